@@ -1,0 +1,75 @@
+# The build proper. The top-level Makefile comes here once it knows that nothing is missing.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -Iplugins -I$(BUILD)
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,$(shell pkg-config --cflags sqlite3 ncursesw jansson)))
+SQLITE_LIBS := $(shell pkg-config --libs sqlite3)
+CLI_LIBS := $(SQLITE_LIBS) $(shell pkg-config --libs jansson ncursesw) -lm
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+SYSTEM_LIBS := -ldl -pthread # both are part of libc from glibc 2.34 on
+
+# Recipes say what they make; V=1 shows the commands instead.
+say = @mkdir -p $(@D); $(if $(V),set -x;,echo '  $1 $(@:$(BUILD)/%=%)';)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+.PHONY: built example
+
+# Which MPIs there are is asked on every run, but the file changes only when the answer does.
+$(if $(shell mkdir -p $(BUILD) && scripts/find-mpi $(MPICC) >$(BUILD)/mpi.new && \
+    { cmp -s $(BUILD)/mpi.new $(BUILD)/mpi.mk || cp $(BUILD)/mpi.new $(BUILD)/mpi.mk; } && echo ok),,\
+    $(error cannot use that MPI))
+include $(BUILD)/mpi.mk
+
+GENERATED := $(foreach kind,names front wrappers checks,$(BUILD)/gen/calls-$(kind).inc)
+COMMANDS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(wildcard src/cli/mpit-*.c))
+PLUGINS := $(patsubst plugins/%/,$(BUILD)/lib/mpit/plugins/%.so,$(wildcard plugins/*/))
+MODULES := $(ABIS:%=$(BUILD)/lib/mpit/backend-%.so)
+
+built: $(BUILD)/lib/libmpit-shim.so $(MODULES) $(PLUGINS) $(BUILD)/bin/mpitd $(COMMANDS)
+	@$(foreach abi,$(ABIS),echo 'built for the $(abi) ABI, with $(MPICC_$(abi))';)
+
+$(BUILD)/gen/calls-%.inc: src/mpit/calls.txt src/mpit/calls.awk
+	$(call say,GEN) awk -v output=$* -f src/mpit/calls.awk $< >$@
+
+$(BUILD)/obj/%.o: %.c | $(GENERATED)
+	$(call say,CC ) $(COMPILE) $(LIBRARY_CFLAGS) -c $< -o $@
+
+# One archive for each folder, so that a program takes only what it uses.
+$(BUILD)/obj/lib%.a: $$(call objects,$$(filter-out src/cli/mpit-% src/daemon/mpitd.c,$$(wildcard src/$$*/*.c)))
+	$(call say,AR ) rm -f $@ && $(AR) rcs $@ $^
+archives = $(foreach folder,$1,$(BUILD)/obj/lib$(folder).a)
+
+$(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,core)
+	$(call say,LD ) $(LINK) -shared -Wl,--version-script=src/mpit/front/exports.map $^ $(SYSTEM_LIBS) -o $@
+
+$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon store net core)
+	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
+
+$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,cli tui cli store net core)
+	$(call say,LD ) $(LINK) $+ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
+
+# A plugin is its folder. Those built from MPICH add what that family shares.
+FAMILY_mvapich := $(wildcard plugins/mpich/family-*.c)
+$(BUILD)/lib/mpit/plugins/%.so: $$(call objects,$$(wildcard plugins/$$*/*.c) $$(FAMILY_$$*))
+	$(call say,LD ) $(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
+
+# Code that includes mpi.h is compiled once for each ABI. It is not linked to an MPI library:
+# it uses whichever one of that ABI the process has loaded.
+abi_objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$(wildcard $2))
+define ABI_RULES
+$(BUILD)/obj/$1/%.o: %.c $(BUILD)/mpi.mk | $(GENERATED)
+	$$(call say,CC ) $$(COMPILE) -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
+
+$(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/mpit/mpi_t/*.c) $(call archives,net core)
+	$$(call say,LD ) $$(LINK) -shared -Wl,-z,lazy $$^ $(SYSTEM_LIBS) -o $$@
+endef
+$(foreach abi,$(ABIS),$(eval $(call ABI_RULES,$(abi))))
+
+include $(filter-out mk/build.mk,$(sort $(wildcard mk/*.mk)))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

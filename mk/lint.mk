@@ -1,0 +1,17 @@
+# The style checks. A file that has passed clang-tidy is not checked again until something changes.
+
+C_FILES := $(shell find src plugins t examples -name '*.[ch]')
+SHELL_FILES := $(shell grep -rlE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell' .ci scripts t examples)
+TIDY_FLAGS := $(LANGUAGE) -It $(LIBRARY_CFLAGS) -isystem $(MPI_INCLUDE_$(firstword $(ABIS)))
+
+.PHONY: lint format
+lint: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	@clang-format --dry-run -Werror $(C_FILES)
+	@shellcheck -x $(SHELL_FILES)
+	@echo 'clang-format, clang-tidy and shellcheck found nothing'
+
+format:
+	@clang-format -i $(C_FILES)
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) $(GENERATED)
+	$(call say,TIDY) clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }; touch $@

@@ -1,0 +1,22 @@
+/* The MPI functions that the shim wraps, numbered in the order of src/mpit/calls.txt. */
+#ifndef MPIT_CORE_CALL_H
+#define MPIT_CORE_CALL_H
+
+#include <stdbool.h>
+
+enum call_id {
+    CALL_NONE,
+#define CALL(name, has_comm, has_peer) CALL_##name,
+#include "gen/calls-names.inc"
+#undef CALL
+    CALL_COUNT
+};
+
+struct call_type {
+    const char *name; /* "MPI_Send"; NULL for CALL_NONE */
+    bool has_comm, has_peer;
+};
+
+extern const struct call_type call_types[CALL_COUNT];
+
+#endif

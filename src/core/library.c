@@ -1,0 +1,59 @@
+#include "core/library.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base.h"
+
+/* The libraries that share an ABI. Any other is known by its file's name, up to the soname's
+ * number; scripts/find-mpi names the modules in the same way. */
+static const struct {
+    const char *text_start, *file_start, *abi;
+} families[] = {
+    {"Open MPI", "libmpi.so.40", "openmpi"}, {"MPICH", "libmpi.so.12", "mpich"},
+    {"MPICH", "libmpi.so.0", "mpich"},       {"MPICH", "libmpich.so", "mpich"},
+    {"MVAPICH", "libmpi.so", "mpich"},       {"Intel(R) MPI", "libmpi.so.12", "mpich"},
+};
+
+int library_identify(struct library *library, void *get_library_version)
+{
+    Dl_info object;
+    int length = 0;
+    if (!get_library_version || !dladdr(get_library_version, &object) ||
+        !realpath(object.dli_fname, library->path))
+        return -1;
+    return ((int (*)(char *, int *))get_library_version)(library->text, &length) == 0 ? 0 : -1;
+}
+
+static bool module_exists(char path[PATH_MAX], const char *kind, const char *abi, size_t length)
+{
+    char relative[NAME_MAX + 64];
+    snprintf(relative, sizeof relative, "lib/mpit/%s-%.*s.so", kind, (int)length, abi);
+    return path_in_tree(path, relative, NULL) == 0 && access(path, R_OK) == 0;
+}
+
+void *library_open_module(const struct library *library, const char *kind, struct mpit_error *err)
+{
+    char path[PATH_MAX];
+    const char *file = strrchr(library->path, '/') + 1, *version = strstr(file, ".so.");
+    size_t soname = version ? (size_t)(strchrnul(version + 4, '.') - file) : strlen(file);
+    bool found = module_exists(path, kind, file, soname);
+    for (size_t i = 0; !found && i < COUNT_OF(families); i++) {
+        found = starts_with(library->text, families[i].text_start) &&
+                starts_with(file, families[i].file_start) &&
+                module_exists(path, kind, families[i].abi, strlen(families[i].abi));
+    }
+    if (!found) {
+        error_set(err, "mpit was not built for %s; add it with: make MPICC=/path/to/its/mpicc",
+                  library->path);
+        return NULL;
+    }
+    void *module = dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL)
+                       ? dlopen(path, RTLD_LAZY | RTLD_LOCAL)
+                       : NULL;
+    if (!module)
+        error_set(err, "cannot load %s: %s", path, text_or(dlerror(), "the library is not loaded"));
+    return module;
+}

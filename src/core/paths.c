@@ -1,0 +1,81 @@
+#include "core/paths.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/text.h"
+
+static int append(char path[PATH_MAX], const char *relative, struct mpit_error *err)
+{
+    size_t used = strlen(path);
+    if (relative && (size_t)snprintf(path + used, PATH_MAX - used, "%s%s", used ? "/" : "",
+                                     relative) >= PATH_MAX - used)
+        return FAIL(err, "the path %.200s... is too long", path);
+    return 0;
+}
+
+int path_in_tree(char path[PATH_MAX], const char *relative, struct mpit_error *err)
+{
+    static const char anchor = 0;
+    Dl_info info;
+    struct link_map *object = NULL;
+    dladdr1(&anchor, &info, (void **)&object, RTLD_DL_LINKMAP);
+    const char *self = object && *object->l_name ? object->l_name : "/proc/self/exe";
+    if (!realpath(self, path))
+        return FAIL(err, "cannot find mpit's own files from %s: %s", self, strerror(errno));
+
+    /* The code is in bin/, lib/ or lib/mpit/: climb until the shim is in sight. */
+    for (char *slash; (slash = strrchr(path, '/'));) {
+        *slash = '\0';
+        char shim[PATH_MAX + 32];
+        snprintf(shim, sizeof shim, "%s/lib/libmpit-shim.so", path);
+        if (access(shim, F_OK) == 0)
+            return append(path, relative, err);
+    }
+    return FAIL(err, "cannot find lib/libmpit-shim.so above %s", self);
+}
+
+static const char *set_variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *err)
+{
+    const char *base = set_variable("MPIT_HOME"), *below = NULL;
+    if (!base && (base = set_variable("XDG_STATE_HOME")))
+        below = "mpit";
+    if (!base && (base = set_variable("HOME")))
+        below = ".local/state/mpit";
+    if (!base)
+        return FAIL(err, "neither MPIT_HOME nor HOME is set; set MPIT_HOME to a folder for logs");
+
+    *path = '\0';
+    if (*base != '/' && !getcwd(path, PATH_MAX))
+        return FAIL(err, "cannot find the working directory: %s", strerror(errno));
+    if (append(path, base, err) < 0 || append(path, below, err) < 0)
+        return -1;
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved))
+        text_copy(path, PATH_MAX, resolved);
+    return append(path, relative, err);
+}
+
+int path_make_directory(const char *path, struct mpit_error *err)
+{
+    char part[PATH_MAX];
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        text_copy(part, LESSER((size_t)(end - path) + 1, sizeof part), path);
+        if (access(part, F_OK) < 0 && mkdir(part, 0700) < 0 && errno != EEXIST)
+            return FAIL(err, "cannot create %s: %s", part, strerror(errno));
+    }
+    return 0;
+}

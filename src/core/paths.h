@@ -1,0 +1,16 @@
+/* Where things are. The tree is found from the running code, so it can be moved as a whole. */
+#ifndef MPIT_CORE_PATHS_H
+#define MPIT_CORE_PATHS_H
+
+#include <limits.h>
+
+#include "core/error.h"
+
+/* A path below the folder that holds bin/ and lib/, such as "lib/mpit/plugins". */
+int path_in_tree(char path[PATH_MAX], const char *relative, struct mpit_error *err);
+/* $MPIT_HOME or its default, made absolute, with `relative` below it unless that is NULL. */
+int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *err);
+/* Makes a directory and its missing parents, for their owner alone. */
+int path_make_directory(const char *path, struct mpit_error *err);
+
+#endif

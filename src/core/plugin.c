@@ -1,0 +1,199 @@
+#include "core/plugin.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base.h"
+#include "core/paths.h"
+#include "core/text.h"
+
+static const struct mpit_plugin *load(const char *path, const char *library_text)
+{
+    void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!object)
+        return NULL;
+    const struct mpit_plugin *found = dlsym(object, "mpit_plugin");
+    if (!found || found->abi != MPIT_PLUGIN_ABI || !found->library || !found->version_prefix ||
+        !starts_with(library_text, found->version_prefix)) {
+        dlclose(object);
+        return NULL;
+    }
+    if (found->size >= sizeof *found)
+        return found;
+    struct mpit_plugin *widened = calloc(1, sizeof *widened);
+    return widened ? memcpy(widened, found, found->size) : NULL;
+}
+
+static const struct mpit_plugin *search(const char *folder, size_t length, const char *library_text)
+{
+    char pattern[PATH_MAX + 8];
+    snprintf(pattern, sizeof pattern, "%.*s/*.so", (int)length, folder);
+    const struct mpit_plugin *ops = NULL;
+    glob_t files;
+    if (!length || glob(pattern, 0, NULL, &files) != 0)
+        return NULL;
+    for (size_t i = 0; !ops && i < files.gl_pathc; i++)
+        ops = load(files.gl_pathv[i], library_text);
+    globfree(&files);
+    return ops;
+}
+
+struct plugin plugin_find(const char *library_text)
+{
+    static const struct mpit_plugin none = {.version_prefix = ""};
+    const char *text = text_or(library_text, "this MPI library");
+    const struct mpit_plugin *ops = NULL;
+    for (const char *at = secure_getenv("MPIT_PLUGIN_PATH"); !ops && at && *at;) {
+        size_t length = strcspn(at, ":");
+        ops = search(at, length, text);
+        at += length + (at[length] == ':');
+    }
+    char folder[PATH_MAX];
+    if (!ops && path_in_tree(folder, "lib/mpit/plugins", NULL) == 0)
+        ops = search(folder, strlen(folder), text);
+
+    struct plugin plugin = {.ops = ops ? ops : &none};
+    size_t length = ops ? strlen(ops->library) : strcspn(text, "\n,:");
+    text_copy(plugin.library, LESSER(length + 1, sizeof plugin.library), ops ? ops->library : text);
+    text += strlen(plugin.ops->version_prefix);
+    text += strcspn(text, "0123456789");
+    text_copy(plugin.version, LESSER(strspn(text, "0123456789.") + 1, sizeof plugin.version), text);
+    return plugin;
+}
+
+static bool version_in(const char *version, const char *range)
+{
+    if (!range)
+        return true;
+    char from[24];
+    size_t length = strcspn(range, ":");
+    const char *before = range + length + (range[length] == ':');
+    text_copy(from, LESSER(length + 1, sizeof from), range);
+    return strverscmp(version, from) >= 0 && (!*before || strverscmp(version, before) < 0);
+}
+
+void plugin_expand(char name[NAME_ROOM], const char *pattern, enum collective collective)
+{
+    size_t before = strcspn(pattern, "%");
+    const char *word = pattern[before] ? collective_name(collective) : "";
+    snprintf(name, NAME_ROOM, "%.*s%s%s", (int)before, pattern, word,
+             pattern + before + (pattern[before] == '%'));
+    for (char *at = name; isupper((unsigned char)*pattern) && *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+}
+
+/* The longest wins, so that reduce_scatter_x is not taken for a variable of reduce. */
+static enum collective collective_in(const char *name)
+{
+    enum collective best = COLLECTIVE_NONE;
+    for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
+        char word[40];
+        snprintf(word, sizeof word, "_%s_", collective_name(each));
+        if (strcasestr(name, word) && strlen(collective_name(each)) > strlen(collective_name(best)))
+            best = each;
+    }
+    return best;
+}
+
+static bool name_fits(const char *pattern, const char *name)
+{
+    const char *mark = strchr(pattern, '%');
+    if (!mark)
+        return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    char expanded[NAME_ROOM];
+    snprintf(expanded, sizeof expanded, "%.*s*%s", (int)(mark - pattern), pattern, mark + 1);
+    if (fnmatch(expanded, name, FNM_CASEFOLD) != 0) /* spares most names the search below */
+        return false;
+    plugin_expand(expanded, pattern, collective_in(name));
+    return fnmatch(expanded, name, FNM_CASEFOLD) == 0;
+}
+
+bool plugin_row_fits(const struct plugin *plugin, const char *pattern, const char *versions,
+                     const char *name, enum collective *collective)
+{
+    if (!name || !name_fits(pattern, name) || !version_in(plugin->version, versions))
+        return false;
+    if (collective)
+        *collective = collective_in(name);
+    return true;
+}
+
+const struct mpit_algorithm *plugin_algorithm(const struct plugin *plugin, const char *name,
+                                              enum collective *collective)
+{
+    for (const struct mpit_algorithm *row = plugin->ops->algorithms; row && row->name; row++) {
+        if (plugin_row_fits(plugin, row->name, row->versions, name, collective))
+            return row;
+    }
+    return NULL;
+}
+
+const struct mpit_parameter *plugin_parameter(const struct plugin *plugin, const char *name,
+                                              enum collective *collective)
+{
+    for (const struct mpit_parameter *row = plugin->ops->parameters; row && row->name; row++) {
+        if (plugin_row_fits(plugin, row->name, row->versions, name, collective))
+            return row;
+    }
+    return NULL;
+}
+
+const struct mpit_restriction *plugin_restriction(const struct plugin *plugin, const char *name,
+                                                  const char *algorithm)
+{
+    for (const struct mpit_restriction *row = plugin->ops->restrictions; row && row->name; row++) {
+        if (text_in_list(row->algorithms, algorithm) &&
+            plugin_row_fits(plugin, row->name, row->versions, name, NULL))
+            return row;
+    }
+    return NULL;
+}
+
+bool plugin_set_has(const struct plugin *plugin, const struct mpit_variable_set *set,
+                    const char *name)
+{
+    for (; set && set->name; set++) {
+        if (plugin_row_fits(plugin, set->name, set->versions, name, NULL))
+            return true;
+    }
+    return false;
+}
+
+unsigned condition_unmet_by_size(unsigned conditions, int64_t size)
+{
+    unsigned unmet = MPIT_NEVER;
+    unmet |= size != 2 ? MPIT_TWO_RANKS : 0U;
+    unmet |= size & (size - 1) ? MPIT_POWER_OF_TWO_RANKS : 0U;
+    unmet |= size % 2 ? MPIT_EVEN_RANKS : 0U;
+    unmet &= conditions;
+    return unmet & (0 - unmet);
+}
+
+const char *condition_describe(enum mpit_condition condition)
+{
+    switch (condition) {
+    case MPIT_NEVER:
+        break;
+    case MPIT_TWO_RANKS:
+        return "exactly 2 ranks";
+    case MPIT_POWER_OF_TWO_RANKS:
+        return "a number of ranks that is a power of two";
+    case MPIT_EVEN_RANKS:
+        return "an even number of ranks";
+    case MPIT_COMMUTATIVE:
+        return "a commutative operation";
+    case MPIT_BUILTIN_OP:
+        return "a built-in operation";
+    case MPIT_IN_PLACE:
+        return "MPI_IN_PLACE";
+    case MPIT_NOT_IN_PLACE:
+        return "separate send and receive buffers";
+    case MPIT_ELEMENT_PER_RANK:
+        return "at least one element for each rank";
+    }
+    return "what no call has";
+}

@@ -1,0 +1,41 @@
+/* Loading the plugin for a library, and asking its tables. */
+#ifndef MPIT_CORE_PLUGIN_H
+#define MPIT_CORE_PLUGIN_H
+
+#include "core/collective.h"
+#include "mpit-plugin.h"
+
+enum { NAME_ROOM = 96 }; /* for a variable's name; the longest known has 67 characters */
+
+struct plugin {
+    const struct mpit_plugin *ops; /* never NULL: a library with no plugin gets empty tables */
+    char library[48];
+    char version[24];
+};
+
+/* Looks in the folders of $MPIT_PLUGIN_PATH, then in the tree. What it loads stays loaded. */
+struct plugin plugin_find(const char *library_text);
+
+/* Whether a table's row is about this variable in this version. If so, and `collective` is not
+ * NULL, it gets the collective in the variable's name, or COLLECTIVE_NONE. */
+bool plugin_row_fits(const struct plugin *plugin, const char *pattern, const char *versions,
+                     const char *name, enum collective *collective);
+/* Fills in a name's %, in the case of the rest of it. */
+void plugin_expand(char name[NAME_ROOM], const char *pattern, enum collective collective);
+
+/* Each gives NULL when the variable is not of that kind. */
+const struct mpit_algorithm *plugin_algorithm(const struct plugin *plugin, const char *name,
+                                              enum collective *collective);
+const struct mpit_parameter *plugin_parameter(const struct plugin *plugin, const char *name,
+                                              enum collective *collective);
+const struct mpit_restriction *plugin_restriction(const struct plugin *plugin, const char *name,
+                                                  const char *algorithm);
+bool plugin_set_has(const struct plugin *plugin, const struct mpit_variable_set *set,
+                    const char *name);
+
+/* The first of these conditions that a communicator of this size does not meet, or 0. */
+unsigned condition_unmet_by_size(unsigned conditions, int64_t size);
+/* "exactly 2 ranks" */
+const char *condition_describe(enum mpit_condition condition);
+
+#endif

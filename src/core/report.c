@@ -1,0 +1,227 @@
+#include "core/report.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base.h"
+
+/* clang-format off */
+#define F(member)                                                                                  \
+    {#member,                                                                                      \
+     _Generic(((ROW *)0)->member, const char *: FIELD_TEXT, int64_t: FIELD_INTEGER,                \
+              double: FIELD_REAL, bool: FIELD_BOOL),                                               \
+     offsetof(ROW, member)}
+#define FIELDS(row, ...) static const struct field row##_fields[] = {__VA_ARGS__, {0}}
+/* clang-format on */
+
+#define ROW struct job
+FIELDS(job, F(id), F(state), F(command), F(launcher), F(directory), F(host), F(library), F(version),
+       F(library_text), F(library_path), F(thread_level), F(mpit_version), F(ranks), F(ranks_seen),
+       F(started), F(ended), F(updated));
+#undef ROW
+#define ROW struct rank
+FIELDS(rank, F(rank), F(host), F(pid), F(state), F(call), F(comm), F(peer), F(tag), F(call_seconds),
+       F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share));
+#undef ROW
+#define ROW struct call
+FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds));
+#undef ROW
+#define ROW struct comm
+FIELDS(comm, F(id), F(name), F(made_by), F(members), F(size), F(switchable), F(freed), F(calls),
+       F(bytes), F(collectives), F(unsuited), F(job_change));
+#undef ROW
+#define ROW struct variable
+FIELDS(variable, F(name), F(type), F(count), F(value), F(choices), F(scope), F(binding),
+       F(verbosity), F(category), F(description), F(default_value), F(source), F(synonym_of),
+       F(effect), F(evidence));
+#undef ROW
+#define ROW struct pvar
+FIELDS(pvar, F(name), F(class), F(type), F(binding), F(verbosity), F(continuous), F(read_only),
+       F(category), F(description), F(unusable));
+#undef ROW
+#define ROW struct rank_value
+FIELDS(rank_value, F(rank), F(name), F(value));
+#undef ROW
+#define ROW struct change
+FIELDS(change, F(id), F(time), F(comm), F(outcome), F(reason), F(ranks), F(ranks_changed),
+       F(seconds), F(forced), F(undoes));
+#undef ROW
+#define ROW struct setting
+FIELDS(setting, F(change), F(name), F(value), F(previous));
+#undef ROW
+#define ROW struct landing
+FIELDS(landing, F(change), F(comm), F(call));
+#undef ROW
+#define ROW struct note
+FIELDS(note, F(kind), F(text));
+#undef ROW
+#define ROW struct request
+FIELDS(request, F(verb), F(parts), F(comm), F(timeout), F(dry_run), F(force));
+#undef ROW
+
+const struct table_type table_types[TABLE_COUNT] = {
+#define X(name, row, part)                                                                         \
+    {#name, part, offsetof(struct report, name), sizeof(struct row), row##_fields},
+    REPORT_TABLES(X)
+#undef X
+};
+
+union any_row {
+#define X(name, row, part) struct row name;
+    REPORT_TABLES(X)
+#undef X
+};
+
+struct text_block {
+    struct text_block *next;
+    size_t used, room;
+    char bytes[];
+};
+
+const struct table *report_table(const struct report *report, enum table_id table)
+{
+    return (const struct table *)((const char *)report + table_types[table].offset);
+}
+
+void *report_row(const struct report *report, enum table_id table, size_t index)
+{
+    return (char *)report_table(report, table)->rows + index * table_types[table].row_size;
+}
+
+bool table_in_parts(enum table_id table, unsigned parts)
+{
+    return table_types[table].part == PART_JOB || (table_types[table].part & parts);
+}
+
+bool field_is_known(const void *row, const struct field *field)
+{
+    switch (field->type) {
+    case FIELD_TEXT:
+        return FIELD_IN(row, field, const char *) != NULL;
+    case FIELD_INTEGER:
+        return FIELD_IN(row, field, int64_t) != UNKNOWN;
+    case FIELD_REAL:
+        return isfinite(FIELD_IN(row, field, double));
+    default:
+        return true;
+    }
+}
+
+static void *new_row(struct report *report, enum table_id id)
+{
+    static union any_row throw_away;
+    struct table *table = (struct table *)report_table(report, id);
+    if (table->count == table->room) {
+        size_t room = table->room ? 2 * table->room : 4;
+        void *rows = reallocarray(table->rows, room, table_types[id].row_size);
+        if (!rows) {
+            report->failed = true;
+            return &throw_away;
+        }
+        table->rows = rows;
+        table->room = room;
+    }
+    return report_row(report, id, table->count++);
+}
+
+void *report_add(struct report *report, enum table_id table)
+{
+    void *row = memset(new_row(report, table), 0, table_types[table].row_size);
+    for (const struct field *field = table_types[table].fields; field->name; field++) {
+        if (field->type == FIELD_INTEGER)
+            FIELD_IN(row, field, int64_t) = UNKNOWN;
+        else if (field->type == FIELD_REAL)
+            FIELD_IN(row, field, double) = NAN;
+    }
+    return row;
+}
+
+void *report_add_copy(struct report *report, enum table_id table, const void *row)
+{
+    void *copy = memcpy(new_row(report, table), row, table_types[table].row_size);
+    for (const struct field *field = table_types[table].fields; field->name; field++) {
+        if (field->type == FIELD_TEXT)
+            FIELD_IN(copy, field, const char *) =
+                report_text(report, FIELD_IN(row, field, const char *));
+    }
+    return copy;
+}
+
+void report_merge(struct report *report, const struct report *from, unsigned parts)
+{
+    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
+        for (size_t i = 0; table_types[table].part & parts && i < report_table(from, table)->count;
+             i++)
+            report_add_copy(report, table, report_row(from, table, i));
+    }
+}
+
+static char *text_space(struct report *report, size_t size)
+{
+    struct text_block *block = report->text;
+    if (!block || block->room - block->used < size) {
+        size_t room = GREATER(size, 8192);
+        block = malloc(sizeof *block + room);
+        if (!block) {
+            report->failed = true;
+            return NULL;
+        }
+        *block = (struct text_block){.next = report->text, .room = room};
+        report->text = block;
+    }
+    block->used += size;
+    return block->bytes + block->used - size;
+}
+
+const char *report_text(struct report *report, const char *text)
+{
+    if (!text)
+        return NULL;
+    size_t size = strlen(text) + 1;
+    char *copy = text_space(report, size);
+    return copy ? memcpy(copy, text, size) : "";
+}
+
+PRINTF_LIKE(2, 0)
+static const char *formatted(struct report *report, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(NULL, 0, format, args);
+    char *text = length < 0 ? NULL : text_space(report, (size_t)length + 1);
+    if (text)
+        vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text_or(text, "");
+}
+
+const char *report_printf(struct report *report, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = formatted(report, format, args);
+    va_end(args);
+    return text;
+}
+
+void report_note(struct report *report, const char *kind, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = formatted(report, format, args);
+    va_end(args);
+    *REPORT_ADD(report, notes) = (struct note){report_text(report, kind), text};
+}
+
+void report_free(struct report *report)
+{
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        free(report_table(report, table)->rows);
+    for (struct text_block *block = report->text, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    *report = (struct report){0};
+}

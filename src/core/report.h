@@ -1,0 +1,110 @@
+/* A report is a set of tables of the rows in rows.h, and owns their text. Start it zeroed.
+ * Running out of memory sets `failed` and yields throw-away rows, so callers check once. */
+#ifndef MPIT_CORE_REPORT_H
+#define MPIT_CORE_REPORT_H
+
+#include <stddef.h>
+
+#include "core/error.h"
+#include "core/rows.h"
+
+/* What to ask a daemon or a log for. The job's own row always comes. */
+enum part {
+    PART_JOB = 0,
+    PART_COUNTERS = 1,
+    PART_RANK_CALLS = 2,
+    PART_VARIABLES = 4,
+    PART_CHANGES = 8,
+    PART_ALL = 0xffff,
+    PART_NONE = 0x10000, /* a table that is never logged */
+};
+
+/* table, row type, part */
+#define REPORT_TABLES(X)                                                                           \
+    X(jobs, job, PART_JOB)                                                                         \
+    X(ranks, rank, PART_COUNTERS)                                                                  \
+    X(calls, call, PART_COUNTERS)                                                                  \
+    X(comms, comm, PART_COUNTERS)                                                                  \
+    X(rank_calls, call, PART_RANK_CALLS)                                                           \
+    X(variables, variable, PART_VARIABLES)                                                         \
+    X(pvars, pvar, PART_VARIABLES)                                                                 \
+    X(rank_values, rank_value, PART_VARIABLES)                                                     \
+    X(changes, change, PART_CHANGES)                                                               \
+    X(settings, setting, PART_CHANGES)                                                             \
+    X(landings, landing, PART_CHANGES)                                                             \
+    X(notes, note, PART_CHANGES)                                                                   \
+    X(requests, request, PART_NONE)
+
+struct table {
+    void *rows;
+    size_t count, room;
+};
+
+struct report {
+#define X(name, row, part)                                                                         \
+    union {                                                                                        \
+        struct {                                                                                   \
+            struct row *rows;                                                                      \
+            size_t count;                                                                          \
+        };                                                                                         \
+        struct table any;                                                                          \
+    } name; /* NOLINT(bugprone-macro-parentheses): a member's name */
+    REPORT_TABLES(X)
+#undef X
+    struct text_block *text;
+    bool failed;
+};
+
+enum table_id {
+#define X(name, row, part) TABLE_##name,
+    REPORT_TABLES(X)
+#undef X
+        TABLE_COUNT
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `row` is being declared, `name` is a member */
+#define FOR_EACH(row, table)                                                                       \
+    for (__typeof__(&*(table).rows) row = (table).rows; row && row < (table).rows + (table).count; \
+         row++)
+
+/* Adds a row with every field unknown. It may move the table's other rows. */
+#define REPORT_ADD(report, name) ((__typeof__((report)->name.rows))report_add(report, TABLE_##name))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+void *report_add(struct report *report, enum table_id table);
+/* Adds a copy of a row from another report, with its own copy of the text. */
+void *report_add_copy(struct report *report, enum table_id table, const void *row);
+/* Adds copies of all rows in the tables of these parts, except the job's row. */
+void report_merge(struct report *report, const struct report *from, unsigned parts);
+/* A copy that lives as long as the report. NULL stays NULL. */
+const char *report_text(struct report *report, const char *text);
+PRINTF_LIKE(2, 3) const char *report_printf(struct report *report, const char *format, ...);
+PRINTF_LIKE(3, 4)
+void report_note(struct report *report, const char *kind, const char *format, ...);
+/* Leaves the report empty and ready for use. */
+void report_free(struct report *report);
+
+/* The tables described, for code that packs, stores or prints any of them. */
+struct field {
+    const char *name;
+    enum field_type { FIELD_TEXT, FIELD_INTEGER, FIELD_REAL, FIELD_BOOL } type;
+    size_t offset;
+};
+
+struct table_type {
+    const char *name;
+    unsigned part;
+    size_t offset, row_size;
+    const struct field *fields; /* ends with a NULL name */
+};
+
+extern const struct table_type table_types[TABLE_COUNT];
+
+#define FIELD_IN(row, field, type) (*(type *)((char *)(row) + (field)->offset))
+
+const struct table *report_table(const struct report *report, enum table_id table);
+void *report_row(const struct report *report, enum table_id table, size_t index);
+bool table_in_parts(enum table_id table, unsigned parts);
+bool field_is_known(const void *row, const struct field *field);
+
+#endif

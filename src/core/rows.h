@@ -1,0 +1,145 @@
+/* Everything that mpit knows about a job, as rows. The same rows travel from rank to daemon to
+ * command, and are the tables of the log and the objects of --json.
+ *
+ * A field is text, int64_t, double or bool. Unknown is NULL, UNKNOWN or NAN; a new row starts
+ * that way. Times are seconds since 1970. A new field also goes into the lists in report.c and,
+ * if its table is logged, into store/schema.c. */
+#ifndef MPIT_CORE_ROWS_H
+#define MPIT_CORE_ROWS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define UNKNOWN INT64_MIN
+
+struct job {
+    const char *id;
+    const char *state;    /* running, finished, aborted or lost */
+    const char *command;  /* the program's command line, quoted for a shell */
+    const char *launcher; /* the launcher's, where it could be seen */
+    const char *directory;
+    const char *host;         /* where the daemon runs */
+    const char *library;      /* "Open MPI" */
+    const char *version;      /* "4.1.4" */
+    const char *library_text; /* MPI_Get_library_version; plugin_find() takes this */
+    const char *library_path;
+    const char *thread_level; /* single, funneled, serialized or multiple */
+    const char *mpit_version;
+    int64_t ranks;
+    int64_t ranks_seen; /* fewer than ranks in a partial job */
+    double started, ended;
+    double updated; /* when these rows were made */
+};
+
+struct rank {
+    int64_t rank;
+    const char *host;
+    int64_t pid;
+    const char *state; /* running, finished or died */
+    const char *call;  /* the MPI function it is in; the next four describe that call */
+    const char *comm;
+    int64_t peer, tag; /* -1 is "any" */
+    double call_seconds;
+    int64_t calls, bytes;
+    double seconds, mpi_seconds; /* time sampled, and the part of it found in MPI */
+    double mpi_share;            /* their ratio */
+};
+
+/* One MPI function: on one rank, or summed over ranks with `rank` unknown. */
+struct call {
+    int64_t rank;
+    const char *name;
+    int64_t count, bytes;
+    double seconds; /* sampled */
+};
+
+struct comm {
+    const char *id;   /* "world", or hex digits that are the same in every run of a program */
+    const char *name; /* from MPI_Comm_set_name */
+    const char *made_by;
+    const char *members; /* world ranks, as "0-2,5" */
+    int64_t size;
+    bool switchable, freed;
+    int64_t calls, bytes; /* summed over members */
+    int64_t collectives;  /* blocking ones entered by the member furthest ahead */
+    int64_t unsuited;     /* calls that ran as before because a setting did not suit them */
+    int64_t job_change;   /* the last job-wide change that reached it */
+};
+
+/* A control variable, with the value it had when MPI_Init returned. */
+struct variable {
+    const char *name;
+    const char *type;    /* int, unsigned, long, unsigned long, bool, double or string */
+    int64_t count;       /* elements; for a string, the room that the library advertises */
+    const char *value;   /* numbers, named ones too, in decimal; elements joined by ':' */
+    const char *choices; /* "0=ignore,1=basic_linear" */
+    const char *scope, *binding;
+    int64_t verbosity; /* 1 (user, basic) to 9 (MPI developer, all) */
+    const char *category, *description;
+    const char *default_value;
+    const char *source;     /* of the value: default, environment, file PATH, mpit, library... */
+    const char *synonym_of; /* the present name, if this is another name for one variable */
+    const char *effect;     /* constant, before-init, new-comm, live or unknown */
+    const char *evidence;   /* for the effect: mpi_t, rule or measured */
+};
+
+/* A performance variable. Two may share a name if their classes differ. */
+struct pvar {
+    const char *name;
+    const char *class; /* counter, timer, level... */
+    const char *type, *binding;
+    int64_t verbosity;
+    bool continuous, read_only;
+    const char *category, *description;
+    const char *unusable; /* why it is never read, as for one that would crash the job */
+};
+
+/* A rank whose starting value is not the one in the variable's row. */
+struct rank_value {
+    int64_t rank;
+    const char *name, *value;
+};
+
+struct change {
+    int64_t id; /* from 1, in order */
+    double time;
+    const char *comm;    /* an id, or NULL for job-wide */
+    const char *outcome; /* applied, needs-restart, refused, timed-out, partial or unknown */
+    const char *reason;
+    int64_t ranks, ranks_changed;
+    double seconds; /* from request to outcome */
+    bool forced;
+    int64_t undoes; /* the change that this one takes back */
+};
+
+/* One NAME=VALUE of a change or a request. */
+struct setting {
+    int64_t change;
+    const char *name, *value;
+    const char *previous;
+};
+
+/* The collective call from which a change is in force. A job-wide change that communicators
+ * had to agree on one by one has several. */
+struct landing {
+    int64_t change;
+    const char *comm;
+    int64_t call;
+};
+
+/* Something that the job's owner should know, such as a setting that is silently dead. */
+struct note {
+    const char *kind; /* one word */
+    const char *text;
+};
+
+/* What a command asks of a daemon. Settings come with it as `setting` rows. */
+struct request {
+    const char *verb; /* report, set or undo */
+    int64_t parts;    /* report: PART_ bits */
+    const char *comm; /* as the user typed it */
+    double timeout;
+    bool dry_run, force;
+};
+
+#endif

@@ -1,0 +1,10 @@
+/* Starting a program from inside someone else's process. */
+#ifndef MPIT_CORE_SPAWN_H
+#define MPIT_CORE_SPAWN_H
+
+/* Starts argv[0] as nobody's child, so that the caller gets no SIGCHLD and wait() never sees it.
+ * It gets /dev/null for its standard streams, `fd` as descriptor 3, no other descriptor, default
+ * signals, a session of its own and the environment less LD_PRELOAD. Fails with errno set. */
+int spawn_detached(char *const argv[], int fd);
+
+#endif

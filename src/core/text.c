@@ -1,0 +1,187 @@
+#include "core/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/base.h"
+
+PRINTF_LIKE(1, 2) static struct phrase phrase(const char *format, ...)
+{
+    struct phrase made;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(made.s, sizeof made.s, format, args);
+    va_end(args);
+    return made;
+}
+
+static struct phrase scaled(double figure, double step, const char *const units[static 6])
+{
+    if (!(figure >= 0))
+        return phrase("-");
+    size_t unit = 0;
+    for (; figure >= 999.5 && unit < 5; unit++)
+        figure /= step;
+    return phrase("%.*f%s", unit && figure < 99.95, figure, units[unit]);
+}
+
+struct phrase text_number(int64_t number)
+{
+    return number < 0 ? phrase("-") : phrase("%" PRId64, number);
+}
+
+struct phrase text_count(double count)
+{
+    return scaled(count, 1000, (const char *[]){"", "k", "M", "G", "T", "P"});
+}
+
+struct phrase text_bytes(double bytes)
+{
+    return scaled(bytes, 1024, (const char *[]){" B", " KiB", " MiB", " GiB", " TiB", " PiB"});
+}
+
+struct phrase text_duration(double seconds)
+{
+    if (!(seconds >= 0 && seconds < 1e15))
+        return phrase("-");
+    int64_t whole = (int64_t)seconds;
+    if (seconds == 0)
+        return phrase("0 s");
+    if (seconds < 1e-6)
+        return phrase("%.0f ns", seconds * 1e9);
+    if (seconds < 1e-3)
+        return phrase("%.*f us", seconds < 1e-5, seconds * 1e6);
+    if (seconds < 1)
+        return phrase("%.*f ms", seconds < 1e-2, seconds * 1e3);
+    if (seconds < 60)
+        return phrase("%.1f s", seconds);
+    if (seconds < 3600)
+        return phrase("%" PRId64 " min %" PRId64 " s", whole / 60, whole % 60);
+    if (seconds < 86400)
+        return phrase("%" PRId64 " h %" PRId64 " min", whole / 3600, whole / 60 % 60);
+    return phrase("%" PRId64 " d %" PRId64 " h", whole / 86400, whole / 3600 % 24);
+}
+
+struct phrase text_percent(double share)
+{
+    return share >= 0 ? phrase("%.0f%%", share * 100) : phrase("-");
+}
+
+struct phrase text_date(double since_1970)
+{
+    struct phrase made = phrase("-");
+    struct tm parts;
+    if (since_1970 >= 0 && since_1970 < 1e11 && localtime_r(&(time_t){(time_t)since_1970}, &parts))
+        strftime(made.s, sizeof made.s, "%Y-%m-%d %H:%M:%S", &parts);
+    return made;
+}
+
+bool text_copy(char *to, size_t room, const char *text)
+{
+    size_t length = strnlen(text, room - 1);
+    memmove(to, text, length);
+    bool whole = !text[length];
+    to[length] = '\0';
+    return whole;
+}
+
+bool text_in_list(const char *list, const char *item)
+{
+    while (list && item && *list) {
+        size_t length = strcspn(list, ",");
+        if (length == strlen(item) && memcmp(list, item, length) == 0)
+            return true;
+        list += length + (list[length] == ',');
+    }
+    return false;
+}
+
+static bool alike(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+size_t text_distance(const char *a, const char *b)
+{
+    enum { LONGEST = 128 };
+    size_t rows[3][LONGEST + 1] = {{0}};
+    size_t height = strnlen(a, LONGEST), width = strnlen(b, LONGEST);
+    for (size_t j = 0; j <= width; j++)
+        rows[0][j] = j;
+    for (size_t i = 1; i <= height; i++) {
+        size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= width; j++) {
+            size_t replaced = above[j - 1] + !alike(a[i - 1], b[j - 1]);
+            size_t shifted = LESSER(above[j], row[j - 1]) + 1;
+            row[j] = LESSER(replaced, shifted);
+            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
+                row[j] = LESSER(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[height % 3][width];
+}
+
+void text_ranges(struct buffer *out, const int64_t *numbers, size_t count)
+{
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && numbers[last + 1] == numbers[last] + 1)
+            last++;
+        buffer_printf(out, "%s%" PRId64, first ? "," : "", numbers[first]);
+        if (last > first)
+            buffer_printf(out, "-%" PRId64, numbers[last]);
+    }
+}
+
+/* The length of the UTF-8 character at text, or 0 if there is no valid one. */
+static size_t decode(const unsigned char *text, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = *text;
+    if (*text < 0x80)
+        return 1;
+    if (*text < 0xc0 || *text > 0xf4)
+        return 0;
+    size_t length = 2U + (*text >= 0xe0) + (*text >= 0xf0);
+    *code &= 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text[i] & 0x3fU);
+    }
+    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
+}
+
+static bool is_control(uint32_t code)
+{
+    bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders;
+}
+
+static void escape(struct buffer *out, const char *text, bool controls_too)
+{
+    buffer_add(out, "", 0);
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        uint32_t code;
+        size_t length = decode(at, &code);
+        if (length && !(controls_too && is_control(code))) {
+            buffer_add(out, at, length);
+            at += length;
+        } else {
+            buffer_printf(out, "\\x%02x", *at++);
+        }
+    }
+}
+
+void text_utf8(struct buffer *out, const char *text)
+{
+    escape(out, text, false);
+}
+
+void text_printable(struct buffer *out, const char *text)
+{
+    escape(out, text, true);
+}

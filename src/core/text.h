@@ -1,0 +1,37 @@
+/* Text for people: figures with units, lists, and other people's strings made safe to print. */
+#ifndef MPIT_CORE_TEXT_H
+#define MPIT_CORE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/buffer.h"
+
+/* Returned by value, so that several fit in one printf: text_bytes(n).s */
+struct phrase {
+    char s[96];
+};
+
+/* Each gives "-" for an unknown figure (a negative one, or NAN). */
+struct phrase text_number(int64_t number);   /* 18240 */
+struct phrase text_count(double count);      /* 18.2k */
+struct phrase text_bytes(double bytes);      /* 4.0 KiB */
+struct phrase text_duration(double seconds); /* 41 ms, 4 min 10 s */
+struct phrase text_percent(double share);    /* 12% */
+struct phrase text_date(double since_1970);  /* 2025-03-01 14:05:09, local time */
+
+/* Copies text, cutting it short if it must. Returns whether all of it fitted. */
+bool text_copy(char *to, size_t room, const char *text);
+/* Whether a comma-separated list has this item. */
+bool text_in_list(const char *list, const char *item);
+/* Edits that turn one into the other, ignoring case; swapping two neighbours is one edit. */
+size_t text_distance(const char *a, const char *b);
+/* Adds ascending numbers as "0-2,5". */
+void text_ranges(struct buffer *out, const int64_t *numbers, size_t count);
+/* Adds text as valid UTF-8: a byte that is not becomes \xNN. */
+void text_utf8(struct buffer *out, const char *text);
+/* The same, with control characters escaped too, so that a terminal only shows it. */
+void text_printable(struct buffer *out, const char *text);
+
+#endif
