@@ -1,0 +1,63 @@
+/* Open MPI's collectives, from ompi/mca/coll/ in v4.1.4 and v5.0.10. */
+#include <limits.h>
+
+#include "openmpi/openmpi.h"
+
+/* tuned copies its variables into a communicator as it is made, and only while the gate is open
+ * (tuned/coll_tuned_module.c). A rules file beats a forced algorithm until 5.0. libnbc reads its
+ * own as each call builds its schedule. */
+const struct mpit_algorithm openmpi_algorithms[] = {
+    {"coll_tuned_%_algorithm",
+     ":5",
+     MPIT_ROUTE_TWIN,
+     {{"coll_tuned_use_dynamic_rules", "1"}},
+     "coll_tuned_dynamic_rules_filename"},
+    {"coll_tuned_%_algorithm",
+     NULL,
+     MPIT_ROUTE_TWIN,
+     {{"coll_tuned_use_dynamic_rules", "1"}},
+     NULL},
+    {"coll_libnbc_%_algorithm", NULL, MPIT_ROUTE_CALL, {{0}}, NULL},
+    {0},
+};
+
+#define REDUCE_TREES "chain,pipeline,binary,binomial,in-order_binary"
+
+/* Every collective registers the same parameters, but each *_do_this() passes on only these. */
+const struct mpit_parameter openmpi_parameters[] = {
+    {"coll_tuned_allreduce_algorithm_segmentsize", NULL, MPIT_ROUTE_TWIN, "segmented_ring", 0,
+     INT_MAX},
+    {"coll_tuned_alltoall_algorithm_max_requests", NULL, MPIT_ROUTE_TWIN, "linear_sync", 0,
+     1 << 20},
+    {"coll_tuned_bcast_algorithm_segmentsize", NULL, MPIT_ROUTE_TWIN,
+     "chain,pipeline,split_binary_tree,binary_tree,binomial,knomial", 0, INT_MAX},
+    {"coll_tuned_bcast_algorithm_chain_fanout", NULL, MPIT_ROUTE_TWIN, "chain", 1, 32},
+    {"coll_tuned_bcast_algorithm_knomial_radix", NULL, MPIT_ROUTE_CALL, "knomial", 2, 32},
+    {"coll_tuned_gather_algorithm_segmentsize", NULL, MPIT_ROUTE_TWIN, "linear_sync", 0, INT_MAX},
+    {"coll_tuned_reduce_algorithm_segmentsize", NULL, MPIT_ROUTE_TWIN, REDUCE_TREES, 0, INT_MAX},
+    {"coll_tuned_reduce_algorithm_max_requests", NULL, MPIT_ROUTE_TWIN, REDUCE_TREES, 0, 1 << 20},
+    {"coll_tuned_reduce_algorithm_chain_fanout", NULL, MPIT_ROUTE_TWIN, "chain", 1, 32},
+    {"coll_tuned_scatter_algorithm_max_requests", NULL, MPIT_ROUTE_CALL, "linear_nb", 0, 1 << 20},
+    {"coll_tuned_%_algorithm_segmentsize", ":6", MPIT_ROUTE_TWIN, "", 0, INT_MAX},
+    {"coll_tuned_%_algorithm_*_fanout", ":6", MPIT_ROUTE_TWIN, "", 1, 32},
+    {0},
+};
+
+/* A forced algorithm skips the checks that tuned/coll_tuned_decision_fixed.c would have made. */
+const struct mpit_restriction openmpi_restrictions[] = {
+    {"coll_tuned_%_algorithm", NULL, "two_proc", MPIT_TWO_RANKS, NULL},
+    {"coll_tuned_allgather_algorithm", NULL, "recursive_doubling", MPIT_POWER_OF_TWO_RANKS, NULL},
+    {"coll_tuned_allgather*_algorithm", NULL, "neighbor", MPIT_EVEN_RANKS, NULL},
+    {"coll_tuned_allreduce_algorithm", NULL, "ring,segmented_ring,rabenseifner",
+     MPIT_COMMUTATIVE | MPIT_ELEMENT_PER_RANK, NULL},
+    {"coll_tuned_reduce_algorithm", NULL, "chain,pipeline,binary,binomial", MPIT_COMMUTATIVE, NULL},
+    {"coll_tuned_reduce_algorithm", NULL, "rabenseifner", MPIT_COMMUTATIVE | MPIT_ELEMENT_PER_RANK,
+     NULL},
+    {"coll_tuned_reduce_scatter*_algorithm", NULL, "recursive_halving,ring", MPIT_COMMUTATIVE,
+     NULL},
+    {"coll_libnbc_iallreduce_algorithm", NULL, "ring,rabenseifner",
+     MPIT_COMMUTATIVE | MPIT_ELEMENT_PER_RANK | MPIT_NOT_IN_PLACE, NULL},
+    {"coll_libnbc_ireduce_algorithm", NULL, "chain,rabenseifner", MPIT_COMMUTATIVE, NULL},
+    {"coll_libnbc_iallgather_algorithm", NULL, "recursive_doubling", MPIT_POWER_OF_TWO_RANKS, NULL},
+    {0},
+};
