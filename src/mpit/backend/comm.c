@@ -1,0 +1,208 @@
+#include "mpit/backend/comm.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "core/text.h"
+#include "mpit/backend/route.h"
+
+/* Freed communicators keep their slots, and so their place in the log, until this many are used. */
+enum { SLOTS_BEFORE_REUSE = 256 };
+
+struct communicator *_Atomic comm_buckets[1 << COMM_BUCKET_BITS];
+
+static pthread_mutex_t lock =
+    PTHREAD_MUTEX_INITIALIZER; /* for all that follows, and bucket changes */
+static struct communicator *alive, *recycled;
+static struct communicator no_memory = {.slot = &no_memory.unpublished};
+static uint32_t slots_used = SLOT_WORLD;
+static struct {
+    uint16_t slots[PAGE_COMMS];
+    uint32_t oldest, count;
+} vacant;
+
+static uint32_t take_slot(void)
+{
+    if (slots_used < PAGE_COMMS && (slots_used < SLOTS_BEFORE_REUSE || !vacant.count)) {
+        self.page->slots_used = ++slots_used;
+        return slots_used - 1;
+    }
+    if (!vacant.count)
+        return SLOT_OTHERS;
+    uint32_t slot = vacant.slots[vacant.oldest++ % PAGE_COMMS];
+    vacant.count--;
+    self.page->slots[slot].id = 0;
+    lane_retire_slot(slot);
+    return slot;
+}
+
+static struct communicator *_Atomic *link_to(MPI_Comm handle)
+{
+    struct communicator *_Atomic *link = &comm_buckets[HANDLE_HASH(handle, COMM_BUCKET_BITS)];
+    while (*link && (*link)->handle != handle)
+        link = &(*link)->next_in_bucket;
+    return link;
+}
+
+static void publish(struct communicator *comm, const struct comm_birth *birth)
+{
+    comm->slot_index = birth->id ? take_slot() : SLOT_OTHERS;
+    comm->slot = comm->slot_index ? &self.page->slots[comm->slot_index] : &comm->unpublished;
+    *comm->slot = (struct slot){
+        .job_change = birth->heir_of ? birth->heir_of->slot->job_change : 0,
+        .size = birth->size,
+        .rank = birth->rank,
+        .made_by = (uint16_t)birth->made_by,
+        .switchable = birth->switchable,
+    };
+    comm->slot->id = birth->id;
+}
+
+static struct communicator *insert(const struct comm_birth *birth)
+{
+    struct communicator *comm = recycled;
+    if (comm)
+        recycled = comm->next;
+    else if (!(comm = aligned_alloc(_Alignof(struct communicator), sizeof *comm)))
+        return NULL;
+    *comm = (struct communicator){
+        .handle = birth->handle,
+        .id = birth->id,
+        .size = birth->size,
+        .rank = birth->rank,
+        .neighbors = -1,
+        .switchable = birth->switchable,
+        .next = alive,
+    };
+    publish(comm, birth);
+    if (birth->switchable && birth->heir_of)
+        route_inherit(comm, birth->heir_of);
+    if (alive)
+        alive->previous = comm;
+    alive = comm;
+    *link_to(birth->handle) = comm; /* at the end, so that long-lived ones are found first */
+    return comm;
+}
+
+/* With an id, only if the handle still means that communicator. */
+static struct communicator *unlink_handle(MPI_Comm handle, const uint64_t *id)
+{
+    pthread_mutex_lock(&lock);
+    struct communicator *_Atomic *link = link_to(handle);
+    struct communicator *comm = *link && (!id || (*link)->id == *id) ? *link : NULL;
+    if (comm) {
+        *link = comm->next_in_bucket;
+        *(comm->previous ? &comm->previous->next : &alive) = comm->next;
+        if (comm->next)
+            comm->next->previous = comm->previous;
+    }
+    pthread_mutex_unlock(&lock);
+    return comm;
+}
+
+static void retire(struct communicator *comm)
+{
+    if (!comm)
+        return;
+    route_forget(comm);
+    pthread_mutex_lock(&lock);
+    comm->slot->freed = true;
+    if (comm->slot_index)
+        vacant.slots[(vacant.oldest + vacant.count++) % PAGE_COMMS] = (uint16_t)comm->slot_index;
+    comm->handle = MPI_COMM_NULL;
+    comm->next = recycled;
+    recycled = comm;
+    pthread_mutex_unlock(&lock);
+}
+
+void comm_add(const struct comm_birth *birth)
+{
+    retire(unlink_handle(birth->handle, NULL));
+    pthread_mutex_lock(&lock);
+    insert(birth);
+    pthread_mutex_unlock(&lock);
+}
+
+struct communicator *comm_find_slowly(MPI_Comm handle)
+{
+    pthread_mutex_lock(&lock);
+    struct communicator *comm = *link_to(handle);
+    if (!comm)
+        comm = insert(&(struct comm_birth){.handle = handle});
+    pthread_mutex_unlock(&lock);
+    return comm ? comm : &no_memory;
+}
+
+struct communicator *comm_first(void)
+{
+    return alive;
+}
+
+void comm_measure(struct communicator *comm)
+{
+    int inter = 0;
+    if (comm == &no_memory)
+        return;
+    PMPI_Comm_size(comm->handle, &comm->size);
+    PMPI_Comm_rank(comm->handle, &comm->rank);
+    PMPI_Comm_test_inter(comm->handle, &inter);
+    if (inter)
+        PMPI_Comm_remote_size(comm->handle, &comm->peers);
+    else
+        comm->peers = comm->size;
+}
+
+int comm_count_neighbors(struct communicator *comm)
+{
+    int topology = MPI_UNDEFINED, out = 0, in, weighted;
+    comm_measure(comm);
+    PMPI_Topo_test(comm->handle, &topology);
+    if (topology == MPI_CART && PMPI_Cartdim_get(comm->handle, &out) == MPI_SUCCESS)
+        out *= 2;
+    else if (topology == MPI_GRAPH)
+        PMPI_Graph_neighbors_count(comm->handle, comm->rank, &out);
+    else if (topology == MPI_DIST_GRAPH)
+        PMPI_Dist_graph_neighbors_count(comm->handle, &in, &out, &weighted);
+    comm->neighbors = out;
+    return out;
+}
+
+int wrap_Comm_set_name(MPI_Comm handle, const char *name)
+{
+    struct communicator *comm = comm_find(handle);
+    struct visit visit = visit_begin(CALL_Comm_set_name, comm->slot_index);
+    int status = REAL(Comm_set_name)(handle, name);
+    if (status == MPI_SUCCESS && name)
+        text_copy(comm->slot->name, sizeof comm->slot->name, name);
+    visit_end(visit);
+    return status;
+}
+
+/* The record stays while the library runs the program's delete callbacks, which may still use
+ * the communicator. After that another thread may be given the same handle at any moment, and
+ * its comm_add() then retires the record for us. */
+static int free_communicator(enum call_id call, MPI_Comm *handle)
+{
+    int (*in_library)(MPI_Comm *) = (int (*)(MPI_Comm *))real[call];
+    MPI_Comm freed = handle ? *handle : MPI_COMM_NULL;
+    struct communicator *comm = comm_find(freed);
+    uint64_t id = comm->id;
+    bool by_library = mpit_lane->call && !id;
+    struct visit visit = by_library ? (struct visit){0} : visit_begin(call, comm->slot_index);
+    int status = in_library(handle);
+    if (!by_library)
+        visit_end(visit);
+    if (status == MPI_SUCCESS)
+        retire(unlink_handle(freed, &id));
+    return status;
+}
+
+int wrap_Comm_free(MPI_Comm *handle)
+{
+    return free_communicator(CALL_Comm_free, handle);
+}
+
+int wrap_Comm_disconnect(MPI_Comm *handle)
+{
+    return free_communicator(CALL_Comm_disconnect, handle);
+}

@@ -1,0 +1,69 @@
+/* Each thread's counters, and the part of every wrapper that keeps them. */
+#ifndef MPIT_BACKEND_LANE_H
+#define MPIT_BACKEND_LANE_H
+
+#include "mpit/backend/rank.h"
+
+#pragma GCC visibility push(hidden)
+
+#define HOT static inline __attribute__((always_inline))
+#define COLD __attribute__((cold, noinline))
+
+/* Gives the thread a lane if it has none. */
+COLD struct lane *lane_attend(void);
+COLD uint64_t lane_learn_datatype(struct lane *lane, MPI_Datatype datatype);
+/* Moves one slot's tallies to SLOT_OTHERS, so that the slot can be used again. */
+void lane_retire_slot(uint32_t slot);
+/* If no other thread has a lane, keeps it so until lane_admit_others(), and says true. */
+bool lane_exclude_others(void);
+void lane_admit_others(void);
+
+HOT bool lane_wants_attention(const struct lane_state *state)
+{
+    return atomic_load_explicit(&state->attention, memory_order_relaxed);
+}
+
+HOT struct lane *lane_mine(void)
+{
+    return UNLIKELY(lane_wants_attention(mpit_lane)) ? lane_attend() : (struct lane *)mpit_lane;
+}
+
+/* Only for a datatype that the library has just accepted: asking the size of a bad one would
+ * raise an error that the program did not. */
+HOT uint64_t lane_datatype_size(struct lane *lane, MPI_Datatype datatype)
+{
+    uint32_t place = HANDLE_HASH(datatype, 6);
+    if (UNLIKELY(atomic_load_explicit(&lane->datatypes[place].handle, memory_order_relaxed) !=
+                 (uintptr_t)datatype))
+        return lane_learn_datatype(lane, datatype);
+    return lane->datatypes[place].size;
+}
+
+HOT void tally_add(struct tally *tally, uint64_t bytes)
+{
+    tally->calls++;
+    tally->bytes += bytes;
+}
+
+HOT void lane_count(struct lane *lane, enum call_id call, uint64_t bytes)
+{
+    tally_add(&lane->by_call[call], bytes);
+    if (!__builtin_constant_p(bytes) || bytes)
+        lane->sizes[call][(63U - (unsigned)__builtin_clzll(bytes | 1)) / 2]++;
+}
+
+/* A call that may run the program's callbacks, and so other calls, before it returns. */
+struct visit {
+    struct lane *lane;
+    enum call_id call;
+    uint32_t slot, outer_call, outer_slot;
+};
+
+enum { NO_SLOT = PAGE_COMMS }; /* for a call on no communicator */
+
+struct visit visit_begin(enum call_id call, uint32_t slot);
+void visit_end(struct visit visit);
+
+#pragma GCC visibility pop
+
+#endif

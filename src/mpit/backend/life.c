@@ -1,0 +1,166 @@
+/* A rank from start to end. If any step of ours fails, the job goes on unwatched. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/pack.h"
+#include "mpit/backend/birth.h"
+#include "mpit/backend/channel.h"
+#include "mpit/backend/roll.h"
+#include "mpit/backend/route.h"
+#include "mpit/backend/variables.h"
+
+struct self self;
+any_function real[CALL_COUNT];
+
+void rank_warn(const char *format, ...)
+{
+    char text[1200];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    fprintf(stderr, "mpit: %s\n", text);
+}
+
+void mpit_backend_attach(const struct front *front)
+{
+    if (!same(front->version, MPIT_VERSION))
+        return;
+    self.front = front;
+    self.channel = MPI_COMM_NULL;
+    memcpy(real, front->real, sizeof real);
+    front->divert(CALL_Init, wrappers[CALL_Init]);
+    front->divert(CALL_Init_thread, wrappers[CALL_Init_thread]);
+}
+
+static void divert_all(bool to_wrappers)
+{
+    for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
+        bool starts = call == CALL_Init || call == CALL_Init_thread;
+        self.front->divert(call, to_wrappers && !starts ? wrappers[call] : NULL);
+    }
+}
+
+static const char *level_name(int level)
+{
+    return level == MPI_THREAD_SINGLE       ? "single"
+           : level == MPI_THREAD_FUNNELED   ? "funneled"
+           : level == MPI_THREAD_SERIALIZED ? "serialized"
+                                            : "multiple";
+}
+
+/* The daemon takes the description of the job from the lowest rank that it has. */
+static void publish_catalog(bool described)
+{
+    struct report report = {0};
+    struct buffer packed = {0};
+    struct job *job = REPORT_ADD(&report, jobs);
+    job->library_text = self.front->library_text;
+    job->library_path = self.front->library_path;
+    job->thread_level = level_name(self.thread_level);
+    job->ranks = self.size;
+    variables_open(&report, described);
+    pack_report(&packed, &report, PART_ALL);
+    if (!packed.failed && packed.size <= PAGE_CATALOG) {
+        memcpy(self.page->catalog, packed.data, packed.size);
+        self.page->catalog_size = (uint32_t)packed.size;
+    }
+    buffer_free(&packed);
+    report_free(&report);
+}
+
+/* MPI_Finalize begins by deleting the attributes of self, newest first. Ours is the oldest, so
+ * this runs after the program's own callbacks, which may still communicate. */
+static int finish(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    struct visit visit = visit_begin(CALL_Finalize, NO_SLOT);
+    if (self.channel != MPI_COMM_NULL)
+        channel_close();
+    divert_all(false);
+    for (struct communicator *each = comm_first(); each; each = each->next)
+        route_forget(each);
+    variables_close();
+    PMPI_Group_free(&self.world);
+    visit_end(visit);
+    roll_finish();
+    return MPI_SUCCESS;
+}
+
+static int start_watching(enum call_id call, struct mpit_error *err)
+{
+    enum roll_verdict verdict = roll_call(err);
+    if (verdict == ROLL_UNDECIDED)
+        return -1;
+    PMPI_Query_thread(&self.thread_level);
+    PMPI_Comm_group(MPI_COMM_WORLD, &self.world);
+    struct visit visit = visit_begin(call, NO_SLOT);
+    if (verdict == ROLL_COMPLETE)
+        channel_open();
+    publish_catalog(self.rank == 0 || verdict == ROLL_PARTIAL);
+    birth_of_predefined();
+
+    int key;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    PMPI_Comm_free_keyval(&key);
+    visit_end(visit);
+
+    self.page->rank = self.rank;
+    self.page->any_source = MPI_ANY_SOURCE;
+    self.page->state = RANK_RUNNING;
+    divert_all(true);
+    return 0;
+}
+
+static int start(enum call_id call, int *argc, char ***argv, int required, int *provided)
+{
+    struct mpit_error err;
+    int saved = errno;
+    divert_all(false);
+    self.plugin = plugin_find(self.front->library_text);
+    bool announced = roll_announce(&err) == 0;
+    errno = saved;
+
+    int status = call == CALL_Init ? REAL(Init)(argc, argv)
+                                   : REAL(Init_thread)(argc, argv, required, provided);
+    saved = errno;
+    if (status == MPI_SUCCESS) {
+        PMPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
+        PMPI_Comm_size(MPI_COMM_WORLD, &self.size);
+        if ((!announced || start_watching(call, &err) < 0) && self.rank == 0)
+            rank_warn("%s; the job runs on unwatched", err.text);
+    }
+    roll_hang_up();
+    errno = saved;
+    return status;
+}
+
+int wrap_Init(int *argc, char ***argv)
+{
+    return start(CALL_Init, argc, argv, 0, NULL);
+}
+
+int wrap_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    return start(CALL_Init_thread, argc, argv, required, provided);
+}
+
+int wrap_Finalize(void)
+{
+    int status = REAL(Finalize)();
+    roll_await_log();
+    return status;
+}
+
+int wrap_Abort(MPI_Comm comm, int code)
+{
+    struct lane *lane = lane_mine();
+    lane_count(lane, CALL_Abort, 0);
+    lane->now.slot = comm_find(comm)->slot_index;
+    lane->now.call = CALL_Abort;
+    int status = REAL(Abort)(comm, code);
+    lane->now.call = CALL_NONE;
+    return status;
+}

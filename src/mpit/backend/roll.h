@@ -1,0 +1,19 @@
+/* The rank's dealings with the daemon: finding or starting it, the roll call, and the farewell. */
+#ifndef MPIT_BACKEND_ROLL_H
+#define MPIT_BACKEND_ROLL_H
+
+#include "mpit/backend/rank.h"
+
+/* Before MPI_Init: makes self.page and hands it to the job's daemon on this host. */
+int roll_announce(struct mpit_error *err);
+/* After it: learns, without any MPI message, whether every rank has the shim. All ranks that get
+ * an answer get the same one. ROLL_UNDECIDED, with err, means that this rank has no daemon. */
+enum roll_verdict roll_call(struct mpit_error *err);
+/* Tells the daemon that the page is ready, or never will be. The rank keeps no descriptor. */
+void roll_hang_up(void);
+/* Marks the rank finished. The last one on the host then waits in roll_await_log(), a bounded
+ * time and only while the daemon shows life, so that the log is whole when the launcher returns. */
+void roll_finish(void);
+void roll_await_log(void);
+
+#endif

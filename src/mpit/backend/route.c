@@ -1,0 +1,247 @@
+#include "mpit/backend/route.h"
+
+#include <stdlib.h>
+
+#include "mpit/backend/birth.h"
+
+/* Stands for a route that has yet to be built, so that inheriting one needs no memory. */
+static struct route unbuilt = {.stale = true};
+
+/* What the winning entries of a communicator's two layers ask of one collective. */
+struct recipe {
+    struct holds for_twin, in_call;
+    unsigned conditions;
+    bool wanted;
+};
+
+static void add_hold(struct holds *holds, struct hold hold)
+{
+    if (hold.cvar && holds->count < COUNT_OF(holds->each))
+        holds->each[holds->count++] = hold;
+}
+
+static void add_layer(struct recipe *recipe, enum collective collective, const struct layer *layer,
+                      const struct layer *rival)
+{
+    for (size_t i = 0; layer && i < layer->count; i++) {
+        const struct layer_entry *entry = &layer->entries[i];
+        const struct layer_entry *other = layer_find(rival, entry->holds[0].cvar);
+        if (entry->collective != collective || (other && other->stamp > entry->stamp))
+            continue;
+        for (size_t j = 0; j < COUNT_OF(entry->holds); j++)
+            add_hold(entry->route == MPIT_ROUTE_TWIN ? &recipe->for_twin : &recipe->in_call,
+                     entry->holds[j]);
+        recipe->conditions |= entry->conditions;
+        recipe->wanted |= !entry->neutral;
+    }
+}
+
+static struct recipe recipe_for(const struct communicator *comm, enum collective collective)
+{
+    struct recipe recipe = {0};
+    add_layer(&recipe, collective, comm->job_wide, comm->own);
+    add_layer(&recipe, collective, comm->own, comm->job_wide);
+    if (!recipe.wanted)
+        recipe = (struct recipe){0};
+    if (condition_unmet_by_size(recipe.conditions, comm->size))
+        recipe = (struct recipe){.conditions = MPIT_NEVER, .wanted = true};
+    recipe.conditions &= ~(unsigned)(MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS);
+    return recipe;
+}
+
+/* Trades the values in `holds` with the library's. Doing it twice puts everything back. */
+static void exchange(struct holds *holds)
+{
+    for (struct hold *hold = holds->each; hold < holds->each + holds->count; hold++)
+        hold->value = cvar_exchange(hold->cvar, hold->value);
+}
+
+static bool everywhere(MPI_Comm handle, bool here)
+{
+    int all = here;
+    return REAL(Allreduce)(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, handle) == MPI_SUCCESS && all;
+}
+
+/* MPI_Comm_dup would run the program's attribute callbacks. MPI_Comm_create does not, but takes
+ * no info, so a twin that needs info is a duplicate of what it made. */
+static MPI_Comm make_twin(MPI_Comm handle, struct holds *holds, bool have_memory)
+{
+    const struct mpit_plugin *ops = self.plugin.ops;
+    MPI_Comm copy = MPI_COMM_NULL, twin = MPI_COMM_NULL;
+    MPI_Errhandler theirs;
+    MPI_Group group;
+    MPI_Info info;
+    PMPI_Comm_get_errhandler(handle, &theirs);
+    PMPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
+    PMPI_Comm_group(handle, &group);
+    PMPI_Info_create(&info);
+    if (ops->twin_info_key)
+        PMPI_Info_set(info, ops->twin_info_key, ops->twin_info_value);
+
+    bool copied = REAL(Comm_create)(handle, group, &copy) == MPI_SUCCESS, made = false;
+    if (everywhere(handle, copied && have_memory)) {
+        exchange(holds);
+        made = REAL(Comm_dup_with_info)(copy, info, &twin) == MPI_SUCCESS;
+        exchange(holds);
+    }
+    bool usable = everywhere(handle, made);
+    if (made && !usable)
+        REAL(Comm_free)(&twin);
+    if (copied)
+        REAL(Comm_free)(&copy);
+
+    PMPI_Info_free(&info);
+    PMPI_Group_free(&group);
+    PMPI_Comm_set_errhandler(handle, theirs);
+    PMPI_Errhandler_free(&theirs);
+    return usable ? twin : MPI_COMM_NULL;
+}
+
+static void drop_route(struct route **route)
+{
+    if (*route && (*route)->has_twin)
+        REAL(Comm_free)(&(*route)->target);
+    if (*route != &unbuilt)
+        free(*route);
+    *route = NULL;
+}
+
+static struct route route_from(const struct recipe *recipe, MPI_Comm target)
+{
+    return (struct route){
+        .target = target,
+        .plain = !recipe->in_call.count && !recipe->conditions,
+        .has_twin = recipe->for_twin.count > 0,
+        .conditions = recipe->conditions,
+        .in_call = recipe->in_call,
+    };
+}
+
+bool route_build(struct communicator *comm, enum collective collective)
+{
+    struct recipe recipe = recipe_for(comm, collective);
+    struct route *route = recipe.wanted ? malloc(sizeof *route) : NULL;
+    MPI_Comm target = comm->handle;
+    if (recipe.for_twin.count)
+        target = make_twin(comm->handle, &recipe.for_twin, route != NULL);
+    if (target == MPI_COMM_NULL) {
+        free(route);
+        return false;
+    }
+    drop_route(&comm->routes[collective]);
+    if (route)
+        *route = route_from(&recipe, target);
+    comm->routes[collective] = route || !recipe.wanted ? route : &unbuilt;
+    return true;
+}
+
+/* All members come here in the same collective. No rank suspends births until all have arrived,
+ * since another's thread may need one to get here at all. */
+static bool suspend_births_everywhere(const struct communicator *comm)
+{
+    bool threads = self.thread_level == MPI_THREAD_MULTIPLE;
+    for (uint64_t turn = 0; turn < (threads ? 8 : 1); turn++) {
+        if (turn)
+            sleep_ns((int64_t)(hash_mix(comm->id, turn) % (50000U << turn)));
+        if (threads)
+            everywhere(comm->handle, true);
+        bool here = birth_suspend();
+        if (everywhere(comm->handle, here))
+            return true;
+        if (here)
+            birth_resume();
+    }
+    return false;
+}
+
+static COLD struct route *refresh(struct communicator *comm, enum collective collective)
+{
+    static struct route without_memory; /* routes with no twin are never used by two threads */
+    struct recipe recipe = recipe_for(comm, collective);
+    struct route **route = &comm->routes[collective];
+    if (!recipe.for_twin.count) {
+        route_build(comm, collective);
+        if (*route != &unbuilt)
+            return *route;
+        without_memory = route_from(&recipe, comm->handle);
+        return &without_memory;
+    }
+    static struct route unswitched = {.conditions = MPIT_NEVER};
+    if (!suspend_births_everywhere(comm))
+        return &unswitched; /* the next call tries again */
+    bool built = route_build(comm, collective);
+    birth_resume();
+    return built ? *route : &unswitched;
+}
+
+static bool is_builtin(MPI_Op op)
+{
+    return op == MPI_SUM || op == MPI_MAX || op == MPI_MIN || op == MPI_PROD || op == MPI_LAND ||
+           op == MPI_BAND || op == MPI_LOR || op == MPI_BOR || op == MPI_LXOR || op == MPI_BXOR ||
+           op == MPI_MINLOC || op == MPI_MAXLOC;
+}
+
+static bool commutes(MPI_Op op)
+{
+    int answer = 0;
+    return op != MPI_OP_NULL && PMPI_Op_commutative(op, &answer) == MPI_SUCCESS && answer;
+}
+
+static bool suits(unsigned conditions, bool in_place, MPI_Op op, bool element_per_rank)
+{
+    unsigned met = in_place ? MPIT_IN_PLACE : MPIT_NOT_IN_PLACE;
+    met |= element_per_rank ? MPIT_ELEMENT_PER_RANK : 0U;
+    if (is_builtin(op))
+        met |= MPIT_BUILTIN_OP | MPIT_COMMUTATIVE;
+    else if (conditions & MPIT_COMMUTATIVE && commutes(op))
+        met |= MPIT_COMMUTATIVE;
+    return !(conditions & ~met);
+}
+
+struct route *route_enter(struct communicator *comm, enum collective collective, bool in_place,
+                          MPI_Op op, MPI_Count count)
+{
+    struct route *route = comm->routes[collective];
+    if (UNLIKELY(route->stale) && !(route = refresh(comm, collective)))
+        return NULL;
+    if (route->conditions && !suits(route->conditions, in_place, op, count >= comm->size)) {
+        comm->slot->unsuited++;
+        return NULL;
+    }
+    exchange(&route->in_call);
+    return route;
+}
+
+void route_leave(struct communicator *comm, struct route *route, int status)
+{
+    exchange(&route->in_call);
+    if (UNLIKELY(status != MPI_SUCCESS) && route->has_twin)
+        PMPI_Comm_call_errhandler(comm->handle, status);
+}
+
+void route_mark_stale(struct communicator *comm, enum collective collective)
+{
+    struct route *route = comm->routes[collective];
+    if (!route) {
+        comm->routes[collective] = &unbuilt;
+    } else if (route != &unbuilt) {
+        route->stale = true;
+        route->plain = false;
+    }
+}
+
+void route_inherit(struct communicator *comm, const struct communicator *parent)
+{
+    comm->job_wide = layer_share(parent->job_wide);
+    for (size_t i = 0; comm->job_wide && i < comm->job_wide->count; i++)
+        route_mark_stale(comm, comm->job_wide->entries[i].collective);
+}
+
+void route_forget(struct communicator *comm)
+{
+    for (enum collective each = 0; (comm->job_wide || comm->own) && each < COLLECTIVE_COUNT; each++)
+        drop_route(&comm->routes[each]);
+    layer_release(comm->job_wide);
+    layer_release(comm->own);
+    comm->job_wide = comm->own = NULL;
+}

@@ -1,0 +1,44 @@
+/* A route is how one collective on one communicator is made to obey its settings: on a twin of
+ * the communicator, or with variables held for the length of the call, or both. Each collective
+ * has its own twin, so that changing bcast does not change the bcast inside an allreduce. */
+#ifndef MPIT_BACKEND_ROUTE_H
+#define MPIT_BACKEND_ROUTE_H
+
+#include "mpit/backend/comm.h"
+#include "mpit/backend/layer.h"
+
+#pragma GCC visibility push(hidden)
+
+struct holds {
+    size_t count;
+    struct hold each[12];
+};
+
+struct route {
+    MPI_Comm target; /* the twin, or the program's own communicator */
+    bool plain;      /* a call needs nothing but `target` */
+    bool stale;      /* the settings have changed since it was built */
+    bool has_twin;
+    unsigned conditions;
+    struct holds in_call; /* during a call, these have the values to put back */
+};
+
+/* For a route that is not plain: brings it up to date, which is collective, and takes hold of its
+ * variables. NULL if the call is to run as it would have without us. That depends on the last
+ * three arguments, which MPI requires to be the same on every rank. */
+struct route *route_enter(struct communicator *comm, enum collective collective, bool in_place,
+                          MPI_Op op, MPI_Count count);
+/* After such a call, or any failed one: lets go, and takes the error to the program's handler. */
+void route_leave(struct communicator *comm, struct route *route, int status);
+
+void route_mark_stale(struct communicator *comm, enum collective collective);
+/* Builds a stale route now. Collective; the caller has suspended births on every member. False,
+ * on all of them, if the library would not make the twin. */
+bool route_build(struct communicator *comm, enum collective collective);
+void route_inherit(struct communicator *comm, const struct communicator *parent);
+/* Frees the communicator's twins, routes and layers. */
+void route_forget(struct communicator *comm);
+
+#pragma GCC visibility pop
+
+#endif

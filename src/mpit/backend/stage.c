@@ -1,0 +1,146 @@
+#include "mpit/backend/stage.h"
+
+#include "mpit/backend/birth.h"
+#include "mpit/backend/route.h"
+
+static struct order order;
+static struct {
+    struct communicator *comm;
+    struct ticket_terms terms;
+    bool births_suspended, threads_excluded;
+} staged;
+
+/* The daemon may be rewriting the order, or may have died doing so. */
+static bool copy_order(uint32_t change)
+{
+    const struct order *shared = &self.page->order;
+    if (self.page->order_change != change)
+        return false;
+    order.job_wide = shared->job_wide;
+    order.count = LESSER(shared->count, ORDER_SETTINGS);
+    memcpy(order.settings, shared->settings, order.count * sizeof *order.settings);
+    atomic_thread_fence(memory_order_acquire);
+    return self.page->order_change == change;
+}
+
+static struct layer **changed_layer(struct communicator *comm)
+{
+    return order.job_wide ? &comm->job_wide : &comm->own;
+}
+
+/* Walks the communicators that the change covers: NULL gives the first. */
+static struct communicator *next_covered(struct communicator *comm)
+{
+    if (!staged.threads_excluded)
+        return comm ? NULL : staged.comm;
+    comm = comm ? comm->next : comm_first();
+    while (comm && !comm->switchable)
+        comm = comm->next;
+    return comm;
+}
+
+static bool can_write(const struct order_setting *setting)
+{
+    struct buffer value = {0};
+    const struct cvar *cvar = cvar_named(&self.plugin, setting->name);
+    bool can = cvar && cvar_read(cvar, &value) == 0 && cvar_write(cvar, buffer_text(&value)) == 0;
+    buffer_free(&value);
+    return can;
+}
+
+static uint64_t share_of_balance(const struct communicator *comm)
+{
+    uint64_t progress = hash_mix(hash_mix(comm->id, comm->slot->collectives), comm->nonblocking);
+    progress = hash_mix(progress, comm->children);
+    return comm->rank == 0 ? progress * (1 - (uint64_t)comm->size) : progress;
+}
+
+struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *terms)
+{
+    staged.comm = comm;
+    staged.terms = *terms;
+    if (!copy_order(terms->change))
+        return (struct vote){VERDICT_CANCELLED, 0};
+    if (terms->all_comms && !(staged.threads_excluded = lane_exclude_others()))
+        return (struct vote){VERDICT_THREADS, 0};
+    /* Also when no twin is made: opening a variable briefly stores into it, and an idup that is
+     * still under way must not see a process-wide value change on some ranks only. */
+    if (!(staged.births_suspended = birth_suspend()))
+        return (struct vote){VERDICT_BUSY, 0};
+    for (uint32_t i = 0; i < order.count; i++) {
+        if (order.settings[i].route == ROUTE_PROCESS && !can_write(&order.settings[i]))
+            return (struct vote){VERDICT_UNUSABLE, 0};
+    }
+
+    struct vote vote = {VERDICT_COMMITTED, 0};
+    for (struct communicator *each = NULL, *last = NULL; (each = next_covered(each)); last = each) {
+        bool as_last = last && *changed_layer(last) == *changed_layer(each);
+        each->staged =
+            as_last ? layer_share(last->staged) : layer_with(*changed_layer(each), &order);
+        if (!each->staged)
+            return (struct vote){VERDICT_UNUSABLE, 0};
+        vote.balance += terms->all_comms ? share_of_balance(each) : 0;
+    }
+    return vote;
+}
+
+/* Trades the staged layer with the one in force, so that doing it twice is a way back. */
+static void trade_layers(struct communicator *comm)
+{
+    struct layer *old = *changed_layer(comm);
+    *changed_layer(comm) = comm->staged;
+    comm->staged = old;
+    for (uint32_t i = 0; i < order.count; i++) {
+        if (order.settings[i].route != ROUTE_PROCESS)
+            route_mark_stale(comm, order.settings[i].collective);
+    }
+}
+
+/* Other communicators build their routes when they next need them; this one shows now that the
+ * library will go along. */
+static bool build_routes(struct communicator *comm)
+{
+    for (uint32_t i = 0; i < order.count; i++) {
+        const struct order_setting *setting = &order.settings[i];
+        const struct route *route =
+            setting->route == ROUTE_PROCESS ? NULL : comm->routes[setting->collective];
+        if (route && route->stale && !route_build(comm, setting->collective))
+            return false;
+    }
+    return true;
+}
+
+enum verdict stage_commit(void)
+{
+    trade_layers(staged.comm);
+    if (!build_routes(staged.comm)) {
+        trade_layers(staged.comm);
+        stage_discard();
+        return VERDICT_NO_TWIN;
+    }
+    for (struct communicator *each = NULL; (each = next_covered(each));) {
+        if (each != staged.comm)
+            trade_layers(each);
+        if (order.job_wide)
+            each->slot->job_change = staged.terms.change;
+    }
+    for (uint32_t i = 0; i < order.count; i++) {
+        if (order.settings[i].route == ROUTE_PROCESS)
+            cvar_write(cvar_named(&self.plugin, order.settings[i].name), order.settings[i].value);
+    }
+    stage_discard();
+    return VERDICT_COMMITTED;
+}
+
+void stage_discard(void)
+{
+    for (struct communicator *each = NULL; (each = next_covered(each));) {
+        layer_release(each->staged);
+        each->staged = NULL;
+    }
+    if (staged.births_suspended)
+        birth_resume();
+    if (staged.threads_excluded)
+        lane_admit_others();
+    staged.births_suspended = staged.threads_excluded = false;
+}

@@ -1,0 +1,20 @@
+/* One rank's part in a change. All that can fail locally is done before it votes, so that a yes
+ * is a promise. One change is staged at a time, and it ends with one of the last two calls. */
+#ifndef MPIT_BACKEND_STAGE_H
+#define MPIT_BACKEND_STAGE_H
+
+#include "mpit/backend/comm.h"
+
+struct vote {
+    enum verdict verdict; /* VERDICT_COMMITTED is a yes */
+    /* Adds up to zero over all ranks exactly when the members of every communicator have made
+     * the same calls on it, so that "from its next collective" means one call to them all. */
+    uint64_t balance;
+};
+
+struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *terms);
+/* Collective on the communicator. Gives VERDICT_COMMITTED or VERDICT_NO_TWIN, alike everywhere. */
+enum verdict stage_commit(void);
+void stage_discard(void);
+
+#endif

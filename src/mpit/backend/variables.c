@@ -1,0 +1,46 @@
+#include "mpit/backend/variables.h"
+
+#include <signal.h>
+
+#include "mpit/backend/rank.h"
+#include "mpit/mpi_t/catalog.h"
+#include "mpit/mpi_t/cvar.h"
+
+static bool is_open;
+
+void variables_open(struct report *report, bool described)
+{
+    /* Open MPI 4 now loads every component it has, and some of their libraries take signals. */
+    struct sigaction handlers[SIGSYS + 1];
+    for (int signal = 1; signal <= SIGSYS; signal++)
+        sigaction(signal, NULL, &handlers[signal]);
+
+    /* Open MPI also makes this level the process's own, so it must be the one in force. */
+    int level, provided;
+    is_open = PMPI_Query_thread(&level) == MPI_SUCCESS &&
+              REAL(T_init_thread)(level, &provided) == MPI_SUCCESS;
+
+    for (int signal = 1; signal <= SIGSYS; signal++) {
+        struct sigaction now;
+        if (sigaction(signal, NULL, &now) == 0 && now.sa_handler != handlers[signal].sa_handler)
+            sigaction(signal, &handlers[signal], NULL);
+    }
+    if (is_open)
+        catalog_list(report, &self.plugin, described);
+}
+
+void variables_close(void)
+{
+    cvar_close_named();
+    if (is_open && self.plugin.ops->close_mpi_t)
+        PMPI_T_finalize();
+    is_open = false;
+}
+
+/* Open MPI writes `provided` only in the first call, which the program believes this to be. */
+int wrap_T_init_thread(int required, int *provided)
+{
+    if (is_open && provided)
+        *provided = required;
+    return REAL(T_init_thread)(required, provided);
+}

@@ -1,0 +1,50 @@
+/* The MPI_ and PMPI_ symbols. Open MPI's Fortran bindings and other PMPI tools call the second.
+ *
+ * Every argument of these functions is an integer, a handle or a pointer, and takes one register
+ * or stack slot whatever the ABI makes of it. So they can be passed on as words. */
+#include "mpit/front/tables.h"
+
+typedef uintptr_t word;
+_Static_assert(sizeof(word) == 8, "MPI_Offset and MPI_Count must fit in a word");
+
+static struct lane_state no_lane = {.attention = 1};
+__thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec"))) = &no_lane;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `words` and `values` bring their own */
+#define JUMP(table, name, words, values) ((int(*) words)(table)[CALL_##name]) values
+#define DEFINE(name, words, values, nested)                                                        \
+    EXPORTED int MPI_##name words                                                                  \
+    {                                                                                              \
+        return JUMP(for_mpi, name, words, values);                                                 \
+    }                                                                                              \
+    EXPORTED int PMPI_##name words                                                                 \
+    {                                                                                              \
+        return JUMP((nested) ? for_nested : for_pmpi, name, words, values);                        \
+    }                                                                                              \
+    static int first_mpi_##name words                                                              \
+    {                                                                                              \
+        return bind_library() ? JUMP(for_mpi, name, words, values) : bind_absent();                \
+    }                                                                                              \
+    static int first_pmpi_##name words                                                             \
+    {                                                                                              \
+        return bind_library() ? JUMP(for_pmpi, name, words, values) : bind_absent();               \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define FORWARD(name, words, values) DEFINE(name, words, values, mpit_lane->call)
+#define FORWARD_ALWAYS(name, words, values) DEFINE(name, words, values, false)
+#include "gen/calls-front.inc"
+
+any_function for_mpi[CALL_COUNT] = {
+#define CALL(name, has_comm, has_peer) [CALL_##name] = (any_function)first_mpi_##name,
+#include "gen/calls-names.inc"
+#undef CALL
+};
+
+any_function for_pmpi[CALL_COUNT] = {
+#define CALL(name, has_comm, has_peer) [CALL_##name] = (any_function)first_pmpi_##name,
+#include "gen/calls-names.inc"
+#undef CALL
+};
+
+any_function for_nested[CALL_COUNT];

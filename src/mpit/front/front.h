@@ -1,0 +1,25 @@
+/* Between libmpit-shim.so, which knows no mpi.h, and the back end that it opens for one ABI. */
+#ifndef MPIT_FRONT_FRONT_H
+#define MPIT_FRONT_FRONT_H
+
+#include "net/page.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+typedef void (*any_function)(void);
+
+/* The calling thread's lane; until it has one, an idle state that asks for attention. */
+extern EXPORTED __thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec")));
+
+struct front {
+    const char *version; /* MPIT_VERSION */
+    const char *library_path, *library_text;
+    const any_function *real; /* the library's own functions, by enum call_id */
+    /* Sends the program's calls of one function to a wrapper, or with NULL to the library. */
+    void (*divert)(enum call_id call, any_function wrapper);
+};
+
+/* The back end's one export. It is called once, before the first wrapped call goes on. */
+EXPORTED void mpit_backend_attach(const struct front *front);
+
+#endif

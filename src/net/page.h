@@ -1,0 +1,165 @@
+/* The memory that one rank shares with its daemon: counters out, orders in.
+ *
+ * It is a sealed memfd, so it has no name to find, plant or leave behind, and needs no room in
+ * /dev/shm. It is large but sparse: only what is used is ever touched. The daemon treats all that
+ * a rank wrote as untrusted, since a wild pointer in the application can reach it. */
+#ifndef MPIT_NET_PAGE_H
+#define MPIT_NET_PAGE_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "core/call.h"
+#include "core/plugin.h"
+#include "core/value.h"
+
+enum {
+    PAGE_LANES = 256,   /* threads in MPI at once; any more are not counted */
+    PAGE_COMMS = 4096,  /* communicators alive at once; any more are counted in SLOT_OTHERS */
+    PAGE_TICKETS = 128, /* agreements under way at once */
+    PAGE_CATALOG = 8 << 20,
+    ORDER_SETTINGS = 32,
+    SIZE_CLASSES = 32, /* class k is calls of 4^k bytes up to 4^(k+1); class 0 includes none */
+    COMM_NAME_ROOM = 128,
+};
+
+enum { SLOT_OTHERS, SLOT_WORLD };
+#define COMM_ID_WORLD UINT64_C(1)
+#define COMM_ID_SELF UINT64_C(2)
+
+struct tally {
+    uint64_t calls, bytes;
+};
+
+/* What a thread is doing. The front reads this much of a lane. */
+struct lane_state {
+    uint32_t call;              /* enum call_id */
+    _Atomic uint32_t attention; /* nonzero sends the thread's next call through lane_attend() */
+    uint32_t slot;
+    int32_t peer, tag;
+};
+
+/* One thread's counters. It is their only writer, so they need no lock and share no cache line. */
+struct lane {
+    _Alignas(128) struct lane_state now;
+    struct {
+        _Atomic uintptr_t handle;
+        uint64_t size;
+    } datatypes[64]; /* the thread's own cache */
+    struct tally by_call[CALL_COUNT];
+    struct tally by_slot[PAGE_COMMS];
+    uint64_t sizes[CALL_COUNT][SIZE_CLASSES];
+};
+
+/* One communicator, as one member sees it. */
+struct slot {
+    _Alignas(128) uint64_t collectives; /* blocking ones entered */
+    _Atomic uint64_t trigger;           /* from the daemon: look at `ticket` in this collective */
+    _Atomic uint32_t ticket;
+    uint32_t job_change;
+    uint64_t unsuited;
+    _Atomic uint64_t id; /* 0 while the slot is being filled in */
+    int32_t size, rank;
+    uint16_t made_by; /* enum call_id */
+    uint8_t switchable, freed;
+    char name[COMM_NAME_ROOM];
+};
+
+enum { ROUTE_PROCESS = 0 }; /* beside enum mpit_route: write the value once, for the whole rank */
+
+struct order_setting {
+    char name[NAME_ROOM], value[VALUE_ROOM];
+    uint8_t route, collective;
+    uint8_t withdraw; /* forget this variable instead of setting it */
+    uint8_t neutral;  /* the value is what the library does unasked */
+    uint32_t conditions;
+    uint32_t stamp; /* the change that gave the value: between two, the later wins */
+    struct {
+        char name[NAME_ROOM];
+        int32_t value;
+    } needs[2];
+};
+
+/* The change under way, worked out in full by the daemon. */
+struct order {
+    uint32_t job_wide, count;
+    int64_t expires; /* clock_ns() after which no leader may commit it */
+    struct order_setting settings[ORDER_SETTINGS];
+};
+
+/* How an attempt stands. Votes are combined by taking the greatest. */
+enum verdict {
+    VERDICT_NONE,
+    VERDICT_OPEN,
+    VERDICT_COMMITTED,
+    VERDICT_CANCELLED,
+    VERDICT_LATE,     /* a rank did not answer in time */
+    VERDICT_BUSY,     /* a rank is in the middle of making a communicator */
+    VERDICT_UNEVEN,   /* ranks are at different calls on some other communicator */
+    VERDICT_THREADS,  /* other threads are using other communicators */
+    VERDICT_UNUSABLE, /* a rank cannot write one of the variables */
+    VERDICT_NO_TWIN,  /* committed, but the library would not make a twin; nothing changed */
+};
+
+static inline uint64_t verdict_word(uint32_t attempt, enum verdict verdict)
+{
+    return (uint64_t)attempt << 8 | verdict;
+}
+
+/* An invitation to one attempt at agreeing on the order, at one collective of one communicator. */
+struct ticket_terms {
+    uint64_t comm, call;
+    uint32_t change, attempt;
+    uint32_t wait_ms;
+    uint32_t all_comms; /* the agreement speaks for every communicator of the job */
+};
+
+struct ticket {
+    struct ticket_terms terms;
+    /* A verdict_word(). On the leader's page, one compare-and-swap from OPEN settles the race
+     * between the leader's commit and the daemon's cancel. Elsewhere it only ends a wait early. */
+    _Atomic uint64_t decision;
+    _Atomic uint64_t result; /* a verdict_word() from the rank, once it has acted */
+};
+
+enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED };
+
+struct page {
+    uint64_t layout; /* tells one version of mpit from another */
+    int32_t rank, any_source;
+    _Atomic uint32_t state; /* enum rank_state */
+    _Atomic uint32_t lanes_used, slots_used;
+    uint32_t catalog_size;
+
+    /* The daemon's samples. They are kept here so that they outlive a daemon's worker. */
+    int64_t sampled_ns, call_ns[CALL_COUNT];
+
+    _Atomic uint32_t order_change; /* 0 while `order` is being written */
+    struct order order;
+    struct ticket tickets[PAGE_TICKETS];
+
+    struct slot slots[PAGE_COMMS];
+    _Alignas(4096) char catalog[PAGE_CATALOG]; /* a packed report: the job's row and variables */
+    struct lane lanes[PAGE_LANES];
+};
+
+/* The roll call: one for all the ranks of a job on a host. See backend/roll.c. */
+enum roll_verdict { ROLL_UNDECIDED, ROLL_COMPLETE, ROLL_PARTIAL };
+
+struct roll {
+    uint64_t layout;
+    _Atomic int32_t announced, present, finished;
+    _Atomic uint32_t verdict;  /* enum roll_verdict */
+    _Atomic uint32_t logged;   /* the daemon has written the job's end, or never will */
+    _Atomic int64_t heartbeat; /* the daemon's clock_ns() */
+    char warning[512];         /* from the daemon, for one rank to print */
+};
+
+/* Each makes zeroed shared memory that starts with the layout word, and gives its descriptor. */
+struct page *page_create(int *fd);
+struct roll *roll_create(int *fd);
+/* NULL unless fd is sealed memory of the right size from this very version of mpit. */
+struct page *page_map(int fd);
+struct roll *roll_map(int fd);
+
+#endif
