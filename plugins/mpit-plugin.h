@@ -2,8 +2,8 @@
  * exports one constant, `mpit_plugin`. It is loaded into ranks, the daemon and the commands.
  *
  * The knowledge is tables. Each ends with a zeroed row, and the first row that fits is used.
- *   name      is a glob, matched without regard to case. One % stands for a collective (bcast,
- *             ibcast, reduce_scatter), and for the same one in the row's other names.
+ *   name      is a glob, matched without regard to case, with ksh's @(a|b). One % stands for a
+ *             collective (bcast, ibcast), and for the same one in the row's other names.
  *   versions  is NULL for all, or "FROM:BEFORE", where either may be empty: "4.1:5", ":4.2". */
 #ifndef MPIT_PLUGIN_H
 #define MPIT_PLUGIN_H
@@ -65,6 +65,59 @@ struct mpit_variable_set {
     const char *name, *versions;
 };
 
+/* When a change to a variable counts. */
+enum mpit_effect { MPIT_UNKNOWN, MPIT_CONSTANT, MPIT_BEFORE_INIT, MPIT_NEW_COMM, MPIT_LIVE };
+
+/* MPIT_NEW_COMM and MPIT_LIVE let mpit write the variable in a running job, so they promise that
+ * this is safe. Algorithms and parameters need no rule: their route says it. */
+struct mpit_rule {
+    const char *name, *versions;
+    enum mpit_effect effect;
+    const char *why;    /* a clause: "sizes a buffer that is made once" */
+    const char *source; /* where that can be seen, in the library's sources */
+    const char *type;   /* if not NULL, the rule is only for variables of this type */
+};
+
+/* A variable that counts only while another has some value. */
+struct mpit_gate {
+    const char *name, *versions;
+    const char *gate, *open;
+    /* The value at which the variable does nothing even then. NULL if the gate matters only in
+     * some jobs: it is opened for a launch setting, but never reported as shut. */
+    const char *resting;
+};
+
+/* What a value must be like, beyond its type, for a job to survive it. */
+struct mpit_limit {
+    const char *name, *versions;
+    enum {
+        MPIT_BETWEEN = 1, /* a number from `least` to `most` */
+        MPIT_ONE_OF,      /* one of `words`, which are joined by commas */
+        MPIT_FILE,        /* empty, or the path of a file that can be read */
+        /* A list of at least `least` components, `words` among them; or ^ and a list without
+         * `words`. X is a component if some variable's name starts with NAME_X_. */
+        MPIT_COMPONENTS,
+    } kind;
+    int64_t least, most;
+    const char *words;
+};
+
+/* A name that users may know, and that is not a variable of this version. */
+struct mpit_rename {
+    const char *name, *versions; /* has no %; with a * at its end, no other wildcard */
+    const char *present;         /* its * stands for the same text; NULL if nothing replaces it */
+    const char *why;             /* a clause; NULL if the library itself accepts the name */
+};
+
+/* What a library records about a variable, and MPI_T does not show. */
+struct mpit_origin {
+    const char *source; /* "default", "environment", "file" or "library" */
+    const char *file;
+    int synonym_of; /* an MPI_T index, or -1 */
+    bool fixed;     /* no setting changes it, at any time */
+    bool locked;    /* a write through MPI_T would now be refused */
+};
+
 struct mpit_plugin {
     uint32_t abi;  /* MPIT_PLUGIN_ABI; checked before any other field is read */
     uint32_t size; /* sizeof(struct mpit_plugin); fields added after it count as absent */
@@ -90,6 +143,43 @@ struct mpit_plugin {
     /* Where the library keeps an integer or bool variable, given its MPI_T index and handle.
      * mpit checks the answer against MPI_T before it stores there. */
     void *(*storage)(int index, const void *handle);
+
+    const struct mpit_rule *rules;
+    const struct mpit_rule *inherited_rules; /* those of the library that it is built from */
+    const struct mpit_gate *gates;
+    const struct mpit_limit *limits;
+    const struct mpit_rename *renames;
+    /* While this variable has this value, no algorithm needs its `needs`. */
+    struct {
+        const char *name, *value;
+    } needs_waived_by;
+    /* Variables that take any number, though they have names for some. */
+    const struct mpit_variable_set *open_ended;
+    /* Names in the environment, less their prefix, that a launcher sets for its own use. */
+    const struct mpit_variable_set *launcher_names;
+    /* "NAME=VALUE" for the environment, to make the library read none of its settings files. */
+    const char *no_files;
+    /* Whether the environment sets even a variable whose scope is constant. */
+    bool constant_scope_is_settable;
+    /* Whether MPI_T shows a string's default, whatever the environment made it. */
+    bool strings_are_copies;
+    /* Whether a value in the environment that the library cannot parse ends the job. */
+    bool strict_environment;
+
+    /* Performance variables that crash a process that uses them. */
+    const struct mpit_variable_set *untouchable_pvars;
+    const char *why_no_pvars; /* a clause, for a build that has none */
+
+    /* The names that its launcher may have, best first, and an option that lets it start more
+     * ranks than there are cores. */
+    const char *const *launchers; /* ends with NULL */
+    const char *oversubscribe;
+
+    /* Fills in `origin`, given an MPI_T index. Without it, mpit looks in the environment. */
+    bool (*origin)(int index, struct mpit_origin *origin);
+    /* Writes the nth name, from 0, that sets a variable in the environment; the first wins over
+     * the rest. Without it, they are each of `env_prefixes` and the variable's name. */
+    bool (*env_name)(const char *name, const char *description, int nth, char *env, size_t room);
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

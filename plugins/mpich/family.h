@@ -7,8 +7,22 @@
 extern const struct mpit_algorithm mpich_algorithms[];
 extern const struct mpit_parameter mpich_parameters[];
 extern const struct mpit_restriction mpich_restrictions[];
+extern const struct mpit_rule mpich_rules[];
+extern const struct mpit_gate mpich_gates[];
+extern const struct mpit_limit mpich_limits[];
+extern const struct mpit_variable_set mpich_launcher_names[];
 
 bool mpich_choices(const char *name, const char *description, char *choices, size_t room);
 void *mpich_storage(int index, const void *handle);
+
+/* The fields of struct mpit_plugin that are the same in MPICH and MVAPICH. */
+#define MPICH_FAMILY_FIELDS                                                                        \
+    .algorithms = mpich_algorithms, .parameters = mpich_parameters,                                \
+    .restrictions = mpich_restrictions, .choices = mpich_choices, .storage = mpich_storage,        \
+    .inherited_rules = mpich_rules, .gates = mpich_gates, .limits = mpich_limits,                  \
+    .needs_waived_by = {"MPIR_CVAR_DEVICE_COLLECTIVES", "none"},                                   \
+    .launcher_names = mpich_launcher_names, .strings_are_copies = true,                            \
+    .strict_environment = true,                                                                    \
+    .why_no_pvars = "it has them only when configured with --enable-mpit-pvars"
 
 #endif

@@ -1,8 +1,6 @@
 /* Open MPI 4 and 5. */
 #include "openmpi/openmpi.h"
 
-#include <dlfcn.h>
-
 static const struct mpit_variable_set untouchable[] = {
     /* Their storage is in libmca_common_ucx, which MPI_Init unloads if MPI_T was opened first. */
     {"*_ucx_verbose", ":5"},
@@ -13,15 +11,33 @@ static const struct mpit_variable_set untouchable[] = {
     {0},
 };
 
-/* An MPI_T index is an MCA variable's index. This is how the gate, which MPI_T will not write on
- * version 4, is held open for just as long as a twin takes to make. */
-static void *storage(int index, const void *handle)
-{
-    (void)handle;
-    int (*get_value)(int, void *, void *, void *) = dlsym(RTLD_DEFAULT, "mca_base_var_get_value");
-    void *address = NULL;
-    return get_value && get_value(index, &address, NULL, NULL) == 0 ? address : NULL;
-}
+/* They call into libpsm2, which is started only if that transport is chosen. */
+static const struct mpit_variable_set untouchable_pvars[] = {{"mtl_psm2_*", NULL}, {0}};
+
+static const struct mpit_variable_set open_ended[] = {{"*_verbose", NULL}, {0}};
+
+/* What mpirun, or the library itself, puts into a rank's environment. */
+static const struct mpit_variable_set launcher_names[] = {
+    {"orte_*", NULL},
+    {"ess*", NULL},
+    {"pmix*", NULL},
+    {"plm*", NULL},
+    {"ras*", NULL},
+    {"rmaps*", NULL},
+    {"oob*", NULL},
+    {"routed*", NULL},
+    {"hwloc_*", NULL},
+    {"shmem_RUNTIME_QUERY_hint", NULL},
+    {"initial_wdir", NULL},
+    {"cpu_type", NULL},
+    {"cpu_model", NULL},
+    {"num_procs", NULL},
+    {"num_nodes", NULL},
+    {"mpi_oversubscribe", NULL},
+    {"mca_base_*", NULL},
+    {"mpi_initial_errhandler", NULL},
+    {0},
+};
 
 const struct mpit_plugin mpit_plugin = {
     .abi = MPIT_PLUGIN_ABI,
@@ -36,5 +52,18 @@ const struct mpit_plugin mpit_plugin = {
     .twin_info_key = "ompi_comm_coll_preference",
     .twin_info_value = "tuned,^han",
     .close_mpi_t = true,
-    .storage = storage,
+    .storage = openmpi_storage,
+    .rules = openmpi_rules,
+    .gates = openmpi_gates,
+    .limits = openmpi_limits,
+    .renames = openmpi_renames,
+    .open_ended = open_ended,
+    .launcher_names = launcher_names,
+    .no_files = "OMPI_MCA_mca_base_param_files=none",
+    .constant_scope_is_settable = true,
+    .untouchable_pvars = untouchable_pvars,
+    .why_no_pvars = "none of the components that offer them is in use",
+    .launchers = (const char *const[]){"mpirun.openmpi", "mpirun", NULL},
+    .oversubscribe = "--oversubscribe",
+    .origin = openmpi_origin,
 };

@@ -7,5 +7,12 @@
 extern const struct mpit_algorithm openmpi_algorithms[];
 extern const struct mpit_parameter openmpi_parameters[];
 extern const struct mpit_restriction openmpi_restrictions[];
+extern const struct mpit_rule openmpi_rules[];
+extern const struct mpit_gate openmpi_gates[];
+extern const struct mpit_limit openmpi_limits[];
+extern const struct mpit_rename openmpi_renames[];
+
+void *openmpi_storage(int index, const void *handle);
+bool openmpi_origin(int index, struct mpit_origin *origin);
 
 #endif

@@ -6,6 +6,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "core/base.h"
 #include "core/paths.h"
@@ -65,14 +66,15 @@ struct plugin plugin_find(const char *library_text)
     return plugin;
 }
 
-static bool version_in(const char *version, const char *range)
+bool plugin_version_in(const struct plugin *plugin, const char *versions)
 {
-    if (!range)
+    const char *version = plugin->version;
+    if (!versions)
         return true;
     char from[24];
-    size_t length = strcspn(range, ":");
-    const char *before = range + length + (range[length] == ':');
-    text_copy(from, LESSER(length + 1, sizeof from), range);
+    size_t length = strcspn(versions, ":");
+    const char *before = versions + length + (versions[length] == ':');
+    text_copy(from, LESSER(length + 1, sizeof from), versions);
     return strverscmp(version, from) >= 0 && (!*before || strverscmp(version, before) < 0);
 }
 
@@ -99,23 +101,33 @@ static enum collective collective_in(const char *name)
     return best;
 }
 
+static bool glob_fits(const char *pattern, const char *name)
+{
+    return fnmatch(pattern, name, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
 static bool name_fits(const char *pattern, const char *name)
 {
+    if (strncasecmp(pattern, name, strcspn(pattern, "%*?[@+!\\")) !=
+        0) /* far cheaper than fnmatch */
+        return false;
     const char *mark = strchr(pattern, '%');
     if (!mark)
-        return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
-    char expanded[NAME_ROOM];
-    snprintf(expanded, sizeof expanded, "%.*s*%s", (int)(mark - pattern), pattern, mark + 1);
-    if (fnmatch(expanded, name, FNM_CASEFOLD) != 0) /* spares most names the search below */
+        return glob_fits(pattern, name);
+    char expanded[512];
+    int before = (int)(mark - pattern);
+    snprintf(expanded, sizeof expanded, "%.*s*%s", before, pattern, mark + 1);
+    if (!glob_fits(expanded, name)) /* spares most names the search below */
         return false;
-    plugin_expand(expanded, pattern, collective_in(name));
-    return fnmatch(expanded, name, FNM_CASEFOLD) == 0;
+    snprintf(expanded, sizeof expanded, "%.*s%s%s", before, pattern,
+             collective_name(collective_in(name)), mark + 1);
+    return glob_fits(expanded, name);
 }
 
 bool plugin_row_fits(const struct plugin *plugin, const char *pattern, const char *versions,
                      const char *name, enum collective *collective)
 {
-    if (!name || !name_fits(pattern, name) || !version_in(plugin->version, versions))
+    if (!name || !name_fits(pattern, name) || !plugin_version_in(plugin, versions))
         return false;
     if (collective)
         *collective = collective_in(name);
@@ -153,14 +165,50 @@ const struct mpit_restriction *plugin_restriction(const struct plugin *plugin, c
     return NULL;
 }
 
+const void *plugin_row(const struct plugin *plugin, const void *table, size_t row_size,
+                       const char *name)
+{
+    for (const char *at = table; at; at += row_size) {
+        struct mpit_variable_set row; /* every kind of row starts like this one */
+        memcpy(&row, at, sizeof row);
+        if (!row.name)
+            break;
+        if (plugin_row_fits(plugin, row.name, row.versions, name, NULL))
+            return at;
+    }
+    return NULL;
+}
+
 bool plugin_set_has(const struct plugin *plugin, const struct mpit_variable_set *set,
                     const char *name)
 {
-    for (; set && set->name; set++) {
-        if (plugin_row_fits(plugin, set->name, set->versions, name, NULL))
-            return true;
+    return plugin_row(plugin, set, sizeof *set, name) != NULL;
+}
+
+const char *plugin_without_prefix(const struct plugin *plugin, const char *name)
+{
+    for (const char *const *prefix = plugin->ops->env_prefixes; prefix && *prefix; prefix++) {
+        if (strncasecmp(name, *prefix, strlen(*prefix)) == 0)
+            return name + strlen(*prefix);
     }
-    return false;
+    return name;
+}
+
+bool plugin_env_name(const struct plugin *plugin, const struct variable *variable, int nth,
+                     char env[ENV_NAME_ROOM])
+{
+    if (!variable->name)
+        return false;
+    if (plugin->ops->env_name)
+        return plugin->ops->env_name(variable->name, text_or(variable->description, ""), nth, env,
+                                     ENV_NAME_ROOM);
+    const char *const *prefix = plugin->ops->env_prefixes;
+    for (; prefix && *prefix && nth; nth--)
+        prefix++;
+    if (!prefix || !*prefix)
+        return false;
+    snprintf(env, ENV_NAME_ROOM, "%s%s", *prefix, plugin_without_prefix(plugin, variable->name));
+    return true;
 }
 
 unsigned condition_unmet_by_size(unsigned conditions, int64_t size)

@@ -3,9 +3,11 @@
 #define MPIT_CORE_PLUGIN_H
 
 #include "core/collective.h"
+#include "core/rows.h"
 #include "mpit-plugin.h"
 
 enum { NAME_ROOM = 96 }; /* for a variable's name; the longest known has 67 characters */
+enum { ENV_NAME_ROOM = NAME_ROOM + 32 };
 
 struct plugin {
     const struct mpit_plugin *ops; /* never NULL: a library with no plugin gets empty tables */
@@ -32,6 +34,19 @@ const struct mpit_restriction *plugin_restriction(const struct plugin *plugin, c
                                                   const char *algorithm);
 bool plugin_set_has(const struct plugin *plugin, const struct mpit_variable_set *set,
                     const char *name);
+
+/* The first row of any of a plugin's tables that fits this variable, or NULL. */
+#define PLUGIN_ROW(plugin, table, variable_name)                                                   \
+    ((__typeof__((plugin)->ops->table))plugin_row(plugin, (plugin)->ops->table,                    \
+                                                  sizeof *(plugin)->ops->table, variable_name))
+const void *plugin_row(const struct plugin *plugin, const void *table, size_t row_size,
+                       const char *name);
+bool plugin_version_in(const struct plugin *plugin, const char *versions);
+/* The name after any of the library's environment prefixes, in any case. */
+const char *plugin_without_prefix(const struct plugin *plugin, const char *name);
+/* The nth name, from 0, that sets a variable in the environment. The first wins over the rest. */
+bool plugin_env_name(const struct plugin *plugin, const struct variable *variable, int nth,
+                     char env[ENV_NAME_ROOM]);
 
 /* The first of these conditions that a communicator of this size does not meet, or 0. */
 unsigned condition_unmet_by_size(unsigned conditions, int64_t size);

@@ -37,12 +37,19 @@ bool choice_next(const char **cursor, struct choice *choice)
     return true;
 }
 
+static bool is_open_ended(const struct variable *variable)
+{
+    return text_in_list(variable->choices, CHOICES_OPEN);
+}
+
 void choices_describe(struct buffer *out, const struct variable *variable)
 {
     struct choice choice;
     const char *separator = "";
     for (const char *at = variable->choices; choice_next(&at, &choice); separator = ", ")
         buffer_printf(out, "%s%s (%" PRId64 ")", separator, choice.name, choice.number);
+    if (is_open_ended(variable))
+        buffer_printf(out, ", or any other number");
 }
 
 bool value_name(const struct variable *variable, const char *value, struct choice *choice)
@@ -119,6 +126,20 @@ static int64_t flag_bits(const struct variable *variable)
     return bits > 3 ? bits : 0;
 }
 
+void value_for_environment(struct buffer *out, const struct variable *variable, const char *value)
+{
+    struct choice choice;
+    int64_t bits = strtoll(value, NULL, 10) & flag_bits(variable);
+    if (!bits) {
+        buffer_printf(out, "%s", value_name(variable, value, &choice) ? choice.name : value);
+        return;
+    }
+    for (const char *at = variable->choices; choice_next(&at, &choice); bits &= ~choice.number) {
+        if (bits & choice.number)
+            buffer_printf(out, "%s%s", choice.name, bits & ~choice.number ? "," : "");
+    }
+}
+
 static bool choice_named(const struct variable *variable, const char *name, int64_t *number)
 {
     struct choice choice;
@@ -142,7 +163,8 @@ static bool choice_of(const struct variable *variable, const struct integer_type
     bool on_or_off = same(variable->type, "bool") || choice_named(variable, "true", number);
     bool legal = parse_integer(type, on_or_off ? truth_as_number(text) : text, &digits, NULL) == 0;
     *number = strtoll(buffer_text(&digits), NULL, 10);
-    legal = legal && (bits ? !(*number & ~bits) : value_name(variable, digits.data, &choice));
+    if (!is_open_ended(variable))
+        legal = legal && (bits ? !(*number & ~bits) : value_name(variable, digits.data, &choice));
     buffer_free(&digits);
     return legal;
 }

@@ -9,6 +9,9 @@
 /* The longest value that can be set, with its NUL. MPICH aborts on a string of 384. */
 enum { VALUE_ROOM = 256 };
 
+/* The last item of `choices` when any other number is legal too. */
+#define CHOICES_OPEN "..."
+
 struct choice {
     int64_t number;
     char name[64];
@@ -24,6 +27,8 @@ int value_parse(const struct variable *variable, const char *typed, char value[V
                 struct mpit_error *err);
 /* The name of this value. False if it has none. */
 bool value_name(const struct variable *variable, const char *value, struct choice *choice);
+/* Adds the value as libraries want it in the environment: by name, where it has one. */
+void value_for_environment(struct buffer *out, const struct variable *variable, const char *value);
 /* "pipeline (3)", "16384" or "unknown", cut to fit. Takes a NULL variable or value. */
 struct phrase value_describe(const struct variable *variable, const char *value);
 

@@ -1,6 +1,7 @@
 #include "core/variable.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <strings.h>
 
 #include "core/base.h"
@@ -20,13 +21,44 @@ bool variable_matches(const char *name, const char *pattern)
     return name && fnmatch(pattern, name, FNM_CASEFOLD) == 0;
 }
 
-static const char *without_prefix(const struct plugin *plugin, const char *name)
+const struct variable *variable_spelt(const struct report *report, const struct plugin *plugin,
+                                      const char *typed)
 {
-    for (const char *const *prefix = plugin->ops->env_prefixes; prefix && *prefix; prefix++) {
-        if (strncasecmp(name, *prefix, strlen(*prefix)) == 0)
-            return name + strlen(*prefix);
+    const struct variable *found = variable_find(report, typed);
+    const char *wanted = plugin_without_prefix(plugin, typed);
+    /* Two variables may differ only in their prefix, so a whole name comes first. */
+    FOR_EACH (variable, report->variables) {
+        char env[ENV_NAME_ROOM];
+        for (int nth = 0; !found && plugin_env_name(plugin, variable, nth, env); nth++)
+            found = strcasecmp(env, typed) == 0 ? variable : NULL;
     }
-    return name;
+    FOR_EACH (variable, report->variables) {
+        const char *name = plugin_without_prefix(plugin, text_or(variable->name, ""));
+        if (!found && strcasecmp(name, wanted) == 0)
+            found = variable;
+    }
+    const struct variable *present =
+        found && found->synonym_of ? variable_find(report, found->synonym_of) : NULL;
+    return present ? present : found;
+}
+
+const struct mpit_rename *variable_renamed(const struct report *report, const struct plugin *plugin,
+                                           const char *typed, const struct variable **present)
+{
+    const char *name = typed;
+    const struct mpit_rename *rename = PLUGIN_ROW(plugin, renames, name);
+    if (!rename)
+        rename = PLUGIN_ROW(plugin, renames, name = plugin_without_prefix(plugin, typed));
+    *present = NULL;
+    if (!rename || !rename->present)
+        return rename;
+    char now[NAME_ROOM];
+    size_t stem = strcspn(rename->present, "*");
+    size_t old_stem = LESSER(strcspn(rename->name, "*"), strlen(name));
+    snprintf(now, sizeof now, "%.*s%s", (int)stem, rename->present,
+             rename->present[stem] ? name + old_stem : "");
+    *present = variable_spelt(report, plugin, now);
+    return *present ? rename : NULL;
 }
 
 static void offer_nearest(const struct report *report, const struct plugin *plugin,
@@ -36,9 +68,11 @@ static void offer_nearest(const struct report *report, const struct plugin *plug
         const char *name;
         size_t distance;
     } best[4] = {{0}};
-    const char *wanted = without_prefix(plugin, typed);
+    const char *wanted = plugin_without_prefix(plugin, typed);
     FOR_EACH (variable, report->variables) {
-        const char *name = without_prefix(plugin, text_or(variable->name, ""));
+        if (variable->synonym_of)
+            continue;
+        const char *name = plugin_without_prefix(plugin, text_or(variable->name, ""));
         size_t distance = text_distance(wanted, name);
         /* Half a name is a likelier slip than a few wrong letters in a short one. */
         if (strlen(wanted) > 3 && strcasestr(name, wanted))
@@ -60,14 +94,13 @@ static void offer_nearest(const struct report *report, const struct plugin *plug
 const struct variable *variable_resolve(const struct report *report, const struct plugin *plugin,
                                         const char *typed, struct mpit_error *err)
 {
-    const struct variable *exact = variable_find(report, typed);
-    if (exact)
-        return exact;
-    FOR_EACH (variable, report->variables) {
-        const char *name = without_prefix(plugin, text_or(variable->name, ""));
-        if (strcasecmp(name, without_prefix(plugin, typed)) == 0)
-            return variable;
-    }
-    offer_nearest(report, plugin, typed, err);
-    return NULL;
+    const struct variable *found = variable_spelt(report, plugin, typed);
+    const struct mpit_rename *rename =
+        found ? NULL : variable_renamed(report, plugin, typed, &found);
+    if (!found && rename)
+        error_set(err, "%s %s has no %.200s: %s", plugin->library, plugin->version, typed,
+                  text_or(rename->why, "it was removed"));
+    else if (!found)
+        offer_nearest(report, plugin, typed, err);
+    return found;
 }

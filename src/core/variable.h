@@ -7,10 +7,17 @@
 
 /* By its exact name, or NULL. */
 const struct variable *variable_find(const struct report *report, const char *name);
-/* By any spelling: in any case, and with or without an environment prefix. When there is no such
- * variable, the error offers the nearest names. */
+/* By any spelling: in any case, as in the environment or without its prefix, by a synonym or by
+ * another version's name. It gives the variable under its present name. When there is none, the
+ * error says why it was removed, or offers the nearest names. */
 const struct variable *variable_resolve(const struct report *report, const struct plugin *plugin,
                                         const char *typed, struct mpit_error *err);
+/* The two steps of that: by a name that this version has, and by the plugin's renames. The second
+ * leaves `present` NULL for a variable that was removed. */
+const struct variable *variable_spelt(const struct report *report, const struct plugin *plugin,
+                                      const char *typed);
+const struct mpit_rename *variable_renamed(const struct report *report, const struct plugin *plugin,
+                                           const char *typed, const struct variable **present);
 /* Whether a name matches a glob, ignoring case. */
 bool variable_matches(const char *name, const char *pattern);
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "core/base.h"
+#include "core/effect.h"
+#include "core/value.h"
 #include "mpit/mpi_t/cvar.h"
 
 struct word {
@@ -39,7 +41,21 @@ static const struct word bindings[] = {
     {0},
 };
 
-static const char *enumeration(struct report *report, MPI_T_enum handle)
+static const struct word classes[] = {
+    {MPI_T_PVAR_CLASS_STATE, "state"},
+    {MPI_T_PVAR_CLASS_LEVEL, "level"},
+    {MPI_T_PVAR_CLASS_SIZE, "size"},
+    {MPI_T_PVAR_CLASS_PERCENTAGE, "percentage"},
+    {MPI_T_PVAR_CLASS_HIGHWATERMARK, "highwatermark"},
+    {MPI_T_PVAR_CLASS_LOWWATERMARK, "lowwatermark"},
+    {MPI_T_PVAR_CLASS_COUNTER, "counter"},
+    {MPI_T_PVAR_CLASS_AGGREGATE, "aggregate"},
+    {MPI_T_PVAR_CLASS_TIMER, "timer"},
+    {MPI_T_PVAR_CLASS_GENERIC, "generic"},
+    {0},
+};
+
+static const char *enumeration(struct report *report, MPI_T_enum handle, bool open_ended)
 {
     struct buffer choices = {0};
     char name[NAME_ROOM];
@@ -52,13 +68,15 @@ static const char *enumeration(struct report *report, MPI_T_enum handle)
         if (PMPI_T_enum_get_item(handle, i, &value, name, &length) == MPI_SUCCESS)
             buffer_printf(&choices, "%s%d=%s", choices.size ? "," : "", value, name);
     }
+    if (open_ended && choices.size)
+        buffer_item(&choices, ",", CHOICES_OPEN);
     const char *text = report_text(report, choices.data);
     buffer_free(&choices);
     return text;
 }
 
 /* The name of each variable's category, by index. The caller frees the array. */
-static const char **categories_by_index(struct report *report, int variables)
+static const char **categories_by_index(struct report *report, int variables, bool of_pvars)
 {
     const char **names = calloc((size_t)variables + 1, sizeof *names);
     int *members = calloc((size_t)variables + 1, sizeof *members);
@@ -68,12 +86,15 @@ static const char **categories_by_index(struct report *report, int variables)
         char name[NAME_ROOM];
         int length = sizeof name, no_description = 0, cvars, pvars, children;
         if (PMPI_T_category_get_info(category, name, &length, NULL, &no_description, &cvars, &pvars,
-                                     &children) != MPI_SUCCESS ||
-            cvars < 1 || cvars > variables ||
-            PMPI_T_category_get_cvars(category, cvars, members) != MPI_SUCCESS)
+                                     &children) != MPI_SUCCESS)
+            continue;
+        int count = of_pvars ? pvars : cvars;
+        if (count < 1 || count > variables ||
+            (of_pvars ? PMPI_T_category_get_pvars
+                      : PMPI_T_category_get_cvars)(category, count, members) != MPI_SUCCESS)
             continue;
         const char *kept = report_text(report, name);
-        for (int i = 0; i < cvars; i++) {
+        for (int i = 0; i < count; i++) {
             if (members[i] >= 0 && members[i] < variables)
                 names[members[i]] = kept;
         }
@@ -96,9 +117,55 @@ static void read_value(struct report *report, struct variable *row, const struct
     cvar_close(&cvar);
 }
 
+static const char *name_at(struct report *report, int index)
+{
+    char name[NAME_ROOM];
+    int length = sizeof name, no_description = 0, verbosity, binding, scope;
+    MPI_Datatype datatype;
+    MPI_T_enum choices;
+    return PMPI_T_cvar_get_info(index, name, &length, &verbosity, &datatype, &choices, NULL,
+                                &no_description, &binding, &scope) == MPI_SUCCESS
+               ? report_text(report, name)
+               : NULL;
+}
+
+static void ask_origin(struct report *report, struct variable *row, const struct plugin *plugin,
+                       int index)
+{
+    struct mpit_origin origin = {.synonym_of = -1};
+    if (!plugin->ops->origin(index, &origin))
+        return;
+    row->source = origin.file ? report_printf(report, "%s %s", origin.source, origin.file)
+                              : report_text(report, origin.source);
+    if (origin.synonym_of >= 0 && (row->synonym_of = name_at(report, origin.synonym_of)))
+        row->description = NULL; /* a copy of the other's, and logs should be small */
+    if (origin.fixed || origin.locked) {
+        row->effect = effect_name(origin.fixed ? MPIT_CONSTANT : MPIT_BEFORE_INIT);
+        row->evidence = "mpi_t";
+    }
+}
+
+/* Gives the source, if the plugin knows how the environment sets the variable. */
+static const char *look_in_environment(struct report *report, struct variable *row,
+                                       const struct plugin *plugin)
+{
+    char env[ENV_NAME_ROOM];
+    int nth = 0;
+    for (; plugin_env_name(plugin, row, nth, env); nth++) {
+        const char *value = getenv(env);
+        if (value && plugin->ops->strings_are_copies && same(row->type, "string")) {
+            row->default_value = row->value;
+            row->value = report_text(report, value);
+        }
+        if (value)
+            return "environment";
+    }
+    return nth ? "default" : NULL;
+}
+
 /* NULL for an index that the library has withdrawn, as Open MPI does on closing a component. */
 static struct variable *add_variable(struct report *report, const struct plugin *plugin, int index,
-                                     bool described)
+                                     bool described, bool readable)
 {
     char name[NAME_ROOM], description[4096] = "";
     int name_length = sizeof name, description_length = sizeof description;
@@ -109,37 +176,103 @@ static struct variable *add_variable(struct report *report, const struct plugin 
                              description, &description_length, &binding, &scope) != MPI_SUCCESS)
         return NULL;
 
+    struct cvar_type type;
     struct variable *row = REPORT_ADD(report, variables);
     row->name = report_text(report, name);
-    read_value(report, row, plugin, index);
-    if (!described)
-        return row;
-
-    struct cvar_type type;
-    char listed[2048];
     row->type = cvar_type_of(datatype, &type) ? type.name : NULL;
+    row->description = description;
+    if (readable)
+        read_value(report, row, plugin, index);
+    if (!plugin->ops->origin && (described || datatype == MPI_CHAR))
+        row->source = look_in_environment(report, row, plugin);
+    if (!described) {
+        row->type = row->description = row->source = row->default_value = NULL;
+        return row;
+    }
+
+    char listed[2048];
     row->scope = word_for(scope, scopes);
     row->binding = word_for(binding, bindings);
     row->verbosity = verbosity - MPI_T_VERBOSITY_USER_BASIC + 1;
-    row->description = *description ? report_text(report, description) : NULL;
     if (choices != MPI_T_ENUM_NULL)
-        row->choices = enumeration(report, choices);
+        row->choices =
+            enumeration(report, choices, plugin_set_has(plugin, plugin->ops->open_ended, name));
     else if (datatype == MPI_INT && plugin->ops->choices &&
              plugin->ops->choices(name, description, listed, sizeof listed))
         row->choices = report_text(report, listed);
+    if (plugin->ops->origin)
+        ask_origin(report, row, plugin, index);
+    row->description = *description ? report_text(report, row->description) : NULL;
+    if (same(row->source, "default"))
+        row->default_value = row->value;
     return row;
 }
 
-void catalog_list(struct report *report, const struct plugin *plugin, bool described)
+void catalog_list_except(struct report *report, const struct plugin *plugin, bool described,
+                         const enum hazard *hazards)
 {
     int count = 0;
     if (PMPI_T_cvar_get_num(&count) != MPI_SUCCESS)
         return;
-    const char **categories = described ? categories_by_index(report, count) : NULL;
+    const char **categories = described ? categories_by_index(report, count, false) : NULL;
     for (int index = 0; index < count; index++) {
-        struct variable *row = add_variable(report, plugin, index, described);
+        enum hazard hazard = hazards ? hazards[index] : HAZARD_NONE;
+        struct variable *row =
+            hazard == HAZARD_INFO ? NULL : add_variable(report, plugin, index, described, !hazard);
         if (row && categories)
             row->category = categories[index];
+    }
+    free(categories);
+}
+
+void catalog_list(struct report *report, const struct plugin *plugin, bool described)
+{
+    catalog_list_except(report, plugin, described, NULL);
+    if (described)
+        catalog_list_pvars(report, plugin, NULL);
+}
+
+static struct pvar *add_pvar(struct report *report, int index)
+{
+    char name[NAME_ROOM], description[4096] = "";
+    int name_length = sizeof name, description_length = sizeof description;
+    int verbosity, class, binding, read_only, continuous, atomic;
+    MPI_Datatype datatype;
+    MPI_T_enum choices;
+    if (PMPI_T_pvar_get_info(index, name, &name_length, &verbosity, &class, &datatype, &choices,
+                             description, &description_length, &binding, &read_only, &continuous,
+                             &atomic) != MPI_SUCCESS)
+        return NULL;
+    struct cvar_type type;
+    struct pvar *row = REPORT_ADD(report, pvars);
+    *row = (struct pvar){
+        .name = report_text(report, name),
+        .class = word_for(class, classes),
+        .type = cvar_type_of(datatype, &type) ? type.name : NULL,
+        .binding = word_for(binding, bindings),
+        .verbosity = verbosity - MPI_T_VERBOSITY_USER_BASIC + 1,
+        .continuous = continuous != 0,
+        .read_only = read_only != 0,
+        .description = *description ? report_text(report, description) : NULL,
+    };
+    return row;
+}
+
+void catalog_list_pvars(struct report *report, const struct plugin *plugin,
+                        const enum hazard *hazards)
+{
+    int count = 0;
+    if (PMPI_T_pvar_get_num(&count) != MPI_SUCCESS || count < 1)
+        return;
+    const char **categories = categories_by_index(report, count, true);
+    for (int index = 0; index < count; index++) {
+        enum hazard hazard = hazards ? hazards[index] : HAZARD_NONE;
+        struct pvar *row = hazard == HAZARD_INFO ? NULL : add_pvar(report, index);
+        if (!row)
+            continue;
+        row->category = categories ? categories[index] : NULL;
+        if (hazard || plugin_set_has(plugin, plugin->ops->untouchable_pvars, row->name))
+            row->unusable = "using it can crash the process";
     }
     free(categories);
 }

@@ -1,0 +1,42 @@
+/* Intel MPI 2021. Its sources are closed, so all of this was observed, on 2021.17. It picks
+ * algorithms by strings, which cannot change in a running job: hence no table of algorithms. */
+#include <stdio.h>
+#include <string.h>
+
+#include "mpich/family.h"
+
+static const struct mpit_rule rules[] = {
+    {"*", "2021:2022", MPIT_BEFORE_INIT,
+     "is a string, and a write to one never reaches the library",
+     "observed with I_MPI_ADJUST_ALLREDUCE and the default thread level", "string"},
+    {0},
+};
+
+static const struct mpit_variable_set launcher_names[] = {
+    {"*INTERFACE_HOSTNAME", NULL}, {"?(NEMESIS_)ENABLE_CKPOINT", NULL}, {0}};
+
+/* A description that has "@Alias:# NAME" gives the only name that the environment may use. */
+static bool env_name(const char *name, const char *description, int nth, char *env, size_t room)
+{
+    static const char mark[] = "@Alias:# ";
+    const char *alias = strstr(description, mark);
+    if (alias)
+        name = alias + strlen(mark);
+    return nth == 0 && snprintf(env, room, "%.*s", (int)strcspn(name, " \n"), name) > 0;
+}
+
+const struct mpit_plugin mpit_plugin = {
+    .abi = MPIT_PLUGIN_ABI,
+    .size = sizeof mpit_plugin,
+    .library = "Intel MPI",
+    .version_prefix = "Intel(R) MPI",
+    .env_prefixes = (const char *const[]){"MPIR_CVAR_", "I_MPI_", NULL},
+    .storage = mpich_storage,
+    .rules = rules,
+    .launcher_names = launcher_names,
+    .strings_are_copies = true,
+    .strict_environment = true,
+    .why_no_pvars = "it registers its few only in MPI_Init; ask a job instead",
+    .launchers = (const char *const[]){"mpiexec.hydra", "mpiexec", NULL},
+    .env_name = env_name,
+};

@@ -1,0 +1,33 @@
+/* When a change to a variable counts, and how that is known. */
+#ifndef MPIT_CORE_EFFECT_H
+#define MPIT_CORE_EFFECT_H
+
+#include "core/measured.h"
+#include "core/plugin.h"
+#include "core/report.h"
+
+struct finding {
+    enum mpit_effect effect;
+    const char *evidence; /* mpi_t, rule or measured; NULL with MPIT_UNKNOWN */
+    const char *why;      /* a clause, never NULL: "is read as each call is made" */
+    const char *source;   /* of a rule, or NULL */
+};
+
+/* Sets `effect` and `evidence` in every variable's row, from the plugin, the measurements that
+ * ship with mpit and those that mpit-probe took. The report's job row names the library. It reads
+ * at most two small files, and may be called again on the same rows. */
+void effect_fill(struct report *report, const struct plugin *plugin);
+
+/* The same for one variable, with the reason. `measured` may be NULL. */
+struct finding effect_of(const struct plugin *plugin, const struct measured *measured,
+                         const struct variable *variable);
+/* What one measurement shows by itself. */
+struct finding effect_measured(unsigned seen);
+/* Whether a measurement speaks against a rule's effect. */
+bool effect_contradicted(enum mpit_effect effect, unsigned seen);
+
+/* "before-init" */
+const char *effect_name(enum mpit_effect effect);
+bool effect_parse(const char *name, enum mpit_effect *effect);
+
+#endif

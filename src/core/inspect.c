@@ -1,0 +1,126 @@
+#include "core/inspect.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/library-files.h"
+#include "core/pack.h"
+#include "core/spawn.h"
+#include "core/variable.h"
+
+/* Long, because a loaded file server can take this to hand over a library's components. */
+enum { PATIENCE_MS = 120000, LARGEST_LISTING = 64 << 20 };
+
+static int read_all(int fd, struct buffer *answer)
+{
+    char block[16384];
+    for (;;) {
+        int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1, PATIENCE_MS);
+        ssize_t got = ready > 0 ? read(fd, block, sizeof block) : -1;
+        if (got == 0)
+            return 0;
+        if (got > 0)
+            buffer_add(answer, block, (size_t)got);
+        else if (!ready || errno != EINTR)
+            return -1;
+    }
+}
+
+static int ask(struct buffer *answer, const char *verb, const char *path,
+               const char *const *changes, struct mpit_error *err)
+{
+    char helper[PATH_MAX];
+    size_t count = 0;
+    int ends[2];
+    if (path_in_tree(helper, "lib/mpit/inspect", err) < 0)
+        return -1;
+    while (changes && changes[count])
+        count++;
+    const char **argv = calloc(count + 4, sizeof *argv);
+    if (!argv || pipe2(ends, O_CLOEXEC) < 0) {
+        free(argv);
+        return FAIL(err, "cannot run %s: %s", helper, strerror(errno));
+    }
+    argv[0] = helper;
+    argv[1] = verb;
+    argv[2] = path;
+    for (size_t i = 0; i < count; i++)
+        argv[3 + i] = changes[i];
+    int status = spawn_detached((char *const *)argv, ends[1]);
+    if (status < 0)
+        error_set(err, "cannot run %s: %s", helper, strerror(errno));
+    close(ends[1]);
+    if (status == 0 && read_all(ends[0], answer) < 0)
+        status = FAIL(err, "%s did not list its variables in %d s", path, PATIENCE_MS / 1000);
+    close(ends[0]);
+    free(argv);
+    return status;
+}
+
+static int take(struct report *report, const struct buffer *answer, const char *path,
+                struct mpit_error *err)
+{
+    if (answer->failed || unpack_report(report, answer->data, answer->size, NULL) < 0 ||
+        !answer->size)
+        return FAIL(err, "%s crashed while it was being loaded or starting MPI_T", path);
+    FOR_EACH (note, report->notes) {
+        if (same(note->kind, "error"))
+            return FAIL(err, "%s", note->text);
+    }
+    return report->jobs.count ? 0 : FAIL(err, "%s did not say what it is", path);
+}
+
+int inspect_library(struct report *report, const char *path, const char *const *changes,
+                    struct mpit_error *err)
+{
+    struct buffer answer = {0};
+    int status =
+        ask(&answer, "list", path, changes, err) < 0 ? -1 : take(report, &answer, path, err);
+    buffer_free(&answer);
+    return status;
+}
+
+static void load_defaults(struct report *defaults, const struct plugin *plugin,
+                          const struct job *job, bool may_run)
+{
+    char path[PATH_MAX];
+    struct buffer listing = {0};
+    bool has_path = library_file_path(path, plugin, job, "defaults", NULL) == 0;
+    if (!has_path || buffer_read_file(&listing, path, LARGEST_LISTING) < 0 ||
+        take(defaults, &listing, path, NULL) < 0) {
+        buffer_free(&listing);
+        report_free(defaults);
+        if (!may_run || ask(&listing, "defaults", job->library_path, NULL, NULL) < 0 ||
+            take(defaults, &listing, job->library_path, NULL) < 0)
+            report_free(defaults);
+        else if (has_path)
+            library_file_write(path, &listing, NULL);
+    }
+    buffer_free(&listing);
+}
+
+void inspect_defaults(struct report *report, const struct plugin *plugin, bool may_run)
+{
+    struct report defaults = {0};
+    const struct job *job = report->jobs.rows;
+    if (!job || !job->library_path)
+        return;
+    load_defaults(&defaults, plugin, job, may_run);
+    /* The library at that path may have been replaced since the job ran. */
+    if (defaults.jobs.count && same(defaults.jobs.rows->library_text, job->library_text)) {
+        FOR_EACH (variable, report->variables) {
+            const struct variable *plain = variable_find(&defaults, variable->name);
+            if (!plain || !plain->value || same(plain->value, variable->default_value) ||
+                (plain->source && !same(plain->source, "default")))
+                continue;
+            variable->default_value = report_text(report, plain->value);
+            if (same(variable->source, "default") && variable->value)
+                variable->source = "library";
+        }
+    }
+    report_free(&defaults);
+}

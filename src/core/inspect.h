@@ -1,0 +1,20 @@
+/* Asking an MPI library about itself with no job, through a throw-away process: lib/mpit/inspect.
+ * Nothing of the library is loaded into the caller, which may be a rank. */
+#ifndef MPIT_CORE_INSPECT_H
+#define MPIT_CORE_INSPECT_H
+
+#include "core/plugin.h"
+#include "core/report.h"
+
+/* Adds a job row that has only the library's fields, the `variables` and `pvars` as they are
+ * before MPI_Init, and a note for each variable that crashed. `changes` is NULL, or ends with NULL
+ * and changes the environment that the library sees: "NAME=VALUE" sets, "NAME" removes. */
+int inspect_library(struct report *report, const char *path, const char *const *changes,
+                    struct mpit_error *err);
+
+/* Fills in the report's missing defaults, and corrects the source of values that MPI_Init changed,
+ * from a listing of its library with no settings at all. That listing is kept; without `may_run`,
+ * nothing is done unless it is there already. */
+void inspect_defaults(struct report *report, const struct plugin *plugin, bool may_run);
+
+#endif

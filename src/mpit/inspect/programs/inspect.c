@@ -1,0 +1,89 @@
+/* lib/mpit/inspect: a throw-away process with an MPI library loaded. Only mpit runs it.
+ *
+ *   inspect list LIBRARY [NAME[=VALUE]...]  its variables, with the environment changed so
+ *   inspect defaults LIBRARY                the same, with every setting taken away
+ *
+ * A listing is a packed report on descriptor 3, in which a failure is a note of kind "error". */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/library.h"
+#include "core/pack.h"
+#include "mpit/inspect/module.h"
+
+enum { ANSWER_FD = 3 };
+
+static struct library library;
+static struct plugin plugin;
+
+static const struct inspect_module *load(const char *path, struct mpit_error *err)
+{
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+    if (!handle) {
+        error_set(err, "cannot load %s", dlerror());
+        return NULL;
+    }
+    if (library_identify(&library, dlsym(handle, "PMPI_Get_library_version")) < 0 ||
+        !dlsym(handle, "PMPI_T_init_thread")) {
+        error_set(err, "%s is not an MPI library that has MPI_T (MPI 3.0 or later)", path);
+        return NULL;
+    }
+    plugin = plugin_find(library.text);
+    void *module = library_open_module(&library, "inspect", err);
+    return module ? dlsym(module, "mpit_inspect_module") : NULL;
+}
+
+static void forget_settings(void)
+{
+    for (size_t i = 0; environ[i];) {
+        char *name = strndup(environ[i], strcspn(environ[i], "="));
+        bool gone = name && plugin_without_prefix(&plugin, name) != name && getenv(name) &&
+                    unsetenv(name) == 0;
+        i += !gone;
+        free(name);
+    }
+    if (plugin.ops->no_files)
+        putenv((char *)plugin.ops->no_files);
+}
+
+static int list(const char *path, bool defaults)
+{
+    struct report report = {0};
+    struct buffer packed = {0};
+    struct mpit_error err = {"mpit's own files do not match each other; build it again"};
+    const struct inspect_module *module = load(path, &err);
+    if (module && defaults)
+        forget_settings();
+    if (!module || module->list(&report, &plugin, &err) < 0)
+        report_note(&report, "error", "%s", err.text);
+    struct job *job = REPORT_ADD(&report, jobs);
+    job->library = plugin.library;
+    job->version = plugin.version;
+    job->library_text = library.text;
+    job->library_path = library.path;
+    pack_report(&packed, &report, PART_ALL);
+    FILE *answer = packed.failed ? NULL : fdopen(ANSWER_FD, "w");
+    return answer && fwrite(packed.data, packed.size, 1, answer) == 1 && fclose(answer) == 0 ? 0
+                                                                                             : 1;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3) {
+        fputs("this program is a part of mpit-vars and mpit-probe; run one of those\n", stderr);
+        return 2;
+    }
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    for (int i = 3; i < argc; i++) {
+        if (strchr(argv[i], '='))
+            putenv(argv[i]);
+        else
+            unsetenv(argv[i]);
+    }
+    /* Libraries crash in their exit handlers when MPI_T is still open. */
+    _exit(list(argv[2], same(argv[1], "defaults")));
+}
