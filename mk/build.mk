@@ -48,10 +48,10 @@ archives = $(foreach folder,$1,$(BUILD)/obj/lib$(folder).a)
 $(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,core)
 	$(call say,LD ) $(LINK) -shared -Wl,--version-script=src/mpit/front/exports.map $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon store net core)
+$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon cli store net core)
 	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,cli tui cli store net core)
+$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,cli tui cli client store net core)
 	$(call say,LD ) $(LINK) $+ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
 
 # A plugin is its folder. Those built from MPICH add what that family shares.

@@ -26,7 +26,7 @@ FIELDS(rank, F(rank), F(host), F(pid), F(state), F(call), F(comm), F(peer), F(ta
        F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share));
 #undef ROW
 #define ROW struct call
-FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds));
+FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes));
 #undef ROW
 #define ROW struct comm
 FIELDS(comm, F(id), F(name), F(made_by), F(members), F(size), F(switchable), F(freed), F(calls),

@@ -15,6 +15,7 @@ enum part {
     PART_RANK_CALLS = 2,
     PART_VARIABLES = 4,
     PART_CHANGES = 8,
+    PART_NOTES = 16,
     PART_ALL = 0xffff,
     PART_NONE = 0x10000, /* a table that is never logged */
 };
@@ -32,7 +33,7 @@ enum part {
     X(changes, change, PART_CHANGES)                                                               \
     X(settings, setting, PART_CHANGES)                                                             \
     X(landings, landing, PART_CHANGES)                                                             \
-    X(notes, note, PART_CHANGES)                                                                   \
+    X(notes, note, PART_NOTES)                                                                     \
     X(requests, request, PART_NONE)
 
 struct table {

@@ -50,7 +50,8 @@ struct call {
     int64_t rank;
     const char *name;
     int64_t count, bytes;
-    double seconds; /* sampled */
+    double seconds;    /* sampled */
+    const char *sizes; /* calls by size, as "0=7,1024=3": each class runs up to 4 times its start */
 };
 
 struct comm {

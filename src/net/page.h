@@ -116,6 +116,7 @@ struct ticket_terms {
 
 struct ticket {
     struct ticket_terms terms;
+    uint32_t slot, leads; /* for the daemon: this rank's slot, and whether it is the leader */
     /* A verdict_word(). On the leader's page, one compare-and-swap from OPEN settles the race
      * between the leader's commit and the daemon's cancel. Elsewhere it only ends a wait early. */
     _Atomic uint64_t decision;
@@ -132,7 +133,7 @@ struct page {
     uint32_t catalog_size;
 
     /* The daemon's samples. They are kept here so that they outlive a daemon's worker. */
-    int64_t sampled_ns, call_ns[CALL_COUNT];
+    uint64_t sampled_ns, call_ns[CALL_COUNT];
 
     _Atomic uint32_t order_change; /* 0 while `order` is being written */
     struct order order;

@@ -24,7 +24,7 @@ static struct {
     uint64_t key, count;
 } lineages[MOST_LINEAGES];
 
-/* Shown as 8 hex digits. Zero and the predefined ids are kept clear. */
+/* Zero and the predefined ids are kept clear. */
 static uint64_t new_id(uint64_t origin, uint64_t count, uint64_t members)
 {
     return hash_mix(hash_mix(origin, count), members) | 4;

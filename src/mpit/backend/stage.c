@@ -59,7 +59,7 @@ struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *
 {
     staged.comm = comm;
     staged.terms = *terms;
-    if (!copy_order(terms->change))
+    if (comm->slot->job_change == terms->change || !copy_order(terms->change))
         return (struct vote){VERDICT_CANCELLED, 0};
     if (terms->all_comms && !(staged.threads_excluded = lane_exclude_others()))
         return (struct vote){VERDICT_THREADS, 0};

@@ -1,0 +1,14 @@
+/* Communicators as users name them. */
+#ifndef MPIT_CORE_COMMS_H
+#define MPIT_CORE_COMMS_H
+
+#include "core/report.h"
+
+/* "world", a communicator's name, or else its id. A NULL id is "job-wide". */
+const char *comm_label(const struct report *job, const char *id);
+const struct comm *comm_with_id(const struct report *job, const char *id);
+/* By name, id or the start of an id. The error lists the job's communicators. */
+const struct comm *comm_resolve(const struct report *job, const char *typed,
+                                struct mpit_error *err);
+
+#endif

@@ -1,0 +1,120 @@
+#include "core/history.h"
+
+#include <stdlib.h>
+
+#include "core/base.h"
+#include "core/comms.h"
+
+const struct change *history_change(const struct report *job, int64_t id)
+{
+    if (id > 0 && (size_t)id <= job->changes.count && job->changes.rows[id - 1].id == id)
+        return &job->changes.rows[id - 1];
+    FOR_EACH (change, job->changes) {
+        if (change->id == id)
+            return change;
+    }
+    return NULL;
+}
+
+const struct setting *history_setting(const struct report *in_force, const char *name)
+{
+    FOR_EACH (setting, in_force->settings) {
+        if (same(setting->name, name))
+            return setting;
+    }
+    return NULL;
+}
+
+static bool may_have_happened(const struct change *change)
+{
+    return same(change->outcome, "applied") || same(change->outcome, "partial") ||
+           same(change->outcome, "unknown");
+}
+
+static bool reaches(const struct report *job, const struct change *change,
+                    struct history_scope scope)
+{
+    if (!may_have_happened(change))
+        return false;
+    if (change->comm)
+        return scope.comm && same(change->comm, scope.comm->id);
+    if (!scope.comm || scope.own_only)
+        return !scope.own_only;
+    if (scope.comm->job_change < change->id && !same(change->outcome, "unknown"))
+        return false;
+    if (!same(change->outcome, "partial") || scope.comm->job_change == change->id)
+        return true;
+    FOR_EACH (landing, job->landings) {
+        if (landing->change == change->id && same(landing->comm, scope.comm->id))
+            return true;
+    }
+    return false;
+}
+
+/* For each change, by its place in the table: the change that took it back, or NULL. */
+static const struct change **takers_back(const struct report *job,
+                                         const struct history_scope *scope)
+{
+    const struct change **takers = calloc(job->changes.count + 1, sizeof(struct change *));
+    FOR_EACH (change, job->changes) {
+        const struct change *undone =
+            change->undoes > 0 ? history_change(job, change->undoes) : NULL;
+        if (takers && undone && (scope ? reaches(job, change, *scope) : may_have_happened(change)))
+            takers[undone - job->changes.rows] = change;
+    }
+    return takers;
+}
+
+void history_in_force(const struct report *job, struct history_scope scope, struct report *out)
+{
+    const struct change **takers = takers_back(job, &scope);
+    out->failed |= !takers;
+    for (size_t i = job->settings.count; takers && i-- > 0;) {
+        const struct setting *setting = &job->settings.rows[i];
+        const struct change *change = history_change(job, setting->change);
+        if (!change || change->undoes > 0 || change->id == scope.without ||
+            !reaches(job, change, scope) || history_setting(out, setting->name))
+            continue;
+        const struct change *taker = takers[change - job->changes.rows];
+        bool in_doubt = same((taker ? taker : change)->outcome, "unknown");
+        if (taker && !in_doubt)
+            continue;
+        struct setting *row = report_add_copy(out, TABLE_settings, setting);
+        if (in_doubt)
+            row->value = NULL;
+    }
+    free(takers);
+}
+
+static void add_standing(const struct report *job, const struct comm *comm, struct report *out)
+{
+    struct report in_force = {0};
+    history_in_force(job, (struct history_scope){.comm = comm}, &in_force);
+    FOR_EACH (setting, in_force.settings) {
+        if (!comm || history_change(job, setting->change)->comm)
+            report_add_copy(out, TABLE_settings, setting);
+    }
+    report_free(&in_force);
+}
+
+void history_standing(const struct report *job, struct report *out)
+{
+    add_standing(job, NULL, out);
+    FOR_EACH (comm, job->comms)
+        add_standing(job, comm, out);
+}
+
+const struct change *history_last_standing(const struct report *job)
+{
+    const struct change **takers = takers_back(job, NULL), *found = NULL;
+    for (size_t i = job->changes.count; takers && !found && i-- > 0;) {
+        const struct change *change = &job->changes.rows[i];
+        const struct comm *comm = comm_with_id(job, change->comm);
+        bool gone = change->comm && (!comm || comm->freed);
+        bool taken_back = takers[i] && same(takers[i]->outcome, "applied");
+        if (may_have_happened(change) && change->undoes <= 0 && !taken_back && !gone)
+            found = change;
+    }
+    free(takers);
+    return found;
+}

@@ -1,0 +1,67 @@
+#include "net/control.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/socket.h>
+
+#include "core/base.h"
+#include "core/pack.h"
+#include "core/paths.h"
+
+void control_name(char name[64], const char *id)
+{
+    char home[PATH_MAX];
+    uint64_t hash = path_in_home(home, NULL, NULL) == 0 ? hash_text(0, home) : 0;
+    snprintf(name, 64, "job/%016" PRIx64 "/%s", hash, id);
+}
+
+void transfer_load(struct transfer *transfer, const struct report *report, unsigned parts)
+{
+    uint32_t length = 0;
+    buffer_free(&transfer->bytes);
+    transfer->sent = 0;
+    buffer_add(&transfer->bytes, &length, sizeof length);
+    pack_report(&transfer->bytes, report, parts);
+    length = (uint32_t)(transfer->bytes.size - sizeof length);
+    if (!transfer->bytes.failed)
+        memcpy(transfer->bytes.data, &length, sizeof length);
+}
+
+static int again_or_failed(void)
+{
+    return errno == EAGAIN || errno == EINTR ? 0 : -1;
+}
+
+int transfer_send(struct transfer *transfer, int socket)
+{
+    if (transfer->bytes.failed)
+        return -1;
+    while (transfer->sent < transfer->bytes.size) {
+        ssize_t sent = send(socket, transfer->bytes.data + transfer->sent,
+                            transfer->bytes.size - transfer->sent, MSG_NOSIGNAL);
+        if (sent < 0)
+            return again_or_failed();
+        transfer->sent += (size_t)sent;
+    }
+    return 1;
+}
+
+int transfer_receive(struct transfer *transfer, int socket, size_t limit, struct report *report)
+{
+    struct buffer *bytes = &transfer->bytes;
+    for (;;) {
+        uint32_t length = 0;
+        if (bytes->size >= sizeof length)
+            memcpy(&length, bytes->data, sizeof length);
+        if (length > limit || bytes->failed)
+            return -1;
+        if (bytes->size >= sizeof length + length)
+            return unpack_report(report, bytes->data + sizeof length, length, NULL) == 0 ? 1 : -1;
+        char block[16384];
+        ssize_t got = recv(socket, block, sizeof block, 0);
+        if (got <= 0)
+            return got ? again_or_failed() : -1;
+        buffer_add(bytes, block, (size_t)got);
+    }
+}

@@ -1,0 +1,26 @@
+/* A job's control socket. A command sends one report with a `request` row and gets one back;
+ * each is its length in 4 bytes, then its packed rows. Hanging up withdraws the request. */
+#ifndef MPIT_NET_CONTROL_H
+#define MPIT_NET_CONTROL_H
+
+#include "core/buffer.h"
+#include "core/report.h"
+
+enum { REQUEST_LIMIT = 256 << 10, REPLY_LIMIT = 1 << 30 };
+
+/* The socket's name, for local.h. It includes $MPIT_HOME, so a command sees the same jobs running
+ * that it will later find logs of. With an empty id it is the prefix of all of them. */
+void control_name(char name[64], const char *id);
+
+/* A message on its way through a nonblocking socket. Start it zeroed. */
+struct transfer {
+    struct buffer bytes;
+    size_t sent;
+};
+
+void transfer_load(struct transfer *transfer, const struct report *report, unsigned parts);
+/* Both give 1 when the message is through, 0 to be called again after poll(), or -1. */
+int transfer_send(struct transfer *transfer, int socket);
+int transfer_receive(struct transfer *transfer, int socket, size_t limit, struct report *report);
+
+#endif

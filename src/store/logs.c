@@ -1,0 +1,79 @@
+#include "store/logs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/buffer.h"
+#include "core/text.h"
+
+#define FILE_PATTERN "????????T??????.???Z-????????????.db"
+
+int logs_path(char path[PATH_MAX], const struct log_entry *entry, struct mpit_error *err)
+{
+    char relative[sizeof entry->file + 8];
+    snprintf(relative, sizeof relative, "jobs/%s", entry->file);
+    return path_in_home(path, relative, err);
+}
+
+int logs_reserve(char path[PATH_MAX], const char *id, double started, struct mpit_error *err)
+{
+    struct log_entry entry;
+    struct tm parts;
+    time_t seconds = (time_t)started;
+    size_t used =
+        strftime(entry.file, sizeof entry.file, "%Y%m%dT%H%M%S", gmtime_r(&seconds, &parts));
+    snprintf(entry.file + used, sizeof entry.file - used, ".%03dZ-%s.db",
+             (int)((started - (double)seconds) * 1000), id);
+    if (path_in_home(path, "jobs", err) < 0 || path_make_directory(path, err) < 0 ||
+        logs_path(path, &entry, err) < 0)
+        return -1;
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return FAIL(err, "cannot create %s: %s", path, strerror(errno));
+    close(fd);
+    return 0;
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    return strcmp(((const struct log_entry *)b)->file, ((const struct log_entry *)a)->file);
+}
+
+int logs_list(struct log_entry **entries, size_t *count, struct mpit_error *err)
+{
+    char path[PATH_MAX];
+    *entries = NULL;
+    *count = 0;
+    if (path_in_home(path, "jobs", err) < 0)
+        return -1;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT || errno == ENOTDIR
+                   ? 0
+                   : FAIL(err, "cannot read %s: %s", path, strerror(errno));
+    struct buffer found = {0};
+    for (const struct dirent *file; (file = readdir(folder));) {
+        struct log_entry entry = {0};
+        if (fnmatch(FILE_PATTERN, file->d_name, 0) != 0 ||
+            !text_copy(entry.file, sizeof entry.file, file->d_name))
+            continue;
+        text_copy(entry.id, sizeof entry.id, strrchr(entry.file, '-') + 1);
+        buffer_add(&found, &entry, sizeof entry);
+    }
+    closedir(folder);
+    if (found.failed) {
+        buffer_free(&found);
+        return FAIL(err, "cannot list %s: out of memory", path);
+    }
+    *entries = (struct log_entry *)found.data;
+    *count = found.size / sizeof **entries;
+    if (*count)
+        qsort(*entries, *count, sizeof **entries, newest_first);
+    return 0;
+}

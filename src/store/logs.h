@@ -1,0 +1,23 @@
+/* The folder of logs, $MPIT_HOME/jobs. A file is named START-ID.db, with START in UTC, so jobs
+ * can be found and put in order without opening one, and no lock is shared between them. */
+#ifndef MPIT_STORE_LOGS_H
+#define MPIT_STORE_LOGS_H
+
+#include <stddef.h>
+
+#include "core/paths.h"
+
+enum { JOB_ID_LENGTH = 12 };
+
+struct log_entry {
+    char file[48];
+    char id[JOB_ID_LENGTH + 1];
+};
+
+/* Creates a new job's empty log, for its owner alone. */
+int logs_reserve(char path[PATH_MAX], const char *id, double started, struct mpit_error *err);
+/* Newest first. A folder that does not exist has none. The caller frees *entries. */
+int logs_list(struct log_entry **entries, size_t *count, struct mpit_error *err);
+int logs_path(char path[PATH_MAX], const struct log_entry *entry, struct mpit_error *err);
+
+#endif
