@@ -1,0 +1,11 @@
+/* Getting environment variables through a launcher to every rank. */
+#ifndef MPIT_CLI_LAUNCHER_H
+#define MPIT_CLI_LAUNCHER_H
+
+#include "core/error.h"
+
+/* Puts the shim first in LD_PRELOAD, and replaces this process with the command, made to forward
+ * that and every MPIT_ variable. Returns only if it cannot, with the status that a shell gives. */
+int launcher_exec(char **command, struct mpit_error *err);
+
+#endif

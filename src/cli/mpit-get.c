@@ -1,0 +1,162 @@
+/* mpit-get: the values that are in force, which for a collective's variables is not what MPI_T
+ * would read back. */
+#include <inttypes.h>
+
+#include "cli/command.h"
+#include "cli/json.h"
+#include "client/describe.h"
+#include "client/job.h"
+#include "core/base.h"
+#include "core/comms.h"
+#include "core/history.h"
+#include "core/value.h"
+#include "core/variable.h"
+
+struct query {
+    struct report job;
+    const struct comm *comm; /* NULL for job-wide */
+    int64_t rank;            /* UNKNOWN for all */
+    struct report in_force, standing;
+    json_t *json; /* NULL for text */
+    struct sheet sheet;
+};
+
+/* `change` is NULL for a value that the job started with; `rank` is UNKNOWN for all ranks. */
+static void add_answer(struct query *query, const struct variable *variable, const char *value,
+                       const struct change *change, int64_t rank)
+{
+    struct choice choice;
+    bool named = value_name(variable, value, &choice);
+    if (query->json) {
+        json_array_append_new(query->json,
+                              json_pack("{so so so so so so}", "name", json_text(variable->name),
+                                        "value", json_value(variable, value), "value_name",
+                                        json_text(named ? choice.name : NULL), "comm",
+                                        json_text(change ? change->comm : NULL), "change",
+                                        change ? json_integer(change->id) : json_null(), "rank",
+                                        rank == UNKNOWN ? json_null() : json_integer(rank)));
+        return;
+    }
+    struct sheet *sheet = &query->sheet;
+    sheet_cell(sheet, variable->name);
+    sheet_cell(sheet, named || !value || !*value ? value_describe(variable, value).s : value);
+    if (change)
+        sheet_cellf(sheet, "%s%s, since change %" PRId64 "%s", change->comm ? "on " : "",
+                    comm_label(&query->job, change->comm), change->id,
+                    same(change->outcome, "partial") ? ", which was partial" : "");
+    else if (rank != UNKNOWN)
+        sheet_cellf(sheet, "on rank %" PRId64, rank);
+    else
+        sheet_cell(sheet, "");
+}
+
+static void answer_from_start(struct query *query, const struct variable *variable)
+{
+    if (query->rank == UNKNOWN)
+        add_answer(query, variable, variable->value, NULL, UNKNOWN);
+    bool answered = query->rank == UNKNOWN;
+    FOR_EACH (own, query->job.rank_values) {
+        if (same(own->name, variable->name) &&
+            (query->rank == UNKNOWN || query->rank == own->rank)) {
+            add_answer(query, variable, own->value, NULL, own->rank);
+            answered = true;
+        }
+    }
+    if (!answered)
+        add_answer(query, variable, variable->value, NULL, query->rank);
+}
+
+/* Without --comm, the job-wide value is followed by each communicator that has its own. */
+static void answer(struct query *query, const struct variable *variable)
+{
+    const struct setting *changed = history_setting(&query->in_force, variable->name);
+    if (changed)
+        add_answer(query, variable, changed->value, history_change(&query->job, changed->change),
+                   query->rank);
+    else
+        answer_from_start(query, variable);
+    FOR_EACH (setting, query->standing.settings) {
+        const struct change *change = history_change(&query->job, setting->change);
+        if (!query->comm && change->comm && same(setting->name, variable->name))
+            add_answer(query, variable, setting->value, change, query->rank);
+    }
+}
+
+static int answer_pattern(struct query *query, const struct plugin *plugin, const char *pattern)
+{
+    struct mpit_error err;
+    if (!strpbrk(pattern, "*?[")) {
+        const struct variable *variable = variable_resolve(&query->job, plugin, pattern, &err);
+        if (variable)
+            answer(query, variable);
+        return variable ? EXIT_DONE : command_fail("%s", err.text);
+    }
+    size_t found = 0;
+    FOR_EACH (variable, query->job.variables) {
+        if (variable_matches(variable->name, pattern) && ++found)
+            answer(query, variable);
+    }
+    return found ? EXIT_DONE
+                 : command_fail("no variable of %s matches '%s'", plugin->library, pattern);
+}
+
+static int open_query(struct query *query, const char *job_typed, const char *comm_typed,
+                      struct mpit_error *err)
+{
+    struct job_ref job;
+    if (job_find(&job, job_typed, err) < 0 ||
+        job_read(&job, &query->job, PART_VARIABLES | PART_CHANGES | PART_COUNTERS, err) < 0 ||
+        (comm_typed && !(query->comm = comm_resolve(&query->job, comm_typed, err))))
+        return -1;
+    bool watched = query->rank == UNKNOWN;
+    FOR_EACH (rank, query->job.ranks)
+        watched |= rank->rank == query->rank;
+    if (!watched)
+        return FAIL(err, "rank %" PRId64 " is not among the %s ranks of job %s", query->rank,
+                    describe_size(query->job.jobs.rows).s, job.id);
+    history_in_force(&query->job, (struct history_scope){.comm = query->comm}, &query->in_force);
+    history_standing(&query->job, &query->standing);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static struct query query;
+    const char *job = NULL, *comm = NULL, *rank = NULL;
+    bool json = false;
+    const struct command command = {
+        .name = "mpit-get",
+        .usage = "PATTERN... [OPTION]...",
+        .summary =
+            "Show the values that are in force in an MPI job. A PATTERN is a name or a glob.",
+        .flags =
+            (const struct flag[]){
+                {"comm", 'c', "C", "on this communicator: world, a name or an id", .value = &comm},
+                {"rank", 'r', "R", "on this rank", .value = &rank},
+                {"job", 'j', "JOB", "the job, if it is not the only one running", .value = &job},
+                {"json", .help = "report as JSON", .given = &json},
+                {0},
+            },
+        .examples =
+            "mpit-get coll_tuned_bcast_algorithm --comm world\nmpit-get '*bcast*' --job last",
+    };
+    int first = command_parse(&command, argc, argv);
+    if (first == argc)
+        command_misused("give a variable's name, or a pattern such as '*bcast*'");
+    query.rank = rank ? (int64_t)command_number("rank", rank, 0, INT_MAX) : UNKNOWN;
+    struct mpit_error err;
+    if (open_query(&query, job, comm, &err) < 0)
+        return command_fail("%s", err.text);
+
+    struct plugin plugin = plugin_find(query.job.jobs.rows[0].library_text);
+    int status = EXIT_DONE;
+    query.json = json ? json_array() : NULL;
+    sheet_table(&query.sheet, "||");
+    for (int i = first; i < argc; i++)
+        status |= answer_pattern(&query, &plugin, argv[i]);
+    sheet_end_table(&query.sheet);
+    sheet_print(&query.sheet, stdout);
+    if (json)
+        json_print(query.json, false);
+    return status;
+}

@@ -1,0 +1,182 @@
+/* mpit-set: change settings in a running job. The job's daemon does the checking. */
+#include <inttypes.h>
+
+#include "cli/command.h"
+#include "cli/json.h"
+#include "client/ask.h"
+#include "client/describe.h"
+#include "client/job.h"
+#include "core/base.h"
+#include "core/comms.h"
+#include "net/control.h"
+
+static void add_settings(struct report *question, char **words, int count)
+{
+    size_t size = 0;
+    for (int i = 0; i < count; i++) {
+        const char *equals = strchr(words[i], '=');
+        if (!equals || equals == words[i])
+            command_misused("'%s' is not NAME=VALUE (mpit-get reads a variable)", words[i]);
+        struct setting *setting = REPORT_ADD(question, settings);
+        setting->name = report_printf(question, "%.*s", (int)(equals - words[i]), words[i]);
+        setting->value = equals + 1;
+        size += strlen(words[i]) + 32;
+    }
+    if (size > REQUEST_LIMIT / 2)
+        command_misused("the settings are too long: the limit is %d bytes in all",
+                        REQUEST_LIMIT / 2);
+}
+
+static void tell_settings(struct sheet *sheet, const struct report *reply)
+{
+    FOR_EACH (setting, reply->settings) {
+        struct buffer line = {0};
+        describe_setting(&line, reply, setting);
+        sheet_line(sheet, STYLE_PLAIN, "%s", buffer_text(&line));
+        buffer_free(&line);
+    }
+}
+
+static void tell_landings(struct sheet *sheet, const struct report *reply,
+                          const struct change *change)
+{
+    struct phrase took = text_duration(change->seconds);
+    if (!same(change->outcome, "applied")) {
+        FOR_EACH (landing, reply->landings)
+            sheet_line(sheet, STYLE_PLAIN, "in force on %s from collective %" PRId64,
+                       comm_label(reply, landing->comm), landing->call);
+    } else if (reply->landings.count == 1) {
+        const struct landing *landing = reply->landings.rows;
+        sheet_line(sheet, STYLE_PLAIN,
+                   "in force %s%s, %" PRId64 " of %" PRId64 " ranks, from collective %" PRId64
+                   "%s%s (%s)",
+                   change->comm ? "on " : "", comm_label(reply, change->comm),
+                   change->ranks_changed, change->ranks, landing->call, change->comm ? "" : " of ",
+                   change->comm ? "" : comm_label(reply, landing->comm), took.s);
+    } else {
+        sheet_line(sheet, STYLE_PLAIN,
+                   "in force job-wide, agreed on %zu communicators one by one (%s)",
+                   reply->landings.count, took.s);
+    }
+}
+
+/* The command that would run the job again with these settings from the start. */
+static void tell_restart(const struct report *reply)
+{
+    const struct job *job = reply->jobs.rows;
+    struct buffer line = {0};
+    struct sheet sheet = {0};
+    FOR_EACH (setting, reply->settings) {
+        struct buffer pair = {0};
+        buffer_printf(&pair, "%s=%s", text_or(setting->name, ""), text_or(setting->value, ""));
+        buffer_shell_word(&line, "-s");
+        buffer_shell_word(&line, buffer_text(&pair));
+        buffer_free(&pair);
+    }
+    sheet_line(&sheet, STYLE_PLAIN, "to run this job again with it: mpit-run %s -- %s",
+               buffer_text(&line), text_or(job->launcher, text_or(job->command, "mpirun ...")));
+    sheet_print(&sheet, stderr);
+    buffer_free(&line);
+}
+
+static void tell(const struct report *reply, int status, bool dry_run)
+{
+    const struct change *change = reply->changes.rows;
+    struct sheet sheet = {0};
+    if (status == EXIT_FAILED) {
+        if (same(change->outcome, "timed-out"))
+            command_fail("timed out%s%s: %s; nothing was changed", change->comm ? " on " : "",
+                         change->comm ? comm_label(reply, change->comm) : "",
+                         text_or(change->reason, ""));
+        else
+            command_fail("%s; nothing was changed", text_or(change->reason, change->outcome));
+        if (same(change->outcome, "needs-restart"))
+            tell_restart(reply);
+        return;
+    }
+    tell_settings(&sheet, reply);
+    if (dry_run)
+        sheet_line(&sheet, STYLE_PLAIN, "dry run: this would be tried %s%s; nothing was changed",
+                   change->comm ? "on " : "", comm_label(reply, change->comm));
+    else
+        tell_landings(&sheet, reply, change);
+    if (status == EXIT_DONE && change->reason)
+        sheet_line(&sheet, STYLE_WARNING, "note: %s", change->reason);
+    sheet_print(&sheet, stdout);
+    if (status == EXIT_UNSETTLED && same(change->outcome, "partial"))
+        command_fail("partial: %s", text_or(change->reason, ""));
+    else if (status == EXIT_UNSETTLED)
+        command_fail("the outcome is not known yet: %s; mpit-log show will have it once it is",
+                     text_or(change->reason, "some ranks have not confirmed the change"));
+}
+
+static int status_of(const struct report *reply, bool dry_run)
+{
+    const char *outcome = reply->changes.rows[0].outcome;
+    if (same(outcome, "applied") || (dry_run && reply->jobs.count && same(outcome, "unknown")))
+        return EXIT_DONE;
+    return same(outcome, "partial") || same(outcome, "unknown") ? EXIT_UNSETTLED : EXIT_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+    const char *job_typed = NULL, *timeout = "10";
+    bool undo = false, json = false;
+    struct report question = {0}, reply = {0};
+    struct request *request = REPORT_ADD(&question, requests);
+    const struct command command = {
+        .name = "mpit-set",
+        .usage = "NAME=VALUE... [--comm C] [OPTION]...\n--undo [OPTION]...",
+        .summary = "Change settings in a running MPI job: on all ranks at one collective call, or "
+                   "on none.",
+        .flags =
+            (const struct flag[]){
+                {"comm", 'c', "C", "only on this communicator: world, a name or an id",
+                 .value = &request->comm},
+                {"job", 'j', "JOB", "the job, if several are running", .value = &job_typed},
+                {"timeout", 't', "S", "give up after S seconds (10)", .value = &timeout},
+                {"dry-run", 'n', .help = "check the change, but do not make it",
+                 .given = &request->dry_run},
+                {"force", .help = "override a refusal, at the job's risk; this is logged",
+                 .given = &request->force},
+                {"undo", .help = "take the last change back", .given = &undo},
+                {"json", .help = "report as JSON", .given = &json},
+                {0},
+            },
+        .examples = "mpit-set coll_tuned_bcast_algorithm=pipeline --comm world\n"
+                    "mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=recursive_doubling",
+    };
+    int first = command_parse(&command, argc, argv);
+    if (undo && (first < argc || request->comm))
+        command_misused("--undo takes no settings and no --comm");
+    if (!undo && first == argc)
+        command_misused("give at least one NAME=VALUE");
+    request->verb = undo ? "undo" : "set";
+    request->timeout = command_number("timeout", timeout, 0.001, 86400);
+    add_settings(&question, argv + first, argc - first);
+
+    struct job_ref job = {0};
+    struct mpit_error err;
+    if (job_find(&job, job_typed, &err) == 0) {
+        daemon_change(job.id, &question, &reply);
+    } else {
+        struct change *change = REPORT_ADD(&reply, changes);
+        change->outcome = "refused";
+        change->reason = err.text;
+    }
+    if (reply.failed)
+        return command_fail("out of memory");
+
+    int status = status_of(&reply, request->dry_run);
+    if (json) {
+        json_t *result = json_change(&reply, reply.changes.rows);
+        json_object_set_new(result, "job", json_text(*job.id ? job.id : NULL));
+        json_object_set_new(result, "dry_run", json_boolean(request->dry_run));
+        json_print(result, false);
+    } else {
+        tell(&reply, status, request->dry_run);
+    }
+    report_free(&question);
+    report_free(&reply);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* Asking a running job's daemon. */
+#ifndef MPIT_CLIENT_ASK_H
+#define MPIT_CLIENT_ASK_H
+
+#include "core/report.h"
+
+bool daemon_is_there(const char *id);
+
+enum asked { ASK_ANSWERED, ASK_NOT_DELIVERED, ASK_UNANSWERED };
+
+/* Sends `question`, which has a `request` row, and waits at most `seconds` for the reply. */
+enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
+                      double seconds);
+
+/* Has the job carry out a `set` or `undo` request. The reply always has one `change` row with an
+ * outcome, which is `unknown` if the daemon took the request and then fell silent. */
+void daemon_change(const char *id, const struct report *question, struct report *reply);
+
+#endif

@@ -1,0 +1,122 @@
+#include "client/describe.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/base.h"
+#include "core/value.h"
+#include "core/variable.h"
+
+enum { MOST_COMMS = 20 };
+
+double job_seconds(const struct job *job)
+{
+    if (isfinite(job->ended))
+        return job->ended - job->started;
+    return (same(job->state, "running") ? clock_wall() : job->updated) - job->started;
+}
+
+struct phrase describe_library(const struct job *job)
+{
+    struct phrase made;
+    snprintf(made.s, sizeof made.s, "%s%s%s", text_or(job->library, "-"), job->version ? " " : "",
+             text_or(job->version, ""));
+    return made;
+}
+
+struct phrase describe_size(const struct job *job)
+{
+    struct phrase made = text_number(job->ranks);
+    if (job->ranks_seen > 0 && job->ranks_seen < job->ranks)
+        snprintf(made.s, sizeof made.s, "%.20s of %.20s", text_number(job->ranks_seen).s,
+                 text_number(job->ranks).s);
+    return made;
+}
+
+void describe_notes(struct sheet *sheet, const struct report *job)
+{
+    FOR_EACH (note, job->notes)
+        sheet_line(sheet, STYLE_WARNING, "note: %s", text_or(note->text, ""));
+}
+
+static int dearest_first(const void *a, const void *b)
+{
+    const struct call *first = a, *second = b;
+    if (first->seconds > second->seconds || first->seconds < second->seconds)
+        return first->seconds > second->seconds ? -1 : 1;
+    return (first->count < second->count) - (first->count > second->count);
+}
+
+void describe_calls(struct sheet *sheet, const struct report *job, size_t limit)
+{
+    size_t count = job->calls.count;
+    struct call *calls = count ? calloc(count, sizeof *calls) : NULL;
+    if (!calls)
+        return;
+    qsort(memcpy(calls, job->calls.rows, count * sizeof *calls), count, sizeof *calls,
+          dearest_first);
+    double sampled = 0;
+    FOR_EACH (rank, job->ranks)
+        sampled += rank->seconds;
+    sheet_gap(sheet);
+    sheet_table(sheet, "FUNCTION|>CALLS|>BYTES|>OF ALL TIME");
+    for (const struct call *call = calls; call < calls + LESSER(count, limit); call++) {
+        sheet_cell(sheet, call->name);
+        sheet_cell(sheet, text_number(call->count).s);
+        sheet_cell(sheet, text_bytes((double)call->bytes).s);
+        sheet_cell(sheet, text_percent(sampled > 0 ? call->seconds / sampled : NAN).s);
+    }
+    sheet_end_table(sheet);
+    if (count > limit)
+        sheet_line(sheet, STYLE_PLAIN, "and %zu more functions", count - limit);
+    free(calls);
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+    const struct comm *first = a, *second = b;
+    if (same(first->id, "world") != same(second->id, "world"))
+        return same(first->id, "world") ? -1 : 1;
+    return (first->calls < second->calls) - (first->calls > second->calls);
+}
+
+void describe_comms(struct sheet *sheet, const struct report *job, bool with_freed)
+{
+    struct comm *comms = calloc(job->comms.count + 1, sizeof *comms);
+    size_t count = 0;
+    FOR_EACH (comm, job->comms) {
+        if (comms && (with_freed || !comm->freed) && (comm->calls || !same(comm->id, "self")))
+            comms[count++] = *comm;
+    }
+    if (count) {
+        qsort(comms, count, sizeof *comms, busiest_first);
+        sheet_gap(sheet);
+        sheet_table(sheet, "COMMUNICATOR|NAME|RANKS|>CALLS|>BYTES|>COLLECTIVES|");
+        for (const struct comm *comm = comms; comm < comms + LESSER(count, MOST_COMMS); comm++) {
+            sheet_cell(sheet, comm->id);
+            sheet_cell(sheet, comm->name);
+            sheet_cellf(sheet, "%.24s", text_or(comm->members, "-"));
+            sheet_cell(sheet, text_number(comm->calls).s);
+            sheet_cell(sheet, text_bytes((double)comm->bytes).s);
+            sheet_cell(sheet, text_number(comm->collectives).s);
+            sheet_cellf(sheet, "%s%s", comm->unsuited > 0 ? text_number(comm->unsuited).s : "",
+                        comm->unsuited > 0 ? " ran as before: a setting did not suit them" : "");
+        }
+        sheet_end_table(sheet);
+    }
+    if (count > MOST_COMMS)
+        sheet_line(sheet, STYLE_PLAIN, "and %zu more communicators; --json has them all",
+                   count - MOST_COMMS);
+    free(comms);
+}
+
+void describe_setting(struct buffer *out, const struct report *job, const struct setting *setting)
+{
+    const struct variable *variable = variable_find(job, setting->name);
+    const char *name = text_or(setting->name, "?");
+    if (setting->previous)
+        buffer_printf(out, "%s: %s -> %s", name, value_describe(variable, setting->previous).s,
+                      value_describe(variable, setting->value).s);
+    else
+        buffer_printf(out, "%s=%s", name, value_describe(NULL, setting->value).s);
+}

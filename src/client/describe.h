@@ -1,0 +1,24 @@
+/* A job's rows in words, the same in every command and in the dashboard. Each table is left out
+ * if it would be empty. */
+#ifndef MPIT_CLIENT_DESCRIBE_H
+#define MPIT_CLIENT_DESCRIBE_H
+
+#include "core/report.h"
+#include "core/sheet.h"
+#include "core/text.h"
+
+/* How long it has run, or ran. */
+double job_seconds(const struct job *job);
+/* "Open MPI 4.1.4" */
+struct phrase describe_library(const struct job *job);
+/* "4", or "2 of 4" for a partial job. */
+struct phrase describe_size(const struct job *job);
+
+void describe_notes(struct sheet *sheet, const struct report *job);
+/* The functions that took most time, at most `limit` of them. */
+void describe_calls(struct sheet *sheet, const struct report *job, size_t limit);
+void describe_comms(struct sheet *sheet, const struct report *job, bool with_freed);
+/* "name: ignore (0) -> pipeline (3)". The report has the variables, to name values by. */
+void describe_setting(struct buffer *out, const struct report *job, const struct setting *setting);
+
+#endif

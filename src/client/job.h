@@ -1,0 +1,38 @@
+/* Finding a job, running or past, and reading it. The commands and the dashboard share this. */
+#ifndef MPIT_CLIENT_JOB_H
+#define MPIT_CLIENT_JOB_H
+
+#include "core/report.h"
+#include "store/logs.h"
+
+struct job_ref {
+    char id[JOB_ID_LENGTH + 1];
+    char log[PATH_MAX]; /* empty if it has none */
+    bool running;       /* its daemon answered the door when it was found */
+};
+
+struct job_entry {
+    struct log_entry log; /* with an empty file name for a running job that has no log */
+    bool running;
+};
+
+struct job_list {
+    struct job_entry *rows; /* newest first; the caller frees it */
+    size_t count;
+};
+
+int job_list(struct job_list *list, struct mpit_error *err);
+struct job_ref job_from_entry(const struct job_entry *entry);
+
+/* `typed` is an id, the start of one, "last" or a log's path. NULL means the only running job. */
+int job_find(struct job_ref *job, const char *typed, struct mpit_error *err);
+
+/* Fills an empty report: from the daemon if it answers, or else from the log, whose job row then
+ * says when it was last `updated`, and is `lost` if nobody is left to finish it. */
+int job_read(const struct job_ref *job, struct report *report, unsigned parts,
+             struct mpit_error *err);
+/* The same, without troubling the daemon. */
+int job_read_log(const struct job_ref *job, struct report *report, unsigned parts,
+                 struct mpit_error *err);
+
+#endif

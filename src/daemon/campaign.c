@@ -1,0 +1,301 @@
+#include "daemon/campaign.h"
+
+#include "core/base.h"
+
+#define FIRST_WAIT_MS 250
+#define LONGEST_WAIT_MS 16000
+#define LONGEST_LEAD (1 << 20)
+#define WORLD_PATIENCE (2 * NS_PER_S)   /* before communicators are asked one by one */
+#define LEAD_PATIENCE (100 * NS_PER_MS) /* before a call that is still far off is given up */
+#define SURVEY_INTERVAL (20 * NS_PER_MS)
+
+#define FOR_EACH_TARGET(each, campaign)                                                            \
+    for (struct target *each = (campaign)->targets; each < (campaign)->targets + PAGE_TICKETS;     \
+         each++) /* NOLINT(bugprone-macro-parentheses) */
+
+static struct change *change_of(struct campaign *campaign)
+{
+    return campaign->change.changes.rows;
+}
+
+static void begin(struct campaign *campaign, struct report *change, int64_t expires)
+{
+    int64_t now = clock_ns();
+    report_free(&campaign->change);
+    *campaign = (struct campaign){
+        .host = campaign->host,
+        .change = *change,
+        .active = true,
+        .started = now,
+        .patience = LESSER(WORLD_PATIENCE, (expires - now) / 2),
+        .expires = expires,
+        .attempts = campaign->attempts,
+    };
+    *change = (struct report){0};
+}
+
+void campaign_init(struct campaign *campaign, const struct record *record)
+{
+    const struct report *known = &record->known;
+    const struct change *last =
+        known->changes.count ? &known->changes.rows[known->changes.count - 1] : NULL;
+    *campaign = (struct campaign){.host = record->host};
+    if (last && same(last->outcome, "unknown")) {
+        struct report change = {0};
+        report_add_copy(&change, TABLE_changes, last);
+        FOR_EACH (setting, known->settings) {
+            if (setting->change == last->id)
+                report_add_copy(&change, TABLE_settings, setting);
+        }
+        if (!change.failed)
+            begin(campaign, &change, 0);
+        campaign->obstacle = VERDICT_CANCELLED;
+        report_free(&change);
+    }
+    for (uint32_t index = 0; index < PAGE_TICKETS; index++) {
+        struct target *target = &campaign->targets[index];
+        if (!attempt_recall(campaign->host, index, &target->attempt))
+            continue;
+        attempt_cancel(campaign->host, &target->attempt);
+        campaign->attempts = GREATER(campaign->attempts, target->attempt.terms.attempt);
+        if (last && campaign->active && target->attempt.terms.change == last->id)
+            target->state = TARGET_OPEN;
+    }
+}
+
+void campaign_start(struct campaign *campaign, struct plan *plan, int64_t expires)
+{
+    begin(campaign, &plan->change, expires);
+    struct order *order = &plan->order;
+    order->expires = expires;
+    for (uint32_t i = 0; i < order->count; i++)
+        campaign->process_wide |= order->settings[i].route == ROUTE_PROCESS;
+    FOR_EACH_MEMBER (member, campaign->host) {
+        member->page->order_change = 0;
+        atomic_thread_fence(memory_order_release);
+        memcpy(&member->page->order, order,
+               offsetof(struct order, settings) + order->count * sizeof *order->settings);
+        member->page->order_change = (uint32_t)change_of(campaign)->id;
+    }
+}
+
+void campaign_withdraw(struct campaign *campaign)
+{
+    if (campaign->active && clock_ns() < campaign->expires) {
+        campaign->expires = 0;
+        campaign->obstacle = VERDICT_CANCELLED;
+    }
+}
+
+static bool is_whole_job(const struct campaign *campaign, const struct circle *circle)
+{
+    return circle->size == (int64_t)campaign->host->count;
+}
+
+static bool lacks_change(struct campaign *campaign, const struct circle *circle)
+{
+    const struct change *change = change_of(campaign);
+    return circle->switchable && (change->comm ? same(change->comm, comm_id_text(circle->id).s)
+                                               : circle->job_change != change->id);
+}
+
+static void add_target(struct campaign *campaign, const struct circle *circle)
+{
+    struct target *unused = NULL;
+    FOR_EACH_TARGET (target, campaign) {
+        if (target->state != TARGET_UNUSED && target->attempt.terms.comm == circle->id)
+            return;
+        if (target->state == TARGET_UNUSED && !unused)
+            unused = target;
+    }
+    if (!unused)
+        return;
+    *unused = (struct target){.state = TARGET_WAITING, .lead = 1};
+    unused->attempt.index = (uint32_t)(unused - campaign->targets);
+    unused->attempt.terms = (struct ticket_terms){
+        .comm = circle->id, .change = (uint32_t)change_of(campaign)->id, .wait_ms = FIRST_WAIT_MS};
+}
+
+static void open_target(struct campaign *campaign, struct target *target,
+                        const struct circle *circle)
+{
+    if (!circle || !lacks_change(campaign, circle)) {
+        target->state = TARGET_UNUSED;
+        return;
+    }
+    if ((int64_t)circle->count != circle->size)
+        return;
+    struct ticket_terms *terms = &target->attempt.terms;
+    terms->all_comms =
+        !change_of(campaign)->comm && is_whole_job(campaign, circle) && !campaign->threads;
+    terms->attempt = ++campaign->attempts;
+    target->state = TARGET_OPEN;
+    target->since = clock_ns();
+    if (!attempt_open(&target->attempt, circle, target->lead))
+        attempt_cancel(campaign->host, &target->attempt);
+}
+
+/* Any communicator of all ranks can carry a job-wide change: many programs use a copy of world. */
+static void open_targets(struct campaign *campaign, int64_t now, bool expired)
+{
+    const struct change *change = change_of(campaign);
+    struct survey survey = survey_take(campaign->host);
+    bool lacking = !survey.count;
+    campaign->surveyed = now;
+    FOR_EACH (circle, survey) {
+        if (!lacks_change(campaign, circle))
+            continue;
+        lacking = true;
+        if (!expired && (change->comm || campaign->one_by_one || is_whole_job(campaign, circle)))
+            add_target(campaign, circle);
+    }
+    FOR_EACH_TARGET (target, campaign) {
+        if (!expired && target->state == TARGET_WAITING && now >= target->since)
+            open_target(campaign, target, survey_find(&survey, target->attempt.terms.comm));
+    }
+    survey_free(&survey);
+    campaign->covered |= !lacking && !change->comm && campaign->change.landings.count;
+    if (!lacking && change->comm && !expired) {
+        campaign->expires = 0;
+
+        campaign->freed = true;
+    }
+}
+
+static void land(struct campaign *campaign, struct target *target)
+{
+    const struct ticket_terms *terms = &target->attempt.terms;
+    report_add_copy(
+        &campaign->change, TABLE_landings,
+        &(struct landing){terms->change, comm_id_text(terms->comm).s, (int64_t)terms->call});
+    campaign->covered |= change_of(campaign)->comm || terms->all_comms;
+    campaign->surveyed = 0;
+    target->state = TARGET_UNUSED;
+}
+
+static void retry(struct campaign *campaign, struct target *target, enum verdict verdict,
+                  bool timed_out_waiting, int64_t now)
+{
+    struct ticket_terms *terms = &target->attempt.terms;
+    uint64_t random = hash_mix((uint64_t)now, terms->attempt);
+    target->state = TARGET_WAITING;
+    target->since = now;
+    if (verdict != VERDICT_CANCELLED)
+        campaign->obstacle = verdict;
+    if (timed_out_waiting)
+        terms->wait_ms = LESSER(4 * terms->wait_ms, LONGEST_WAIT_MS);
+    if (verdict == VERDICT_BUSY || verdict == VERDICT_UNEVEN) /* try another point of the program */
+        target->since += (int64_t)(random % (10 * NS_PER_MS));
+    target->lead = verdict == VERDICT_CANCELLED || verdict == VERDICT_LATE
+                       ? LESSER(2 * target->lead + random % 2, LONGEST_LEAD)
+                       : target->lead / 2 + 1 + random % 3;
+
+    bool hopeless = verdict == VERDICT_UNUSABLE || verdict == VERDICT_NO_TWIN ||
+                    (verdict == VERDICT_THREADS && campaign->process_wide);
+    if (hopeless)
+        campaign->expires = 0;
+    else if (verdict == VERDICT_THREADS)
+        campaign->threads = campaign->one_by_one = true;
+}
+
+/* Whether the target still holds up the outcome. */
+static bool tend(struct campaign *campaign, struct target *target, int64_t now, bool closing)
+{
+    struct attempt_status status = attempt_status(campaign->host, &target->attempt);
+    bool gave_up = status.acted && now - target->since >= target->attempt.terms.wait_ms * NS_PER_MS;
+    bool far_off = !status.reached && now - target->since > LEAD_PATIENCE;
+    if (status.verdict == VERDICT_OPEN && (closing || status.missed || far_off)) {
+        attempt_cancel(campaign->host, &target->attempt);
+        status = attempt_status(campaign->host, &target->attempt);
+    }
+    if (status.verdict == VERDICT_OPEN)
+        return true;
+    bool committed = status.verdict == VERDICT_COMMITTED || status.verdict == VERDICT_NO_TWIN;
+    if (committed && status.acted < status.told)
+        return true;
+    if (status.verdict == VERDICT_COMMITTED) {
+        land(campaign, target);
+        return false;
+    }
+    attempt_cancel(campaign->host, &target->attempt); /* ends the wait of any rank still there */
+    retry(campaign, target,
+          gave_up && status.verdict == VERDICT_CANCELLED ? VERDICT_LATE : status.verdict, gave_up,
+          now);
+    if (far_off)
+        target->lead = 1;
+    return false;
+}
+
+static const char *obstacle_text(const struct campaign *campaign)
+{
+    if (campaign->freed)
+        return "the program freed the communicator";
+    if (host_is_over(campaign->host))
+        return "the job ended first";
+    switch (campaign->obstacle) {
+    case VERDICT_CANCELLED:
+        return "the request was withdrawn, or mpitd was restarted";
+    case VERDICT_LATE:
+        return "the ranks did not all reach one collective call in time";
+    case VERDICT_BUSY:
+        return "a rank was making a communicator at every attempt";
+    case VERDICT_UNEVEN:
+        return "the ranks were never at the same point on all communicators";
+    case VERDICT_THREADS:
+        return "several threads are using MPI, so there is no one moment for the whole job";
+    case VERDICT_UNUSABLE:
+        return "a rank's MPI library would not let the variable be written";
+    case VERDICT_NO_TWIN:
+        return "the MPI library would not make another communicator";
+    default:
+        return "no blocking collective call was made in time";
+    }
+}
+
+static void conclude(struct campaign *campaign, bool in_doubt)
+{
+    struct change *change = change_of(campaign);
+    struct report *report = &campaign->change;
+    campaign->active = false;
+    change->seconds = clock_wall() - change->time;
+    if (in_doubt) {
+        change->outcome = "unknown";
+        change->reason = "the ranks agreed, but the job ended before all had confirmed it";
+    } else if (campaign->covered) {
+        change->outcome = "applied";
+        change->ranks_changed = change->ranks;
+    } else if (report->landings.count) {
+        change->outcome = "partial";
+        change->reason = report_printf(report, "some communicators keep their old settings: %s",
+                                       campaign->obstacle == VERDICT_THREADS
+                                           ? "they made no blocking collective call in time"
+                                           : obstacle_text(campaign));
+    } else {
+        bool refused = campaign->freed || campaign->obstacle == VERDICT_UNUSABLE ||
+                       campaign->obstacle == VERDICT_NO_TWIN ||
+                       (campaign->obstacle == VERDICT_THREADS && campaign->process_wide);
+        change->outcome = refused ? "refused" : "timed-out";
+        change->reason = obstacle_text(campaign);
+        change->ranks_changed = 0;
+    }
+}
+
+void campaign_step(struct campaign *campaign)
+{
+    if (!campaign->active)
+        return;
+    int64_t now = clock_ns();
+    bool over = host_is_over(campaign->host);
+    bool closing = over || campaign->covered || now >= campaign->expires;
+    bool held_up = false, due = now - campaign->surveyed > SURVEY_INTERVAL;
+    FOR_EACH_TARGET (target, campaign) {
+        if (target->state == TARGET_OPEN)
+            held_up |= tend(campaign, target, now, closing);
+        due |= target->state == TARGET_WAITING && now >= target->since;
+    }
+    campaign->one_by_one |= !campaign->process_wide && now - campaign->started > campaign->patience;
+    if (!campaign->covered && (due || closing || !campaign->surveyed))
+        open_targets(campaign, now, closing || now >= campaign->expires);
+    if (closing ? !held_up || over : campaign->covered && !held_up)
+        conclude(campaign, held_up && !campaign->covered);
+}

@@ -1,0 +1,41 @@
+/* Sees one change through: opens attempts, retries them, and works out the outcome. */
+#ifndef MPIT_DAEMON_CAMPAIGN_H
+#define MPIT_DAEMON_CAMPAIGN_H
+
+#include "daemon/attempt.h"
+#include "daemon/plan.h"
+
+/* The efforts to have one communicator agree. */
+struct target {
+    struct attempt attempt;
+    enum { TARGET_UNUSED, TARGET_WAITING, TARGET_OPEN } state;
+    uint64_t lead;
+    int64_t since; /* when it was opened, or may be opened */
+};
+
+struct campaign {
+    struct host *host;
+    struct report change; /* one `change` row, with its settings and landings */
+    bool active;
+    bool process_wide;     /* it needs one agreement that speaks for the whole job */
+    bool one_by_one;       /* a job-wide change, to which each communicator may agree by itself */
+    bool threads;          /* ...and must, since other threads are using other communicators */
+    bool covered;          /* everything that it concerns has it */
+    bool freed;            /* the one communicator that it concerns is gone */
+    enum verdict obstacle; /* why the last attempt failed */
+    int64_t started, patience, expires, surveyed;
+    uint32_t attempts;
+    struct target targets[PAGE_TICKETS];
+};
+
+/* Cancels whatever an earlier worker left open. If that leaves the record's last change without
+ * an outcome, the campaign becomes active and settles it. */
+void campaign_init(struct campaign *campaign, const struct record *record);
+/* Takes over plan->change. `expires` is a clock_ns(). */
+void campaign_start(struct campaign *campaign, struct plan *plan, int64_t expires);
+/* No commit can follow this. One that came before it still stands. */
+void campaign_withdraw(struct campaign *campaign);
+/* Call often. Once it is no longer active, `change` has the outcome. */
+void campaign_step(struct campaign *campaign);
+
+#endif

@@ -1,0 +1,203 @@
+#include "daemon/counters.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base.h"
+#include "daemon/survey.h"
+
+/* The id of the row for calls on communicators that have no slot, or no longer have one. */
+#define OTHERS "others"
+
+struct call_total {
+    struct tally tally;
+    uint64_t ns, sizes[SIZE_CLASSES];
+};
+
+static void add_tally(struct tally *sum, struct tally more)
+{
+    sum->calls += more.calls;
+    sum->bytes += more.bytes;
+}
+
+static int64_t figure(uint64_t count)
+{
+    return (int64_t)LESSER(count, INT64_MAX);
+}
+
+static void add_call(struct call_total *total, const struct member *member, enum call_id call,
+                     bool with_sizes)
+{
+    total->ns += member->page->call_ns[call];
+    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++) {
+        const struct lane *lane = &member->page->lanes[i];
+        add_tally(&total->tally, lane->by_call[call]);
+        for (size_t size = 1; with_sizes && lane->by_call[call].bytes && size < SIZE_CLASSES;
+             size++)
+            total->sizes[size] += lane->sizes[call][size];
+    }
+}
+
+/* Wrappers that move no data keep no sizes, so the smallest class is whatever is left over. */
+static const char *sizes_text(struct report *report, const struct call_total *total)
+{
+    struct buffer text = {0};
+    uint64_t smallest = total->tally.calls;
+    for (size_t size = 1; size < SIZE_CLASSES; size++)
+        smallest -= LESSER(smallest, total->sizes[size]);
+    if (smallest)
+        buffer_printf(&text, "0=%" PRIu64, smallest);
+    for (size_t size = 1; size < SIZE_CLASSES; size++) {
+        if (total->sizes[size])
+            buffer_printf(&text, "%s%" PRIu64 "=%" PRIu64, text.size ? "," : "",
+                          UINT64_C(1) << 2 * size, total->sizes[size]);
+    }
+    const char *kept = report_text(report, text.data);
+    buffer_free(&text);
+    return kept;
+}
+
+static struct call call_row(enum call_id call, int64_t rank, const struct call_total *total)
+{
+    return (struct call){rank,
+                         call_types[call].name,
+                         figure(total->tally.calls),
+                         figure(total->tally.bytes),
+                         seconds_of(figure(total->ns)),
+                         NULL};
+}
+
+static void report_calls(const struct host *host, struct report *report)
+{
+    for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
+        struct call_total total = {0};
+        FOR_EACH_MEMBER (member, host)
+            add_call(&total, member, call, true);
+        if (!total.tally.calls && !total.ns)
+            continue;
+        struct call *row = REPORT_ADD(report, calls);
+        *row = call_row(call, UNKNOWN, &total);
+        row->sizes = total.tally.bytes ? sizes_text(report, &total) : NULL;
+    }
+}
+
+static void describe_call(struct report *report, struct rank *row, const struct member *member)
+{
+    if (!member->seen.lane)
+        return;
+    const struct call_type *type = &call_types[member->seen.call];
+    const struct lane_state *now = &member->seen.lane->now;
+    uint32_t slot = now->slot;
+    row->call = type->name;
+    if (!member->gone)
+        row->call_seconds = seconds_of(clock_ns() - member->seen.since);
+    if (type->has_comm && slot < PAGE_COMMS)
+        row->comm =
+            slot ? report_text(report, comm_id_text(member->page->slots[slot].id).s) : OTHERS;
+    if (type->has_peer && (now->peer >= 0 || now->peer == member->page->any_source)) {
+        row->peer = GREATER(now->peer, -1);
+        row->tag = GREATER(now->tag, -1);
+    }
+}
+
+static void report_rank(const struct host *host, const struct member *member, struct report *report,
+                        unsigned parts)
+{
+    struct tally all = {0};
+    uint64_t mpi_ns = 0;
+    for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
+        struct call_total total = {0};
+        add_call(&total, member, call, false);
+        add_tally(&all, total.tally);
+        mpi_ns += total.ns;
+        if (parts & PART_RANK_CALLS && (total.tally.calls || total.ns))
+            *REPORT_ADD(report, rank_calls) = call_row(call, member->page->rank, &total);
+    }
+    if (!(parts & PART_COUNTERS))
+        return;
+    struct rank *row = REPORT_ADD(report, ranks);
+    row->rank = member->page->state == RANK_STARTING ? UNKNOWN : member->page->rank;
+    row->host = host->name;
+    row->pid = member->pid;
+    row->state = member_state(member);
+    row->calls = figure(all.calls);
+    row->bytes = figure(all.bytes);
+    row->seconds = seconds_of(figure(member->page->sampled_ns));
+    row->mpi_seconds = seconds_of(figure(mpi_ns));
+    if (row->seconds > 0)
+        row->mpi_share = LESSER(row->mpi_seconds / row->seconds, 1);
+    describe_call(report, row, member);
+}
+
+static void add_slot(struct tally *sum, const struct member *member, uint32_t slot)
+{
+    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++)
+        add_tally(sum, member->page->lanes[i].by_slot[slot]);
+}
+
+static void report_comm(const struct circle *circle, struct report *report, int64_t *ranks)
+{
+    struct comm *row = REPORT_ADD(report, comms);
+    struct tally all = {0};
+    uint64_t collectives = 0, unsuited = 0;
+    for (size_t i = 0; i < circle->count; i++) {
+        const struct seat *seat = &circle->seats[i];
+        const struct slot *slot = seat_slot(seat);
+        uint16_t made_by = slot->made_by;
+        add_slot(&all, seat->member, seat->slot);
+        collectives = GREATER(collectives, slot->collectives);
+        unsuited = GREATER(unsuited, slot->unsuited);
+        ranks[i] = seat->member->page->rank;
+        row->freed |= slot->freed != 0;
+        row->made_by = made_by < CALL_COUNT ? call_types[made_by].name : NULL;
+        if (!row->name && *slot->name)
+            row->name = report_printf(report, "%.*s", COMM_NAME_ROOM - 1, slot->name);
+    }
+    struct buffer members = {0};
+    text_ranges(&members, ranks, circle->count);
+    row->members = report_text(report, members.data);
+    buffer_free(&members);
+    row->id = report_text(report, comm_id_text(circle->id).s);
+    row->size = circle->size;
+    row->switchable = circle->switchable;
+    row->calls = figure(all.calls);
+    row->bytes = figure(all.bytes);
+    row->collectives = figure(collectives);
+    row->unsuited = figure(unsuited);
+    row->job_change = circle->job_change;
+}
+
+void counters_report_comms(const struct host *host, struct report *report)
+{
+    struct survey survey = survey_take(host);
+    FOR_EACH (circle, survey) {
+        int64_t *ranks = calloc(circle->count, sizeof *ranks);
+        report->failed |= !ranks;
+        if (ranks)
+            report_comm(circle, report, ranks);
+        free(ranks);
+    }
+    survey_free(&survey);
+
+    struct tally others = {0};
+    FOR_EACH_MEMBER (member, host)
+        add_slot(&others, member, SLOT_OTHERS);
+    if (others.calls) {
+        struct comm *row = REPORT_ADD(report, comms);
+        row->id = OTHERS;
+        row->calls = figure(others.calls);
+        row->bytes = figure(others.bytes);
+    }
+}
+
+void counters_report(const struct host *host, struct report *report, unsigned parts)
+{
+    if (!(parts & (PART_COUNTERS | PART_RANK_CALLS)))
+        return;
+    FOR_EACH_MEMBER (member, host)
+        report_rank(host, member, report, parts);
+    if (parts & PART_COUNTERS) {
+        report_calls(host, report);
+        counters_report_comms(host, report);
+    }
+}

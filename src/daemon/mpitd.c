@@ -1,0 +1,104 @@
+/* mpitd: one for each job, started by the shim. This process is the supervisor. It holds the
+ * ranks' pages and the control socket, and replaces the worker if that dies. */
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "core/base.h"
+#include "daemon/worker.h"
+#include "net/local.h"
+
+#define RESTART_PAUSE (100 * NS_PER_MS)
+#define LONGEST_RESTART_PAUSE (3 * NS_PER_S)
+
+/* Leaves behind what a rank passed on: its binding to a core, and its limit on open files. */
+static void shed_inheritance(void)
+{
+    cpu_set_t all;
+    memset(&all, 0xff, sizeof all);
+    sched_setaffinity(0, sizeof all, &all);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    signal(SIGXFSZ, SIG_IGN);
+    umask(077);
+}
+
+/* True if the worker finished its work. One that somebody stopped is woken when the job ends. */
+static bool await_worker(struct host *host, pid_t worker)
+{
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    int status = 1;
+    while (waitpid(worker, &status, WNOHANG) == 0) {
+        sigtimedwait(&child, NULL, &(struct timespec){0, NS_PER_S / 2});
+        host_check(host);
+        if (host_is_over(host))
+            kill(worker, SIGCONT);
+    }
+    return status == 0;
+}
+
+static int supervise(struct host *host)
+{
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child, NULL);
+    int64_t pause = RESTART_PAUSE;
+    for (int last_chances = 2; last_chances > 0; last_chances -= host_is_over(host)) {
+        int64_t started = clock_ns();
+        pid_t worker = fork();
+        if (worker == 0) {
+            worker_run(host);
+            _exit(0);
+        }
+        if (worker > 0 && await_worker(host, worker))
+            return 0;
+        pause = clock_ns() - started > RESTART_PAUSE ? RESTART_PAUSE
+                                                     : LESSER(2 * pause, LONGEST_RESTART_PAUSE);
+        for (int64_t slept = 0; slept < pause && !host_is_over(host); slept += RESTART_PAUSE) {
+            sleep_ns(RESTART_PAUSE);
+            host_check(host);
+        }
+    }
+    host->roll->logged = true;
+    return 1;
+}
+
+int main(int argc, char **argv)
+{
+    static struct host host;
+    bool serve = false;
+    const struct command command = {
+        .name = "mpitd",
+        .usage = "",
+        .summary =
+            "Watch one MPI job and write its log. The shim starts it; there is nothing to set up.",
+        .flags =
+            (const struct flag[]){
+                {"serve", .help = "serve the ranks that connect to descriptor 3 (for the shim)",
+                 .given = &serve},
+                {0},
+            },
+    };
+    int listening = 0;
+    if (command_parse(&command, argc, argv) < argc || !serve ||
+        getsockopt(DAEMON_LISTENER_FD, SOL_SOCKET, SO_ACCEPTCONN, &listening,
+                   &(socklen_t){sizeof listening}) < 0 ||
+        !listening)
+        command_misused(
+            "it is in working order, but only the shim starts it; run a job with mpit-run");
+
+    shed_inheritance();
+    if (host_gather(&host, DAEMON_LISTENER_FD) < 0)
+        return EXIT_FAILED;
+    return supervise(&host);
+}

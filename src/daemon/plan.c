@@ -1,0 +1,183 @@
+#include "daemon/plan.h"
+
+#include "core/base.h"
+#include "core/comms.h"
+#include "core/history.h"
+#include "core/variable.h"
+#include "daemon/counters.h"
+#include "daemon/vet.h"
+
+struct planner {
+    struct plan *plan;
+    struct change *change;
+    const struct report *known;
+    struct report job; /* the changes so far, with the communicators as they are now */
+    struct vetting vetting;
+};
+
+#define REFUSE(planner, ...) (error_set(&(planner)->vetting.why, __VA_ARGS__), REFUSED)
+
+static const char *value_in(const struct report *in_force, const struct variable *variable)
+{
+    const struct setting *setting = history_setting(in_force, variable->name);
+    return setting ? setting->value : variable->value;
+}
+
+static void add_setting(struct planner *planner, const char *name, const char *value,
+                        const char *previous)
+{
+    report_add_copy(&planner->plan->change, TABLE_settings,
+                    &(struct setting){planner->change->id, name, value, previous});
+}
+
+static enum ruling choose_comm(struct planner *planner, const char *typed)
+{
+    const struct job *job = planner->known->jobs.rows;
+    if (planner->vetting.record->host->roll->verdict != ROLL_COMPLETE)
+        return REFUSE(planner,
+                      "some of this job's ranks are on other hosts or lack the shim, so "
+                      "they cannot agree on a change; give the setting at launch with mpit-run -s");
+    const struct comm *comm =
+        typed ? comm_resolve(&planner->job, typed, &planner->vetting.why) : NULL;
+    if (typed && !comm)
+        return REFUSED;
+    planner->vetting.comm = comm;
+    planner->plan->order.job_wide = !comm;
+    planner->change->comm = comm ? report_text(&planner->plan->change, comm->id) : NULL;
+    planner->change->ranks = comm ? comm->size : job->ranks;
+    if (comm && comm->freed)
+        return REFUSE(planner, "the program has freed communicator %.100s", typed);
+    if (comm && !comm->switchable && comm->size != 1)
+        return REFUSE(planner,
+                      "%.100s is an intercommunicator or has ranks from another job, and "
+                      "those cannot be switched safely",
+                      typed);
+    return GO_AHEAD;
+}
+
+static enum ruling read_settings(struct planner *planner, const struct report *asked,
+                                 const struct report *before)
+{
+    struct mpit_error *why = &planner->vetting.why;
+    if (!asked->settings.count || asked->settings.count > ORDER_SETTINGS)
+        return REFUSE(planner, "one change takes from 1 to %d settings", ORDER_SETTINGS);
+    FOR_EACH (typed, asked->settings) {
+        char value[VALUE_ROOM];
+        const struct variable *variable = variable_resolve(
+            planner->known, &planner->vetting.record->plugin, text_or(typed->name, ""), why);
+        if (!variable || value_parse(variable, text_or(typed->value, ""), value, why) < 0)
+            return REFUSED;
+        const struct setting *twice = history_setting(&planner->plan->change, variable->name);
+        if (twice && !same(twice->value, value))
+            return REFUSE(planner, "%s is given twice, with different values", variable->name);
+        if (!twice)
+            add_setting(planner, variable->name, value, value_in(before, variable));
+    }
+    return GO_AHEAD;
+}
+
+static enum ruling plan_set(struct planner *planner, const struct report *asked)
+{
+    struct plan *plan = planner->plan;
+    struct report before = {0}, after = {0};
+    enum ruling ruling = choose_comm(planner, asked->requests.rows[0].comm);
+    history_in_force(&planner->job, (struct history_scope){.comm = planner->vetting.comm}, &before);
+    if (ruling == GO_AHEAD)
+        ruling = read_settings(planner, asked, &before);
+    if (ruling != GO_AHEAD) { /* the log then shows the settings as they were typed */
+        plan->change.settings.count = 0;
+        for (size_t i = 0; i < LESSER(asked->settings.count, ORDER_SETTINGS); i++)
+            add_setting(planner, asked->settings.rows[i].name, asked->settings.rows[i].value, NULL);
+    }
+    report_merge(&after, &plan->change, PART_CHANGES);
+    report_merge(&after, &before, PART_CHANGES);
+    planner->vetting.values = &after;
+
+    for (size_t i = 0; ruling == GO_AHEAD && i < plan->change.settings.count; i++) {
+        const struct setting *setting = &plan->change.settings.rows[i];
+        const struct variable *variable = variable_find(planner->known, setting->name);
+        struct order_setting *ordered = &plan->order.settings[plan->order.count++];
+        vet_describe(&planner->vetting, variable, setting->value, ordered);
+        ordered->stamp = (uint32_t)planner->change->id;
+        ruling = vet_setting(&planner->vetting, variable, ordered);
+    }
+    if (ruling == GO_AHEAD && planner->change->ranks == 1)
+        ruling = REFUSE(planner,
+                        "a single rank runs no collective algorithm and has nobody to agree with");
+    planner->vetting.values = NULL;
+    report_free(&before);
+    report_free(&after);
+    return ruling;
+}
+
+/* Each variable goes back to what the same layer held before, under that change's old stamp, so
+ * that a communicator's own value shows again when a job-wide one is taken back. */
+static enum ruling plan_undo(struct planner *planner)
+{
+    struct plan *plan = planner->plan;
+    const struct change *undone = history_last_standing(&planner->job);
+    if (!undone)
+        return REFUSE(planner, "there is no change to take back");
+    planner->change->undoes = undone->id;
+    if (choose_comm(planner, undone->comm) != GO_AHEAD)
+        return REFUSED;
+
+    const struct comm *comm = planner->vetting.comm;
+    struct report layer = {0}, after = {0};
+    history_in_force(&planner->job, (struct history_scope){comm, comm != NULL, undone->id}, &layer);
+    history_in_force(&planner->job, (struct history_scope){comm, false, undone->id}, &after);
+    FOR_EACH (setting, planner->job.settings) {
+        const struct variable *variable =
+            setting->change == undone->id ? variable_find(planner->known, setting->name) : NULL;
+        if (!variable || plan->order.count == ORDER_SETTINGS)
+            continue;
+        const struct setting *earlier = history_setting(&layer, variable->name);
+        struct order_setting *ordered = &plan->order.settings[plan->order.count++];
+        vet_describe(&planner->vetting, variable, value_in(&layer, variable), ordered);
+        ordered->withdraw = !earlier;
+        ordered->stamp = earlier ? (uint32_t)earlier->change : 0;
+        add_setting(planner, variable->name, value_in(&after, variable), setting->value);
+    }
+    report_free(&layer);
+    report_free(&after);
+    return GO_AHEAD;
+}
+
+/* Lends the planner the record's changes, which may be many, instead of copying them. */
+static void lend_changes(struct report *to, const struct report *from)
+{
+    to->changes = from->changes;
+    to->settings = from->settings;
+    to->landings = from->landings;
+}
+
+void plan_make(struct plan *plan, struct record *record, const struct report *asked)
+{
+    const struct request *request = asked->requests.rows;
+    const struct report *known = &record->known;
+    memset(plan, 0, sizeof *plan);
+    struct planner planner = {plan, REPORT_ADD(&plan->change, changes), known,
+                              .vetting = {.record = record, .force = request->force}};
+    planner.vetting.comms = &planner.job;
+    planner.change->id =
+        known->changes.count ? known->changes.rows[known->changes.count - 1].id + 1 : 1;
+    planner.change->time = clock_wall();
+    planner.change->forced = request->force;
+    counters_report_comms(record->host, &planner.job);
+    lend_changes(&planner.job, known);
+
+    enum ruling ruling =
+        same(request->verb, "undo") ? plan_undo(&planner) : plan_set(&planner, asked);
+    if (plan->change.failed || planner.job.failed)
+        ruling = REFUSE(&planner, "mpitd is out of memory");
+    if (ruling != GO_AHEAD) {
+        planner.change->outcome = ruling == REFUSED ? "refused" : "needs-restart";
+        planner.change->ranks_changed = 0;
+    }
+    planner.change->reason = report_text(
+        &plan->change, ruling == GO_AHEAD ? planner.vetting.limits.data : planner.vetting.why.text);
+
+    lend_changes(&planner.job, &(struct report){0});
+    report_free(&planner.job);
+    buffer_free(&planner.vetting.limits);
+}

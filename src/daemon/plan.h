@@ -1,0 +1,17 @@
+/* Turns a request into an order that ranks can carry out blindly, or into the reason why not. */
+#ifndef MPIT_DAEMON_PLAN_H
+#define MPIT_DAEMON_PLAN_H
+
+#include "daemon/record.h"
+
+struct plan {
+    /* One `change` row with its settings. Its outcome is NULL if the order is to be carried out;
+     * its reason then has whatever limits the user should know of. */
+    struct report change;
+    struct order order;
+};
+
+/* `asked` has one `request` row. The caller frees plan->change. */
+void plan_make(struct plan *plan, struct record *record, const struct report *asked);
+
+#endif

@@ -1,0 +1,61 @@
+#include "daemon/process.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/buffer.h"
+
+static int read_entry(struct buffer *out, pid_t pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
+    return buffer_read_file(out, path, 4 << 20);
+}
+
+const char *process_command(struct report *text, pid_t pid)
+{
+    struct buffer words = {0}, line = {0};
+    if (read_entry(&words, pid, "cmdline") == 0) {
+        for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
+            buffer_shell_word(&line, words.data + at);
+    }
+    const char *command = report_text(text, line.data);
+    buffer_free(&words);
+    buffer_free(&line);
+    return command;
+}
+
+const char *process_directory(struct report *text, pid_t pid)
+{
+    char link[64], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/%d/cwd", (int)pid);
+    return readlink(link, path, sizeof path - 1) > 0 ? report_text(text, path) : NULL;
+}
+
+static bool is_launcher(const char *name)
+{
+    static const char *const starts[] = {"mpirun", "mpiexec", "orterun", "prterun", "srun"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (starts_with(name, starts[i]))
+            return true;
+    }
+    return false;
+}
+
+const char *process_launcher(struct report *text, pid_t pid)
+{
+    bool found = false;
+    for (int depth = 0; !found && pid > 1 && depth < 8; depth++) {
+        struct buffer stat = {0}; /* "PID (NAME) STATE PARENT ..." */
+        read_entry(&stat, pid, "stat");
+        const char *name = strchr(buffer_text(&stat), '('), *end = strrchr(buffer_text(&stat), ')');
+        found = name && is_launcher(name + 1);
+        if (!found)
+            pid = end && strlen(end) > 4 ? (pid_t)strtol(end + 4, NULL, 10) : 0;
+        buffer_free(&stat);
+    }
+    return found ? process_command(text, pid) : NULL;
+}

@@ -1,0 +1,15 @@
+/* What /proc says about a rank. Text is kept in the report; each gives NULL if it cannot tell. */
+#ifndef MPIT_DAEMON_PROCESS_H
+#define MPIT_DAEMON_PROCESS_H
+
+#include <sys/types.h>
+
+#include "core/report.h"
+
+/* Its command line, quoted for a shell. */
+const char *process_command(struct report *text, pid_t pid);
+const char *process_directory(struct report *text, pid_t pid);
+/* The command line of the mpirun or the like among its ancestors. */
+const char *process_launcher(struct report *text, pid_t pid);
+
+#endif

@@ -1,0 +1,149 @@
+#include "daemon/record.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "core/base.h"
+#include "core/pack.h"
+#include "core/variable.h"
+#include "daemon/counters.h"
+
+static void read_catalog(const struct member *member, struct report *report)
+{
+    size_t size = member->page->catalog_size;
+    char *copy = size && size <= PAGE_CATALOG ? malloc(size) : NULL;
+    if (!copy)
+        return;
+    memcpy(copy, member->page->catalog, size); /* so that it cannot change while being parsed */
+    madvise(member->page->catalog, size, MADV_DONTNEED);
+    if (unpack_report(report, copy, size, NULL) < 0)
+        report_free(report);
+    free(copy);
+}
+
+static void note_differences(struct report *known, const struct member *member)
+{
+    struct report theirs = {0};
+    read_catalog(member, &theirs);
+    for (size_t i = 0; i < theirs.variables.count; i++) {
+        const struct variable *variable = &theirs.variables.rows[i];
+        bool same_place =
+            i < known->variables.count && same(known->variables.rows[i].name, variable->name);
+        const struct variable *first =
+            same_place ? &known->variables.rows[i] : variable_find(known, variable->name);
+        if (first && !same(first->value, variable->value))
+            report_add_copy(
+                known, TABLE_rank_values,
+                &(struct rank_value){member->page->rank, variable->name, variable->value});
+    }
+    report_free(&theirs);
+}
+
+static void describe_job(struct record *record)
+{
+    const struct host *host = record->host;
+    struct report *known = &record->known;
+    struct job *job = known->jobs.count ? known->jobs.rows : REPORT_ADD(known, jobs);
+    record->plugin = plugin_find(job->library_text);
+    job->id = host->id;
+    job->command = host->members[0].command;
+    job->launcher = host->launcher;
+    job->directory = host->members[0].directory;
+    job->host = host->name;
+    job->library = job->library_text ? record->plugin.library : NULL;
+    job->version = *record->plugin.version ? record->plugin.version : NULL;
+    job->mpit_version = MPIT_VERSION;
+    job->ranks_seen = (int64_t)host->count;
+    job->started = host->started;
+    if (host->roll->verdict == ROLL_PARTIAL)
+        report_note(known, "partial",
+                    "only the ranks on %s that had the shim were watched, and "
+                    "settings could not be changed",
+                    host->name);
+}
+
+void record_open(struct record *record, struct host *host)
+{
+    *record = (struct record){.host = host, .unwritten = PART_VARIABLES | PART_NOTES};
+    read_catalog(&host->members[0], &record->known);
+    for (size_t i = 1; i < host->count; i++)
+        note_differences(&record->known, &host->members[i]);
+    describe_job(record);
+
+    struct report logged = {0};
+    if (*host->log && store_read(host->log, &logged, PART_CHANGES, NULL) == 0)
+        report_merge(&record->known, &logged, PART_CHANGES);
+    report_free(&logged);
+}
+
+void record_report(struct record *record, struct report *report, unsigned parts)
+{
+    host_check(record->host);
+    struct job *job = REPORT_ADD(report, jobs);
+    if (record->known.jobs.count)
+        *job = record->known.jobs.rows[0];
+    job->state = host_state(record->host);
+    job->updated = clock_wall();
+    if (!same(job->state, "running"))
+        job->ended = job->updated;
+    report_merge(report, &record->known, parts);
+    counters_report(record->host, report, parts);
+    if (parts & PART_NOTES && *record->log_error.text)
+        report_note(report, "log", "the log is not being written: %s", record->log_error.text);
+}
+
+static bool open_log(struct record *record)
+{
+    if (!*record->host->log)
+        error_set(&record->log_error, "it could not be created when the job started");
+    else if (!record->store)
+        record->store = store_open(record->host->log, &record->log_error);
+    if (record->store)
+        *record->log_error.text = '\0';
+    return record->store != NULL;
+}
+
+int record_flush(struct record *record)
+{
+    if (!open_log(record))
+        return -1;
+    struct report now = {0};
+    unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS;
+    record_report(record, &now, parts);
+    int status = now.failed ? FAIL(&record->log_error, "out of memory")
+                            : store_replace(record->store, &now, parts, &record->log_error);
+    if (status == 0)
+        record->unwritten = 0;
+    report_free(&now);
+    return status;
+}
+
+/* Rows are in the order of their changes, so the last change's are at the end. */
+static void forget_change(struct report *known, int64_t id)
+{
+    while (known->changes.count && known->changes.rows[known->changes.count - 1].id == id)
+        known->changes.count--;
+    while (known->settings.count && known->settings.rows[known->settings.count - 1].change == id)
+        known->settings.count--;
+    while (known->landings.count && known->landings.rows[known->landings.count - 1].change == id)
+        known->landings.count--;
+}
+
+int record_change(struct record *record, const struct report *change, bool keep)
+{
+    if (keep) {
+        forget_change(&record->known, change->changes.rows[0].id);
+        report_merge(&record->known, change, PART_CHANGES);
+    }
+    if ((!record->unwritten || record_flush(record) == 0) && open_log(record) &&
+        store_put_change(record->store, change, &record->log_error) == 0)
+        return 0;
+    record->unwritten |= PART_CHANGES;
+    return -1;
+}
+
+void record_close(struct record *record)
+{
+    store_close(record->store);
+    report_free(&record->known);
+}

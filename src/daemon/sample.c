@@ -1,0 +1,52 @@
+#include "daemon/sample.h"
+
+#include "core/base.h"
+
+#define MEAN_INTERVAL (5 * NS_PER_MS)
+/* A longer gap means that the daemon was held up, and says nothing about the ranks. */
+#define LONGEST_CREDIT (20 * MEAN_INTERVAL)
+
+static void remember(struct member *member, const struct lane *lane, uint32_t call, int64_t now)
+{
+    uint64_t count = lane ? lane->by_call[call].calls : 0;
+    if (member->seen.lane == lane && member->seen.call == call && member->seen.count == count)
+        return;
+    member->seen.lane = lane;
+    member->seen.call = call;
+    member->seen.count = count;
+    member->seen.since = now;
+}
+
+/* A rank is in MPI when any of its threads is; they share the time equally. */
+static void sample_rank(struct member *member, int64_t now, int64_t elapsed)
+{
+    struct page *page = member->page;
+    uint32_t calls[PAGE_LANES], busy = 0;
+    const struct lane *first = NULL;
+    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++) {
+        uint32_t call = *(volatile uint32_t *)&page->lanes[i].now.call;
+        if (call == CALL_NONE || call >= CALL_COUNT)
+            continue;
+        calls[busy++] = call;
+        first = first ? first : &page->lanes[i];
+    }
+    page->sampled_ns += (uint64_t)elapsed;
+    for (uint32_t i = 0; i < busy; i++)
+        page->call_ns[calls[i]] += (uint64_t)elapsed / busy;
+    remember(member, first, busy ? calls[0] : CALL_NONE, now);
+}
+
+void sample_ranks(struct host *host, int64_t now, int64_t elapsed)
+{
+    FOR_EACH_MEMBER (member, host) {
+        bool running = !member->gone && member->page->state == RANK_RUNNING;
+        sample_rank(member, now, running ? LESSER(elapsed, LONGEST_CREDIT) : 0);
+    }
+}
+
+int64_t sample_interval(void)
+{
+    static uint64_t random;
+    random = hash_mix(random, 1);
+    return MEAN_INTERVAL / 2 + (int64_t)(random % MEAN_INTERVAL);
+}

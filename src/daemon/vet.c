@@ -1,0 +1,262 @@
+#include "daemon/vet.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/base.h"
+#include "core/history.h"
+#include "core/variable.h"
+
+#define SIZE_CONDITIONS (MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS)
+#define RULE(vetting, ruling, ...) (error_set(&(vetting)->why, __VA_ARGS__), ruling)
+
+/* Fills in those of an algorithm's prerequisites that the job did not start with. */
+static size_t missing_needs(const struct record *record, const struct mpit_algorithm *algorithm,
+                            enum collective collective, struct order_setting *setting)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(algorithm->needs) && algorithm->needs[i].name; i++) {
+        char name[NAME_ROOM], value[VALUE_ROOM];
+        plugin_expand(name, algorithm->needs[i].name, collective);
+        const struct variable *needed = variable_find(&record->known, name);
+        if (!needed || value_parse(needed, algorithm->needs[i].value, value, NULL) < 0 ||
+            same(needed->value, value))
+            continue;
+        if (setting) {
+            text_copy(setting->needs[count].name, NAME_ROOM, name);
+            setting->needs[count].value = (int32_t)strtol(value, NULL, 10);
+        }
+        count++;
+    }
+    return count;
+}
+
+static const struct mpit_restriction *
+restriction_on(const struct record *record, const struct variable *variable, const char *value)
+{
+    struct choice choice;
+    return value_name(variable, value, &choice)
+               ? plugin_restriction(&record->plugin, variable->name, choice.name)
+               : NULL;
+}
+
+void vet_describe(const struct vetting *vetting, const struct variable *variable, const char *value,
+                  struct order_setting *setting)
+{
+    const struct record *record = vetting->record;
+    enum collective collective = COLLECTIVE_NONE;
+    const struct mpit_algorithm *algorithm =
+        plugin_algorithm(&record->plugin, variable->name, &collective);
+    const struct mpit_parameter *parameter =
+        plugin_parameter(&record->plugin, variable->name, &collective);
+    *setting = (struct order_setting){.route = ROUTE_PROCESS, .collective = (uint8_t)collective};
+    text_copy(setting->name, sizeof setting->name, variable->name);
+    text_copy(setting->value, sizeof setting->value, text_or(value, ""));
+    setting->neutral = same(value, variable->value);
+    if (algorithm) {
+        const struct mpit_restriction *restriction = restriction_on(record, variable, value);
+        setting->route = (uint8_t)algorithm->route;
+        setting->conditions = restriction ? restriction->conditions : 0;
+        if (!same(value, "0")) {
+            setting->neutral = false;
+            missing_needs(record, algorithm, collective, setting);
+        }
+    } else if (parameter) {
+        setting->route = (uint8_t)parameter->route;
+    }
+}
+
+static void add_limit(struct vetting *vetting, const char *text)
+{
+    if (!strstr(buffer_text(&vetting->limits), text))
+        buffer_item(&vetting->limits, "; ", text);
+}
+
+/* For a refusal that --force overrides. The reason is in vetting->why. */
+static enum ruling unless_forced(struct vetting *vetting)
+{
+    if (!vetting->force)
+        return REFUSED;
+    error_set(&vetting->why, "forced, although %s", vetting->why.text);
+    add_limit(vetting, vetting->why.text);
+    return GO_AHEAD;
+}
+
+static enum ruling vet_sizes(struct vetting *vetting, const char *label,
+                             struct order_setting *setting)
+{
+    unsigned unmet = 0;
+    size_t suited = 0;
+    FOR_EACH (comm, vetting->comms->comms) {
+        if (!comm->switchable || (vetting->comm && comm != vetting->comm))
+            continue;
+        unsigned lacks = condition_unmet_by_size(setting->conditions, comm->size);
+        unmet = lacks ? lacks : unmet;
+        suited += !lacks;
+    }
+    if (!unmet)
+        return GO_AHEAD;
+    if (suited) {
+        error_set(&vetting->why, "%s is used only on communicators with %s", label,
+                  condition_describe(unmet));
+        add_limit(vetting, vetting->why.text);
+        return GO_AHEAD;
+    }
+    if (vetting->comm)
+        error_set(&vetting->why, "%s needs %s, and that communicator has %" PRId64, label,
+                  condition_describe(unmet), vetting->comm->size);
+    else
+        error_set(&vetting->why, "%s needs %s, and no communicator has that", label,
+                  condition_describe(unmet));
+    setting->conditions &= ~(unsigned)SIZE_CONDITIONS;
+    return unless_forced(vetting);
+}
+
+static enum ruling vet_algorithm(struct vetting *vetting, const struct variable *variable,
+                                 const struct mpit_algorithm *algorithm,
+                                 struct order_setting *setting)
+{
+    const struct record *record = vetting->record;
+    struct phrase label = value_describe(variable, setting->value);
+    if (!variable->choices && !same(setting->value, "0")) {
+        error_set(&vetting->why, "the library does not say which values of %s are legal",
+                  variable->name);
+        if (unless_forced(vetting) != GO_AHEAD)
+            return REFUSED;
+    }
+    const struct variable *rival = variable_find(&record->known, algorithm->overridden_by);
+    if (rival && rival->value && *rival->value &&
+        !missing_needs(record, algorithm, setting->collective, NULL)) {
+        error_set(&vetting->why, "the job started with %s=%.200s, whose rules win over %s",
+                  rival->name, rival->value, variable->name);
+        if (unless_forced(vetting) != GO_AHEAD)
+            return REFUSED;
+    }
+    if (setting->conditions & MPIT_NEVER) {
+        error_set(&vetting->why, "%s %s", label.s,
+                  text_or(restriction_on(record, variable, setting->value)->why,
+                          "is known to be harmful"));
+        setting->conditions &= ~(unsigned)MPIT_NEVER;
+        if (unless_forced(vetting) != GO_AHEAD)
+            return REFUSED;
+    }
+    struct buffer needs = {0};
+    for (unsigned bit = 1; bit && bit <= setting->conditions; bit <<= 1) {
+        if (setting->conditions & bit & ~(unsigned)SIZE_CONDITIONS)
+            buffer_item(&needs, " and ", condition_describe(bit));
+    }
+    if (needs.size) {
+        error_set(&vetting->why, "%s is used only for calls with %s", label.s, needs.data);
+        add_limit(vetting, vetting->why.text);
+    }
+    buffer_free(&needs);
+    return vet_sizes(vetting, label.s, setting);
+}
+
+/* The variable that picks this collective's algorithm, and the value that will count. */
+static const struct variable *algorithm_of(const struct vetting *vetting, enum collective wanted,
+                                           const char **value)
+{
+    const struct record *record = vetting->record;
+    FOR_EACH (variable, record->known.variables) {
+        enum collective collective;
+        const struct mpit_algorithm *algorithm =
+            plugin_algorithm(&record->plugin, variable->name, &collective);
+        if (!algorithm || collective != wanted)
+            continue;
+        const struct setting *changed = history_setting(vetting->values, variable->name);
+        bool dormant = missing_needs(record, algorithm, collective, NULL) > 0;
+        *value = changed ? changed->value : dormant ? "0" : variable->value;
+        return variable;
+    }
+    return NULL;
+}
+
+static enum ruling vet_parameter(struct vetting *vetting, const struct mpit_parameter *parameter,
+                                 const struct order_setting *setting)
+{
+    int64_t number = strtoll(setting->value, NULL, 10);
+    if (!setting->neutral && (number < parameter->least || number > parameter->most))
+        return RULE(vetting, REFUSED,
+                    "'%s' is not a value for %s: it takes a number from %" PRId64 " to %" PRId64,
+                    setting->value, setting->name, parameter->least, parameter->most);
+    const char *value = NULL;
+    struct choice choice = {0};
+    const struct variable *algorithm = algorithm_of(vetting, setting->collective, &value);
+    if (setting->neutral || !parameter->read_by ||
+        (value_name(algorithm, value, &choice) && text_in_list(parameter->read_by, choice.name)))
+        return GO_AHEAD;
+    if (!*parameter->read_by || !algorithm)
+        error_set(&vetting->why, "the library offers %s, but none of its algorithms reads it",
+                  setting->name);
+    else
+        error_set(&vetting->why,
+                  "%s is read only when %s is one of %s, and it is %s; give both in one command",
+                  setting->name, algorithm->name, parameter->read_by,
+                  value_describe(algorithm, value).s);
+    return unless_forced(vetting);
+}
+
+static bool has_other_jobs(const struct report *comms)
+{
+    FOR_EACH (comm, comms->comms) {
+        if (text_in_list("MPI_Comm_spawn,MPI_Comm_spawn_multiple,MPI_Comm_accept,MPI_Comm_connect,"
+                         "MPI_Comm_join",
+                         comm->made_by))
+            return true;
+    }
+    return false;
+}
+
+/* A variable that belongs to no collective has one value for the whole process. */
+static enum ruling vet_process_wide(struct vetting *vetting, const struct variable *variable)
+{
+    if (vetting->comm)
+        return RULE(vetting, REFUSED, "%s has one value for the whole job; leave out --comm",
+                    variable->name);
+    if (same(variable->effect, "new-comm")) {
+        error_set(&vetting->why, "%s counts only for communicators made from now on",
+                  variable->name);
+        add_limit(vetting, vetting->why.text);
+    } else if (!same(variable->effect, "live")) {
+        error_set(&vetting->why,
+                  "there is no evidence that %s is read after MPI_Init (mpit-probe can measure it)",
+                  variable->name);
+        if (unless_forced(vetting) != GO_AHEAD)
+            return REFUSED;
+    }
+    if (same(variable->scope, "local") || !has_other_jobs(vetting->comms))
+        return GO_AHEAD;
+    error_set(&vetting->why,
+              "%s must agree between processes, and this job is connected to others "
+              "that would keep the old value",
+              variable->name);
+    return unless_forced(vetting);
+}
+
+enum ruling vet_setting(struct vetting *vetting, const struct variable *variable,
+                        struct order_setting *setting)
+{
+    const struct record *record = vetting->record;
+    const struct mpit_algorithm *algorithm =
+        plugin_algorithm(&record->plugin, variable->name, NULL);
+    bool fixed = same(variable->scope, "readonly") || same(variable->scope, "constant");
+    if (same(variable->effect, "constant"))
+        return RULE(vetting, REFUSED, "%s is a constant", variable->name);
+    if (fixed || (setting->route == ROUTE_PROCESS && same(variable->effect, "before-init")))
+        return RULE(vetting, NEEDS_RESTART, "%s only takes effect before MPI_Init", variable->name);
+    if (!variable->value)
+        return RULE(vetting, REFUSED, "%s cannot be touched safely in this library",
+                    variable->name);
+    if (setting->route == ROUTE_PROCESS)
+        return vet_process_wide(vetting, variable);
+    if (setting->route == MPIT_ROUTE_CALL &&
+        same(record->known.jobs.rows[0].thread_level, "multiple"))
+        return RULE(vetting, NEEDS_RESTART,
+                    "%s has one value for all threads, and this job uses "
+                    "MPI_THREAD_MULTIPLE, so it is only safe to set before MPI_Init",
+                    variable->name);
+    if (algorithm)
+        return vet_algorithm(vetting, variable, algorithm, setting);
+    return vet_parameter(vetting, plugin_parameter(&record->plugin, variable->name, NULL), setting);
+}

@@ -1,0 +1,27 @@
+/* Whether one setting can take effect in this job without harming it, and by which route. */
+#ifndef MPIT_DAEMON_VET_H
+#define MPIT_DAEMON_VET_H
+
+#include "core/buffer.h"
+#include "daemon/record.h"
+
+struct vetting {
+    const struct record *record;
+    const struct report *comms;
+    const struct comm *comm;     /* NULL for job-wide */
+    const struct report *values; /* `setting` rows: what will hold there, first match first */
+    bool force;
+    struct buffer limits;  /* what the user should know, though the setting goes ahead */
+    struct mpit_error why; /* for a refusal */
+};
+
+enum ruling { GO_AHEAD, REFUSED, NEEDS_RESTART };
+
+/* Fills in how ranks are to hold the variable at this value. It cannot fail. */
+void vet_describe(const struct vetting *vetting, const struct variable *variable, const char *value,
+                  struct order_setting *setting);
+/* Judges what vet_describe() made. With `force`, it may lift the setting's conditions. */
+enum ruling vet_setting(struct vetting *vetting, const struct variable *variable,
+                        struct order_setting *setting);
+
+#endif

@@ -1,0 +1,192 @@
+#include "daemon/worker.h"
+
+#include <sys/socket.h>
+
+#include "core/base.h"
+#include "core/variable.h"
+#include "daemon/campaign.h"
+#include "daemon/clients.h"
+#include "daemon/counters.h"
+#include "daemon/sample.h"
+
+#define CHECK_INTERVAL (50 * NS_PER_MS)
+#define FLUSH_INTERVAL (30 * NS_PER_S)
+#define CAMPAIGN_INTERVAL NS_PER_MS
+#define CONFIRM_PATIENCE                                                                           \
+    (2 * NS_PER_S) /* after its timeout, for ranks that agreed to say "done"                       \
+                    */
+#define LONGEST_TIMEOUT 86400.0
+
+struct worker {
+    struct host *host;
+    struct record record;
+    struct clients clients;
+    struct campaign campaign;
+    struct client *asker; /* who waits for the campaign */
+    int64_t asked_at;     /* tells that client from a later one in its place */
+};
+
+static void answer_report(struct worker *worker, struct client *client)
+{
+    struct report reply = {0};
+    sample_ranks(worker->host, clock_ns(), 0);
+    record_report(&worker->record, &reply,
+                  (unsigned)client->request.requests.rows[0].parts & PART_ALL);
+    client_reply(client, &reply);
+    report_free(&reply);
+}
+
+/* With the change come its variables and the communicators, so that it can be put into words. */
+static void answer_change(struct worker *worker, struct client *client, const struct report *change)
+{
+    struct report reply = {0};
+    record_report(&worker->record, &reply, PART_JOB);
+    report_merge(&reply, change, PART_CHANGES);
+    counters_report_comms(worker->host, &reply);
+    FOR_EACH (setting, change->settings) {
+        const struct variable *variable = variable_find(&worker->record.known, setting->name);
+        if (variable)
+            report_add_copy(&reply, TABLE_variables, variable);
+    }
+    client_reply(client, &reply);
+    report_free(&reply);
+}
+
+static int64_t expiry_of(const struct client *client)
+{
+    double timeout = client->request.requests.rows[0].timeout;
+    return client->since + (timeout > 0 ? (int64_t)(LESSER(timeout, LONGEST_TIMEOUT) * 1e9) : 0);
+}
+
+/* The intent is logged before any rank hears of it, so that no change can be missing from the
+ * log, whenever this process dies. */
+static void begin_change(struct worker *worker, struct client *client)
+{
+    static struct plan plan;
+    const struct request *request = client->request.requests.rows;
+    plan_make(&plan, &worker->record, &client->request);
+    struct change *change = plan.change.changes.rows;
+    if (change && !change->outcome) {
+        change->outcome = "unknown";
+        if (request->dry_run) {
+            change->ranks_changed = 0;
+        } else if (record_change(&worker->record, &plan.change, false) == 0 || request->force) {
+            campaign_start(&worker->campaign, &plan, expiry_of(client));
+            worker->asker = client;
+            worker->asked_at = client->since;
+            return;
+        } else {
+            change->outcome = "refused";
+            change->reason = report_printf(&plan.change,
+                                           "the change could not be logged (%s); --force "
+                                           "makes it all the same",
+                                           worker->record.log_error.text);
+        }
+    }
+    if (change && !request->dry_run)
+        record_change(&worker->record, &plan.change, true);
+    answer_change(worker, client, &plan.change);
+    report_free(&plan.change);
+}
+
+static void answer_plainly(struct worker *worker, struct client *client, const char *outcome,
+                           const char *reason)
+{
+    struct report reply = {0};
+    struct change *change = REPORT_ADD(&reply, changes);
+    change->outcome = outcome;
+    change->reason = reason;
+    answer_change(worker, client, &reply);
+    report_free(&reply);
+}
+
+static void run_campaign(struct worker *worker)
+{
+    struct campaign *campaign = &worker->campaign;
+    struct client *asker = worker->asker;
+    if (asker && (asker->state != CLIENT_WAITING || asker->since != worker->asked_at)) {
+        worker->asker = asker = NULL;
+        campaign_withdraw(campaign);
+    }
+    if (!campaign->active)
+        return;
+    campaign_step(campaign);
+    if (campaign->active && !(asker && clock_ns() > expiry_of(asker) + CONFIRM_PATIENCE))
+        return;
+    record_change(&worker->record, &campaign->change, true);
+    if (asker)
+        answer_change(worker, asker, &campaign->change);
+    worker->asker = NULL;
+}
+
+/* Changes go one at a time, in the order that they were asked for. */
+static void take_requests(struct worker *worker)
+{
+    struct client *next = NULL;
+    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+        struct client *client = &worker->clients.each[i];
+        if (client->state != CLIENT_WAITING || client == worker->asker)
+            continue;
+        const char *verb = client->request.requests.rows[0].verb;
+        if (same(verb, "report"))
+            answer_report(worker, client);
+        else if (!same(verb, "set") && !same(verb, "undo"))
+            answer_plainly(worker, client, "refused",
+                           "the job's mpitd is too old for that request");
+        else if (worker->campaign.active && clock_ns() > expiry_of(client))
+            answer_plainly(worker, client, "timed-out",
+                           "another change was under way for the whole time");
+        else if (!next || client->since < next->since)
+            next = client;
+    }
+    if (next && !worker->campaign.active)
+        begin_change(worker, next);
+}
+
+static void serve_until_over(struct worker *worker)
+{
+    struct host *host = worker->host;
+    int64_t sampled = clock_ns(), next_sample = sampled, next_check = 0, next_flush = 0;
+    bool aborted = false;
+    for (int64_t now = sampled; !host_is_over(host); now = clock_ns()) {
+        host->roll->heartbeat = now;
+        if (now >= next_sample) {
+            sample_ranks(host, now, now - sampled);
+            sampled = now;
+            next_sample = now + sample_interval();
+        }
+        if (now >= next_check) {
+            host_check(host);
+            next_check = now + CHECK_INTERVAL;
+            if (!aborted && (aborted = same(host_state(host), "aborted")))
+                next_flush = now;
+        }
+        if (now >= next_flush) {
+            record_flush(&worker->record);
+            next_flush = now + FLUSH_INTERVAL;
+        }
+        take_requests(worker);
+        run_campaign(worker);
+        bool eager = worker->campaign.active && now - worker->campaign.started < NS_PER_S;
+        clients_serve(&worker->clients,
+                      eager ? LESSER(next_sample, now + CAMPAIGN_INTERVAL) : next_sample);
+    }
+}
+
+void worker_run(struct host *host)
+{
+    static struct worker worker;
+    worker.host = host;
+    worker.clients.listener = host->control;
+    record_open(&worker.record, host);
+    campaign_init(&worker.campaign, &worker.record);
+    serve_until_over(&worker);
+
+    run_campaign(&worker);
+    sample_ranks(host, clock_ns(), 0);
+    record_flush(&worker.record);
+    shutdown(host->control, SHUT_RDWR); /* the supervisor holds it too */
+    host->roll->logged = true;
+    report_free(&worker.campaign.change);
+    record_close(&worker.record);
+}

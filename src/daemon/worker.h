@@ -1,0 +1,11 @@
+/* The part of the daemon that does the work, and may be replaced: it samples the ranks, answers
+ * commands, drives changes and writes the log. */
+#ifndef MPIT_DAEMON_WORKER_H
+#define MPIT_DAEMON_WORKER_H
+
+#include "daemon/host.h"
+
+/* Returns when the job is over and its log is written. */
+void worker_run(struct host *host);
+
+#endif
