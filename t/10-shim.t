@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# The shim: what it needs, what it counts, and that a job without its daemon or log runs on.
+. t/lib/harness.sh
+
+needed() { readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | grep -Ev '^(libc|libdl|libpthread|ld-linux.*|lib(a|ub)san)\.so'; }
+for object in "$shim" "$build"/lib/mpit/backend-*.so "$build"/lib/mpit/plugins/*.so; do
+    is "${object##*/} needs only libc" "$(needed "$object")" ""
+done
+is "it exports only MPI's names and one of its own" \
+    "$(nm -D --defined-only "$shim" | awk '$3 !~ /^P?MPI_/ { print $3 }')" mpit_lane
+is "a process that never starts MPI is left alone" "$(LD_PRELOAD=$shim sh -c 'echo fine' 2>&1; ls "$scratch")" "$(echo fine; ls "$scratch")"
+
+counted() { jq -r --arg name "MPI_$1" '.calls[$name] | "\(.count) \(.bytes)"' <<<"$log"; }
+
+for each in "${all_libraries[@]}"; do
+    use_library "$each" || continue
+    run shimmed 2 script count
+    is "the program's output and status are its own" "$status $out$err" "0 count done"
+    log=$(mpit-log show last --json)
+    is "the log is complete when the launcher returns" "$(jq -r '.job | "\(.state) \(.ranks)"' <<<"$log")" "finished 2"
+    is "point-to-point" "$(counted Isend), $(counted Irecv), $(counted Waitall), $(counted Iprobe)" "20 480, 20 480, 20 0, 2 0"
+    is "a datatype whose handle is reused" "$(counted Bcast)" "4 480"
+    is "in place" "$(counted Allreduce), $(counted Allgather), $(counted Gatherv)" "2 64, 2 32, 2 16"
+    is "nothing of ours or of the library's is counted" "$(jq -r '.calls | keys | map(.[4:]) | join(" ")' <<<"$log")" \
+        "Allgather Allreduce Bcast Comm_dup Comm_free Comm_set_name Finalize Gatherv Ibarrier Init Iprobe Irecv Isend Wait Waitall"
+    is "by communicator" "$(jq -r '.comms[] | select(.calls > 0) | "\(.made_by) \(.calls) \(.bytes)"' <<<"$log" | paste -sd ,)" \
+        "null 14 592,MPI_Comm_dup 46 960"
+done
+
+for each in openmpi mpich; do
+    use_library "$each" || continue
+    run mpit-run -- "${launcher[@]:4}" -n 1 "$programs/script" exit : -n 1 "$programs/script" exit
+    is "mpit-run reaches every program of the job, and has its status" "$status $(mpit-log list --json | jq '.[0].ranks_seen')" "5 2"
+
+    jobs=$(mpit-log list --json | jq length)
+    MPIT_DISABLE=1 run shimmed 2 script count
+    is "MPIT_DISABLE" "$status $out$err $(mpit-log list --json | jq length)" "0 count done $jobs"
+
+    MPIT_HOME=/proc/nowhere run shimmed 2 script count
+    like "with no folder for the log, the job runs on with one warning" "$status $out $err" \
+        $'^0 count done mpit: cannot create /proc/nowhere[^\n]*$'
+
+    tree=$scratch/$each
+    mkdir -p "$tree/bin" && cp -r "$build/lib" "$tree"
+    shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
+    like "with no mpitd" "$status $out $err" $'^0 count done mpit: cannot start [^\n]*mpitd[^\n]*unwatched$'
+    cp /bin/false "$tree/bin/mpitd"
+    shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
+    like "with an mpitd that fails" "$status $out $err" $'^0 count done mpit: [^\n]*mpitd[^\n]*unwatched$'
+    rm "$tree"/lib/mpit/backend-*
+    shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
+    is "with no back end for its ABI" "$status $out$err" "0 count done"
+done
+context=
+fails "mpit-run with no such launcher" 127 'cannot run no-such-mpirun' mpit-run -- no-such-mpirun
+done_testing

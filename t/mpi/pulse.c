@@ -1,0 +1,136 @@
+/* pulse DIR [WORD...]: the job that most tests watch and change. Until DIR/stop exists, it
+ * broadcasts and sums on world and on a communicator named "rows", and checks every element.
+ *
+ * Whenever a witness sees something new, rank R adds "COMM COLLECTIVE SEEN CALL" to DIR/seen.R,
+ * where CALL numbers the blocking collectives on that communicator from 1.
+ *
+ *   fast      no pause between steps (otherwise 1 ms)
+ *   skew      each step, one rank is up to 3 ms late
+ *   idle      also makes a communicator, "idle", and never uses it
+ *   fresh     also makes, uses and frees one, "fresh", in every step
+ *   quiet     leaves world alone: a copy of it, "copy", takes its place
+ *   halves    "rows" has every other rank (otherwise all ranks, in reverse)
+ *   multiple  asks for MPI_THREAD_MULTIPLE */
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "witness.h"
+
+enum { COUNT = 1024, ROOM = 64 };
+
+struct watched {
+    const char *name;
+    MPI_Comm comm;
+    long calls;
+    char bcast[ROOM], allreduce[ROOM];
+};
+
+static char **words;
+static FILE *seen_file;
+
+static bool has(const char *wanted)
+{
+    for (char **word = words; *word; word++) {
+        if (strcmp(*word, wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void note(struct watched *watched, const char *collective, char last[ROOM], const char *seen)
+{
+    watched->calls++;
+    if (strcmp(last, seen) == 0)
+        return;
+    snprintf(last, ROOM, "%s", seen);
+    fprintf(seen_file, "%s %s %s %ld\n", watched->name, collective, seen, watched->calls);
+    fflush(seen_file);
+}
+
+static void expect(bool right, const char *collective)
+{
+    if (right)
+        return;
+    fprintf(stderr, "pulse: wrong element from %s\n", collective);
+    MPI_Abort(MPI_COMM_WORLD, 99);
+}
+
+/* Returns the flag that the communicator's first rank passed in. */
+static int beat(struct watched *watched, int step, int flag)
+{
+    int data[COUNT], sums[COUNT], rank, size;
+    MPI_Comm_rank(watched->comm, &rank);
+    MPI_Comm_size(watched->comm, &size);
+    for (int i = 0; i < COUNT; i++)
+        data[i] = rank ? -1 : i ? step + i : flag;
+    note(watched, "bcast", watched->bcast, witness_bcast(data, COUNT, MPI_INT, 0, watched->comm));
+    flag = data[0];
+    for (int i = 1; i < COUNT; i++)
+        expect(data[i] == step + i, "MPI_Bcast");
+
+    for (int i = 0; i < COUNT; i++)
+        data[i] = step + i + rank;
+    note(watched, "allreduce", watched->allreduce,
+         witness_allreduce(data, sums, COUNT, watched->comm));
+    for (int i = 0; i < COUNT; i++)
+        expect(sums[i] == size * (step + i) + size * (size - 1) / 2, "MPI_Allreduce");
+    return flag;
+}
+
+static struct watched named(MPI_Comm comm, const char *name)
+{
+    MPI_Comm_set_name(comm, name);
+    return (struct watched){.name = name, .comm = comm};
+}
+
+static struct watched copy_of(MPI_Comm parent, const char *name)
+{
+    MPI_Comm copy;
+    MPI_Comm_dup(parent, &copy);
+    return named(copy, name);
+}
+
+int main(int argc, char **argv)
+{
+    int rank, size, level, steps = 0;
+    char path[PATH_MAX];
+    words = argv + 1;
+    MPI_Init_thread(&argc, &argv, has("multiple") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                    &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    snprintf(path, sizeof path, "%s/seen.%d", argv[1], rank);
+    seen_file = fopen(path, "w");
+    snprintf(path, sizeof path, "%s/stop", argv[1]);
+
+    MPI_Comm split;
+    MPI_Comm_split(MPI_COMM_WORLD, has("halves") ? rank % 2 : 0, -rank, &split);
+    struct watched rows = named(split, "rows"), fresh = {.name = "fresh"};
+    struct watched world = has("quiet") ? copy_of(MPI_COMM_WORLD, "copy")
+                                        : (struct watched){.name = "world", .comm = MPI_COMM_WORLD};
+    if (has("idle"))
+        copy_of(MPI_COMM_WORLD, "idle");
+
+    for (int stop = 0; !stop; steps++) {
+        unsigned dice = (unsigned)steps * 2654435761U >> 8;
+        if (has("skew") && (int)dice % size == rank)
+            usleep(dice % 3000);
+        stop = beat(&world, steps % 100000, rank == 0 && access(path, F_OK) == 0);
+        beat(&rows, steps % 100000, 0);
+        if (has("fresh")) {
+            fresh.comm = copy_of(world.comm, "fresh").comm;
+            beat(&fresh, steps % 100000, 0);
+            MPI_Comm_free(&fresh.comm);
+        }
+        if (!has("fast"))
+            usleep(1000);
+    }
+    if (rank == 0)
+        printf("%d steps\n", steps);
+    MPI_Finalize();
+    return 0;
+}

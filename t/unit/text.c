@@ -1,0 +1,67 @@
+#include <math.h>
+
+#include "core/sheet.h"
+#include "core/text.h"
+#include "unit.h"
+
+static void figures(void)
+{
+    ASSERT_TEXT(text_count(999).s, "999");
+    ASSERT_TEXT(text_count(18240).s, "18.2k");
+    ASSERT_TEXT(text_bytes(4096).s, "4.0 KiB");
+    ASSERT_TEXT(text_duration(0.041).s, "41 ms");
+    ASSERT_TEXT(text_duration(250).s, "4 min 10 s");
+    ASSERT_TEXT(text_percent(0).s, "0%");
+    ASSERT_TEXT(text_percent(NAN).s, "-");
+    ASSERT_TEXT(text_bytes((double)INT64_MIN).s, "-");
+}
+
+static void lists(void)
+{
+    struct buffer out = {0};
+    text_ranges(&out, (int64_t[]){0, 1, 2, 5, 7, 8}, 6);
+    ASSERT_TEXT(out.data, "0-2,5,7-8");
+    buffer_free(&out);
+    CU_ASSERT(text_in_list("ring,tree", "tree"));
+    CU_ASSERT(!text_in_list("segmented_ring,ringlet", "ring"));
+    CU_ASSERT_EQUAL(text_distance("bcast", "BACST"), 1);
+    CU_ASSERT_EQUAL(text_distance("gather", "allgatherv"), 4);
+}
+
+static void nothing_reaches_the_terminal(void)
+{
+    struct buffer out = {0};
+    text_printable(&out, "\xc3\xa9\033[2J\xc2\x9b\xff");
+    ASSERT_TEXT(out.data, "\xc3\xa9\\x1b[2J\\xc2\\x9b\\xff");
+    for (int round = 0; round < 2000; round++) {
+        char noise[16] = "";
+        for (size_t i = 0; i < sizeof noise - 1; i++)
+            noise[i] = (char)unit_random();
+        struct buffer again = {0};
+        out.size = 0;
+        text_printable(&out, noise);
+        text_printable(&again, out.data);
+        CU_ASSERT(!strpbrk(out.data, "\033\r\n\a\x7f") && same(out.data, again.data));
+        buffer_free(&again);
+    }
+    buffer_free(&out);
+}
+
+static void tables_line_up(void)
+{
+    struct sheet sheet = {0};
+    sheet_table(&sheet, "NAME|>N|");
+    const char *cells[] = {"caf\xc3\xa9s", "100", "x", NULL, "2", ""};
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        sheet_cell(&sheet, cells[i]);
+    sheet_end_table(&sheet);
+    size_t at = 0;
+    enum style style;
+    ASSERT_TEXT(sheet_next(&sheet, &at, &style), "NAME     N");
+    ASSERT_TEXT(sheet_next(&sheet, &at, &style), "caf\xc3\xa9s  100  x");
+    ASSERT_TEXT(sheet_next(&sheet, &at, &style), "-        2");
+    ASSERT_TEXT(sheet_next(&sheet, &at, &style), NULL);
+    sheet_free(&sheet);
+}
+
+SUITE("text", TEST(figures), TEST(lists), TEST(nothing_reaches_the_terminal), TEST(tables_line_up))
