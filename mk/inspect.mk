@@ -1,13 +1,16 @@
 # The inspector behind mpit-vars and mpit-probe, and the measurements that ship with the plugins.
 
 MEASURED := $(wildcard plugins/*/*.measured)
-built: $(BUILD)/lib/mpit/inspect $(ABIS:%=$(BUILD)/lib/mpit/inspect-%.so)
+built: $(BUILD)/lib/mpit/inspect $(BUILD)/lib/mpit/watcher.so $(ABIS:%=$(BUILD)/lib/mpit/inspect-%.so)
 built: $(addprefix $(BUILD)/lib/mpit/measured/,$(notdir $(MEASURED)))
 
 FAMILY_intelmpi := plugins/mpich/family-variables.c
 
 $(BUILD)/lib/mpit/inspect: $(call objects,src/mpit/inspect/programs/inspect.c) $(call archives,core)
 	$(call say,LD ) $(LINK) $^ $(SYSTEM_LIBS) -o $@
+
+$(BUILD)/lib/mpit/watcher.so: $(call objects,src/mpit/inspect/programs/watcher.c) $(call archives,core)
+	$(call say,LD ) $(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/lib/mpit/inspect-%.so: $$(call abi_objects,$$*,src/mpit/inspect/module/*.c src/mpit/mpi_t/catalog.c src/mpit/mpi_t/cvar.c) $(call archives,core)
 	$(call say,LD ) $(LINK) -shared -Wl,-z,lazy $^ $(SYSTEM_LIBS) -o $@

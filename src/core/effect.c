@@ -120,13 +120,12 @@ static struct finding by_rule(const struct plugin *plugin, const struct variable
 struct finding effect_of(const struct plugin *plugin, const struct measured *measured,
                          const struct variable *variable)
 {
-    /* A route does not go through MPI_T, so it is the one thing that outranks a refusal. */
-    struct finding told = by_mpi_t(plugin, variable), found = by_route(plugin, variable->name);
-    if (told.effect == MPIT_CONSTANT || found.effect)
-        return told.effect == MPIT_CONSTANT ? told : found;
-    found = by_rule(plugin, variable);
-    if (told.effect && found.effect != MPIT_CONSTANT)
+    struct finding told = by_mpi_t(plugin, variable);
+    if (told.effect)
         return told;
+    struct finding found = by_route(plugin, variable->name);
+    if (!found.effect)
+        found = by_rule(plugin, variable);
 
     const struct measurement *taken = measured ? measured_find(measured, variable->name) : NULL;
     bool forbidden = taken && taken->seen & (SEEN_REFUSED | SEEN_HARM);

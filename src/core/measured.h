@@ -10,7 +10,7 @@ enum seen {
     /* When the library touched it. */
     SEEN_INIT = 1 << 0,
     SEEN_COMM = 1 << 1,    /* while a communicator was made or freed */
-    SEEN_OBJECTS = 1 << 2, /* while a window or a file was, and at no other later time */
+    SEEN_OBJECTS = 1 << 2, /* while a window or a file was */
     SEEN_SETUP = 1 << 3,   /* more often in the first round of calls than in the second */
     SEEN_CALLS = 1 << 4,
     SEEN_FINALIZE = 1 << 5,

@@ -2,6 +2,7 @@
  *
  *   inspect list LIBRARY [NAME[=VALUE]...]  its variables, with the environment changed so
  *   inspect defaults LIBRARY                the same, with every setting taken away
+ *   inspect workload LIBRARY                one rank of mpit-probe's job
  *
  * A listing is a packed report on descriptor 3, in which a failure is a note of kind "error". */
 #include <dlfcn.h>
@@ -71,6 +72,15 @@ static int list(const char *path, bool defaults)
                                                                                              : 1;
 }
 
+static int workload(const char *path)
+{
+    struct mpit_error err = {"mpit's own files do not match each other; build it again"};
+    const struct inspect_module *module = load(path, &err);
+    if (!module)
+        fprintf(stderr, "mpit-probe: %s\n", err.text);
+    return module ? module->workload(&plugin) : 1;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 3) {
@@ -85,5 +95,7 @@ int main(int argc, char **argv)
             unsetenv(argv[i]);
     }
     /* Libraries crash in their exit handlers when MPI_T is still open. */
-    _exit(list(argv[2], same(argv[1], "defaults")));
+    if (!same(argv[1], "workload"))
+        _exit(list(argv[2], same(argv[1], "defaults")));
+    return workload(argv[2]);
 }

@@ -1,0 +1,168 @@
+#include "cli/probe-run.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/library-files.h"
+#include "core/probe.h"
+
+enum { GRACE_SECONDS = 5, OUTPUT_SHOWN = 700 };
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal)
+{
+    interrupted = signal;
+}
+
+bool runner_interrupted(void)
+{
+    return interrupted;
+}
+
+/* It is under MPIT_HOME, which the ranks of a job on several hosts can all see. */
+int runner_open(struct runner *runner, struct mpit_error *err)
+{
+    if (path_in_home(runner->folder, "libraries", err) < 0 ||
+        path_make_directory(runner->folder, err) < 0 ||
+        path_in_home(runner->folder, "libraries/probe.XXXXXX", err) < 0)
+        return -1;
+    if (!mkdtemp(runner->folder))
+        return FAIL(err, "cannot create %s: %s", runner->folder, strerror(errno));
+    setenv(PROBE_FOLDER, runner->folder, 1);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(SIGINT, interrupt);
+    signal(SIGTERM, interrupt);
+    signal(SIGHUP, interrupt);
+    return 0;
+}
+
+static void empty_folder(const struct runner *runner)
+{
+    DIR *folder = opendir(runner->folder);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+}
+
+void runner_close(struct runner *runner)
+{
+    empty_folder(runner);
+    rmdir(runner->folder);
+}
+
+struct path {
+    char s[PATH_MAX + 32];
+};
+
+static struct path file_in(const struct runner *runner, const char *name, size_t number)
+{
+    struct path path;
+    snprintf(path.s, sizeof path.s, "%s/%s.%zu", runner->folder, name, number);
+    return path;
+}
+
+static int offer(const struct runner *runner, const char *const *names, size_t count, size_t batch,
+                 struct mpit_error *err)
+{
+    int status = 0;
+    for (size_t first = 0; status == 0 && first < count; first += batch) {
+        struct buffer list = {0};
+        for (size_t i = first; i < LESSER(first + batch, count); i++)
+            buffer_item(&list, "\n", names[i]);
+        status = library_file_write(file_in(runner, "todo", first / batch).s, &list, err);
+        buffer_free(&list);
+    }
+    return status;
+}
+
+static int start(const struct runner *runner, pid_t *pid)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, file_in(runner, "output", 0).s,
+                                     O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    errno = posix_spawnp(pid, *runner->command, &files, &attributes, runner->command, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return errno ? -1 : 0;
+}
+
+/* Whether it ended by itself. A launcher is asked first, since only it knows where its ranks are.
+ */
+static bool await(pid_t pid, int64_t deadline, int *status)
+{
+    int64_t asked = 0;
+    while (waitpid(pid, status, WNOHANG) == 0) {
+        if (!asked && (interrupted || clock_ns() > deadline)) {
+            asked = clock_ns();
+            kill(-pid, SIGTERM);
+        } else if (asked && clock_ns() > asked + GRACE_SECONDS * NS_PER_S) {
+            kill(-pid, SIGKILL);
+        }
+        sleep_ns(5 * NS_PER_MS);
+    }
+    return !asked;
+}
+
+static void collect(struct runner *runner, struct measured *seen)
+{
+    runner->batches_taken = 0;
+    while (access(file_in(runner, "taken", runner->batches_taken).s, F_OK) == 0)
+        runner->batches_taken++;
+    for (size_t number = 0; number < GREATER(runner->batches_taken, 1); number++) {
+        struct measured done = {0};
+        measured_read(&done, file_in(runner, "done", number).s, &(struct job){0});
+        FOR_EACH (row, done) {
+            const struct measurement *before = measured_find(seen, row->name);
+            measured_set(seen, row->name, row->seen | (before ? before->seen : 0));
+        }
+        measured_free(&done);
+    }
+}
+
+static int fail_with_output(const struct runner *runner, const char *how, struct mpit_error *err)
+{
+    struct buffer output = {0};
+    buffer_read_file(&output, file_in(runner, "output", 0).s, 1 << 20);
+    error_set(err, "%s %s%s%s", *runner->command, how, output.size ? "; its output ends:\n" : "",
+              buffer_text(&output) + output.size - LESSER(output.size, OUTPUT_SHOWN));
+    buffer_free(&output);
+    return -1;
+}
+
+int runner_run(struct runner *runner, const char *const *names, size_t count, size_t batch,
+               struct measured *seen, struct mpit_error *err)
+{
+    pid_t pid;
+    int status = -1;
+    int64_t started = clock_ns();
+    empty_folder(runner);
+    if (offer(runner, names, count, batch, err) < 0)
+        return -1;
+    if (start(runner, &pid) < 0)
+        return FAIL(err, "cannot run %s: %s", *runner->command, strerror(errno));
+    bool ended = await(pid, started + (int64_t)(runner->timeout * 1e9), &status);
+    runner->seconds = seconds_of(clock_ns() - started);
+    if (!ended || status != 0)
+        return fail_with_output(runner, ended ? "failed" : "did not end in time (see --timeout)",
+                                err);
+    collect(runner, seen);
+    return 0;
+}

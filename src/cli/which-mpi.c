@@ -1,0 +1,165 @@
+#include "cli/which-mpi.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/text.h"
+
+static bool is_program(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+}
+
+/* As a launcher would find it: on PATH, or else in the working directory. */
+static bool find_program(char path[PATH_MAX], const char *name)
+{
+    for (const char *at = strchr(name, '/') ? "" : text_or(getenv("PATH"), ""); *at;) {
+        int length = (int)strcspn(at, ":");
+        snprintf(path, PATH_MAX, "%.*s/%s", length, at, name);
+        if (length && is_program(path))
+            return true;
+        at += length + (at[length] == ':');
+    }
+    snprintf(path, PATH_MAX, "%s%s", *name == '/' ? "" : "./", name);
+    return is_program(path);
+}
+
+static bool is_elf(const char *path)
+{
+    char start[SELFMAG] = "";
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool elf = fd >= 0 && read(fd, start, SELFMAG) == SELFMAG && !memcmp(start, ELFMAG, SELFMAG);
+    if (fd >= 0)
+        close(fd);
+    return elf;
+}
+
+/* Reads lines of ldd, such as "libmpi.so.40 => /usr/lib/libmpi.so.40 (0x7f00)". */
+static bool library_in_listing(char library[PATH_MAX], FILE *listing)
+{
+    char line[PATH_MAX + 256];
+    bool found = false;
+    while (fgets(line, sizeof line, listing)) {
+        const char *name = line + strspn(line, " \t");
+        char *path = strstr(line, " => /"), *end = strrchr(line, '(');
+        if (found || !path || !end || end < path ||
+            !(starts_with(name, "libmpi.so") || starts_with(name, "libmpich.so")))
+            continue;
+        end[-1] = '\0';
+        found = realpath(path + strlen(" => "), library) != NULL;
+    }
+    return found;
+}
+
+static bool linked_by(char library[PATH_MAX], const char *program)
+{
+    int ends[2];
+    pid_t ldd;
+    posix_spawn_file_actions_t files;
+    if (!is_elf(program) || pipe2(ends, O_CLOEXEC) < 0)
+        return false;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, ends[1], STDERR_FILENO);
+    bool started = posix_spawnp(&ldd, "ldd", &files, NULL,
+                                (char *[]){"ldd", "--", (char *)program, NULL}, environ) == 0;
+    posix_spawn_file_actions_destroy(&files);
+    close(ends[1]);
+    FILE *listing = fdopen(ends[0], "r");
+    bool found = listing && library_in_listing(library, listing);
+    if (listing)
+        fclose(listing);
+    if (started)
+        waitpid(ldd, NULL, 0);
+    return found;
+}
+
+bool which_mpi_of_command(char library[PATH_MAX], char **command)
+{
+    char program[PATH_MAX];
+    for (; *command; command++) {
+        if (**command != '-' && find_program(program, *command) && linked_by(library, program))
+            return true;
+    }
+    return false;
+}
+
+static bool library_under(char library[PATH_MAX], const char *prefix)
+{
+    struct buffer pattern = {0};
+    glob_t files;
+    for (const char *at = prefix; *at; at++) {
+        buffer_add(&pattern, "\\", strchr("*?[{}\\,", *at) != NULL);
+        buffer_add(&pattern, at, 1);
+    }
+    buffer_printf(&pattern,
+                  "/{lib,lib64,lib/release,lib/*-linux-*,.}/{libmpi,libmpich}.so{,.[0-9]*}");
+    bool found = false;
+    if (glob(buffer_text(&pattern), GLOB_BRACE, NULL, &files) == 0) {
+        for (size_t i = 0; !found && i < files.gl_pathc; i++)
+            found = realpath(files.gl_pathv[i], library) != NULL;
+        globfree(&files);
+    }
+    buffer_free(&pattern);
+    return found;
+}
+
+static int library_on_path(char library[PATH_MAX], struct mpit_error *err)
+{
+    static const char *const tools[] = {"mpicc", "mpiexec", "mpirun"};
+    char path[PATH_MAX + 4];
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (!find_program(path, tools[i]))
+            continue;
+        memcpy(strrchr(path, '/'), "/..", 4);
+        if (library_under(library, path))
+            return 0;
+    }
+    return FAIL(err, "found no MPI library through PATH; name one with --mpi PREFIX_OR_LIBRARY");
+}
+
+int which_mpi(char library[PATH_MAX], const char *typed, struct mpit_error *err)
+{
+    struct stat file;
+    if (!typed)
+        return library_on_path(library, err);
+    if (stat(typed, &file) < 0)
+        return FAIL(err, "--mpi %s: %s", typed, strerror(errno));
+    if (S_ISDIR(file.st_mode))
+        return library_under(library, typed)
+                   ? 0
+                   : FAIL(err,
+                          "there is no libmpi.so or libmpich.so under %s; give the library's path",
+                          typed);
+    if (!S_ISREG(file.st_mode) || !is_elf(typed))
+        return FAIL(err, "%s is not a prefix, a shared library or a compiled MPI program", typed);
+    if (linked_by(library, typed) || realpath(typed, library))
+        return 0;
+    return FAIL(err, "--mpi %s: %s", typed, strerror(errno));
+}
+
+int which_launcher(char launcher[PATH_MAX], const char *library, const struct plugin *plugin,
+                   struct mpit_error *err)
+{
+    static const char *const usual[] = {"mpiexec", "mpirun", NULL};
+    const char *const *names = plugin->ops->launchers ? plugin->ops->launchers : usual;
+    for (int length = (int)strlen(library); length-- > 0;) {
+        for (size_t i = 0; library[length] == '/' && names[i]; i++) {
+            snprintf(launcher, PATH_MAX, "%.*s/bin/%s", length, library, names[i]);
+            if (is_program(launcher))
+                return 0;
+        }
+    }
+    return FAIL(err, "found no %s in a bin/ above %s; name the launcher with --launcher", *names,
+                library);
+}

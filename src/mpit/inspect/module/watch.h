@@ -1,0 +1,17 @@
+/* Counting the library's accesses to a few variables in each phase of a rank; see core/probe.h. */
+#ifndef MPIT_INSPECT_WATCH_H
+#define MPIT_INSPECT_WATCH_H
+
+#include "core/plugin.h"
+#include "core/probe.h"
+
+/* Takes a batch, if one is left, and opens MPI_T for it. Call it before MPI_Init. */
+void watch_begin(const struct plugin *plugin);
+/* Gives the phase that ends. */
+enum phase watch_phase(enum phase phase);
+void watch_end(void);
+
+/* Opens MPI_T after MPI_Init, as the shim does, and writes the answer to PROBE_SURVEY. */
+void watch_survey(const struct plugin *plugin);
+
+#endif
