@@ -82,6 +82,26 @@ const struct mpit_limit mpich_limits[] = {
     {0},
 };
 
+const struct mpit_rename mpich_renames[] = {
+    {"REDUCE_SCATTER_COMMUTATIVE_LONG_MSG_SIZE", "5:", "IREDUCE_SCATTER_COMMUTATIVE_LONG_MSG_SIZE",
+     "only the nonblocking form ever read it"},
+    {"GATHERV_INTER_SSEND_MIN_PROCS", "5:", NULL, "gatherv no longer uses synchronous sends"},
+    {"MV2_*", NULL, NULL, "only MVAPICH2 reads the MV2_ names"},
+    /* Second names that the environment takes, and MPI_T does not list. */
+    {"ALLTOALL?(W)_PAIRWISE_NEW", NULL, "ALLTOALLV_PAIRWISE_NEW", NULL},
+    {"CH4_UCC_ENABLE", NULL, "CH4_UCX_ENABLE_UCC", NULL},
+    {"CH4_UCC_*", NULL, "CH4_UCX_UCC_*", NULL},
+    {"DEBUG_PROGRESS_TIMEOUT", NULL, "PROGRESS_TIMEOUT", NULL},
+    {"EVEN_ODD_CLIQUES", NULL, "ODD_EVEN_CLIQUES", NULL},
+    {"@(MEM_CATEGORY_INFORMATION|CH4_OFI_CAPABILITY_SETS_DEBUG|CH4_UCX_CAPABILITY_DEBUG)", NULL,
+     "DEBUG_SUMMARY", NULL},
+    {"NAMEPUB_DIR", NULL, "NAMESERV_FILE_PUBDIR", NULL},
+    {"NETWORK_IFACE", NULL, "NEMESIS_TCP_NETWORK_IFACE", NULL},
+    {"NO_LOCAL", NULL, "NOLOCAL", NULL},
+    {"PORT?(_)RANGE", NULL, "CH3_PORT_RANGE", NULL},
+    {0},
+};
+
 const struct mpit_variable_set mpich_launcher_names[] = {{"*INTERFACE_HOSTNAME", NULL},
                                                          {"?(NEMESIS_)ENABLE_CKPOINT", NULL},
                                                          {"ENABLE_HCOLL", NULL},

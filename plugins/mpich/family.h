@@ -10,6 +10,7 @@ extern const struct mpit_restriction mpich_restrictions[];
 extern const struct mpit_rule mpich_rules[];
 extern const struct mpit_gate mpich_gates[];
 extern const struct mpit_limit mpich_limits[];
+extern const struct mpit_rename mpich_renames[];
 extern const struct mpit_variable_set mpich_launcher_names[];
 
 bool mpich_choices(const char *name, const char *description, char *choices, size_t room);

@@ -10,13 +10,6 @@ static const struct mpit_rule rules[] = {
     {0},
 };
 
-static const struct mpit_rename renames[] = {
-    {"REDUCE_SCATTER_COMMUTATIVE_LONG_MSG_SIZE", "5:", "IREDUCE_SCATTER_COMMUTATIVE_LONG_MSG_SIZE",
-     "only the nonblocking form ever read it"},
-    {"GATHERV_INTER_SSEND_MIN_PROCS", "5:", NULL, "gatherv no longer uses synchronous sends"},
-    {0},
-};
-
 const struct mpit_plugin mpit_plugin = {
     .abi = MPIT_PLUGIN_ABI,
     .size = sizeof mpit_plugin,
@@ -24,7 +17,7 @@ const struct mpit_plugin mpit_plugin = {
     .version_prefix = "MPICH Version",
     .env_prefixes = (const char *const[]){"MPIR_CVAR_", "MPIR_PARAM_", "MPICH_", NULL},
     .rules = rules,
-    .renames = renames,
+    .renames = mpich_renames,
     .launchers = (const char *const[]){"mpiexec.mpich", "mpiexec.hydra", "mpiexec", NULL},
     MPICH_FAMILY_FIELDS,
 };

@@ -12,11 +12,6 @@ static const struct mpit_rule rules[] = {
     {0},
 };
 
-static const struct mpit_rename renames[] = {
-    {"MV2_*", NULL, NULL, "MV2_ names belong to MVAPICH2; most have an MVP_ counterpart"},
-    {0},
-};
-
 const struct mpit_plugin mpit_plugin = {
     .abi = MPIT_PLUGIN_ABI,
     .size = sizeof mpit_plugin,
@@ -24,7 +19,7 @@ const struct mpit_plugin mpit_plugin = {
     .version_prefix = "MVAPICH Version",
     .env_prefixes = (const char *const[]){"MPIR_CVAR_", "MVP_", "MPICH_", NULL},
     .rules = rules,
-    .renames = renames,
+    .renames = mpich_renames,
     .launchers = (const char *const[]){"mpiexec.hydra", "mpiexec", NULL},
     MPICH_FAMILY_FIELDS,
 };

@@ -1,0 +1,296 @@
+/* mpit-vars: a library's variables, and when each one takes effect. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/json.h"
+#include "cli/vars.h"
+#include "cli/which-mpi.h"
+#include "client/job.h"
+#include "core/audit.h"
+#include "core/base.h"
+#include "core/history.h"
+#include "core/inspect.h"
+#include "core/value.h"
+#include "core/variable.h"
+
+enum { VALUE_WIDTH = 32 };
+
+static struct {
+    const char *job, *mpi, *effect, *why, *pattern;
+    bool changed, pvars, json;
+    const struct variable *named; /* the variable that the pattern spells, if there is one */
+} asked;
+
+static bool any_job_runs(void)
+{
+    struct job_list list = {0};
+    bool runs = false;
+    job_list(&list, NULL);
+    FOR_EACH (entry, list)
+        runs |= entry->running;
+    free(list.rows);
+    return runs;
+}
+
+/* A job-wide change has replaced what every rank started with. */
+static void apply_changes(struct report *report)
+{
+    struct report in_force = {0};
+    history_in_force(report, (struct history_scope){0}, &in_force);
+    FOR_EACH (variable, report->variables) {
+        const struct setting *changed = history_setting(&in_force, variable->name);
+        if (!changed)
+            continue;
+        variable->value = report_text(report, changed->value);
+        variable->source = report_printf(report, "change %" PRId64, changed->change);
+        FOR_EACH (own, report->rank_values)
+            own->name = same(own->name, variable->name) ? NULL : own->name;
+    }
+    report_free(&in_force);
+}
+
+static int open_subject(struct subject *subject, struct mpit_error *err)
+{
+    struct job_ref job;
+    char library[PATH_MAX];
+    struct report *report = &subject->report;
+    if (!asked.mpi && job_find(&job, asked.job, err) == 0) {
+        if (job_read(&job, report, PART_VARIABLES | PART_CHANGES, err) < 0)
+            return -1;
+        if (!report->variables.count)
+            return FAIL(err, "job %s did not list its variables", job.id);
+        subject->job = report_text(report, job.id);
+    } else if ((!asked.mpi && (asked.job || any_job_runs())) ||
+               which_mpi(library, asked.mpi, err) < 0 ||
+               inspect_library(report, library, NULL, err) < 0) {
+        return -1;
+    }
+    subject->plugin = plugin_find(report->jobs.rows->library_text);
+    if (asked.pvars)
+        return 0;
+    /* Loading a library can take longer than all the rest, so a plain listing of a job does not. */
+    if (asked.why || asked.changed || asked.json)
+        inspect_defaults(report, &subject->plugin, asked.why || asked.changed || !subject->job);
+    effect_fill(report, &subject->plugin);
+    apply_changes(report);
+    return 0;
+}
+
+static bool has_word(const char *text)
+{
+    return text && strcasestr(text, asked.pattern);
+}
+
+static bool name_is_wanted(const char *name)
+{
+    return strpbrk(asked.pattern, "*?[") ? variable_matches(name, asked.pattern) : has_word(name);
+}
+
+static bool is_changed(const struct subject *subject, const struct variable *variable)
+{
+    FOR_EACH (own, subject->report.rank_values) {
+        if (same(own->name, variable->name))
+            return true;
+    }
+    if (variable->default_value)
+        return !same(variable->value, variable->default_value);
+    return variable->source && !same(variable->source, "default");
+}
+
+static bool fits_pattern(const struct subject *subject, const struct variable *variable)
+{
+    if (!asked.pattern || variable == asked.named || name_is_wanted(variable->name) ||
+        (!asked.named && (has_word(variable->description) || has_word(variable->category))))
+        return true;
+    FOR_EACH (other, subject->report.variables) {
+        if (other->synonym_of && same(other->synonym_of, variable->name) &&
+            name_is_wanted(other->name))
+            return true;
+    }
+    return false;
+}
+
+static void add_row(struct sheet *sheet, const struct subject *subject,
+                    const struct variable *variable)
+{
+    struct buffer others = {0};
+    struct phrase value = value_describe(variable, variable->value);
+    if (strlen(value.s) > VALUE_WIDTH)
+        memcpy(value.s + VALUE_WIDTH - 3, "...", 4);
+    vars_other_ranks(&others, subject, variable);
+    sheet_cell(sheet, variable->name);
+    sheet_cell(sheet, value.s);
+    sheet_cell(sheet, variable->effect);
+    sheet_cell(sheet, variable->evidence);
+    sheet_cellf(sheet, "%s%s%s", text_or(variable->source, "-"), others.size ? "; but " : "",
+                buffer_text(&others));
+    buffer_free(&others);
+}
+
+static void add_summary(struct sheet *sheet, const struct subject *subject, size_t shown,
+                        size_t known)
+{
+    sheet_gap(sheet);
+    sheet_line(sheet, STYLE_PLAIN, "%zu variable%s of %s %s, %s%s; %zu with a known effect (%s)",
+               shown, shown == 1 ? "" : "s", subject->plugin.library, subject->plugin.version,
+               subject->job ? "in job " : "with no job", text_or(subject->job, ""), known,
+               text_percent(shown ? (double)known / (double)shown : -1).s);
+    FOR_EACH (note, subject->report.notes) {
+        if (same(note->kind, "crash") || same(note->kind, "dead") || same(note->kind, "misspelt"))
+            sheet_line(sheet, STYLE_WARNING, "note: %s", note->text);
+    }
+}
+
+static int nothing_fits(const struct subject *subject)
+{
+    struct mpit_error err;
+    if (strpbrk(asked.pattern, "*?[") ||
+        variable_resolve(&subject->report, &subject->plugin, asked.pattern, &err))
+        return command_fail("no variable of %s matches '%s'", subject->plugin.library,
+                            asked.pattern);
+    return command_fail("%s", err.text);
+}
+
+static int list_variables(struct subject *subject)
+{
+    struct sheet sheet = {0};
+    json_t *array = json_array();
+    size_t fitting = 0, shown = 0, known = 0;
+    if (asked.pattern)
+        asked.named = variable_resolve(&subject->report, &subject->plugin, asked.pattern, NULL);
+    sheet_table(&sheet, "NAME|VALUE|EFFECT|EVIDENCE|FROM");
+    FOR_EACH (variable, subject->report.variables) {
+        if (variable->synonym_of || !fits_pattern(subject, variable))
+            continue;
+        fitting++;
+        if ((asked.effect && !same(variable->effect, asked.effect)) ||
+            (asked.changed && !is_changed(subject, variable)))
+            continue;
+        shown++;
+        known += variable->evidence != NULL;
+        if (asked.json)
+            json_array_append_new(array, vars_json(subject, variable));
+        else
+            add_row(&sheet, subject, variable);
+    }
+    sheet_end_table(&sheet);
+    if (!subject->job && !asked.json) {
+        audit_environment(&subject->report, &subject->plugin);
+        audit_values(&subject->report, &subject->plugin);
+    }
+    add_summary(&sheet, subject, shown, known);
+    if (asked.json)
+        json_print(json_incref(array), false);
+    else if (fitting)
+        sheet_print(&sheet, stdout);
+    json_decref(array);
+    sheet_free(&sheet);
+    return fitting || !asked.pattern ? EXIT_DONE : nothing_fits(subject);
+}
+
+static int list_pvars(const struct subject *subject)
+{
+    struct sheet sheet = {0};
+    json_t *array = json_array();
+    sheet_table(&sheet, "NAME|CLASS|TYPE|BOUND TO|USE");
+    FOR_EACH (pvar, subject->report.pvars) {
+        if (asked.pattern && !name_is_wanted(pvar->name) && !has_word(pvar->description))
+            continue;
+        json_array_append_new(array, json_row(TABLE_pvars, pvar));
+        sheet_cell(&sheet, pvar->name);
+        sheet_cell(&sheet, pvar->class);
+        sheet_cell(&sheet, pvar->type);
+        sheet_cell(&sheet, pvar->binding);
+        if (pvar->unusable)
+            sheet_cellf(&sheet, "none: %s", pvar->unusable);
+        else
+            sheet_cellf(&sheet, "read%s%s", pvar->continuous ? "" : ", start, stop",
+                        pvar->read_only ? "" : ", reset");
+    }
+    sheet_end_table(&sheet);
+    size_t shown = json_array_size(array);
+    if (asked.json)
+        json_print(json_incref(array), false);
+    else if (shown)
+        sheet_print(&sheet, stdout);
+    json_decref(array);
+    sheet_free(&sheet);
+
+    const struct plugin *plugin = &subject->plugin;
+    if (!subject->report.pvars.count)
+        sheet_line(&sheet, STYLE_PLAIN, "%s %s has no performance variables: %s", plugin->library,
+                   plugin->version, text_or(plugin->ops->why_no_pvars, "MPI_T lists none"));
+    else if (!shown)
+        return command_fail("no performance variable matches '%s'", asked.pattern);
+    sheet_print(&sheet, asked.json ? stderr : stdout);
+    return EXIT_DONE;
+}
+
+static int explain(struct subject *subject)
+{
+    struct mpit_error err;
+    struct sheet sheet = {0};
+    const struct variable *variable =
+        variable_resolve(&subject->report, &subject->plugin, asked.why, &err);
+    if (!variable)
+        return command_fail("%s", err.text);
+    measured_load(&subject->measured, &subject->plugin, subject->report.jobs.rows);
+    if (asked.json) {
+        json_t *object = vars_json(subject, variable);
+        struct finding finding = effect_of(&subject->plugin, &subject->measured, variable);
+        json_object_set_new(object, "why", json_text(finding.why));
+        json_print(json_pack("[o]", object), false);
+    } else {
+        vars_why(&sheet, subject, variable);
+        sheet_print(&sheet, stdout);
+    }
+    return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    const struct command command = {
+        .name = "mpit-vars",
+        .usage = "[PATTERN] [OPTION]...\n--why NAME [OPTION]...",
+        .summary = "List an MPI library's variables, and when each takes effect. A PATTERN is a "
+                   "word or a glob.",
+        .flags =
+            (const struct flag[]){
+                {"why", 'w', "NAME", "explain one variable", .value = &asked.why},
+                {"effect", 'e', "E", "only constant, before-init, new-comm, live or unknown ones",
+                 .value = &asked.effect},
+                {"changed", .help = "only those that are not at their default",
+                 .given = &asked.changed},
+                {"pvars", .help = "the performance variables instead", .given = &asked.pvars},
+                {"job", 'j', "JOB", "of this job, running or past", .value = &asked.job},
+                {"mpi", 'm', "PATH", "of this prefix or library, with no job", .value = &asked.mpi},
+                {"json", .help = "report as JSON", .given = &asked.json},
+                {0},
+            },
+        .examples = "mpit-vars bcast --effect live\nmpit-vars --why btl_self_eager_limit\n"
+                    "mpit-vars --changed --job last",
+    };
+    int first = command_parse(&command, argc, argv);
+    enum mpit_effect effect;
+    asked.pattern = argv[first];
+    if (argc - first > 1)
+        command_misused("give one pattern, in quotes if it has a *");
+    if (asked.job && asked.mpi)
+        command_misused("give --job or --mpi, not both");
+    if (asked.effect && !effect_parse(asked.effect, &effect))
+        command_misused("--effect takes constant, before-init, new-comm, live or unknown, not '%s'",
+                        asked.effect);
+    if ((asked.why || asked.pvars) && (asked.effect || asked.changed))
+        command_misused("--effect and --changed do not go with --why or --pvars");
+    if (asked.why && (asked.pattern || asked.pvars))
+        command_misused("--why takes one control variable's name, and no pattern");
+
+    static struct subject subject;
+    struct mpit_error err;
+    if (open_subject(&subject, &err) < 0)
+        return command_fail("%s", err.text);
+    return asked.why     ? explain(&subject)
+           : asked.pvars ? list_pvars(&subject)
+                         : list_variables(&subject);
+}

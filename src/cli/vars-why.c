@@ -1,0 +1,213 @@
+#include "cli/vars.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/json.h"
+#include "core/base.h"
+#include "core/needs.h"
+#include "core/variable.h"
+
+enum { TEXT_WIDTH = 84 };
+
+static int by_number(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* Lists the ranks that share a row's value, unless an earlier row has listed them. */
+static void add_ranks_like(struct buffer *out, const struct report *report,
+                           const struct variable *variable, const struct rank_value *first)
+{
+    struct buffer ranks = {0};
+    FOR_EACH (other, report->rank_values) {
+        if (!same(other->name, first->name) || !same(other->value, first->value))
+            continue;
+        if (other < first)
+            return;
+        buffer_add(&ranks, &other->rank, sizeof other->rank);
+    }
+    size_t count = ranks.size / sizeof(int64_t);
+    if (count) {
+        qsort(ranks.data, count, sizeof(int64_t), by_number);
+        buffer_printf(out, "%s%s on rank%s ", out->size ? "; " : "",
+                      value_describe(variable, first->value).s, count > 1 ? "s" : "");
+        text_ranges(out, (const int64_t *)(void *)ranks.data, count);
+    }
+    buffer_free(&ranks);
+}
+
+void vars_other_ranks(struct buffer *out, const struct subject *subject,
+                      const struct variable *variable)
+{
+    FOR_EACH (own, subject->report.rank_values) {
+        if (same(own->name, variable->name))
+            add_ranks_like(out, &subject->report, variable, own);
+    }
+}
+
+/* One labelled entry, wrapped at spaces. It empties the buffer, and adds nothing for an empty one.
+ */
+static void entry(struct sheet *sheet, const char *label, struct buffer *text)
+{
+    for (const char *at = buffer_text(text); *(at += strspn(at, " \n")); label = "") {
+        size_t length = strcspn(at, "\n");
+        const char *space = length > TEXT_WIDTH ? memrchr(at, ' ', TEXT_WIDTH) : NULL;
+        length = space ? (size_t)(space - at) : length;
+        sheet_line(sheet, STYLE_PLAIN, "  %-12s %.*s", label, (int)length, at);
+        at += length;
+    }
+    buffer_free(text);
+}
+
+static void add_value(struct buffer *out, const struct variable *variable, const char *value)
+{
+    bool is_string = same(variable->type, "string") && value && *value;
+    buffer_printf(out, "%s", is_string ? value : value_describe(variable, value).s);
+}
+
+static void facts(struct sheet *sheet, const struct subject *subject,
+                  const struct variable *variable)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s", text_or(variable->description, ""));
+    entry(sheet, "about", &text);
+    add_value(&text, variable, variable->value);
+    if (variable->source)
+        buffer_printf(&text, ", from: %s", variable->source);
+    entry(sheet, "value", &text);
+    vars_other_ranks(&text, subject, variable);
+    entry(sheet, "but", &text);
+    add_value(&text, variable, variable->default_value);
+    entry(sheet, "default", &text);
+    choices_describe(&text, variable);
+    entry(sheet, "legal", &text);
+    buffer_printf(&text, "%s; scope %s; bound to %s; verbosity %s; category %s",
+                  text_or(variable->type, "unknown"), text_or(variable->scope, "unknown"),
+                  text_or(variable->binding, "unknown"), text_number(variable->verbosity).s,
+                  text_or(variable->category, "none"));
+    entry(sheet, "type", &text);
+    FOR_EACH (other, subject->report.variables) {
+        if (same(other->synonym_of, variable->name))
+            buffer_item(&text, ", ", other->name);
+    }
+    entry(sheet, "also called", &text);
+}
+
+static void evidence(struct sheet *sheet, const struct subject *subject,
+                     const struct variable *variable, struct finding finding)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s: it %s", effect_name(finding.effect), finding.why);
+    entry(sheet, "effect", &text);
+    buffer_printf(&text, "%s%s%s", text_or(finding.evidence, "none; mpit-probe may find some"),
+                  finding.source ? ", from " : "", text_or(finding.source, ""));
+    entry(sheet, "evidence", &text);
+    const struct measurement *taken = measured_find(&subject->measured, variable->name);
+    if (taken)
+        seen_describe(&text, taken->seen);
+    entry(sheet, "probe saw", &text);
+}
+
+static void conditions(struct sheet *sheet, const struct subject *subject,
+                       const struct variable *variable)
+{
+    const struct plugin *plugin = &subject->plugin;
+    struct buffer text = {0};
+    struct needs needs;
+    needs_of(&needs, &subject->report, plugin, variable, NULL);
+    for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++)
+        buffer_printf(&text, "%s = %s%s; it is %s\n", need->variable->name,
+                      value_describe(need->variable, need->value).s,
+                      need->strength == NEED_SOMETIMES ? " in some jobs" : "",
+                      value_describe(need->variable, need->variable->value).s);
+    if (needs.count)
+        buffer_printf(&text, "mpit-set and mpit-run see to that themselves");
+    const struct mpit_parameter *parameter = plugin_parameter(plugin, variable->name, NULL);
+    if (parameter && parameter->read_by)
+        buffer_printf(&text,
+                      *parameter->read_by ? "one of these algorithms: %s"
+                                          : "an algorithm that uses it, and none does%s",
+                      parameter->read_by);
+    entry(sheet, "needs", &text);
+
+    struct choice choice;
+    for (const char *at = variable->choices; choice_next(&at, &choice);) {
+        const struct mpit_restriction *row =
+            plugin_restriction(plugin, variable->name, choice.name);
+        if (row && row->conditions & MPIT_NEVER)
+            buffer_printf(&text, "%s %s\n", choice.name, text_or(row->why, "is not safe"));
+        for (unsigned bit = MPIT_NEVER << 1; row && bit && bit <= row->conditions; bit <<= 1) {
+            if (row->conditions & bit)
+                buffer_printf(&text, "%s needs %s\n", choice.name, condition_describe(bit));
+        }
+    }
+    entry(sheet, "limits", &text);
+
+    const struct mpit_algorithm *algorithm = plugin_algorithm(plugin, variable->name, NULL);
+    if (algorithm && algorithm->overridden_by)
+        buffer_printf(&text, "%s, when that is set", algorithm->overridden_by);
+    entry(sheet, "loses to", &text);
+}
+
+static void how_to_set(struct sheet *sheet, const struct subject *subject,
+                       const struct variable *variable, enum mpit_effect effect)
+{
+    struct buffer text = {0};
+    char env[ENV_NAME_ROOM];
+    if (effect == MPIT_CONSTANT)
+        return;
+    if (effect >= MPIT_NEW_COMM)
+        buffer_printf(&text, "mpit-set %s=VALUE", variable->name);
+    entry(sheet, "set now", &text);
+    if (plugin_env_name(&subject->plugin, variable, 0, env))
+        buffer_printf(&text, "mpit-run -s %s=VALUE -- ...\nor, without mpit, %s=VALUE",
+                      variable->name, env);
+    entry(sheet, "at launch", &text);
+}
+
+void vars_why(struct sheet *sheet, const struct subject *subject, const struct variable *variable)
+{
+    struct finding finding = effect_of(&subject->plugin, &subject->measured, variable);
+    sheet_line(sheet, STYLE_HEADING, "%s, in %s %s", variable->name, subject->plugin.library,
+               subject->plugin.version);
+    facts(sheet, subject, variable);
+    sheet_gap(sheet);
+    evidence(sheet, subject, variable, finding);
+    conditions(sheet, subject, variable);
+    how_to_set(sheet, subject, variable, finding.effect);
+}
+
+json_t *vars_json(const struct subject *subject, const struct variable *variable)
+{
+    json_t *object = json_row(TABLE_variables, variable), *choices = json_array(),
+           *synonyms = json_array(), *ranks = json_array();
+    struct choice choice;
+    for (const char *at = variable->choices; choice_next(&at, &choice);)
+        json_array_append_new(choices, json_pack("{sI so}", "value", (json_int_t)choice.number,
+                                                 "name", json_text(choice.name)));
+    FOR_EACH (other, subject->report.variables) {
+        if (other->synonym_of && same(other->synonym_of, variable->name))
+            json_array_append_new(synonyms, json_text(other->name));
+    }
+    FOR_EACH (own, subject->report.rank_values) {
+        if (same(own->name, variable->name))
+            json_array_append_new(ranks, json_pack("{sI so}", "rank", (json_int_t)own->rank,
+                                                   "value", json_value(variable, own->value)));
+    }
+    char env[ENV_NAME_ROOM];
+    json_object_del(object, "synonym_of");
+    json_object_set_new(object, "value", json_value(variable, variable->value));
+    json_object_set_new(
+        object, "value_name",
+        json_text(value_name(variable, variable->value, &choice) ? choice.name : NULL));
+    json_object_set_new(object, "default_value", json_value(variable, variable->default_value));
+    json_object_set_new(object, "choices", choices);
+    json_object_set_new(object, "synonyms", synonyms);
+    json_object_set_new(object, "rank_values", ranks);
+    json_object_set_new(
+        object, "environment",
+        json_text(plugin_env_name(&subject->plugin, variable, 0, env) ? env : NULL));
+    return object;
+}

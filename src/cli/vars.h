@@ -1,0 +1,25 @@
+/* The views of mpit-vars. */
+#ifndef MPIT_CLI_VARS_H
+#define MPIT_CLI_VARS_H
+
+#include <jansson.h>
+
+#include "core/effect.h"
+#include "core/sheet.h"
+
+/* A job or a library. Values are those in force job-wide, and effects are filled in. */
+struct subject {
+    struct report report;
+    struct plugin plugin;
+    struct measured measured;
+    const char *job; /* its id, or NULL for a library with no job */
+};
+
+/* Everything about one variable, in words. */
+void vars_why(struct sheet *sheet, const struct subject *subject, const struct variable *variable);
+json_t *vars_json(const struct subject *subject, const struct variable *variable);
+/* Adds "16384 on ranks 2-3; 1 on rank 5" if some ranks started with another value. */
+void vars_other_ranks(struct buffer *out, const struct subject *subject,
+                      const struct variable *variable);
+
+#endif

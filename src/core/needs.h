@@ -1,0 +1,24 @@
+/* What must also be set for a variable's value to count. */
+#ifndef MPIT_CORE_NEEDS_H
+#define MPIT_CORE_NEEDS_H
+
+#include "core/plugin.h"
+#include "core/report.h"
+#include "core/value.h"
+
+struct needs {
+    struct need {
+        const struct variable *variable;
+        char value[VALUE_ROOM];
+        /* Without it the value does nothing; or may be bypassed; or is, in some jobs only. */
+        enum { NEED_ALWAYS, NEED_MOSTLY, NEED_SOMETIMES } strength;
+    } rows[6];
+    size_t count;
+};
+
+/* Lists them whether they are met or not; a value that leaves the choice to the library has none.
+ * A NULL value stands for any other. The report has the library's variables. */
+void needs_of(struct needs *needs, const struct report *report, const struct plugin *plugin,
+              const struct variable *variable, const char *value);
+
+#endif
