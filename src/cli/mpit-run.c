@@ -1,22 +1,104 @@
 /* mpit-run: start a job with the shim in every rank. */
+#include <stdlib.h>
+
 #include "cli/command.h"
 #include "cli/launcher.h"
+#include "cli/which-mpi.h"
+#include "core/assignments.h"
+#include "core/base.h"
+#include "core/launch-plan.h"
+
+enum { LONGEST_LIST = 100000 }; /* Linux allows 128 KiB for one entry of the environment */
+
+/* Only a command with a single count is understood; the ranks check again in any case. */
+static int64_t ranks_in(char **command)
+{
+    int64_t ranks = 0;
+    for (int counts = 0; *command; command++) {
+        if (same(*command, ":") || ((same(*command, "-n") || same(*command, "-np")) && counts++))
+            return RANKS_NOT_YET_KNOWN;
+        if (counts && !ranks && command[1])
+            ranks = strtoll(command[1], NULL, 10);
+    }
+    return ranks > 0 ? ranks : RANKS_NOT_YET_KNOWN;
+}
+
+static size_t print_refusals(const struct report *report)
+{
+    size_t count = 0;
+    FOR_EACH (note, report->notes) {
+        if (same(note->kind, "refused") && ++count)
+            command_fail("%s", note->text);
+    }
+    return count;
+}
+
+/* Where the library cannot be told from here, or does not load here, the ranks are the judges. */
+static size_t count_refusals(const struct report *asked, char **command)
+{
+    char library[PATH_MAX];
+    struct launch_plan plan = {0};
+    bool planned = asked->settings.count && which_mpi_of_command(library, command) &&
+                   launch_plan_make(&plan, asked, library, ranks_in(command), NULL) == 0;
+    size_t count = print_refusals(planned ? &plan.report : asked);
+    launch_plan_free(&plan);
+    return count;
+}
+
+/* Everything travels in MPIT_SET, so that a rank on another host needs no file. */
+static int pass_settings(const struct words *files, const struct words *settings, char **command)
+{
+    struct report asked = {0};
+    struct buffer list = {0};
+    assignments_from_environment(&asked);
+    for (size_t i = 0; i < files->count; i++)
+        assignments_from_file(&asked, files->rows[i]);
+    for (size_t i = 0; i < settings->count; i++)
+        assignments_add(&asked, settings->rows[i]);
+    assignments_to_list(&list, &asked);
+
+    int status = EXIT_DONE;
+    if (count_refusals(&asked, command))
+        status = command_fail("the job was not started");
+    else if (list.size > LONGEST_LIST || list.failed || asked.failed)
+        status = command_fail("the settings are too long to pass to the job");
+    else if (list.size)
+        setenv("MPIT_SET", list.data, 1);
+    unsetenv("MPIT_SETTINGS");
+    buffer_free(&list);
+    report_free(&asked);
+    return status;
+}
 
 int main(int argc, char **argv)
 {
+    static struct words settings, files;
     const struct command command = {
         .name = "mpit-run",
         .usage = "[OPTION]... -- LAUNCHER [ARGUMENT]... PROGRAM [ARGUMENT]...",
         .summary =
             "Start an MPI job with mpit's shim in every rank, and exit with the job's status.",
-        .flags = (const struct flag[]){{0}},
-        .examples = "mpit-run -- mpirun -n 4 ./app",
+        .flags =
+            (const struct flag[]){
+                {"set", 's', "NAME=VALUE", "set a variable before MPI_Init", .values = &settings},
+                {"file", 'f', "FILE", "set those in a file, one NAME=VALUE on each line",
+                 .values = &files},
+                {0},
+            },
+        .examples = "mpit-run -- mpirun -n 4 ./app\n"
+                    "mpit-run -s btl_self_eager_limit=16k -- mpirun -n 4 ./app",
         .runs_another = true,
     };
     int first = command_parse(&command, argc, argv);
     if (first == argc)
         command_misused(
             "give the command that starts the job, such as: mpit-run -- mpirun -n 4 ./app");
+    for (size_t i = 0; i < settings.count; i++) {
+        if (!strchr(settings.rows[i], '='))
+            command_misused("'%s' is not NAME=VALUE", settings.rows[i]);
+    }
+    if (pass_settings(&files, &settings, argv + first) != EXIT_DONE)
+        return EXIT_FAILED;
     struct mpit_error err;
     int status = launcher_exec(argv + first, &err);
     command_fail("%s", err.text);

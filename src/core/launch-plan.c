@@ -1,0 +1,245 @@
+#include "core/launch-plan.h"
+
+#include <stdlib.h>
+
+#include "core/base.h"
+#include "core/effect.h"
+#include "core/inspect.h"
+#include "core/limit.h"
+#include "core/needs.h"
+#include "core/variable.h"
+
+struct planner {
+    struct launch_plan *plan;
+    struct report library; /* as it would be with no launch setting */
+    struct plugin plugin;
+    const char *path;
+    int64_t ranks;
+};
+
+static struct setting *planned(const struct planner *planner, const char *name)
+{
+    FOR_EACH (setting, planner->plan->report.settings) {
+        if (same(setting->name, name))
+            return setting;
+    }
+    return NULL;
+}
+
+static void plan_setting(struct planner *planner, const struct variable *variable,
+                         const char *value)
+{
+    struct report *report = &planner->plan->report;
+    struct setting *setting = planned(planner, variable->name);
+    if (!setting)
+        setting = REPORT_ADD(report, settings);
+    setting->name = report_text(report, variable->name);
+    setting->value = report_text(report, value);
+    setting->previous = report_text(report, variable->value);
+}
+
+static const struct mpit_restriction *restriction_on(const struct planner *planner,
+                                                     const struct variable *variable,
+                                                     const char *value, struct choice *choice)
+{
+    return value_name(variable, value, choice)
+               ? plugin_restriction(&planner->plugin, variable->name, choice->name)
+               : NULL;
+}
+
+static int check_size(const struct planner *planner, const struct variable *variable,
+                      const char *value, struct mpit_error *err)
+{
+    struct choice choice;
+    const struct mpit_restriction *restriction = restriction_on(planner, variable, value, &choice);
+    if (!restriction)
+        return 0;
+    int64_t size = planner->ranks > 0 ? planner->ranks : planner->ranks == RANKS_UNKNOWN ? 4 : 2;
+    unsigned unmet = condition_unmet_by_size(restriction->conditions, size);
+    if (unmet == MPIT_NEVER)
+        return FAIL(err, "%s=%s %s", variable->name, choice.name,
+                    text_or(restriction->why, "is not safe"));
+    if (unmet)
+        return FAIL(err, "%s=%s needs %s, and the job has %s", variable->name, choice.name,
+                    condition_describe(unmet),
+                    planner->ranks > 0 ? text_number(size).s : "an unknown number");
+    return 0;
+}
+
+static int accept(struct planner *planner, const struct setting *asked, struct mpit_error *err)
+{
+    char value[VALUE_ROOM], env[ENV_NAME_ROOM];
+    const struct plugin *plugin = &planner->plugin;
+    const struct variable *variable = variable_resolve(&planner->library, plugin, asked->name, err);
+    if (!variable)
+        return -1;
+    struct finding finding = effect_of(plugin, NULL, variable);
+    if (finding.effect == MPIT_CONSTANT)
+        return FAIL(err, "%s %s", variable->name, finding.why);
+    if (!plugin_env_name(plugin, variable, 0, env))
+        return FAIL(err, "no plugin says how the environment sets %s in %s; see mpit-plugin(7)",
+                    variable->name, plugin->library);
+    if (value_parse(variable, asked->value, value, err) < 0 ||
+        limit_check(&planner->library, plugin, variable, value, err) < 0 ||
+        check_size(planner, variable, value, err) < 0)
+        return -1;
+    plan_setting(planner, variable, value);
+    return 0;
+}
+
+static const char *change_for(struct planner *planner, const struct setting *setting)
+{
+    const struct variable *variable = variable_find(&planner->library, setting->name);
+    char env[ENV_NAME_ROOM];
+    struct buffer value = {0};
+    plugin_env_name(&planner->plugin, variable, 0, env);
+    value_for_environment(&value, variable, setting->value);
+    const char *change = report_printf(&planner->plan->report, "%s=%s", env, buffer_text(&value));
+    planner->plan->report.failed |= value.failed;
+    buffer_free(&value);
+    return change;
+}
+
+/* A synonym in the environment would be read later, and win. */
+static int list_changes(struct planner *planner)
+{
+    struct launch_plan *plan = planner->plan;
+    size_t count = 0;
+    free(plan->changes);
+    plan->changes = calloc(plan->report.settings.count + planner->library.variables.count + 1,
+                           sizeof *plan->changes);
+    if (!plan->changes)
+        return -1;
+    FOR_EACH (setting, plan->report.settings)
+        plan->changes[count++] = change_for(planner, setting);
+    FOR_EACH (variable, planner->library.variables) {
+        char env[ENV_NAME_ROOM];
+        if (variable->synonym_of && planned(planner, variable->synonym_of) &&
+            plugin_env_name(&planner->plugin, variable, 0, env))
+            plan->changes[count++] = report_text(&plan->report, env);
+    }
+    return plan->report.failed ? -1 : 0;
+}
+
+static bool library_starts_with(const struct planner *planner, const char *const *changes)
+{
+    struct report trial = {0};
+    bool starts = inspect_library(&trial, planner->path, changes, NULL) == 0;
+    report_free(&trial);
+    return starts;
+}
+
+/* Such a library has rules that MPI_T does not show, as that an int is really a switch. */
+static void rehearse(struct planner *planner)
+{
+    struct report *report = &planner->plan->report;
+    if (!planner->plugin.ops->strict_environment || !report->settings.count ||
+        list_changes(planner) < 0 || library_starts_with(planner, planner->plan->changes))
+        return;
+    size_t kept = 0;
+    FOR_EACH (setting, report->settings) {
+        if (library_starts_with(planner, (const char *[]){change_for(planner, setting), NULL}))
+            report->settings.rows[kept++] = *setting;
+        else
+            report_note(report, "refused",
+                        "'%s' is not a value for %s: %s would abort on it; a switch takes 0 or 1",
+                        setting->value, setting->name, planner->plugin.library);
+    }
+    report->settings.count = kept;
+}
+
+/* What lay dormant behind a gate stays so when mpit, and not the user, opens it. */
+static void keep_dormant(struct planner *planner, const struct variable *gate)
+{
+    FOR_EACH (variable, planner->library.variables) {
+        const struct mpit_gate *row = PLUGIN_ROW(&planner->plugin, gates, variable->name);
+        if (!row || !row->resting || !same(row->gate, gate->name) || !variable->value ||
+            same(variable->value, row->resting) || planned(planner, variable->name))
+            continue;
+        plan_setting(planner, variable, row->resting);
+        report_note(
+            &planner->plan->report, "dormant",
+            "%s was %s, to no effect while %s was %s; mpit cleared it, so as not to wake it",
+            variable->name, value_describe(variable, variable->value).s, gate->name,
+            value_describe(gate, gate->value).s);
+    }
+}
+
+static void bring_needs(struct planner *planner, struct setting setting)
+{
+    struct needs needs;
+    needs_of(&needs, &planner->library, &planner->plugin,
+             variable_find(&planner->library, setting.name), setting.value);
+    for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++) {
+        if (planned(planner, need->variable->name) || same(need->variable->value, need->value))
+            continue;
+        plan_setting(planner, need->variable, need->value);
+        report_note(&planner->plan->report, "launch", "%s was set to %s, which %s needs",
+                    need->variable->name, value_describe(need->variable, need->value).s,
+                    setting.name);
+    }
+}
+
+static void describe(struct planner *planner, const struct setting *setting)
+{
+    struct choice choice;
+    const struct variable *variable = variable_find(&planner->library, setting->name);
+    const struct mpit_restriction *restriction =
+        restriction_on(planner, variable, setting->value, &choice);
+    report_note(&planner->plan->report, "launch", "%s was set to %s at launch", setting->name,
+                value_describe(variable, setting->value).s);
+    if (restriction && restriction->conditions & MPIT_COMMUTATIVE)
+        report_note(&planner->plan->report, "launch",
+                    "%s needs %s, and a launch setting is not checked against each call",
+                    choice.name, condition_describe(MPIT_COMMUTATIVE));
+}
+
+static int make(struct planner *planner, const struct report *asked)
+{
+    struct report *report = &planner->plan->report;
+    struct mpit_error why;
+    FOR_EACH (setting, asked->settings) {
+        if (accept(planner, setting, &why) < 0)
+            report_note(report, "refused", "%s", why.text);
+    }
+    rehearse(planner);
+
+    size_t by_user = report->settings.count;
+    for (size_t i = 0; i < by_user; i++) {
+        describe(planner, &report->settings.rows[i]);
+        bring_needs(planner, report->settings.rows[i]);
+    }
+    for (size_t i = by_user, needed = report->settings.count; i < needed; i++)
+        keep_dormant(planner, variable_find(&planner->library, report->settings.rows[i].name));
+    return list_changes(planner);
+}
+
+int launch_plan_make(struct launch_plan *plan, const struct report *asked, const char *library_path,
+                     int64_t ranks, struct mpit_error *err)
+{
+    struct planner planner = {.plan = plan, .path = library_path, .ranks = ranks};
+    int status = 0;
+    FOR_EACH (note, asked->notes)
+        report_add_copy(&plan->report, TABLE_notes, note);
+    if (asked->settings.count)
+        status = inspect_library(&planner.library, library_path, NULL, err);
+    if (asked->settings.count && status == 0) {
+        planner.plugin = plugin_find(planner.library.jobs.rows->library_text);
+        if (asked->failed || make(&planner, asked) < 0)
+            status = FAIL(err, "out of memory");
+    }
+    if (status < 0) {
+        free(plan->changes);
+        plan->changes = NULL;
+        plan->report.settings.count = 0;
+    }
+    report_free(&planner.library);
+    return status;
+}
+
+void launch_plan_free(struct launch_plan *plan)
+{
+    report_free(&plan->report);
+    free(plan->changes);
+    plan->changes = NULL;
+}

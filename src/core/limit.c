@@ -1,0 +1,97 @@
+#include "core/limit.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/text.h"
+
+static int check_range(const char *value, int64_t least, int64_t most, struct mpit_error *err)
+{
+    int64_t number = strtoll(value, NULL, 10);
+    if (number >= least && number <= most)
+        return 0;
+    if (most >= INT32_MAX && number < least)
+        return FAIL(err, "it must be at least %" PRId64, least);
+    return FAIL(err, "it must be from %" PRId64 " to %" PRId64, least, most);
+}
+
+static bool has_component(const struct report *report, const char *framework, const char *name)
+{
+    char prefix[2 * NAME_ROOM + 2];
+    snprintf(prefix, sizeof prefix, "%s_%s_", framework, name);
+    FOR_EACH (variable, report->variables) {
+        if (!same(name, "base") && starts_with(text_or(variable->name, ""), prefix))
+            return true;
+    }
+    return false;
+}
+
+static const char *next_item(const char *list, char item[NAME_ROOM])
+{
+    size_t length = strcspn(list, ",");
+    text_copy(item, LESSER(length + 1, NAME_ROOM), list);
+    return list + length + (list[length] == ',');
+}
+
+static int check_components(const struct report *report, const struct mpit_limit *limit,
+                            const char *framework, const char *value, struct mpit_error *err)
+{
+    char item[NAME_ROOM];
+    bool excluding = *value == '^';
+    const char *list = value + excluding;
+    int64_t count = 0;
+    if (strchr(list, '^'))
+        return FAIL(err, "a ^ may only stand at the start, where it excludes the whole list");
+    for (const char *at = list; *at && !excluding; count++) {
+        at = next_item(at, item);
+        if (!has_component(report, framework, item))
+            return FAIL(err, "this build has no component '%s'", item);
+    }
+    for (const char *at = text_or(limit->words, ""); *value && *at;) {
+        at = next_item(at, item);
+        if (text_in_list(list, item) == excluding)
+            return FAIL(err, "a job cannot do without '%s'", item);
+    }
+    if (count && count < limit->least)
+        return FAIL(err, "a job needs at least %" PRId64 " of these components", limit->least);
+    return 0;
+}
+
+static int check(const struct report *report, const struct plugin *plugin, const char *name,
+                 const char *value, struct mpit_error *err)
+{
+    const struct mpit_parameter *parameter = plugin_parameter(plugin, name, NULL);
+    const struct mpit_limit *limit = PLUGIN_ROW(plugin, limits, name);
+    if (parameter)
+        return check_range(value, parameter->least, parameter->most, err);
+    switch (limit ? limit->kind : 0) {
+    case MPIT_BETWEEN:
+        return check_range(value, limit->least, limit->most, err);
+    case MPIT_ONE_OF:
+        return text_in_list(limit->words, value) ? 0
+                                                 : FAIL(err, "it must be one of %s", limit->words);
+    case MPIT_FILE:
+        return !*value || access(value, R_OK) == 0
+                   ? 0
+                   : FAIL(err, "that file cannot be read: %s", strerror(errno));
+    case MPIT_COMPONENTS:
+        return check_components(report, limit, name, value, err);
+    default:
+        return 0;
+    }
+}
+
+int limit_check(const struct report *report, const struct plugin *plugin,
+                const struct variable *variable, const char *value, struct mpit_error *err)
+{
+    struct mpit_error why;
+    /* What the library chose for itself is legal, whatever it means: often -1 for "decide". */
+    if (same(value, variable->default_value) ||
+        check(report, plugin, variable->name, value, &why) == 0)
+        return 0;
+    return FAIL(err, "'%s' is not a value for %s: %s", value, variable->name, why.text);
+}

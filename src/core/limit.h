@@ -1,0 +1,13 @@
+/* Values that have the right type, and that a job would still not survive. */
+#ifndef MPIT_CORE_LIMIT_H
+#define MPIT_CORE_LIMIT_H
+
+#include "core/plugin.h"
+#include "core/report.h"
+
+/* Checks a value from value_parse() against the plugin's parameters and limits. The report has
+ * the library's variables. */
+int limit_check(const struct report *report, const struct plugin *plugin,
+                const struct variable *variable, const char *value, struct mpit_error *err);
+
+#endif

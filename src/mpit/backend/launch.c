@@ -1,0 +1,91 @@
+#include "mpit/backend/launch.h"
+
+#include <stdlib.h>
+
+#include "core/assignments.h"
+#include "core/audit.h"
+#include "core/launch-plan.h"
+#include "core/value.h"
+#include "core/variable.h"
+#include "mpit/backend/rank.h"
+
+static struct launch_plan plan;
+
+/* MPI cannot be asked yet. */
+static int64_t job_size(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        int64_t size = strtoll(text_or(getenv(names[i]), ""), NULL, 10);
+        if (size > 0)
+            return size;
+    }
+    return RANKS_UNKNOWN;
+}
+
+void launch_apply(void)
+{
+    struct report asked = {0};
+    struct mpit_error err;
+    assignments_from_environment(&asked);
+    if (launch_plan_make(&plan, &asked, self.front->library_path, job_size(), &err) < 0)
+        report_note(&plan.report, "refused", "none could be checked: %s", err.text);
+    report_free(&asked);
+
+    for (const char **change = plan.changes; change && *change; change++) {
+        char name[ENV_NAME_ROOM];
+        size_t length = strcspn(*change, "=");
+        text_copy(name, LESSER(length + 1, sizeof name), *change);
+        if ((*change)[length])
+            setenv(name, *change + length + 1, 1);
+        else
+            unsetenv(name);
+    }
+}
+
+void launch_warn(void)
+{
+    struct buffer first = {0};
+    size_t count = 0;
+    FOR_EACH (note, plan.report.notes) {
+        if (same(note->kind, "refused") && count++ == 0)
+            text_printable(&first, note->text);
+    }
+    if (count == 1)
+        rank_warn("ignored a launch setting: %s", buffer_text(&first));
+    else if (count)
+        rank_warn("ignored %zu launch settings (mpit-log show has them all): %s", count,
+                  buffer_text(&first));
+    buffer_free(&first);
+}
+
+/* That a value reads back proves nothing, but that it does not proves that it was dropped. */
+static void mark_set(struct report *report, struct variable *variable,
+                     const struct setting *setting)
+{
+    if (variable->value && !same(variable->value, setting->value) && !variable->synonym_of)
+        report_note(report, "dead", "%s was set to %s at launch, but %s made it %s", setting->name,
+                    value_describe(variable, setting->value).s, self.plugin.library,
+                    value_describe(variable, variable->value).s);
+    variable->source =
+        !variable->value || same(variable->value, setting->value) ? "mpit" : "library";
+}
+
+void launch_report(struct report *report)
+{
+    FOR_EACH (note, plan.report.notes)
+        report_note(report, note->kind, "%s%s",
+                    same(note->kind, "refused") ? "ignored a launch setting: " : "", note->text);
+    FOR_EACH (setting, plan.report.settings) {
+        FOR_EACH (variable, report->variables) {
+            if (same(variable->name, setting->name) || same(variable->synonym_of, setting->name))
+                mark_set(report, variable, setting);
+        }
+        if (!variable_find(report, setting->name))
+            report_note(report, "dead",
+                        "%s was set at launch, but the job does not use its component",
+                        setting->name);
+    }
+    audit_environment(report, &self.plugin);
+    audit_values(report, &self.plugin);
+}
