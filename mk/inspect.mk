@@ -17,3 +17,9 @@ $(BUILD)/lib/mpit/inspect-%.so: $$(call abi_objects,$$*,src/mpit/inspect/module/
 
 $(BUILD)/lib/mpit/measured/%: $$(wildcard plugins/*/$$*)
 	$(call say,CP ) cp $< $@
+
+# What the tests put in the way of the inspector.
+test-programs: $(if $(MPICC_mpich),$(patsubst t/mpi/%.c,$(BUILD)/t/%.so,$(wildcard t/mpi/fixtures/*.c)))
+$(BUILD)/t/fixtures/faulty.so: FIXTURE_CC = $(MPICC_mpich) -Wl,--no-as-needed
+$(BUILD)/t/fixtures/%.so: t/mpi/fixtures/%.c plugins/mpit-plugin.h
+	$(call say,CC ) $(or $(FIXTURE_CC),$(CC)) $(TEST_CFLAGS) -shared -fPIC $< -ldl -o $@

@@ -8,7 +8,7 @@
 static const struct mpit_rule rules[] = {
     {"*", "2021:2022", MPIT_BEFORE_INIT,
      "is a string, and a write to one never reaches the library",
-     "observed with I_MPI_ADJUST_ALLREDUCE and the default thread level", "string"},
+     "trials of I_MPI_ADJUST_ALLREDUCE and the default thread level", "string"},
     {0},
 };
 

@@ -33,6 +33,8 @@ const struct mpit_rule mpich_rules[] = {
 
     {CVAR("FINALIZE_ATEXIT"), MPIT_BEFORE_INIT, "is acted on in MPI_Init",
      "the code of libmpi.so 5.0.2", NULL},
+    {CVAR("MAX_SMP_%_MSG_SIZE"), MPIT_CONSTANT, "is read by nothing, so no setting of it counts",
+     COLL},
     {CVAR("@(?(I)NEIGHBOR_*_INTER|I@(BCAST|REDUCE)_POSIX_INTRA)_ALGORITHM"), MPIT_CONSTANT,
      "is read by nothing, so no setting of it counts", COLL},
 
@@ -43,11 +45,11 @@ const struct mpit_rule mpich_rules[] = {
      "is read by each collective on GPU memory, in a build that supports GPUs", POSIX},
     {CVAR("POSIX_POLL_FREQUENCY"), EACH_CALL, POSIX},
     {CVAR("%_COMPOSITION"), EACH_CALL, DEVICE},
-    {CVAR("%_@(INTER_ALGORITHM|DEVICE_COLLECTIVE)"), EACH_CALL, "maint/gen_coll.py", NULL},
+    {CVAR("%_@(INTER_ALGORITHM|?(INIT_)DEVICE_COLLECTIVE)"), EACH_CALL, "maint/gen_coll.py", NULL},
     {CVAR("@(DEVICE_COLLECTIVES|COLLECTIVE_FALLBACK)"), EACH_CALL, "maint/gen_coll.py", NULL},
     {CVAR("%_@(?(INTER_|COMMUTATIVE_)@(SHORT|MEDIUM|LONG)_MSG_SIZE|INTER_SSEND_MIN_PROCS)"),
      EACH_CALL, COLL},
-    {CVAR("ALLTOALLV_PAIRWISE_NEW"), EACH_CALL, COLL},
+    {CVAR("@(ALLTOALLV_PAIRWISE_NEW|IBCAST_*_KVAL)"), EACH_CALL, COLL},
     {CVAR("%_@(*_KVAL|*_BUFFER_PER_*|*_SINGLE_PHASE_RECV|SCATTERED_*|IS_NON_BLOCKING|"
           "RECV_PRE_POST|CCL)"),
      MPIT_LIVE, "is handed to an algorithm each time that it is called",

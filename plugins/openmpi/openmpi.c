@@ -35,6 +35,7 @@ static const struct mpit_variable_set launcher_names[] = {
     {"num_nodes", NULL},
     {"mpi_oversubscribe", NULL},
     {"mca_base_*", NULL},
+    {"PREFIXES", NULL},
     {"mpi_initial_errhandler", NULL},
     {0},
 };

@@ -21,6 +21,7 @@ const struct mpit_limit openmpi_limits[] = {
     {"btl_+([a-z])_max_send_size", NULL, MPIT_BETWEEN, 128, INT64_MAX, NULL},
     /* Some collectives have no other component. */
     {"coll_basic_priority", NULL, MPIT_BETWEEN, 0, INT_MAX, NULL},
+    {"coll_han_%_@(low|up)_module", NULL, MPIT_BETWEEN, 0, 1, NULL},
     {"coll_*_dynamic_rules_filename", NULL, MPIT_FILE, 0, 0, NULL},
     /* One for a rank's messages to itself, and one for all others. */
     {"btl", NULL, MPIT_COMPONENTS, 2, 0, "self"},

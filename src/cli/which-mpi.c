@@ -143,7 +143,7 @@ int which_mpi(char library[PATH_MAX], const char *typed, struct mpit_error *err)
                           typed);
     if (!S_ISREG(file.st_mode) || !is_elf(typed))
         return FAIL(err, "%s is not a prefix, a shared library or a compiled MPI program", typed);
-    if (linked_by(library, typed) || realpath(typed, library))
+    if ((!strstr(basename(typed), ".so") && linked_by(library, typed)) || realpath(typed, library))
         return 0;
     return FAIL(err, "--mpi %s: %s", typed, strerror(errno));
 }

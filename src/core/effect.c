@@ -67,7 +67,7 @@ bool effect_contradicted(enum mpit_effect effect, unsigned seen)
     if (effect == MPIT_LIVE)
         return seen & SEEN_HARM || (read && !(seen & (SEEN_CALLS | SEEN_OBJECTS | SEEN_FINALIZE)));
     if (effect == MPIT_NEW_COMM)
-        return seen & (SEEN_HARM | SEEN_CALLS) || (read && !(seen & SEEN_COMM));
+        return seen & SEEN_HARM || (read && !(seen & SEEN_COMM));
     return effect != MPIT_UNKNOWN && effect_measured(seen).effect >= MPIT_NEW_COMM;
 }
 

@@ -45,10 +45,8 @@ const struct variable *variable_spelt(const struct report *report, const struct 
 const struct mpit_rename *variable_renamed(const struct report *report, const struct plugin *plugin,
                                            const char *typed, const struct variable **present)
 {
-    const char *name = typed;
+    const char *name = plugin_without_prefix(plugin, typed);
     const struct mpit_rename *rename = PLUGIN_ROW(plugin, renames, name);
-    if (!rename)
-        rename = PLUGIN_ROW(plugin, renames, name = plugin_without_prefix(plugin, typed));
     *present = NULL;
     if (!rename || !rename->present)
         return rename;

@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <link.h>
+#include <linux/perf_event.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "core/base.h"
@@ -11,6 +14,8 @@
 #include "core/text.h"
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
+
+enum { OFTEN = 500 };
 
 static struct watch {
     char name[NAME_ROOM];
@@ -21,6 +26,8 @@ static struct watch {
 static size_t watch_count;
 static int batch = -1;
 static enum phase current;
+static volatile sig_atomic_t between_phases;
+static bool write_refused;
 static const struct plugin *library;
 
 static const char *file_of(char path[PATH_MAX], const char *state, int number)
@@ -110,9 +117,24 @@ static void add_counts(enum phase phase)
         uint64_t total;
         if (watch->fd < 0 || read(watch->fd, &total, sizeof total) != sizeof total)
             continue;
-        watch->counts[phase] += total - watch->total;
+        watch->counts[phase] = LESSER(watch->counts[phase] + total - watch->total, OFTEN);
         watch->total = total;
+        ioctl(watch->fd, PERF_EVENT_IOC_ENABLE, 0);
     }
+}
+
+void watch_ease(void)
+{
+    for (struct watch *watch = watches; !between_phases && watch < watches + watch_count; watch++) {
+        uint64_t total;
+        if (read(watch->fd, &total, sizeof total) == sizeof total && total - watch->total >= OFTEN)
+            ioctl(watch->fd, PERF_EVENT_IOC_DISABLE, 0);
+    }
+}
+
+void watch_refused(void)
+{
+    write_refused = true;
 }
 
 /* MPI_Init may have unloaded a variable's component, and something else may be there now. */
@@ -130,6 +152,7 @@ static void drop_withdrawn(void)
 enum phase watch_phase(enum phase phase)
 {
     enum phase ended = current;
+    between_phases = true;
     add_counts(ended);
     if (ended == PHASE_INIT)
         drop_withdrawn();
@@ -139,6 +162,7 @@ enum phase watch_phase(enum phase phase)
     }
     add_counts(PHASE_NONE);
     current = phase;
+    between_phases = false;
     return ended;
 }
 
@@ -165,7 +189,8 @@ void watch_end(void)
     watch_phase(PHASE_NONE);
     for (const struct watch *watch = watches; watch < watches + watch_count; watch++) {
         if (watch->fd >= 0)
-            measured_set(&result, watch->name, marks_of(watch->counts));
+            measured_set(&result, watch->name,
+                         marks_of(watch->counts) | (write_refused ? SEEN_REFUSED : 0U));
     }
     if (batch >= 0)
         hand_in(&result, batch);

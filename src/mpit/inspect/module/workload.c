@@ -1,5 +1,6 @@
 #include "mpit/inspect/module/workload.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sched.h>
@@ -18,8 +19,13 @@
 
 static void give_way(int signal)
 {
+    static unsigned ticks;
+    int saved = errno;
     (void)signal;
-    sched_yield(); /* NOLINT(bugprone-signal-handler): a bare system call */
+    if (++ticks % 16 == 0)
+        watch_ease();
+    sched_yield();
+    errno = saved;
 }
 
 /* Ranks spin while they wait. On a busy login node, where two may share a core, every message
@@ -40,7 +46,7 @@ static void make_change(const void *argument)
 {
     const struct change_to_make *change = argument;
     if (cvar_write(change->cvar, change->value) < 0)
-        MPI_Abort(MPI_COMM_WORLD, 1);
+        watch_refused(); /* the library can lock a variable on first use */
 }
 
 static void try_value(const struct cvar *cvar, int64_t value)
