@@ -8,6 +8,8 @@
 #include "client/job.h"
 #include "core/base.h"
 #include "core/comms.h"
+#include "core/value.h"
+#include "core/variable.h"
 
 static void add_fact(struct sheet *sheet, const char *label, const char *text)
 {
@@ -76,6 +78,27 @@ static void show_change(struct sheet *sheet, const struct report *report,
     buffer_free(&line);
 }
 
+static void show_writes(struct sheet *sheet, const struct report *report)
+{
+    enum { MOST_WRITES = 20 };
+    if (!report->writes.count)
+        return;
+    sheet_gap(sheet);
+    sheet_table(sheet, "WRITTEN BY THE PROGRAM|VALUE|>RANK|>AFTER");
+    for (size_t i = 0; i < LESSER(report->writes.count, MOST_WRITES); i++) {
+        const struct write *write = &report->writes.rows[i];
+        sheet_cell(sheet, write->name);
+        sheet_cell(sheet, value_describe(variable_find(report, write->name), write->value).s);
+        sheet_cell(sheet, text_number(write->rank).s);
+        double after = write->time - report->jobs.rows[0].started;
+        sheet_cell(sheet, after < 0 ? "before MPI_Init" : text_duration(after).s);
+    }
+    sheet_end_table(sheet);
+    if (report->writes.count > MOST_WRITES)
+        sheet_line(sheet, STYLE_PLAIN, "and %zu more writes; --json has them all",
+                   report->writes.count - MOST_WRITES);
+}
+
 static void show_text(struct report *report, const struct job_ref *ref)
 {
     struct sheet sheet = {0};
@@ -85,6 +108,7 @@ static void show_text(struct report *report, const struct job_ref *ref)
     sheet_line(&sheet, STYLE_HEADING, "%s", report->changes.count ? "CHANGES" : "No changes.");
     FOR_EACH (change, report->changes)
         show_change(&sheet, report, change);
+    show_writes(&sheet, report);
     describe_calls(&sheet, report, SIZE_MAX);
     describe_comms(&sheet, report, true);
     sheet_print(&sheet, stdout);
@@ -92,8 +116,9 @@ static void show_text(struct report *report, const struct job_ref *ref)
 
 static void show_json(const struct report *report, const struct job_ref *ref)
 {
-    static const enum table_id as_they_are[] = {TABLE_ranks,     TABLE_rank_calls,  TABLE_comms,
-                                                TABLE_variables, TABLE_rank_values, TABLE_notes};
+    static const enum table_id as_they_are[] = {
+        TABLE_ranks, TABLE_rank_calls, TABLE_comms,   TABLE_variables,   TABLE_rank_values,
+        TABLE_notes, TABLE_writes,     TABLE_spreads, TABLE_pvar_samples};
     json_t *changes = json_array();
     FOR_EACH (change, report->changes)
         json_array_append_new(changes, json_change(report, change));

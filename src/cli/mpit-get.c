@@ -4,8 +4,9 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "cli/readings.h"
 #include "client/describe.h"
-#include "client/job.h"
+#include "client/pvars.h"
 #include "core/base.h"
 #include "core/comms.h"
 #include "core/history.h"
@@ -18,7 +19,9 @@ struct query {
     int64_t rank;            /* UNKNOWN for all */
     struct report in_force, standing;
     json_t *json; /* NULL for text */
-    struct sheet sheet;
+    struct sheet sheet, pvar_sheet;
+    struct job_ref ref;
+    struct report readings; /* empty until a pattern needs them */
 };
 
 /* `change` is NULL for a value that the job started with; `rank` is UNKNOWN for all ranks. */
@@ -50,20 +53,35 @@ static void add_answer(struct query *query, const struct variable *variable, con
         sheet_cell(sheet, "");
 }
 
-static void answer_from_start(struct query *query, const struct variable *variable)
+/* What one rank started with, or what its program has written since. */
+static const char *value_on_rank(const struct report *job, const struct variable *variable,
+                                 int64_t rank)
 {
-    if (query->rank == UNKNOWN)
-        add_answer(query, variable, variable->value, NULL, UNKNOWN);
-    bool answered = query->rank == UNKNOWN;
-    FOR_EACH (own, query->job.rank_values) {
-        if (same(own->name, variable->name) &&
-            (query->rank == UNKNOWN || query->rank == own->rank)) {
-            add_answer(query, variable, own->value, NULL, own->rank);
-            answered = true;
-        }
+    const char *value = variable->value;
+    FOR_EACH (own, job->rank_values) {
+        if (own->rank == rank && same(own->name, variable->name))
+            value = own->value;
     }
-    if (!answered)
-        add_answer(query, variable, variable->value, NULL, query->rank);
+    FOR_EACH (write, job->writes) {
+        if (write->rank == rank && same(write->name, variable->name))
+            value = write->value;
+    }
+    return value;
+}
+
+/* The first rank's value stands for all, and is followed by the ranks that differ. */
+static void answer_unchanged(struct query *query, const struct variable *variable)
+{
+    const struct report *job = &query->job;
+    bool for_all = query->rank == UNKNOWN;
+    const char *first = value_on_rank(
+        job, variable, for_all && job->ranks.count ? job->ranks.rows[0].rank : query->rank);
+    add_answer(query, variable, first, NULL, query->rank);
+    FOR_EACH (rank, job->ranks) {
+        const char *value = for_all ? value_on_rank(job, variable, rank->rank) : first;
+        if (!same(value, first))
+            add_answer(query, variable, value, NULL, rank->rank);
+    }
 }
 
 /* Without --comm, the job-wide value is followed by each communicator that has its own. */
@@ -74,7 +92,7 @@ static void answer(struct query *query, const struct variable *variable)
         add_answer(query, variable, changed->value, history_change(&query->job, changed->change),
                    query->rank);
     else
-        answer_from_start(query, variable);
+        answer_unchanged(query, variable);
     FOR_EACH (setting, query->standing.settings) {
         const struct change *change = history_change(&query->job, setting->change);
         if (!query->comm && change->comm && same(setting->name, variable->name))
@@ -82,16 +100,37 @@ static void answer(struct query *query, const struct variable *variable)
     }
 }
 
+/* Only a pattern that matches a performance variable troubles the ranks for readings. */
+static size_t answer_pvars(struct query *query, const char *pattern)
+{
+    struct reading_filter filter = {query->comm ? query->comm->id : NULL, query->rank};
+    size_t found = 0;
+    FOR_EACH (pvar, query->job.pvars) {
+        if (!variable_matches(pvar->name, pattern))
+            continue;
+        found++;
+        if (!query->readings.jobs.count)
+            job_read_pvars(&query->ref, &query->readings, NULL);
+        if (!query->pvar_sheet.columns)
+            readings_begin_table(&query->pvar_sheet, filter);
+        if (query->json)
+            readings_as_json(query->json, &query->readings, pvar, filter);
+        else
+            readings_as_cells(&query->pvar_sheet, &query->readings, pvar, filter);
+    }
+    return found;
+}
+
 static int answer_pattern(struct query *query, const struct plugin *plugin, const char *pattern)
 {
     struct mpit_error err;
-    if (!strpbrk(pattern, "*?[")) {
+    size_t found = answer_pvars(query, pattern);
+    if (!found && !strpbrk(pattern, "*?[")) {
         const struct variable *variable = variable_resolve(&query->job, plugin, pattern, &err);
         if (variable)
             answer(query, variable);
         return variable ? EXIT_DONE : command_fail("%s", err.text);
     }
-    size_t found = 0;
     FOR_EACH (variable, query->job.variables) {
         if (variable_matches(variable->name, pattern) && ++found)
             answer(query, variable);
@@ -103,9 +142,9 @@ static int answer_pattern(struct query *query, const struct plugin *plugin, cons
 static int open_query(struct query *query, const char *job_typed, const char *comm_typed,
                       struct mpit_error *err)
 {
-    struct job_ref job;
-    if (job_find(&job, job_typed, err) < 0 ||
-        job_read(&job, &query->job, PART_VARIABLES | PART_CHANGES | PART_COUNTERS, err) < 0 ||
+    if (job_find(&query->ref, job_typed, err) < 0 ||
+        job_read(&query->ref, &query->job,
+                 PART_VARIABLES | PART_CHANGES | PART_COUNTERS | PART_WRITES, err) < 0 ||
         (comm_typed && !(query->comm = comm_resolve(&query->job, comm_typed, err))))
         return -1;
     bool watched = query->rank == UNKNOWN;
@@ -113,7 +152,7 @@ static int open_query(struct query *query, const char *job_typed, const char *co
         watched |= rank->rank == query->rank;
     if (!watched)
         return FAIL(err, "rank %" PRId64 " is not among the %s ranks of job %s", query->rank,
-                    describe_size(query->job.jobs.rows).s, job.id);
+                    describe_size(query->job.jobs.rows).s, query->ref.id);
     history_in_force(&query->job, (struct history_scope){.comm = query->comm}, &query->in_force);
     history_standing(&query->job, &query->standing);
     return 0;
@@ -155,7 +194,13 @@ int main(int argc, char **argv)
     for (int i = first; i < argc; i++)
         status |= answer_pattern(&query, &plugin, argv[i]);
     sheet_end_table(&query.sheet);
+    if (query.pvar_sheet.columns && !json) {
+        if (query.sheet.lines.size)
+            sheet_gap(&query.sheet);
+        sheet_end_table(&query.pvar_sheet);
+    }
     sheet_print(&query.sheet, stdout);
+    sheet_print(&query.pvar_sheet, stdout);
     if (json)
         json_print(query.json, false);
     return status;

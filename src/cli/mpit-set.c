@@ -10,6 +10,8 @@
 #include "core/comms.h"
 #include "net/control.h"
 
+static const char *const pvar_verbs[] = {"start", "stop", "reset"};
+
 static void add_settings(struct report *question, char **words, int count)
 {
     size_t size = 0;
@@ -41,7 +43,10 @@ static void tell_landings(struct sheet *sheet, const struct report *reply,
                           const struct change *change)
 {
     struct phrase took = text_duration(change->seconds);
-    if (!same(change->outcome, "applied")) {
+    if (!reply->landings.count && change->ranks_changed > 0) { /* a performance variable */
+        sheet_line(sheet, STYLE_PLAIN, "done on %" PRId64 " of %" PRId64 " ranks",
+                   change->ranks_changed, change->ranks);
+    } else if (!same(change->outcome, "applied")) {
         FOR_EACH (landing, reply->landings)
             sheet_line(sheet, STYLE_PLAIN, "in force on %s from collective %" PRId64,
                        comm_label(reply, landing->comm), landing->call);
@@ -120,13 +125,14 @@ static int status_of(const struct report *reply, bool dry_run)
 
 int main(int argc, char **argv)
 {
-    const char *job_typed = NULL, *timeout = "10";
+    const char *job_typed = NULL, *timeout = "10", *pvars[COUNT_OF(pvar_verbs)] = {NULL};
     bool undo = false, json = false;
     struct report question = {0}, reply = {0};
     struct request *request = REPORT_ADD(&question, requests);
     const struct command command = {
         .name = "mpit-set",
-        .usage = "NAME=VALUE... [--comm C] [OPTION]...\n--undo [OPTION]...",
+        .usage = "NAME=VALUE... [--comm C] [OPTION]...\n--undo [OPTION]...\n--start|--stop|--reset "
+                 "PVAR [--comm C] [OPTION]...",
         .summary = "Change settings in a running MPI job: on all ranks at one collective call, or "
                    "on none.",
         .flags =
@@ -140,6 +146,9 @@ int main(int argc, char **argv)
                 {"force", .help = "override a refusal, at the job's risk; this is logged",
                  .given = &request->force},
                 {"undo", .help = "take the last change back", .given = &undo},
+                {"start", 0, "PVAR", "start a performance variable", .value = &pvars[0]},
+                {"stop", 0, "PVAR", "stop one", .value = &pvars[1]},
+                {"reset", 0, "PVAR", "put one back to its starting value", .value = &pvars[2]},
                 {"json", .help = "report as JSON", .given = &json},
                 {0},
             },
@@ -147,11 +156,20 @@ int main(int argc, char **argv)
                     "mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=recursive_doubling",
     };
     int first = command_parse(&command, argc, argv);
-    if (undo && (first < argc || request->comm))
-        command_misused("--undo takes no settings and no --comm");
-    if (!undo && first == argc)
-        command_misused("give at least one NAME=VALUE");
+    int actions = undo + (first < argc);
     request->verb = undo ? "undo" : "set";
+    for (size_t i = 0; i < COUNT_OF(pvar_verbs); i++) {
+        if (pvars[i]) {
+            actions++;
+            request->verb = pvar_verbs[i];
+            REPORT_ADD(&question, settings)->name = pvars[i];
+        }
+    }
+    if (actions != 1)
+        command_misused(
+            "give NAME=VALUE settings, or else one of --undo, --start, --stop and --reset");
+    if (undo && request->comm)
+        command_misused("--undo takes no --comm: it takes back the last change, wherever that was");
     request->timeout = command_number("timeout", timeout, 0.001, 86400);
     add_settings(&question, argv + first, argc - first);
 

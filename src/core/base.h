@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -73,6 +74,13 @@ static inline bool starts_with(const char *text, const char *prefix)
 static inline const char *text_or(const char *text, const char *otherwise)
 {
     return text ? text : otherwise;
+}
+
+/* An environment variable that is set to anything but nothing or 0. */
+static inline bool is_switched_on(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value && !same(value, "0");
 }
 
 #endif

@@ -1,9 +1,22 @@
 #include "core/comms.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "core/base.h"
 #include "core/buffer.h"
 
 enum { MOST_LISTED = 12 };
+
+struct phrase comm_id_text(uint64_t id)
+{
+    struct phrase text;
+    if (id == COMM_ID_WORLD || id == COMM_ID_SELF)
+        text_copy(text.s, sizeof text.s, id == COMM_ID_WORLD ? "world" : "self");
+    else
+        snprintf(text.s, sizeof text.s, "%010" PRIx64, id >> 24);
+    return text;
+}
 
 const struct comm *comm_with_id(const struct report *job, const char *id)
 {

@@ -3,6 +3,13 @@
 #define MPIT_CORE_COMMS_H
 
 #include "core/report.h"
+#include "core/text.h"
+
+#define COMM_ID_WORLD UINT64_C(1)
+#define COMM_ID_SELF UINT64_C(2)
+
+/* An id as users see it: "world", "self", or ten hex digits. */
+struct phrase comm_id_text(uint64_t id);
 
 /* "world", a communicator's name, or else its id. A NULL id is "job-wide". */
 const char *comm_label(const struct report *job, const char *id);

@@ -92,3 +92,11 @@ int unpack_report(struct report *report, const char *data, size_t size, struct m
     }
     return report->failed ? FAIL(err, "out of memory") : 0;
 }
+
+int unpack_shared(struct report *report, const char *data, size_t size, size_t room)
+{
+    char *copy = size && size <= room ? malloc(size) : NULL;
+    int status = copy ? unpack_report(report, memcpy(copy, data, size), size, NULL) : -1;
+    free(copy);
+    return status;
+}

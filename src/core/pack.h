@@ -13,4 +13,7 @@ void pack_report(struct buffer *out, const struct report *report, unsigned parts
 /* Adds the rows in data, which may be any bytes at all, to the report. */
 int unpack_report(struct report *report, const char *data, size_t size, struct mpit_error *err);
 
+/* The same for memory that another process may change meanwhile, or may have given a wrong size. */
+int unpack_shared(struct report *report, const char *data, size_t size, size_t room);
+
 #endif

@@ -57,6 +57,17 @@ FIELDS(landing, F(change), F(comm), F(call));
 #define ROW struct note
 FIELDS(note, F(kind), F(text));
 #undef ROW
+#define ROW struct reading
+FIELDS(reading, F(time), F(name), F(class), F(object), F(rank), F(running), F(value), F(rate),
+       F(elements));
+#undef ROW
+#define ROW struct spread
+FIELDS(spread, F(time), F(name), F(class), F(object), F(ranks), F(running), F(minimum), F(mean),
+       F(maximum), F(rate));
+#undef ROW
+#define ROW struct write
+FIELDS(write, F(time), F(rank), F(name), F(value));
+#undef ROW
 #define ROW struct request
 FIELDS(request, F(verb), F(parts), F(comm), F(timeout), F(dry_run), F(force));
 #undef ROW

@@ -16,6 +16,9 @@ enum part {
     PART_VARIABLES = 4,
     PART_CHANGES = 8,
     PART_NOTES = 16,
+    PART_WRITES = 32,
+    PART_READINGS = 64,
+    PART_SAMPLES = 128,
     PART_ALL = 0xffff,
     PART_NONE = 0x10000, /* a table that is never logged */
 };
@@ -34,6 +37,10 @@ enum part {
     X(settings, setting, PART_CHANGES)                                                             \
     X(landings, landing, PART_CHANGES)                                                             \
     X(notes, note, PART_NOTES)                                                                     \
+    X(writes, write, PART_WRITES)                                                                  \
+    X(readings, reading, PART_READINGS)                                                            \
+    X(spreads, spread, PART_READINGS)                                                              \
+    X(pvar_samples, spread, PART_SAMPLES)                                                          \
     X(requests, request, PART_NONE)
 
 struct table {

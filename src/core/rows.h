@@ -95,6 +95,35 @@ struct pvar {
     const char *unusable; /* why it is never read, as for one that would crash the job */
 };
 
+/* A performance variable on one rank. An array's value is the sum of its elements. */
+struct reading {
+    double time;
+    const char *name, *class;
+    const char *object; /* a communicator's id, "window 1", or NULL */
+    int64_t rank;
+    bool running;
+    double value;
+    double rate;          /* each second since the reading before, for classes that add up */
+    const char *elements; /* of an array, joined by ':' */
+};
+
+/* The readings of one variable and object, over the ranks that have it. */
+struct spread {
+    double time; /* of the oldest reading */
+    const char *name, *class, *object;
+    int64_t ranks;
+    bool running;
+    double minimum, mean, maximum;
+    double rate; /* summed */
+};
+
+/* A write that the program itself made through MPI_T, and the library accepted. */
+struct write {
+    double time;
+    int64_t rank;
+    const char *name, *value;
+};
+
 /* A rank whose starting value is not the one in the variable's row. */
 struct rank_value {
     int64_t rank;
@@ -136,7 +165,7 @@ struct note {
 
 /* What a command asks of a daemon. Settings come with it as `setting` rows. */
 struct request {
-    const char *verb; /* report, set or undo */
+    const char *verb; /* report, set, undo; for performance variables read, start, stop, reset */
     int64_t parts;    /* report: PART_ bits */
     const char *comm; /* as the user typed it */
     double timeout;

@@ -4,21 +4,21 @@
 #include <sys/mman.h>
 
 #include "core/base.h"
+#include "core/effect.h"
 #include "core/pack.h"
 #include "core/variable.h"
 #include "daemon/counters.h"
+#include "daemon/readings.h"
+
+enum { MOST_WRITES = 10000, MOST_SAMPLES = 4000 };
+#define GROWING (PART_CHANGES | PART_WRITES | PART_SAMPLES)
 
 static void read_catalog(const struct member *member, struct report *report)
 {
-    size_t size = member->page->catalog_size;
-    char *copy = size && size <= PAGE_CATALOG ? malloc(size) : NULL;
-    if (!copy)
-        return;
-    memcpy(copy, member->page->catalog, size); /* so that it cannot change while being parsed */
-    madvise(member->page->catalog, size, MADV_DONTNEED);
-    if (unpack_report(report, copy, size, NULL) < 0)
+    struct page *page = member->page;
+    if (unpack_shared(report, page->catalog, page->catalog_size, sizeof page->catalog) < 0)
         report_free(report);
-    free(copy);
+    madvise(page->catalog, sizeof page->catalog, MADV_DONTNEED);
 }
 
 static void note_differences(struct report *known, const struct member *member)
@@ -69,11 +69,89 @@ void record_open(struct record *record, struct host *host)
     for (size_t i = 1; i < host->count; i++)
         note_differences(&record->known, &host->members[i]);
     describe_job(record);
+    effect_fill(&record->known, &record->plugin);
 
     struct report logged = {0};
-    if (*host->log && store_read(host->log, &logged, PART_CHANGES, NULL) == 0)
-        report_merge(&record->known, &logged, PART_CHANGES);
+    if (*host->log && store_read(host->log, &logged, GROWING, NULL) == 0)
+        report_merge(&record->known, &logged, GROWING);
     report_free(&logged);
+}
+
+void record_writes(struct record *record)
+{
+    struct report *known = &record->known;
+    FOR_EACH_MEMBER (member, record->host) {
+        struct write_ring *ring = &member->page->writes;
+        uint64_t made = ring->made, next = made - LESSER(made - ring->logged, COUNT_OF(ring->each));
+        if (ring->logged == made)
+            continue;
+        bool missed = next != ring->logged;
+        for (; next != made && known->writes.count < MOST_WRITES; next++) {
+            const struct own_write *write = &ring->each[next % COUNT_OF(ring->each)];
+            const char *name = report_printf(known, "%.*s", NAME_ROOM - 1, write->name);
+            const char *value = report_printf(known, "%.*s", VALUE_ROOM - 1, write->value);
+            *REPORT_ADD(known, writes) = (struct write){write->time, member->page->rank,
+                                                        *name ? name : NULL, *name ? value : NULL};
+            record->unwritten |= PART_WRITES;
+        }
+        ring->logged = made;
+        if ((missed || next != made) && !record->missed_writes) {
+            record->missed_writes = true;
+            record->unwritten |= PART_NOTES;
+            report_note(known, "writes",
+                        "the program wrote variables too often for all to be logged");
+        }
+    }
+}
+
+/* Drops every other moment, so that the samples always span the whole run. */
+static void thin_samples(struct report *known)
+{
+    size_t kept = 0, moment = 0;
+    double time = 0;
+    FOR_EACH (sample, known->pvar_samples) {
+        moment += sample->time != time;
+        time = sample->time;
+        if (moment % 2)
+            known->pvar_samples.rows[kept++] = *sample;
+    }
+    known->pvar_samples.count = kept;
+}
+
+/* Samples borrow their text from an earlier one of the same variable, so that it does not grow. */
+static void add_sample(struct report *known, struct spread sample)
+{
+    FOR_EACH (earlier, known->pvar_samples) {
+        if (same(earlier->name, sample.name) && same(earlier->class, sample.class) &&
+            same(earlier->object, sample.object)) {
+            sample.name = earlier->name;
+            sample.class = earlier->class;
+            sample.object = earlier->object;
+            *REPORT_ADD(known, pvar_samples) = sample;
+            return;
+        }
+    }
+    report_add_copy(known, TABLE_pvar_samples, &sample);
+}
+
+bool record_sample(struct record *record)
+{
+    struct report now = {0};
+    bool full = record->known.pvar_samples.count >= MOST_SAMPLES;
+    if (full)
+        thin_samples(&record->known);
+    readings_report(record->host, &now);
+    double time = clock_wall();
+    FOR_EACH (spread, now.spreads) {
+        bool fresh = spread->time > record->sampled;
+        spread->time = time;
+        if (fresh && (!spread->object || same(spread->object, "world")))
+            add_sample(&record->known, *spread);
+    }
+    record->sampled = time;
+    record->unwritten |= PART_SAMPLES;
+    report_free(&now);
+    return full;
 }
 
 void record_report(struct record *record, struct report *report, unsigned parts)
@@ -88,6 +166,8 @@ void record_report(struct record *record, struct report *report, unsigned parts)
         job->ended = job->updated;
     report_merge(report, &record->known, parts);
     counters_report(record->host, report, parts);
+    if (parts & PART_READINGS)
+        readings_report(record->host, report);
     if (parts & PART_NOTES && *record->log_error.text)
         report_note(report, "log", "the log is not being written: %s", record->log_error.text);
 }
@@ -108,7 +188,8 @@ int record_flush(struct record *record)
     if (!open_log(record))
         return -1;
     struct report now = {0};
-    unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS;
+    record_writes(record);
+    unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS;
     record_report(record, &now, parts);
     int status = now.failed ? FAIL(&record->log_error, "out of memory")
                             : store_replace(record->store, &now, parts, &record->log_error);
@@ -135,8 +216,8 @@ int record_change(struct record *record, const struct report *change, bool keep)
         forget_change(&record->known, change->changes.rows[0].id);
         report_merge(&record->known, change, PART_CHANGES);
     }
-    if ((!record->unwritten || record_flush(record) == 0) && open_log(record) &&
-        store_put_change(record->store, change, &record->log_error) == 0)
+    if ((!(record->unwritten & (PART_VARIABLES | PART_CHANGES)) || record_flush(record) == 0) &&
+        open_log(record) && store_put_change(record->store, change, &record->log_error) == 0)
         return 0;
     record->unwritten |= PART_CHANGES;
     return -1;

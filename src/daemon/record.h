@@ -11,12 +11,19 @@ struct record {
     struct plugin plugin;
     struct report known; /* the job's row, its variables, its notes, and its changes so far */
     struct store *store;
-    unsigned unwritten;          /* parts of `known` that the log still lacks */
+    unsigned unwritten; /* parts of `known` that the log still lacks */
+    bool missed_writes;
+    double sampled;              /* when performance variables last were */
     struct mpit_error log_error; /* why, if the last write failed */
 };
 
 /* Reads the ranks' catalogs, and the changes that an earlier worker logged. */
 void record_open(struct record *record, struct host *host);
+/* Takes in the writes that the program has made through MPI_T since the last call. */
+void record_writes(struct record *record);
+/* Keeps the ranks' new readings of world's and unbound performance variables. True if that
+ * meant dropping every other sample so far; they should then come half as often. */
+bool record_sample(struct record *record);
 /* Adds the job's row and these parts, as they are now. The report must not outlive the record. */
 void record_report(struct record *record, struct report *report, unsigned parts);
 /* Brings the whole log up to date. What fails is tried again at the next call. */

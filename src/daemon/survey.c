@@ -1,20 +1,8 @@
 #include "daemon/survey.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base.h"
-
-struct phrase comm_id_text(uint64_t id)
-{
-    struct phrase text;
-    if (id == COMM_ID_WORLD || id == COMM_ID_SELF)
-        text_copy(text.s, sizeof text.s, id == COMM_ID_WORLD ? "world" : "self");
-    else
-        snprintf(text.s, sizeof text.s, "%010" PRIx64, id >> 24);
-    return text;
-}
 
 static int by_id_then_rank(const void *a, const void *b)
 {

@@ -2,7 +2,7 @@
 #ifndef MPIT_DAEMON_SURVEY_H
 #define MPIT_DAEMON_SURVEY_H
 
-#include "core/text.h"
+#include "core/comms.h"
 #include "daemon/host.h"
 
 struct seat {
@@ -35,8 +35,5 @@ static inline struct slot *seat_slot(const struct seat *seat)
 {
     return &seat->member->page->slots[seat->slot];
 }
-
-/* An id as users see it: "world", "self", or ten hex digits. */
-struct phrase comm_id_text(uint64_t id);
 
 #endif

@@ -3,33 +3,52 @@
 #include <sys/socket.h>
 
 #include "core/base.h"
+#include "core/pvar.h"
 #include "core/variable.h"
 #include "daemon/campaign.h"
 #include "daemon/clients.h"
 #include "daemon/counters.h"
+#include "daemon/readings.h"
 #include "daemon/sample.h"
 
 #define CHECK_INTERVAL (50 * NS_PER_MS)
 #define FLUSH_INTERVAL (30 * NS_PER_S)
+#define POLL_INTERVAL NS_PER_S /* of performance variables, at first */
 #define CAMPAIGN_INTERVAL NS_PER_MS
 #define CONFIRM_PATIENCE                                                                           \
     (2 * NS_PER_S) /* after its timeout, for ranks that agreed to say "done"                       \
                     */
 #define LONGEST_TIMEOUT 86400.0
 
+struct waiter {
+    struct client *client;
+    int64_t since; /* tells that client from a later one in its place */
+};
+
 struct worker {
     struct host *host;
     struct record record;
     struct clients clients;
     struct campaign campaign;
-    struct client *asker; /* who waits for the campaign */
-    int64_t asked_at;     /* tells that client from a later one in its place */
+    struct waiter asker; /* for the campaign */
+    struct poll poll;
+    struct waiter reader; /* for the poll; nobody, if it is for the log */
+    int64_t next_poll, poll_interval;
 };
+
+/* NULL once it has hung up. */
+static struct client *still_waiting(struct waiter waiter)
+{
+    struct client *client = waiter.client;
+    return client && client->state == CLIENT_WAITING && client->since == waiter.since ? client
+                                                                                      : NULL;
+}
 
 static void answer_report(struct worker *worker, struct client *client)
 {
     struct report reply = {0};
     sample_ranks(worker->host, clock_ns(), 0);
+    record_writes(&worker->record);
     record_report(&worker->record, &reply,
                   (unsigned)client->request.requests.rows[0].parts & PART_ALL);
     client_reply(client, &reply);
@@ -72,8 +91,7 @@ static void begin_change(struct worker *worker, struct client *client)
             change->ranks_changed = 0;
         } else if (record_change(&worker->record, &plan.change, false) == 0 || request->force) {
             campaign_start(&worker->campaign, &plan, expiry_of(client));
-            worker->asker = client;
-            worker->asked_at = client->since;
+            worker->asker = (struct waiter){client, client->since};
             return;
         } else {
             change->outcome = "refused";
@@ -103,11 +121,9 @@ static void answer_plainly(struct worker *worker, struct client *client, const c
 static void run_campaign(struct worker *worker)
 {
     struct campaign *campaign = &worker->campaign;
-    struct client *asker = worker->asker;
-    if (asker && (asker->state != CLIENT_WAITING || asker->since != worker->asked_at)) {
-        worker->asker = asker = NULL;
+    struct client *asker = still_waiting(worker->asker);
+    if (worker->asker.client && !asker)
         campaign_withdraw(campaign);
-    }
     if (!campaign->active)
         return;
     campaign_step(campaign);
@@ -116,7 +132,44 @@ static void run_campaign(struct worker *worker)
     record_change(&worker->record, &campaign->change, true);
     if (asker)
         answer_change(worker, asker, &campaign->change);
-    worker->asker = NULL;
+    worker->asker.client = NULL;
+}
+
+static void begin_poll(struct worker *worker, struct client *client)
+{
+    struct pvar_query query;
+    struct mpit_error err;
+    if (readings_plan(&query, &worker->record, &client->request, &err) < 0) {
+        answer_plainly(worker, client, "refused", err.text);
+    } else if (client->request.requests.rows[0].dry_run) {
+        answer_plainly(worker, client, "unknown", NULL);
+    } else {
+        readings_ask(&worker->poll, worker->host, &query);
+        worker->reader = (struct waiter){client, client->since};
+    }
+}
+
+static void run_poll(struct worker *worker, int64_t now)
+{
+    if (!worker->poll.active && worker->poll_interval && now >= worker->next_poll) {
+        readings_ask(&worker->poll, worker->host,
+                     &(struct pvar_query){.expires = now + POLL_INTERVAL / 4});
+        worker->reader.client = NULL;
+        worker->next_poll = now + worker->poll_interval;
+    }
+    if (!worker->poll.active || !readings_are_in(&worker->poll, worker->host))
+        return;
+    struct client *reader = still_waiting(worker->reader);
+    if (!worker->reader.client && record_sample(&worker->record))
+        worker->poll_interval *= 2;
+    if (reader && worker->poll.query.action == PVAR_READ) {
+        answer_report(worker, reader);
+    } else if (reader) {
+        struct report outcome = {0};
+        readings_outcome(&worker->poll, worker->host, &outcome);
+        answer_change(worker, reader, &outcome);
+        report_free(&outcome);
+    }
 }
 
 /* Changes go one at a time, in the order that they were asked for. */
@@ -125,14 +178,14 @@ static void take_requests(struct worker *worker)
     struct client *next = NULL;
     for (size_t i = 0; i < MOST_CLIENTS; i++) {
         struct client *client = &worker->clients.each[i];
-        if (client->state != CLIENT_WAITING || client == worker->asker)
+        if (client->state != CLIENT_WAITING || client == still_waiting(worker->asker) ||
+            client == still_waiting(worker->reader))
             continue;
-        const char *verb = client->request.requests.rows[0].verb;
-        if (same(verb, "report"))
+        if (readings_concern(&worker->record, &client->request)) {
+            if (!worker->poll.active)
+                begin_poll(worker, client);
+        } else if (same(client->request.requests.rows[0].verb, "report"))
             answer_report(worker, client);
-        else if (!same(verb, "set") && !same(verb, "undo"))
-            answer_plainly(worker, client, "refused",
-                           "the job's mpitd is too old for that request");
         else if (worker->campaign.active && clock_ns() > expiry_of(client))
             answer_plainly(worker, client, "timed-out",
                            "another change was under way for the whole time");
@@ -157,6 +210,7 @@ static void serve_until_over(struct worker *worker)
         }
         if (now >= next_check) {
             host_check(host);
+            record_writes(&worker->record);
             next_check = now + CHECK_INTERVAL;
             if (!aborted && (aborted = same(host_state(host), "aborted")))
                 next_flush = now;
@@ -167,6 +221,7 @@ static void serve_until_over(struct worker *worker)
         }
         take_requests(worker);
         run_campaign(worker);
+        run_poll(worker, now);
         bool eager = worker->campaign.active && now - worker->campaign.started < NS_PER_S;
         clients_serve(&worker->clients,
                       eager ? LESSER(next_sample, now + CAMPAIGN_INTERVAL) : next_sample);
@@ -180,10 +235,13 @@ void worker_run(struct host *host)
     worker.clients.listener = host->control;
     record_open(&worker.record, host);
     campaign_init(&worker.campaign, &worker.record);
+    worker.poll_interval = pvars_wanted() && worker.record.known.pvars.count ? POLL_INTERVAL : 0;
     serve_until_over(&worker);
 
     run_campaign(&worker);
     sample_ranks(host, clock_ns(), 0);
+    if (worker.poll_interval)
+        record_sample(&worker.record);
     record_flush(&worker.record);
     shutdown(host->control, SHUT_RDWR); /* the supervisor holds it too */
     host->roll->logged = true;

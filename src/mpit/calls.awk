@@ -30,6 +30,7 @@ BEGIN {
     set_type("op", "MPI_Op ")
     set_type("info", "MPI_Info ")
     set_type("win", "MPI_Win ")
+    set_type("cvar", "MPI_T_cvar_handle ")
     set_type("file", "MPI_File ")
     set_type("errhandler", "MPI_Errhandler ")
     print "/* Made from src/mpit/calls.txt. Do not edit. */"

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "core/call.h"
+#include "core/comms.h"
 #include "core/plugin.h"
 #include "core/value.h"
 
@@ -24,8 +25,6 @@ enum {
 };
 
 enum { SLOT_OTHERS, SLOT_WORLD };
-#define COMM_ID_WORLD UINT64_C(1)
-#define COMM_ID_SELF UINT64_C(2)
 
 struct tally {
     uint64_t calls, bytes;
@@ -123,6 +122,34 @@ struct ticket {
     _Atomic uint64_t result; /* a verdict_word() from the rank, once it has acted */
 };
 
+enum pvar_action { PVAR_READ, PVAR_START, PVAR_STOP, PVAR_RESET, PVAR_WRITE };
+
+/* Asks for readings of all performance variables, after an action on one of them. */
+struct pvar_query {
+    _Atomic uint32_t number; /* 0 while it is being written, as in the answer */
+    uint32_t action;
+    int64_t expires; /* clock_ns() after which the action is left out */
+    double value;
+    char name[NAME_ROOM], object[24]; /* an empty object is all of them */
+};
+
+struct pvar_answer {
+    _Atomic uint32_t number;
+    uint32_t done, failed; /* the action, on how many objects */
+    uint32_t size;
+    char readings[1 << 20]; /* a packed report */
+};
+
+/* The program's latest writes through MPI_T. */
+struct write_ring {
+    _Atomic uint64_t made;
+    uint64_t logged; /* by the daemon */
+    struct own_write {
+        double time;
+        char name[NAME_ROOM], value[VALUE_ROOM];
+    } each[128];
+};
+
 enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED };
 
 struct page {
@@ -138,6 +165,10 @@ struct page {
     _Atomic uint32_t order_change; /* 0 while `order` is being written */
     struct order order;
     struct ticket tickets[PAGE_TICKETS];
+
+    struct pvar_query pvar_query;
+    struct write_ring writes;
+    struct pvar_answer pvar_answer;
 
     struct slot slots[PAGE_COMMS];
     _Alignas(4096) char catalog[PAGE_CATALOG]; /* a packed report: the job's row and variables */

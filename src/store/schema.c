@@ -39,4 +39,15 @@ const char schema_sql[] =
     "CREATE TABLE landings (change INTEGER, comm TEXT, call INTEGER);"
     "CREATE INDEX landings_of_change ON landings (change);"
 
+    "CREATE TABLE writes (time REAL, rank INTEGER, name TEXT, value TEXT);"
+
+    "CREATE TABLE readings (time REAL, name TEXT, class TEXT, object TEXT, rank INTEGER,"
+    " running INTEGER, value REAL, rate REAL, elements TEXT);"
+
+    "CREATE TABLE spreads (time REAL, name TEXT, class TEXT, object TEXT, ranks INTEGER,"
+    " running INTEGER, minimum REAL, mean REAL, maximum REAL, rate REAL);"
+
+    "CREATE TABLE pvar_samples (time REAL, name TEXT, class TEXT, object TEXT, ranks INTEGER,"
+    " running INTEGER, minimum REAL, mean REAL, maximum REAL, rate REAL);"
+
     "CREATE TABLE notes (kind TEXT, text TEXT);";

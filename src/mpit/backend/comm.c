@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/text.h"
+#include "mpit/backend/pvars.h"
 #include "mpit/backend/route.h"
 
 /* Freed communicators keep their slots, and so their place in the log, until this many are used. */
@@ -121,6 +122,9 @@ void comm_add(const struct comm_birth *birth)
     pthread_mutex_lock(&lock);
     insert(birth);
     pthread_mutex_unlock(&lock);
+    bool usable = birth->made_by != CALL_Comm_idup && birth->made_by != CALL_Comm_idup_with_info;
+    if (usable && birth->size > 1)
+        pvars_offer_comm(birth->handle, birth->id);
 }
 
 struct communicator *comm_find_slowly(MPI_Comm handle)
@@ -189,6 +193,7 @@ static int free_communicator(enum call_id call, MPI_Comm *handle)
     uint64_t id = comm->id;
     bool by_library = mpit_lane->call && !id;
     struct visit visit = by_library ? (struct visit){0} : visit_begin(call, comm->slot_index);
+    pvars_withdraw_comm(freed);
     int status = in_library(handle);
     if (!by_library)
         visit_end(visit);

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include "mpit/backend/pvars.h"
+
 /* Guards `taken`. An agreement that needs the rank to itself holds it to keep new threads out. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool taken[PAGE_LANES];
@@ -56,7 +58,10 @@ struct lane *lane_attend(void)
         pthread_setspecific(thread_end, lane);
         mpit_lane = &lane->now;
     }
-    lane->now.attention = 0;
+    if (!lane->now.call) { /* not from a callback, with the library half way through a call */
+        lane->now.attention = 0;
+        pvars_attend();
+    }
     return lane;
 }
 

@@ -9,7 +9,7 @@
 #define HOT static inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
 
-/* Gives the thread a lane if it has none. */
+/* Gives the thread a lane if it has none, and does what the daemon has asked for. */
 COLD struct lane *lane_attend(void);
 COLD uint64_t lane_learn_datatype(struct lane *lane, MPI_Datatype datatype);
 /* Moves one slot's tallies to SLOT_OTHERS, so that the slot can be used again. */

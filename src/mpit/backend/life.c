@@ -30,8 +30,10 @@ void mpit_backend_attach(const struct front *front)
     self.front = front;
     self.channel = MPI_COMM_NULL;
     memcpy(real, front->real, sizeof real);
-    front->divert(CALL_Init, wrappers[CALL_Init]);
-    front->divert(CALL_Init_thread, wrappers[CALL_Init_thread]);
+    static const enum call_id before_init[] = {CALL_Init, CALL_Init_thread, CALL_T_init_thread,
+                                               CALL_T_cvar_handle_alloc, CALL_T_cvar_write};
+    for (size_t i = 0; i < COUNT_OF(before_init); i++)
+        front->divert(before_init[i], wrappers[before_init[i]]);
 }
 
 static void divert_all(bool to_wrappers)

@@ -2,7 +2,8 @@
 
 #include <signal.h>
 
-#include "mpit/backend/rank.h"
+#include "mpit/backend/pvars.h"
+#include "mpit/backend/writes.h"
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
 
@@ -25,12 +26,19 @@ void variables_open(struct report *report, bool described)
         if (sigaction(signal, NULL, &now) == 0 && now.sa_handler != handlers[signal].sa_handler)
             sigaction(signal, &handlers[signal], NULL);
     }
+    writes_publish();
     if (is_open)
         catalog_list(report, &self.plugin, described);
 }
 
+bool variables_are_open(void)
+{
+    return is_open;
+}
+
 void variables_close(void)
 {
+    pvars_close();
     cvar_close_named();
     if (is_open && self.plugin.ops->close_mpi_t)
         PMPI_T_finalize();

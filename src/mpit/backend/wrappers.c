@@ -3,6 +3,7 @@
 #include "mpit/backend/agree.h"
 #include "mpit/backend/birth.h"
 #include "mpit/backend/bytes.h"
+#include "mpit/backend/pvars.h"
 #include "mpit/backend/route.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own */
@@ -113,6 +114,17 @@ HOT void count_collective(struct communicator *record)
     WRAP_BIRTH(name, parameters, arguments, parent, birth_end_gather(visit, parent, MADE))
 #define WRAP_OPEN(name, parameters, arguments, bytes, parent)                                      \
     WRAP_BIRTH(name, parameters, arguments, parent, birth_end(visit))
+
+#define WRAP_WINDOW(name, parameters, arguments, bytes)                                            \
+    WRAP_BIRTH(name, parameters, arguments, comm,                                                  \
+               end_window(visit, status_ == MPI_SUCCESS ? handle : NULL))
+
+static void end_window(struct visit visit, const MPI_Win *made)
+{
+    if (made)
+        pvars_offer_window(*made);
+    birth_end(visit);
+}
 
 #include "gen/calls-wrappers.inc"
 

@@ -61,8 +61,7 @@ bool cvar_type_of(MPI_Datatype datatype, struct cvar_type *type)
     return false;
 }
 
-/* MPI_T_cvar_get_info, for the name and type alone. */
-static bool identify(int index, char name[NAME_ROOM], struct cvar_type *type)
+bool cvar_identify(int index, char name[NAME_ROOM], struct cvar_type *type)
 {
     int length = NAME_ROOM, no_description = 0, verbosity, binding, scope;
     MPI_Datatype datatype;
@@ -76,7 +75,7 @@ int cvar_open(struct cvar *cvar, const struct plugin *plugin, int index)
 {
     char name[NAME_ROOM];
     *cvar = (struct cvar){.index = index};
-    if (!identify(index, name, &cvar->type) ||
+    if (!cvar_identify(index, name, &cvar->type) ||
         plugin_set_has(plugin, plugin->ops->untouchable, name) ||
         PMPI_T_cvar_handle_alloc(index, NULL, &cvar->handle, &cvar->count) != MPI_SUCCESS)
         return -1;
@@ -122,7 +121,7 @@ static int index_of(const char *wanted)
     for (int index = 0; index < count; index++) {
         char name[NAME_ROOM];
         struct cvar_type type;
-        if (identify(index, name, &type) && same(name, wanted))
+        if (cvar_identify(index, name, &type) && same(name, wanted))
             return index;
     }
     return -1;
@@ -179,13 +178,14 @@ static int read_string(const struct cvar *cvar, struct buffer *value)
     return status == MPI_SUCCESS ? 0 : -1;
 }
 
-int cvar_read(const struct cvar *cvar, struct buffer *value)
+void cvar_format(const struct cvar *cvar, const void *buffer, struct buffer *value)
 {
-    if (cvar->type.kind == CVAR_STRING)
-        return read_string(cvar, value);
     union elements got = {0};
-    if (PMPI_T_cvar_read(cvar->handle, &got) != MPI_SUCCESS)
-        return -1;
+    if (cvar->type.kind == CVAR_STRING)
+        buffer_add(value, buffer, strlen(buffer));
+    if (cvar->type.kind == CVAR_STRING || cvar->count < 1 || cvar->count > MOST_ELEMENTS)
+        return;
+    memcpy(got.bytes, buffer, (size_t)cvar->count * cvar->type.size);
     locale_t theirs = use_c_locale();
     for (int i = 0; i < cvar->count; i++) {
         bool wide = cvar->type.size == 8;
@@ -200,6 +200,16 @@ int cvar_read(const struct cvar *cvar, struct buffer *value)
             buffer_printf(value, "%" PRIu64, wide ? got.u64[i] : got.u32[i]);
     }
     uselocale(theirs);
+}
+
+int cvar_read(const struct cvar *cvar, struct buffer *value)
+{
+    if (cvar->type.kind == CVAR_STRING)
+        return read_string(cvar, value);
+    union elements got = {0};
+    if (PMPI_T_cvar_read(cvar->handle, &got) != MPI_SUCCESS)
+        return -1;
+    cvar_format(cvar, &got, value);
     return value->failed ? -1 : 0;
 }
 

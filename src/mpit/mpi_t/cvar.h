@@ -24,6 +24,9 @@ struct cvar {
 /* False for a datatype that MPI_T has no business using. */
 bool cvar_type_of(MPI_Datatype datatype, struct cvar_type *type);
 
+/* MPI_T_cvar_get_info, for the name and type alone. */
+bool cvar_identify(int index, char name[NAME_ROOM], struct cvar_type *type);
+
 /* Fails for a variable that is gone, is bound to an object, or is known to crash. */
 int cvar_open(struct cvar *cvar, const struct plugin *plugin, int index);
 void cvar_close(struct cvar *cvar);
@@ -33,6 +36,8 @@ void cvar_close_named(void);
 
 /* Values are text, in the form that struct variable has. */
 int cvar_read(const struct cvar *cvar, struct buffer *value);
+/* The same for a buffer in the form that MPI_T takes. It uses only `type` and `count`. */
+void cvar_format(const struct cvar *cvar, const void *buffer, struct buffer *value);
 int cvar_write(const struct cvar *cvar, const char *value);
 
 /* For a single integer or bool: sets it, even if MPI_T calls it read-only, and gives the old

@@ -1,0 +1,15 @@
+/* Performance variables, as users ask for them. */
+#ifndef MPIT_CORE_PVAR_H
+#define MPIT_CORE_PVAR_H
+
+#include "core/plugin.h"
+#include "core/report.h"
+
+/* Whether $MPIT_PVARS asks for them all to be started, and sampled into the log. */
+bool pvars_wanted(void);
+
+/* In any case. The error offers the nearest name, or says why the library has none. */
+const struct pvar *pvar_resolve(const struct report *report, const struct plugin *plugin,
+                                const char *typed, struct mpit_error *err);
+
+#endif

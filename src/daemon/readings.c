@@ -1,0 +1,192 @@
+#include "daemon/readings.h"
+
+#include <stdlib.h>
+
+#include "core/base.h"
+#include "core/pack.h"
+#include "core/pvar.h"
+#include "daemon/counters.h"
+
+#define READ_PATIENCE 0.25          /* seconds */
+#define ACTION_GRACE (NS_PER_S / 4) /* for a rank that began just before the query expired */
+
+static const char *const verbs[] = {[PVAR_READ] = "read",
+                                    [PVAR_START] = "start",
+                                    [PVAR_STOP] = "stop",
+                                    [PVAR_RESET] = "reset",
+                                    [PVAR_WRITE] = "write"};
+
+static int check_action(struct pvar_query *query, const struct record *record,
+                        const struct setting *typed, struct mpit_error *err)
+{
+    const struct pvar *pvar =
+        pvar_resolve(&record->known, &record->plugin, text_or(typed->name, ""), err);
+    if (!pvar)
+        return -1;
+    text_copy(query->name, sizeof query->name, pvar->name);
+    if (pvar->unusable)
+        return FAIL(err, "%s is left alone: %s", pvar->name, pvar->unusable);
+    if (query->action == PVAR_STOP && pvar->continuous)
+        return FAIL(err, "%s always runs; the library cannot stop it", pvar->name);
+    if (query->action == PVAR_WRITE && pvar->read_only)
+        return FAIL(err, "the library lets %s only be read", pvar->name);
+    if (query->action != PVAR_WRITE)
+        return 0;
+    /* WRITE_RULE */
+    char *end;
+    query->value = strtod(text_or(typed->value, ""), &end);
+    if (end == typed->value || *end || !(query->value >= 0 && query->value <= UINT32_MAX))
+        return FAIL(err, "%s takes a number from 0 to %u", pvar->name, UINT32_MAX);
+    return 0;
+}
+
+static int check_object(struct pvar_query *query, const struct record *record, const char *typed,
+                        struct mpit_error *err)
+{
+    struct report job = {0};
+    counters_report_comms(record->host, &job);
+    const struct comm *comm = comm_resolve(&job, typed, err);
+    if (comm)
+        text_copy(query->object, sizeof query->object, comm->id);
+    report_free(&job);
+    return comm ? 0 : -1;
+}
+
+bool readings_concern(const struct record *record, const struct report *asked)
+{
+    const char *verb = asked->requests.rows[0].verb;
+    if (!same(verb, "set"))
+        return !same(verb, "report") && !same(verb, "undo");
+    FOR_EACH (setting, asked->settings) {
+        if (setting->name && pvar_resolve(&record->known, &record->plugin, setting->name, NULL))
+            return true;
+    }
+    return false;
+}
+
+int readings_plan(struct pvar_query *query, const struct record *record, const struct report *asked,
+                  struct mpit_error *err)
+{
+    const struct request *request = asked->requests.rows;
+    const char *verb = same(request->verb, "set") ? "write" : request->verb;
+    *query = (struct pvar_query){0};
+    while (query->action < COUNT_OF(verbs) && !same(verbs[query->action], verb))
+        query->action++;
+    if (query->action == COUNT_OF(verbs))
+        return FAIL(err, "the job's mpitd is too old for that request");
+    double patience = query->action != PVAR_READ && request->timeout > 0
+                          ? LESSER(request->timeout, 60)
+                          : READ_PATIENCE;
+    query->expires = clock_ns() + (int64_t)(patience * 1e9);
+    if (query->action == PVAR_READ)
+        return 0;
+    if (asked->settings.count != 1)
+        return FAIL(err, "performance variables are changed one at a time");
+    if (check_action(query, record, asked->settings.rows, err) < 0)
+        return -1;
+    return request->comm ? check_object(query, record, request->comm, err) : 0;
+}
+
+void readings_ask(struct poll *poll, const struct host *host, const struct pvar_query *query)
+{
+    *poll = (struct poll){*query, true};
+    poll->query.number = 0;
+    uint32_t number = host->members[0].page->pvar_query.number + 1;
+    FOR_EACH_MEMBER (member, host) {
+        member->page->pvar_query.number = 0;
+        atomic_thread_fence(memory_order_release);
+        member->page->pvar_query = poll->query;
+        member->page->pvar_query.number = number;
+        for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++)
+            member->page->lanes[i].now.attention = 1;
+    }
+    poll->query.number = number;
+}
+
+bool readings_are_in(struct poll *poll, const struct host *host)
+{
+    bool waiting = false;
+    FOR_EACH_MEMBER (member, host)
+        waiting |= member->page->pvar_answer.number != poll->query.number &&
+                   same(member_state(member), "running");
+    poll->active = waiting && clock_ns() < poll->query.expires +
+                                               (poll->query.action == PVAR_READ ? 0 : ACTION_GRACE);
+    return !poll->active;
+}
+
+void readings_outcome(const struct poll *poll, const struct host *host, struct report *reply)
+{
+    struct change *change = REPORT_ADD(reply, changes);
+    int64_t silent = 0, refusing = 0, done = 0;
+    FOR_EACH_MEMBER (member, host) {
+        const struct pvar_answer *answer = &member->page->pvar_answer;
+        bool answered = answer->number == poll->query.number;
+        silent += !answered;
+        refusing += answered && answer->failed && !answer->done;
+        done += answered && answer->done;
+    }
+    change->comm = *poll->query.object ? report_text(reply, poll->query.object) : NULL;
+    change->ranks = done + silent + refusing;
+    change->ranks_changed = done;
+    change->outcome = done                  ? (silent || refusing ? "partial" : "applied")
+                      : silent && !refusing ? "timed-out"
+                                            : "refused";
+    if (refusing)
+        change->reason = report_printf(reply, "the library would not %s %s",
+                                       verbs[poll->query.action], poll->query.name);
+    else if (silent)
+        change->reason = "some ranks made no MPI call in time";
+    else if (!done)
+        change->reason =
+            report_printf(reply, "the job has no object that %s can be bound to", poll->query.name);
+}
+
+static void read_answer(const struct member *member, struct report *report)
+{
+    const struct pvar_answer *answer = &member->page->pvar_answer;
+    struct report theirs = {0};
+    uint32_t number = answer->number;
+    if (number &&
+        unpack_shared(&theirs, answer->readings, answer->size, sizeof answer->readings) == 0 &&
+        number == answer->number) {
+        FOR_EACH (reading, theirs.readings) {
+            reading->rank = member->page->rank;
+            report_add_copy(report, TABLE_readings, reading);
+        }
+    }
+    report_free(&theirs);
+}
+
+static void add_to_spread(struct report *report, const struct reading *reading)
+{
+    struct spread *spread = NULL;
+    FOR_EACH (each, report->spreads) {
+        if (same(each->object, reading->object) && same(each->name, reading->name) &&
+            same(each->class, reading->class))
+            spread = each;
+    }
+    if (!spread) {
+        spread = REPORT_ADD(report, spreads);
+        *spread = (struct spread){reading->time,
+                                  reading->name,
+                                  reading->class,
+                                  reading->object,
+                                  .running = true,
+                                  .minimum = reading->value,
+                                  .maximum = reading->value};
+    }
+    spread->time = LESSER(spread->time, reading->time);
+    spread->running &= reading->running;
+    spread->minimum = LESSER(spread->minimum, reading->value);
+    spread->maximum = GREATER(spread->maximum, reading->value);
+    spread->mean += (reading->value - spread->mean) / (double)++spread->ranks;
+    spread->rate += reading->rate;
+}
+
+void readings_report(const struct host *host, struct report *report)
+{
+    FOR_EACH_MEMBER (member, host)
+        read_answer(member, report);
+    FOR_EACH (reading, report->readings)
+        add_to_spread(report, reading);
+}
