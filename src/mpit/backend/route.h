@@ -19,6 +19,7 @@ struct route {
     bool plain;      /* a call needs nothing but `target` */
     bool stale;      /* the settings have changed since it was built */
     bool has_twin;
+    bool as_bytes; /* a broadcast goes through recast_bcast() */
     unsigned conditions;
     struct holds in_call; /* during a call, these have the values to put back */
 };
