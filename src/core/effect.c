@@ -68,6 +68,8 @@ bool effect_contradicted(enum mpit_effect effect, unsigned seen)
         return seen & SEEN_HARM || (read && !(seen & (SEEN_CALLS | SEEN_OBJECTS | SEEN_FINALIZE)));
     if (effect == MPIT_NEW_COMM)
         return seen & SEEN_HARM || (read && !(seen & SEEN_COMM));
+    if (effect == MPIT_CONSTANT)
+        return read;
     return effect != MPIT_UNKNOWN && effect_measured(seen).effect >= MPIT_NEW_COMM;
 }
 

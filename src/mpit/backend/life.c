@@ -6,6 +6,7 @@
 #include "core/pack.h"
 #include "mpit/backend/birth.h"
 #include "mpit/backend/channel.h"
+#include "mpit/backend/launch.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/variables.h"
@@ -30,6 +31,7 @@ void mpit_backend_attach(const struct front *front)
     self.front = front;
     self.channel = MPI_COMM_NULL;
     memcpy(real, front->real, sizeof real);
+    launch_apply(); /* here, since the first call may be MPI_T_init_thread */
     static const enum call_id before_init[] = {CALL_Init, CALL_Init_thread, CALL_T_init_thread,
                                                CALL_T_cvar_handle_alloc, CALL_T_cvar_write};
     for (size_t i = 0; i < COUNT_OF(before_init); i++)
@@ -63,6 +65,8 @@ static void publish_catalog(bool described)
     job->thread_level = level_name(self.thread_level);
     job->ranks = self.size;
     variables_open(&report, described);
+    if (described)
+        launch_report(&report);
     pack_report(&packed, &report, PART_ALL);
     if (!packed.failed && packed.size <= PAGE_CATALOG) {
         memcpy(self.page->catalog, packed.data, packed.size);
@@ -131,6 +135,8 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
     if (status == MPI_SUCCESS) {
         PMPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
         PMPI_Comm_size(MPI_COMM_WORLD, &self.size);
+        if (self.rank == 0)
+            launch_warn();
         if ((!announced || start_watching(call, &err) < 0) && self.rank == 0)
             rank_warn("%s; the job runs on unwatched", err.text);
     }
