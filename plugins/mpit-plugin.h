@@ -109,6 +109,12 @@ struct mpit_rename {
     const char *why;             /* a clause; NULL if the library itself accepts the name */
 };
 
+/* A value that starts with a comma is added to a list of components, if the user has given one. */
+struct mpit_setting {
+    const char *name, *versions;
+    const char *value;
+};
+
 /* What a library records about a variable, and MPI_T does not show. */
 struct mpit_origin {
     const char *source; /* "default", "environment", "file" or "library" */
@@ -168,7 +174,8 @@ struct mpit_plugin {
 
     /* Performance variables that crash a process that uses them. */
     const struct mpit_variable_set *untouchable_pvars;
-    const char *why_no_pvars; /* a clause, for a build that has none */
+    const struct mpit_setting *for_pvars; /* launch settings that make it offer more of them */
+    const char *why_no_pvars;             /* a clause, for a build that has none */
 
     /* The names that its launcher may have, best first, and an option that lets it start more
      * ranks than there are cores. */

@@ -23,6 +23,9 @@ for name in openmpi openmpi5; do
     ok "a forced algorithm opens its gate" test "${out##* }" = allreduce=2x2048 -a "$usual" != allreduce=2x2048
     unlike "and does not wake one that was dormant" "$out" pipeline
     like "which is noted" "$(notes)" "dormant: $bcast was pipeline"
+
+    monitors() { mpit-vars --job last --pvars --json 2>/dev/null | jq 'any(.name | test("monitoring"))'; }
+    is "--pvars turns monitoring on" "$(monitors) $(through 2 --pvars >/dev/null && monitors)" "false true"
 done
 
 if use_library openmpi; then

@@ -64,10 +64,13 @@ is "a crash costs one variable" \
 # With a plugin that has neither rules nor addresses, all that is known is what the probe finds.
 mkdir "$scratch/plugins" && cp "$build/t/fixtures/site-plugin.so" "$scratch/plugins"
 export MPIT_PLUGIN_PATH=$scratch/plugins
-size=MPIR_CVAR_ALLREDUCE_SHORT_MSG_SIZE
-is "unknown before it is measured" "$(effect $size)" "unknown null"
-mpit-probe --mpi "$mpi" --launcher "${launcher[4]}" $size >/dev/null
-like "and kept for this build afterwards" "$(effect $size)" 'measured|unknown'
+least=MPIR_CVAR_BCAST_MIN_PROCS
+is "unknown before it is measured" "$(effect $least)" "unknown null"
+mpit-probe --mpi "$mpi" --launcher "${launcher[-1]}" $least >/dev/null
+is "and live afterwards" "$(effect $least)" "live measured"
+start_pulse 2
+like "which lets mpit-set change it" "$(mpit-set $least=1 --json | jq -r .outcome)" applied
+stop_job
 unset MPIT_PLUGIN_PATH
 
 for name in "${all_libraries[@]}"; do

@@ -14,6 +14,10 @@ static const struct mpit_variable_set untouchable[] = {
 /* They call into libpsm2, which is started only if that transport is chosen. */
 static const struct mpit_variable_set untouchable_pvars[] = {{"mtl_psm2_*", NULL}, {0}};
 
+/* Level 2 keeps the messages inside collectives out of the program's counts. */
+static const struct mpit_setting for_pvars[] = {
+    {"pml_monitoring_enable", NULL, "2"}, {"pml", NULL, ",monitoring"}, {0}};
+
 static const struct mpit_variable_set open_ended[] = {{"*_verbose", NULL}, {0}};
 
 /* What mpirun, or the library itself, puts into a rank's environment. */
@@ -63,6 +67,7 @@ const struct mpit_plugin mpit_plugin = {
     .no_files = "OMPI_MCA_mca_base_param_files=none",
     .constant_scope_is_settable = true,
     .untouchable_pvars = untouchable_pvars,
+    .for_pvars = for_pvars,
     .why_no_pvars = "none of the components that offer them is in use",
     .launchers = (const char *const[]){"mpirun.openmpi", "mpirun", NULL},
     .oversubscribe = "--oversubscribe",

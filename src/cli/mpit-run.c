@@ -73,6 +73,7 @@ static int pass_settings(const struct words *files, const struct words *settings
 int main(int argc, char **argv)
 {
     static struct words settings, files;
+    bool pvars = false;
     const struct command command = {
         .name = "mpit-run",
         .usage = "[OPTION]... -- LAUNCHER [ARGUMENT]... PROGRAM [ARGUMENT]...",
@@ -83,6 +84,8 @@ int main(int argc, char **argv)
                 {"set", 's', "NAME=VALUE", "set a variable before MPI_Init", .values = &settings},
                 {"file", 'f', "FILE", "set those in a file, one NAME=VALUE on each line",
                  .values = &files},
+                {"pvars", .help = "turn on performance variables, and sample them into the log",
+                 .given = &pvars},
                 {0},
             },
         .examples = "mpit-run -- mpirun -n 4 ./app\n"
@@ -99,6 +102,8 @@ int main(int argc, char **argv)
     }
     if (pass_settings(&files, &settings, argv + first) != EXIT_DONE)
         return EXIT_FAILED;
+    if (pvars)
+        setenv("MPIT_PVARS", "1", 1);
     struct mpit_error err;
     int status = launcher_exec(argv + first, &err);
     command_fail("%s", err.text);

@@ -180,6 +180,24 @@ static void bring_needs(struct planner *planner, struct setting setting)
     }
 }
 
+static void offer_pvars(struct planner *planner)
+{
+    struct report *report = &planner->plan->report;
+    for (const struct mpit_setting *row = planner->plugin.ops->for_pvars; row && row->name; row++) {
+        const struct variable *variable = variable_find(&planner->library, row->name);
+        const struct setting *by_user = planned(planner, row->name);
+        if (!variable || !plugin_version_in(&planner->plugin, row->versions))
+            continue;
+        const char *value = row->value,
+                   *now = by_user ? by_user->value : text_or(variable->value, "");
+        if (*value == ',' && *now && *now != '^' && !text_in_list(now, value + 1))
+            value = report_printf(report, "%s%s", now, value);
+        else if (*value == ',' || by_user || !same(variable->source, "default"))
+            continue;
+        plan_setting(planner, variable, value);
+    }
+}
+
 static void describe(struct planner *planner, const struct setting *setting)
 {
     struct choice choice;
@@ -202,6 +220,8 @@ static int make(struct planner *planner, const struct report *asked)
         if (accept(planner, setting, &why) < 0)
             report_note(report, "refused", "%s", why.text);
     }
+    if (planner->plan->for_pvars)
+        offer_pvars(planner);
     rehearse(planner);
 
     size_t by_user = report->settings.count;
@@ -218,12 +238,13 @@ int launch_plan_make(struct launch_plan *plan, const struct report *asked, const
                      int64_t ranks, struct mpit_error *err)
 {
     struct planner planner = {.plan = plan, .path = library_path, .ranks = ranks};
+    bool wanted = asked->settings.count || plan->for_pvars;
     int status = 0;
     FOR_EACH (note, asked->notes)
         report_add_copy(&plan->report, TABLE_notes, note);
-    if (asked->settings.count)
+    if (wanted)
         status = inspect_library(&planner.library, library_path, NULL, err);
-    if (asked->settings.count && status == 0) {
+    if (wanted && status == 0) {
         planner.plugin = plugin_find(planner.library.jobs.rows->library_text);
         if (asked->failed || make(&planner, asked) < 0)
             status = FAIL(err, "out of memory");

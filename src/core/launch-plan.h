@@ -11,6 +11,7 @@ enum { RANKS_UNKNOWN = 0, RANKS_NOT_YET_KNOWN = -1 };
 
 /* Start it zeroed. */
 struct launch_plan {
+    bool for_pvars; /* set this to also plan what makes the library offer more pvars */
     /* `settings` are those that passed, by their present names, and then what they need. A note
      * of kind "refused" explains each that did not pass; other notes explain the rest. */
     struct report report;

@@ -5,6 +5,7 @@
 #include "core/assignments.h"
 #include "core/audit.h"
 #include "core/launch-plan.h"
+#include "core/pvar.h"
 #include "core/value.h"
 #include "core/variable.h"
 #include "mpit/backend/rank.h"
@@ -28,6 +29,7 @@ void launch_apply(void)
     struct report asked = {0};
     struct mpit_error err;
     assignments_from_environment(&asked);
+    plan.for_pvars = pvars_wanted();
     if (launch_plan_make(&plan, &asked, self.front->library_path, job_size(), &err) < 0)
         report_note(&plan.report, "refused", "none could be checked: %s", err.text);
     report_free(&asked);
