@@ -1,8 +1,8 @@
 # The style checks. A file that has passed clang-tidy is not checked again until something changes.
 
-C_FILES := $(shell find src plugins t examples -name '*.[ch]')
-SHELL_FILES := $(shell grep -rlE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell' .ci scripts t examples)
-TIDY_FLAGS := $(LANGUAGE) -It $(LIBRARY_CFLAGS) -isystem $(MPI_INCLUDE_$(firstword $(ABIS)))
+C_FILES := $(shell find src plugins t examples bench -name '*.[ch]')
+SHELL_FILES := $(shell grep -rlE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell' .ci scripts t examples bench)
+TIDY_FLAGS := $(LANGUAGE) -It -Iexamples $(LIBRARY_CFLAGS) -isystem $(MPI_INCLUDE_$(firstword $(ABIS)))
 
 .PHONY: lint format
 lint: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
