@@ -71,5 +71,8 @@ $(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/
 endef
 $(foreach abi,$(ABIS),$(eval $(call ABI_RULES,$(abi))))
 
+# Adding to two neighbouring counters with vector instructions takes more than two additions.
+$(BUILD)/obj/%/wrappers.o: COMPILE += -fno-tree-slp-vectorize -g1
+
 include $(filter-out mk/build.mk,$(sort $(wildcard mk/*.mk)))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

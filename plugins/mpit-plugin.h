@@ -52,7 +52,12 @@ enum mpit_condition {
     MPIT_IN_PLACE = 1 << 6,
     MPIT_NOT_IN_PLACE = 1 << 7,
     MPIT_ELEMENT_PER_RANK = 1 << 8, /* a reduction of at least as many elements as ranks */
+    /* A blocking broadcast with one datatype on all ranks. mpit meets it by passing bytes. */
+    MPIT_AS_BYTES = 1 << 9,
 };
+
+/* As a restriction's `algorithms`, for a parameter: every value but 0. */
+#define MPIT_UNLESS_ZERO "not 0"
 
 struct mpit_restriction {
     const char *name, *versions;

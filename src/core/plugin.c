@@ -242,6 +242,8 @@ const char *condition_describe(enum mpit_condition condition)
         return "separate send and receive buffers";
     case MPIT_ELEMENT_PER_RANK:
         return "at least one element for each rank";
+    case MPIT_AS_BYTES:
+        return "less than 2 GiB of data";
     }
     return "what no call has";
 }

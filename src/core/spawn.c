@@ -20,18 +20,16 @@ struct launch {
     char **environment;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
-    int error;
 };
 
 /* The go-between. It borrows the caller's memory, so that a large rank is not copied, and it
- * never calls exec, which would turn its exit signal back into SIGCHLD. */
+ * never calls exec, which would turn its exit signal back into SIGCHLD. It exits with an errno. */
 static int go_between(void *argument)
 {
     struct launch *launch = argument;
     pid_t pid;
-    launch->error = posix_spawn(&pid, launch->argv[0], &launch->files, &launch->attributes,
-                                launch->argv, launch->environment);
-    return 0;
+    return posix_spawn(&pid, launch->argv[0], &launch->files, &launch->attributes, launch->argv,
+                       launch->environment);
 }
 
 static void plan_files(posix_spawn_file_actions_t *files, int fd)
@@ -78,7 +76,8 @@ static char **without_preload(void)
 
 int spawn_detached(char *const argv[], int fd)
 {
-    struct launch launch = {.argv = argv, .environment = without_preload(), .error = ENOMEM};
+    struct launch launch = {.argv = argv, .environment = without_preload()};
+    int error = ENOMEM, status = 0;
     char *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     plan_files(&launch.files, fd);
@@ -89,10 +88,9 @@ int spawn_detached(char *const argv[], int fd)
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &before);
         pid_t pid = clone(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, &launch);
-        if (pid < 0)
-            launch.error = errno;
-        else
-            waitpid(pid, NULL, (int)__WCLONE);
+        if (pid > 0)
+            waitpid(pid, &status, __WALL);
+        error = pid < 0 ? errno : WEXITSTATUS(status);
         pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
 
@@ -101,6 +99,6 @@ int spawn_detached(char *const argv[], int fd)
     if (stack != MAP_FAILED)
         munmap(stack, STACK_SIZE);
     free(launch.environment);
-    errno = launch.error;
+    errno = error;
     return errno ? -1 : 0;
 }

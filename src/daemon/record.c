@@ -55,7 +55,7 @@ static void describe_job(struct record *record)
     job->mpit_version = MPIT_VERSION;
     job->ranks_seen = (int64_t)host->count;
     job->started = host->started;
-    if (host->roll->verdict == ROLL_PARTIAL)
+    if (host->roll->verdict == ROLL_PARTIAL || job->ranks_seen < job->ranks)
         report_note(known, "partial",
                     "only the ranks on %s that had the shim were watched, and "
                     "settings could not be changed",

@@ -21,6 +21,7 @@ enum {
     PAGE_CATALOG = 8 << 20,
     ORDER_SETTINGS = 32,
     SIZE_CLASSES = 32, /* class k is calls of 4^k bytes up to 4^(k+1); class 0 includes none */
+    DATATYPE_BITS = 8,
     COMM_NAME_ROOM = 128,
 };
 
@@ -42,9 +43,11 @@ struct lane_state {
 struct lane {
     _Alignas(128) struct lane_state now;
     struct {
-        _Atomic uintptr_t handle;
-        uint64_t size;
-    } datatypes[64]; /* the thread's own cache */
+        uint64_t bytes;
+        struct communicator *comm;
+    } last; /* the thread's own notes on its call, like the cache below */
+    uintptr_t datatypes[1 << DATATYPE_BITS];
+    uint64_t datatype_sizes[1 << DATATYPE_BITS];
     struct tally by_call[CALL_COUNT];
     struct tally by_slot[PAGE_COMMS];
     uint64_t sizes[CALL_COUNT][SIZE_CLASSES];
@@ -176,7 +179,7 @@ struct page {
 };
 
 /* The roll call: one for all the ranks of a job on a host. See backend/roll.c. */
-enum roll_verdict { ROLL_UNDECIDED, ROLL_COMPLETE, ROLL_PARTIAL };
+enum roll_verdict { ROLL_UNDECIDED, ROLL_COMPLETE, ROLL_PARTIAL, ROLL_SESSIONS };
 
 struct roll {
     uint64_t layout;

@@ -90,8 +90,8 @@ uint64_t lane_learn_datatype(struct lane *lane, MPI_Datatype datatype)
     if (datatype == MPI_DATATYPE_NULL || PMPI_Type_size_x(datatype, &size) != MPI_SUCCESS ||
         size < 0)
         return 0;
-    lane->datatypes[HANDLE_HASH(datatype, 6)].size = (uint64_t)size;
-    lane->datatypes[HANDLE_HASH(datatype, 6)].handle = (uintptr_t)datatype;
+    lane->datatype_sizes[HANDLE_HASH(datatype, DATATYPE_BITS)] = (uint64_t)size;
+    lane->datatypes[HANDLE_HASH(datatype, DATATYPE_BITS)] = (uintptr_t)datatype;
     return (uint64_t)size;
 }
 
@@ -99,7 +99,8 @@ uint64_t lane_learn_datatype(struct lane *lane, MPI_Datatype datatype)
 int wrap_Type_free(MPI_Datatype *handle)
 {
     for (uint32_t i = 0; handle && i < lanes_used(); i++) {
-        _Atomic uintptr_t *cached = &self.page->lanes[i].datatypes[HANDLE_HASH(*handle, 6)].handle;
+        volatile uintptr_t *cached =
+            &self.page->lanes[i].datatypes[HANDLE_HASH(*handle, DATATYPE_BITS)];
         if (*cached == (uintptr_t)*handle)
             *cached = 0;
     }
@@ -132,5 +133,5 @@ void visit_end(struct visit visit)
     visit.lane->now.slot = visit.outer_slot;
     lane_count(visit.lane, visit.call, 0);
     if (visit.slot < PAGE_COMMS)
-        tally_add(&visit.lane->by_slot[visit.slot], 0);
+        visit.lane->by_slot[visit.slot].calls++;
 }

@@ -11,6 +11,8 @@
 
 /* Gives the thread a lane if it has none, and does what the daemon has asked for. */
 COLD struct lane *lane_attend(void);
+/* Only for a datatype that the library has just accepted: asking the size of a bad one would
+ * raise an error that the program did not. */
 COLD uint64_t lane_learn_datatype(struct lane *lane, MPI_Datatype datatype);
 /* Moves one slot's tallies to SLOT_OTHERS, so that the slot can be used again. */
 void lane_retire_slot(uint32_t slot);
@@ -28,28 +30,10 @@ HOT struct lane *lane_mine(void)
     return UNLIKELY(lane_wants_attention(mpit_lane)) ? lane_attend() : (struct lane *)mpit_lane;
 }
 
-/* Only for a datatype that the library has just accepted: asking the size of a bad one would
- * raise an error that the program did not. */
-HOT uint64_t lane_datatype_size(struct lane *lane, MPI_Datatype datatype)
-{
-    uint32_t place = HANDLE_HASH(datatype, 6);
-    if (UNLIKELY(atomic_load_explicit(&lane->datatypes[place].handle, memory_order_relaxed) !=
-                 (uintptr_t)datatype))
-        return lane_learn_datatype(lane, datatype);
-    return lane->datatypes[place].size;
-}
-
-HOT void tally_add(struct tally *tally, uint64_t bytes)
-{
-    tally->calls++;
-    tally->bytes += bytes;
-}
-
 HOT void lane_count(struct lane *lane, enum call_id call, uint64_t bytes)
 {
-    tally_add(&lane->by_call[call], bytes);
-    if (!__builtin_constant_p(bytes) || bytes)
-        lane->sizes[call][(63U - (unsigned)__builtin_clzll(bytes | 1)) / 2]++;
+    lane->by_call[call].calls++;
+    lane->by_call[call].bytes += bytes;
 }
 
 /* A call that may run the program's callbacks, and so other calls, before it returns. */

@@ -1,100 +1,205 @@
 /* The wrappers: one template for each class in calls.txt. Those that run on every message take
- * no lock, read no clock, allocate nothing and make no system call. */
+ * no lock, read no clock, allocate nothing and make no system call.
+ *
+ * Those have two paths. wrap_X is the quick one: it counts before it calls the library, so that it
+ * has almost nothing to keep in registers, and it calls nothing else. When anything is unusual (a
+ * thread's first call, a new datatype, a request from the daemon) it jumps to general_X instead. */
 #include "mpit/backend/agree.h"
 #include "mpit/backend/birth.h"
 #include "mpit/backend/bytes.h"
 #include "mpit/backend/pvars.h"
+#include "mpit/backend/recast.h"
 #include "mpit/backend/route.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own */
-#define CALL_LIBRARY(name, parameters, arguments) ((int(*) parameters)real[CALL_##name]) arguments
+/* What sets the classes apart. A wrapper has one of these as a constant, so all else folds away. */
+struct traits {
+    enum call_id call;
+    enum { NO_COMM, ON_COMM, BLOCKING, NONBLOCKING } kind; /* the last two: of collective */
+    enum collective collective;
+    bool completes; /* requests */
+    bool moves_data;
+};
 
-#define LEAVE(name, bytes)                                                                         \
-    lane->now.call = CALL_NONE;                                                                    \
-    uint64_t moved = status_ == MPI_SUCCESS ? (bytes) : 0;                                         \
-    lane_count(lane, CALL_##name, moved)
+/* A call's arguments, as far as the wrappers look at them. */
+struct arguments {
+    MPI_Comm *comm; /* points to the parameter, which a route replaces */
+    bool has_peer;
+    int peer, tag;
+    bool in_place;
+    MPI_Op op;
+    MPI_Count count;
+    int request_count;
+    MPI_Request *requests;
+};
 
-#define ENTER_COMM(name)                                                                           \
-    struct lane *lane = lane_mine();                                                               \
-    struct communicator *record = comm_find(comm);                                                 \
-    uint32_t slot = record->slot_index;                                                            \
-    lane->now.slot = slot;                                                                         \
-    lane->now.call = CALL_##name
-
-#define LEAVE_COMM(name, bytes)                                                                    \
-    LEAVE(name, bytes);                                                                            \
-    tally_add(&lane->by_slot[slot], moved)
-
-#define WRAP_PLAIN(name, parameters, arguments, bytes)                                             \
-    static int wrap_##name parameters                                                              \
-    {                                                                                              \
-        struct lane *lane = lane_mine();                                                           \
-        lane->now.call = CALL_##name;                                                              \
-        int status_ = CALL_LIBRARY(name, parameters, arguments);                                   \
-        LEAVE(name, bytes);                                                                        \
-        return status_;                                                                            \
-    }
-
-#define WRAP_WAIT(name, parameters, arguments, bytes, count, requests)                             \
-    static int wrap_##name parameters                                                              \
-    {                                                                                              \
-        struct lane *lane = lane_mine();                                                           \
-        lane->now.call = CALL_##name;                                                              \
-        bool births = UNLIKELY(births_pending);                                                    \
-        if (births)                                                                                \
-            birth_before_wait(count, requests);                                                    \
-        int status_ = CALL_LIBRARY(name, parameters, arguments);                                   \
-        if (births)                                                                                \
-            birth_after_wait();                                                                    \
-        LEAVE(name, bytes);                                                                        \
-        return status_;                                                                            \
-    }
-
-#define WRAP_ON_COMM(name, parameters, arguments, bytes, before)                                   \
-    static int wrap_##name parameters                                                              \
-    {                                                                                              \
-        ENTER_COMM(name);                                                                          \
-        before;                                                                                    \
-        int status_ = CALL_LIBRARY(name, parameters, arguments);                                   \
-        LEAVE_COMM(name, bytes);                                                                   \
-        return status_;                                                                            \
-    }
-
-#define WRAP_P2P(name, parameters, arguments, bytes)                                               \
-    WRAP_ON_COMM(name, parameters, arguments, bytes, (lane->now.peer = peer, lane->now.tag = tag))
-#define WRAP_PERSISTENT(name, parameters, arguments, bytes)                                        \
-    WRAP_ON_COMM(name, parameters, arguments, bytes, record->nonblocking++)
-
-#define WRAP_ROUTED(name, parameters, arguments, bytes, before, collective, in_place, op, count)   \
-    static int wrap_##name parameters                                                              \
-    {                                                                                              \
-        ENTER_COMM(name);                                                                          \
-        before;                                                                                    \
-        struct route *route = record->routes[collective];                                          \
-        if (route && UNLIKELY(!route->plain))                                                      \
-            route = route_enter(record, collective, in_place, op, count);                          \
-        if (route)                                                                                 \
-            comm = route->target;                                                                  \
-        int status_ = CALL_LIBRARY(name, parameters, arguments);                                   \
-        if (route && UNLIKELY(status_ != MPI_SUCCESS || !route->plain))                            \
-            route_leave(record, route, status_);                                                   \
-        LEAVE_COMM(name, bytes);                                                                   \
-        return status_;                                                                            \
-    }
-
-HOT void count_collective(struct communicator *record)
+HOT void publish(struct lane *lane, struct traits traits, struct arguments arguments,
+                 struct communicator *record)
 {
-    struct slot *slot = record->slot;
-    if (UNLIKELY(++slot->collectives == atomic_load_explicit(&slot->trigger, memory_order_relaxed)))
-        agree_on_change(record);
+    lane->by_call[traits.call].calls++;
+    if (traits.kind != NO_COMM) {
+        lane->now.slot = record->slot_index;
+        lane->by_slot[record->slot_index].calls++;
+    }
+    if (arguments.has_peer) {
+        lane->now.peer = arguments.peer;
+        lane->now.tag = arguments.tag;
+    }
+    if (traits.kind == BLOCKING)
+        record->slot->collectives++;
+    if (traits.kind == NONBLOCKING)
+        record->nonblocking++;
+    lane->now.call = traits.call;
 }
 
-#define WRAP_COLL(name, parameters, arguments, bytes, collective, ...)                             \
-    WRAP_ROUTED(name, parameters, arguments, bytes, count_collective(record), collective,          \
-                __VA_ARGS__)
-#define WRAP_ICOLL(name, parameters, arguments, bytes, collective, ...)                            \
-    WRAP_ROUTED(name, parameters, arguments, bytes, record->nonblocking++,                         \
-                COLLECTIVE_NONBLOCKING + collective, __VA_ARGS__)
+/* `calls` is 1, or -1 to take the bytes back. */
+HOT void count_bytes(struct lane *lane, struct traits traits, uint32_t slot, uint64_t bytes,
+                     uint64_t calls)
+{
+    if (!traits.moves_data)
+        return;
+    lane->by_call[traits.call].bytes += calls * bytes;
+    lane->sizes[traits.call][(63U - (unsigned)__builtin_clzll(bytes | 1)) / 2] += calls;
+    if (traits.kind != NO_COMM)
+        lane->by_slot[slot].bytes += calls * bytes;
+}
+
+HOT uint64_t trigger_of(const struct communicator *record)
+{
+    return atomic_load_explicit(&record->slot->trigger, memory_order_relaxed);
+}
+
+HOT struct route *route_of(const struct communicator *record, struct traits traits)
+{
+    return traits.collective == COLLECTIVE_NONE ? NULL : record->routes[traits.collective];
+}
+
+HOT bool is_usual(const struct lane *lane, struct traits traits, const struct communicator *record)
+{
+    if (lane_wants_attention(&lane->now) || (traits.completes && births_pending))
+        return false;
+    if (traits.kind == NO_COMM)
+        return true;
+    if (!record || (traits.kind == BLOCKING && record->slot->collectives + 1 == trigger_of(record)))
+        return false;
+    return !route_of(record, traits) || route_of(record, traits)->plain;
+}
+
+HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments arguments,
+                       struct communicator *record, uint64_t bytes)
+{
+    if (traits.collective != COLLECTIVE_NONE) {
+        if (route_of(record, traits))
+            *arguments.comm = route_of(record, traits)->target;
+        lane->last.comm = record;
+    }
+    if (traits.moves_data)
+        lane->last.bytes = bytes;
+    count_bytes(lane, traits, record ? record->slot_index : 0, bytes, 1);
+    publish(lane, traits, arguments, record);
+}
+
+/* A call that failed moved nothing. If an error handler has made calls meanwhile, what it was
+ * counted with is lost; but a call on a twin has no handler until route_leave(). */
+static COLD int fail_quickly(struct lane *lane, const struct traits *traits, int status)
+{
+    if (lane->now.call == traits->call) {
+        count_bytes(lane, *traits, lane->now.slot % PAGE_COMMS, lane->last.bytes, (uint64_t)-1);
+        if (route_of(lane->last.comm, *traits))
+            route_leave(lane->last.comm, route_of(lane->last.comm, *traits), status);
+    }
+    lane->now.call = CALL_NONE;
+    return status;
+}
+
+HOT struct route *enter_generally(struct lane *lane, struct traits traits,
+                                  struct arguments arguments, struct communicator *record)
+{
+    publish(lane, traits, arguments, record);
+    if (traits.kind == BLOCKING && UNLIKELY(record->slot->collectives == trigger_of(record)))
+        agree_on_change(record);
+    if (traits.completes && births_pending)
+        birth_before_wait(arguments.request_count, arguments.requests);
+    struct route *route = route_of(record, traits);
+    if (route && !route->plain)
+        route = route_enter(record, traits.collective, arguments.in_place, arguments.op,
+                            arguments.count);
+    if (route)
+        *arguments.comm = route->target;
+    return route;
+}
+
+HOT void leave_generally(struct lane *lane, struct traits traits, struct communicator *record,
+                         struct route *route, int status)
+{
+    if (route)
+        route_leave(record, route, status);
+    if (traits.completes && births_pending)
+        birth_after_wait();
+    lane->now.call = CALL_NONE;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `values` bring their own */
+#define CALL_LIBRARY(name, parameters, values) ((int(*) parameters)real[CALL_##name]) values
+#define SPREAD(...) __VA_ARGS__
+/* Only MPI_Bcast gets here. The cast lets it compile in the other wrappers, where it folds away. */
+#define CALL_RECAST(parameters, values)                                                            \
+    ((int (*)(struct communicator *, SPREAD parameters))recast)(record, SPREAD values)
+static any_function volatile const recast = (any_function)recast_bcast;
+
+#define WRAP(name, parameters, values, bytes, kind_, collective_, completes_, given)               \
+    static const struct traits traits_##name = {CALL_##name, kind_, collective_, completes_,       \
+                                                sizeof #bytes > sizeof "0"};                       \
+    __attribute__((noinline)) static int general_##name parameters                                 \
+    {                                                                                              \
+        __attribute__((unused)) bool quick = false, known;                                         \
+        struct arguments arguments = {SPREAD given};                                               \
+        struct lane *lane = lane_mine();                                                           \
+        struct communicator *record = kind_ == NO_COMM ? NULL : comm_find(*arguments.comm);        \
+        uint32_t slot = record ? record->slot_index : 0;                                           \
+        struct route *route = enter_generally(lane, traits_##name, arguments, record);             \
+        int outcome = CALL_##name == CALL_Bcast && route && route->as_bytes                        \
+                          ? CALL_RECAST(parameters, values)                                        \
+                          : CALL_LIBRARY(name, parameters, values);                                \
+        leave_generally(lane, traits_##name, record, route, outcome);                              \
+        if (outcome == MPI_SUCCESS)                                                                \
+            count_bytes(lane, traits_##name, slot, bytes, 1);                                      \
+        return outcome;                                                                            \
+    }                                                                                              \
+    static int wrap_##name parameters                                                              \
+    {                                                                                              \
+        __attribute__((unused)) bool quick = true;                                                 \
+        struct arguments arguments = {SPREAD given};                                               \
+        struct lane *lane = (struct lane *)mpit_lane;                                              \
+        struct communicator *record = kind_ == NO_COMM ? NULL : comm_peek(*arguments.comm);        \
+        bool known = is_usual(lane, traits_##name, record);                                        \
+        uint64_t moved = known ? (bytes) : 0;                                                      \
+        if (UNLIKELY(!known))                                                                      \
+            return general_##name values;                                                          \
+        enter_quickly(lane, traits_##name, arguments, record, moved);                              \
+        int outcome = CALL_LIBRARY(name, parameters, values);                                      \
+        if (UNLIKELY(outcome != MPI_SUCCESS))                                                      \
+            return fail_quickly(lane, &traits_##name, outcome);                                    \
+        lane->now.call = CALL_NONE;                                                                \
+        return outcome;                                                                            \
+    }
+
+#define WRAP_PLAIN(name, parameters, values, bytes)                                                \
+    WRAP(name, parameters, values, bytes, NO_COMM, COLLECTIVE_NONE, false,                         \
+         (NULL, .has_peer = false))
+#define WRAP_WAIT(name, parameters, values, bytes, n, array)                                       \
+    WRAP(name, parameters, values, bytes, NO_COMM, COLLECTIVE_NONE, true,                          \
+         (.request_count = n, .requests = array))
+#define WRAP_P2P(name, parameters, values, bytes)                                                  \
+    WRAP(name, parameters, values, bytes, ON_COMM, COLLECTIVE_NONE, false,                         \
+         (&comm, true, .peer = peer, .tag = tag))
+#define WRAP_PERSISTENT(name, parameters, values, bytes)                                           \
+    WRAP(name, parameters, values, bytes, NONBLOCKING, COLLECTIVE_NONE, false, (.comm = &comm))
+#define WRAP_COLL(name, parameters, values, bytes, collective, is_in_place, ...)                   \
+    WRAP(name, parameters, values, bytes, BLOCKING, collective, false,                             \
+         (&comm, .in_place = is_in_place, __VA_ARGS__))
+#define WRAP_ICOLL(name, parameters, values, bytes, collective, is_in_place, ...)                  \
+    WRAP(name, parameters, values, bytes, NONBLOCKING, COLLECTIVE_NONBLOCKING + collective, false, \
+         (&comm, .in_place = is_in_place, __VA_ARGS__))
 
 #define WRAP_BIRTH(name, parameters, arguments, parent, after)                                     \
     static int wrap_##name parameters                                                              \
