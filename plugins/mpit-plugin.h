@@ -192,6 +192,8 @@ struct mpit_plugin {
     /* Writes the nth name, from 0, that sets a variable in the environment; the first wins over
      * the rest. Without it, they are each of `env_prefixes` and the variable's name. */
     bool (*env_name)(const char *name, const char *description, int nth, char *env, size_t room);
+    /* For what `limits` cannot say: false, with a clause in `why`, if the value is not legal. */
+    bool (*is_legal)(const char *description, const char *value, char *why, size_t room);
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

@@ -20,7 +20,7 @@ for name in openmpi openmpi5; do
     export OMPI_MCA_$bcast=3
     MPIT_SET=coll_tuned_allreduce_algorithm=basic_linear run shimmed 3 effects
     unset OMPI_MCA_$bcast
-    ok "a forced algorithm opens its gate" test "${out##* }" = allreduce=2x2048 -a "$usual" != allreduce=2x2048
+    ok "a forced algorithm opens its gate" test "${out##* }" = allreduce=0x0 -a "$usual" != allreduce=0x0
     unlike "and does not wake one that was dormant" "$out" pipeline
     like "which is noted" "$(notes)" "dormant: $bcast was pipeline"
 
@@ -71,7 +71,7 @@ for name in mpich mpich5 mvapich; do
     MPIT_SET="MPICH_ALLREDUCE_INTRA_ALGORITHM=$number;default_thread_level=MPI_THREAD_MULTIPLE;async_progress=7;bcast_min_procs=1k" \
         run shimmed 4 effects
     like "one by number, a string, and a switch that would abort MPI_Init" "$status $out $err" \
-        "^0 .*threads=3.* mpit: ignored a launch setting: '7' is not a value for MPIR_CVAR_ASYNC_PROGRESS"
+        "^0 .*threads=3.*allreduce=0x0 mpit: ignored a launch setting: '7' is not a value for MPIR_CVAR_ASYNC_PROGRESS"
 done
 
 if use_library mpich; then
@@ -82,7 +82,8 @@ if use_library mpich; then
 fi
 
 if use_library intelmpi; then
-    like "an algorithm by its alias" "$(through 4 -s I_MPI_ADJUST_ALLREDUCE=1)/$(notes | grep -v ^launch)" 'allreduce=2x2048/$'
-    unlike "and another by its name, with a ; in it" "$(through 4 -s 'use_allreduce=8:0-100000;1')" 'allreduce=2x2048|^$'
+    like "an algorithm by its alias" "$(through 4 -s I_MPI_ADJUST_ALLREDUCE=3)/$(notes | grep -v ^launch)" 'allreduce=0x0/$'
+    like "and another by its name, with a ; in it" "$(through 4 -s 'use_allreduce=8:0-100000;1')" allreduce=3x768
+    fails "one that it would ignore" 1 'from 0 to [0-9]+' through 4 -s 'use_allreduce=1:0-9;999'
 fi
 done_testing

@@ -1,6 +1,7 @@
 /* Intel MPI 2021. Its sources are closed, so all of this was observed, on 2021.17. It picks
  * algorithms by strings, which cannot change in a running job: hence no table of algorithms. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "mpich/family.h"
@@ -25,6 +26,24 @@ static bool env_name(const char *name, const char *description, int nth, char *e
     return nth == 0 && snprintf(env, room, "%.*s", (int)strcspn(name, " \n"), name) > 0;
 }
 
+/* An algorithm is "ID[:CONDITIONS][;ID...]", and the library ignores an ID outside the range that
+ * the description gives. */
+static bool is_legal(const char *description, const char *value, char *why, size_t room)
+{
+    static const char mark[] = "range: 0-";
+    const char *range = strstr(description, "<presetid>") ? strstr(description, mark) : NULL;
+    long most = range ? strtol(range + strlen(mark), NULL, 10) : 0;
+    for (char *end; range && *value; value += *value == ';') {
+        long id = strtol(value, &end, 10);
+        if (end == value || id < 0 || id > most || !strchr(":;", *end)) {
+            snprintf(why, room, "an algorithm is a number from 0 to %ld", most);
+            return false;
+        }
+        value += strcspn(value, ";");
+    }
+    return true;
+}
+
 const struct mpit_plugin mpit_plugin = {
     .abi = MPIT_PLUGIN_ABI,
     .size = sizeof mpit_plugin,
@@ -39,4 +58,5 @@ const struct mpit_plugin mpit_plugin = {
     .why_no_pvars = "it registers its few only in MPI_Init; ask a job instead",
     .launchers = (const char *const[]){"mpiexec.hydra", "mpiexec", NULL},
     .env_name = env_name,
+    .is_legal = is_legal,
 };

@@ -77,11 +77,11 @@ static int offer(const struct runner *runner, const char *const *names, size_t c
                  struct mpit_error *err)
 {
     int status = 0;
-    for (size_t first = 0; status == 0 && first < count; first += batch) {
+    for (size_t first = 0, number = 0; status == 0 && first < count; first += batch) {
         struct buffer list = {0};
         for (size_t i = first; i < LESSER(first + batch, count); i++)
             buffer_item(&list, "\n", names[i]);
-        status = library_file_write(file_in(runner, "todo", first / batch).s, &list, err);
+        status = library_file_write(file_in(runner, "todo", number++).s, &list, err);
         buffer_free(&list);
     }
     return status;

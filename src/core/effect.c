@@ -65,7 +65,8 @@ bool effect_contradicted(enum mpit_effect effect, unsigned seen)
 {
     bool read = seen & (SEEN_INIT | SEEN_COMM | SEEN_SETUP | SEEN_CALLS);
     if (effect == MPIT_LIVE)
-        return seen & SEEN_HARM || (read && !(seen & (SEEN_CALLS | SEEN_OBJECTS | SEEN_FINALIZE)));
+        return seen & SEEN_HARM ||
+               (read && !(seen & (SEEN_SETUP | SEEN_CALLS | SEEN_OBJECTS | SEEN_FINALIZE)));
     if (effect == MPIT_NEW_COMM)
         return seen & SEEN_HARM || (read && !(seen & SEEN_COMM));
     if (effect == MPIT_CONSTANT)

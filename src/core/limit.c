@@ -61,9 +61,13 @@ static int check_components(const struct report *report, const struct mpit_limit
     return 0;
 }
 
-static int check(const struct report *report, const struct plugin *plugin, const char *name,
-                 const char *value, struct mpit_error *err)
+static int check(const struct report *report, const struct plugin *plugin,
+                 const struct variable *variable, const char *value, struct mpit_error *err)
 {
+    const char *name = variable->name;
+    if (plugin->ops->is_legal && !plugin->ops->is_legal(text_or(variable->description, ""), value,
+                                                        err->text, sizeof err->text))
+        return -1;
     const struct mpit_parameter *parameter = plugin_parameter(plugin, name, NULL);
     const struct mpit_limit *limit = PLUGIN_ROW(plugin, limits, name);
     if (parameter)
@@ -90,8 +94,7 @@ int limit_check(const struct report *report, const struct plugin *plugin,
 {
     struct mpit_error why;
     /* What the library chose for itself is legal, whatever it means: often -1 for "decide". */
-    if (same(value, variable->default_value) ||
-        check(report, plugin, variable->name, value, &why) == 0)
+    if (same(value, variable->default_value) || check(report, plugin, variable, value, &why) == 0)
         return 0;
     return FAIL(err, "'%s' is not a value for %s: %s", value, variable->name, why.text);
 }

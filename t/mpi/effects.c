@@ -3,7 +3,7 @@
  *   early       opens MPI_T before MPI_Init
  *   NAME VALUE  writes that variable after MPI_Init, by MPI_T and without mpit
  *
- * Rank 0 prints one line of WORD=SEEN:
+ * The last rank prints one line of WORD=SEEN:
  *   write               accepted or refused
  *   eager               whether 8 KiB to itself was sent before it was asked for
  *   threads             the thread level, from 0
@@ -53,13 +53,14 @@ static int is_eager(int rank)
 
 int main(int argc, char **argv)
 {
-    int rank, level;
+    int rank, size, level;
     bool early = argc > 1 && strcmp(argv[1], "early") == 0, writes = argc > 2;
     if (early)
         MPI_T_init_thread(MPI_THREAD_SINGLE, &level);
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (rank != 0 && !freopen("/dev/null", "w", stdout))
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (rank != size - 1 && !freopen("/dev/null", "w", stdout))
         return 1;
     if (writes)
         printf("write=%s ", write_variable(argv[1], argv[2]) ? "accepted" : "refused");

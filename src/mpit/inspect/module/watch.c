@@ -93,7 +93,7 @@ static const void *find_storage(const struct cvar *cvar)
 void watch_begin(const struct plugin *plugin)
 {
     struct buffer names = {0};
-    const void *addresses[PROBE_BATCH];
+    const void *addresses[PROBE_BATCH] = {0};
     int provided;
     library = plugin;
     if (take_batch(&names) && PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided) == MPI_SUCCESS) {

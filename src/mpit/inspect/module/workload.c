@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +16,8 @@
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
 
+enum { NAP_NS = 50000, PERIOD_US = 300 };
+
 static void give_way(int signal)
 {
     static unsigned ticks;
@@ -24,7 +25,7 @@ static void give_way(int signal)
     (void)signal;
     if (++ticks % 16 == 0)
         watch_ease();
-    sched_yield();
+    sleep_ns(NAP_NS); /* after sched_yield(), a kernel may well pick the same rank again */
     errno = saved;
 }
 
@@ -32,7 +33,7 @@ static void give_way(int signal)
  * would then cost a whole time slice. */
 static void share_the_core(bool on)
 {
-    struct timeval period = {0, on ? 200 : 0};
+    struct timeval period = {0, on ? PERIOD_US : 0};
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = give_way, .sa_flags = SA_RESTART}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
 }
