@@ -1,0 +1,46 @@
+/* A job's final settings, as the parts of mpit-log export share them. */
+#ifndef MPIT_CLI_LOG_EXPORT_STATE_H
+#define MPIT_CLI_LOG_EXPORT_STATE_H
+
+#include "core/buffer.h"
+#include "core/plugin.h"
+#include "core/report.h"
+
+struct final_setting {
+    const struct variable *variable;
+    const char *value;
+    const char *source;          /* "environment", "change 2", "needed by NAME" */
+    const struct change *change; /* NULL unless the running job was given it */
+};
+
+struct final_state {
+    const struct report *job;
+    const struct plugin *plugin;
+    const struct comm *comm; /* whose own settings count, or NULL */
+    bool everywhere; /* it will hold on every communicator: leave out what suits only some */
+
+    struct final_setting *rows;
+    size_t count;
+    /* What the reader should know. A note of kind "missing" makes the export incomplete. */
+    struct report report;
+};
+
+/* Fills in the last three fields from the first four. False if memory ran out. */
+bool final_state_make(struct final_state *state);
+void final_state_free(struct final_state *state);
+/* The variable's final value, set or not. NULL if there is none, or it is unknown. */
+const char *final_value(const struct final_state *state, const char *name);
+/* The value as the library wants it written. It lasts as long as the state. */
+const char *final_spelling(struct final_state *state, const struct final_setting *setting);
+
+/* Adds one line of shell that sets it, or gives why it cannot. */
+const char *export_env_line(struct buffer *out, struct final_state *state,
+                            const struct final_setting *setting);
+/* Adds one line of comment, whatever the text. */
+void export_comment(struct buffer *out, const char *text);
+/* Adds the rules to `out`, and to `head` what must be the file's first line. With `all_comms`,
+ * every communicator's own algorithms count. */
+int export_rules(struct buffer *head, struct buffer *out, struct final_state *state, bool all_comms,
+                 struct mpit_error *err);
+
+#endif

@@ -1,0 +1,252 @@
+#include "cli/log-export.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/log-export-state.h"
+#include "cli/rules-format.h"
+#include "client/job.h"
+#include "core/base.h"
+#include "core/comms.h"
+#include "core/encoding.h"
+#include "core/history.h"
+#include "core/value.h"
+#include "core/variable.h"
+
+#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+/* A log may come from anywhere, so not even a name is trusted to be one. */
+static bool is_name(const char *name)
+{
+    return *name && !name[strspn(name, WORD)];
+}
+
+void export_comment(struct buffer *out, const char *text)
+{
+    buffer_add(out, "# ", 2);
+    text_printable(out, text);
+    buffer_add(out, "\n", 1);
+}
+
+/* Each of these adds one setting's line, or gives why its form cannot hold the setting. */
+const char *export_env_line(struct buffer *out, struct final_state *state,
+                            const struct final_setting *setting)
+{
+    char env[ENV_NAME_ROOM];
+    if (!plugin_env_name(state->plugin, setting->variable, 0, env) || !is_name(env))
+        return "no plugin says how the environment sets it";
+    struct buffer word = {0};
+    buffer_shell_word(&word, final_spelling(state, setting));
+    buffer_printf(out, "export %s=%s\n", env, buffer_text(&word));
+    out->failed |= word.failed;
+    buffer_free(&word);
+    return NULL;
+}
+
+static const char *mca_line(struct buffer *out, struct final_state *state,
+                            const struct final_setting *setting)
+{
+    const char *value = final_spelling(state, setting);
+    if (strpbrk(value, "\r\n") ||
+        (*value && (strchr(" \t", *value) || strchr(" \t", value[strlen(value) - 1]))))
+        return "a parameter file cannot hold a line break, or a blank at either end of a value";
+    buffer_printf(out, "%s =%s%s\n", setting->variable->name, *value ? " " : "", value);
+    return NULL;
+}
+
+/* Versions 4 and 5 read these files differently; this much means the same to both. */
+static const char *tune_line(struct buffer *out, struct final_state *state,
+                             const struct final_setting *setting)
+{
+    const char *value = final_spelling(state, setting);
+    if (!*value || strpbrk(value, " \t\r\n\"'"))
+        return "a tune file cannot hold an empty value, or one with blanks or quotes";
+    buffer_printf(out, "--mca %s %s\n", setting->variable->name, value);
+    return NULL;
+}
+
+static void add_quoted(struct buffer *out, const char *text, char quote)
+{
+    buffer_add(out, &quote, 1);
+    for (; *text; text++) {
+        buffer_add(out, text, 1);
+        buffer_add(out, text, *text == quote);
+    }
+    buffer_add(out, &quote, 1);
+}
+
+static const char *mpit_line(struct buffer *out, struct final_state *state,
+                             const struct final_setting *setting)
+{
+    const char *value = final_spelling(state, setting);
+    struct buffer read_back = {0};
+    bool survives = encoding_to_lines(&read_back, value, strlen(value)) &&
+                    same(buffer_text(&read_back), value) && !strchr(value, '\n');
+    buffer_free(&read_back);
+    if (!survives)
+        return "a settings file cannot hold a line break or typographic quotes and spaces";
+    buffer_printf(out, "%s = ", setting->variable->name);
+    if (*value && !value[strspn(value, WORD "-+:,./@%^")])
+        buffer_printf(out, "%s", value);
+    else
+        add_quoted(out, value, '"');
+    buffer_add(out, "\n", 1);
+    return NULL;
+}
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless a ' comes first. */
+static void add_cell(struct buffer *out, const char *text, const char *end)
+{
+    struct buffer cell = {0};
+    const char *start = text + strspn(text, " \t\r\n");
+    bool is_number = *text == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789.")];
+    buffer_add(&cell, "'", *start && strchr("=+-@", *start) && !is_number);
+    text_utf8(&cell, text);
+    if (strpbrk(text, ",;\" \t\r\n"))
+        add_quoted(out, buffer_text(&cell), '"');
+    else
+        buffer_add(out, cell.data, cell.size);
+    buffer_printf(out, "%s", end);
+    out->failed |= cell.failed;
+    buffer_free(&cell);
+}
+
+static const char *csv_line(struct buffer *out, struct final_state *state,
+                            const struct final_setting *setting)
+{
+    const char *comm = setting->change ? setting->change->comm : NULL;
+    add_cell(out, setting->variable->name, ",");
+    add_cell(out, final_spelling(state, setting), ",");
+    add_cell(out, comm ? comm_label(state->job, comm) : "", ",");
+    add_cell(out, text_or(setting->source, ""), "\n");
+    return NULL;
+}
+
+static const struct form {
+    const char *name;
+    const char *(*line)(struct buffer *, struct final_state *, const struct final_setting *);
+    const char *title; /* NULL for a table, which has no comments and keeps communicators apart */
+    bool open_mpi_only;
+} forms[] = {
+    {"env", export_env_line, "Environment (read it with '.' before the launcher)", false},
+    {"mca", mca_line, "Parameter file (install it as ~/.openmpi/mca-params.conf)", true},
+    {"tune", tune_line, "Tune file (mpirun --tune FILE)", true},
+    {"rules", NULL, "Rules file for coll_tuned", true},
+    {"mpit", mpit_line, "mpit settings (mpit-run -f FILE)", false},
+    {"csv", csv_line, NULL, false},
+};
+
+static void write_setting(struct buffer *out, const struct form *form, struct final_state *state,
+                          const struct final_setting *setting)
+{
+    const char *name = setting->variable->name;
+    const char *why = is_name(name) ? form->line(out, state, setting) : "that is not a name";
+    if (why)
+        report_note(&state->report, "missing", "%s is left out: %s", name, why);
+}
+
+static void write_other_comms(struct buffer *out, const struct form *form,
+                              struct final_state *state)
+{
+    struct report standing = {0};
+    history_standing(state->job, &standing);
+    FOR_EACH (setting, standing.settings) {
+        const struct change *change = history_change(state->job, setting->change);
+        const struct variable *variable = variable_find(state->job, setting->name);
+        if (!change->comm || !variable || (state->comm && same(change->comm, state->comm->id)) ||
+            (form->title && same(setting->value, final_value(state, setting->name))))
+            continue;
+        const char *source = report_printf(&state->report, "change %" PRId64, change->id);
+        if (!form->title && !state->comm && setting->value)
+            write_setting(out, form, state,
+                          &(struct final_setting){variable, setting->value, source, change});
+        else
+            report_note(&state->report, "note",
+                        "%s was %s on %s, which is left out; to have that instead: --comm %s",
+                        variable->name, value_describe(variable, setting->value).s,
+                        comm_label(state->job, change->comm), change->comm);
+    }
+    report_free(&standing);
+}
+
+/* Notes go into the file, and to whoever sends it somewhere unread. */
+static int print(const struct form *form, struct final_state *state, struct buffer *head,
+                 const struct buffer *body)
+{
+    int status = EXIT_DONE;
+    if (form->title)
+        export_comment(head, report_printf(&state->report, "%s from job %s, %s %s", form->title,
+                                           text_or(state->job->jobs.rows->id, "?"),
+                                           state->plugin->library, state->plugin->version));
+    else
+        buffer_printf(head, "name,value,comm,source\n");
+    FOR_EACH (note, state->report.notes) {
+        const struct note *first = state->report.notes.rows;
+        while (!same(first->text, note->text))
+            first++;
+        if (first != note)
+            continue;
+        if (form->title)
+            export_comment(head, note->text);
+        if (!form->title || !isatty(STDOUT_FILENO))
+            command_fail("%s", note->text);
+        status = same(note->kind, "missing") ? EXIT_UNSETTLED : status;
+    }
+    if (head->failed || body->failed || state->report.failed)
+        return command_fail("out of memory");
+    printf("%s%s", buffer_text(head), buffer_text(body));
+    return status;
+}
+
+static int export(const struct report *job, const struct form *form, const char *comm)
+{
+    struct mpit_error err = {"out of memory"};
+    struct plugin plugin = plugin_find(job->jobs.rows->library_text);
+    struct final_state state = {.job = job, .plugin = &plugin, .everywhere = form->title != NULL};
+    if (!job->variables.count)
+        return command_fail("the job did not list its variables, so its settings are unknown");
+    if (form->open_mpi_only && !is_open_mpi(&plugin))
+        return command_fail(
+            "only Open MPI reads that form, and the job ran on %s; use --format env",
+            plugin.library);
+    if (comm && !(state.comm = comm_resolve(job, comm, &err)))
+        return command_fail("%s", err.text);
+    if (!comm && form->title)
+        state.comm = comm_with_id(job, "world");
+
+    struct buffer head = {0}, body = {0};
+    bool made = final_state_make(&state);
+    if (made && form->line) {
+        FOR_EACH (setting, state)
+            write_setting(&body, form, &state, setting);
+        write_other_comms(&body, form, &state);
+    } else if (made) {
+        made = export_rules(&head, &body, &state, !comm, &err) == 0;
+    }
+    int status = made ? print(form, &state, &head, &body) : command_fail("%s", err.text);
+    buffer_free(&head);
+    buffer_free(&body);
+    final_state_free(&state);
+    return status;
+}
+
+int log_export(const char *job, const char *format, const char *comm)
+{
+    const struct form *form = forms;
+    while (form < forms + COUNT_OF(forms) && !same(form->name, format))
+        form++;
+    if (form == forms + COUNT_OF(forms))
+        command_misused("--format takes " LOG_EXPORT_FORMATS);
+
+    struct job_ref ref;
+    struct report report = {0};
+    struct mpit_error err;
+    unsigned parts = PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_WRITES;
+    int status = job_find(&ref, job, &err) < 0 || job_read(&ref, &report, parts, &err) < 0
+                     ? command_fail("%s", err.text)
+                     : export(&report, form, comm);
+    report_free(&report);
+    return status;
+}
