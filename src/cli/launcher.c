@@ -123,6 +123,18 @@ static void build(struct line *line, char **command)
     add_word(line, NULL);
 }
 
+/* For the log, as the user gave it and before our additions. */
+static void note_command(char **command)
+{
+    enum { LONGEST = 100000 }; /* Linux allows 128 KiB for one entry of the environment */
+    struct buffer quoted = {0};
+    for (; *command; command++)
+        buffer_shell_word(&quoted, *command);
+    if (quoted.size < LONGEST)
+        setenv("MPIT_LAUNCHER", buffer_text(&quoted), 1);
+    buffer_free(&quoted);
+}
+
 int launcher_exec(char **command, struct mpit_error *err)
 {
     char shim[PATH_MAX], home[PATH_MAX];
@@ -136,6 +148,7 @@ int launcher_exec(char **command, struct mpit_error *err)
     setenv("LD_PRELOAD", with_shim(&line, getenv("LD_PRELOAD")), 1);
     if (path_in_home(home, NULL, NULL) == 0) /* absolute, since ranks may start elsewhere */
         setenv("MPIT_HOME", home, 1);
+    note_command(command);
     build(&line, command);
 
     errno = ENOMEM;

@@ -78,8 +78,8 @@ static void tell_restart(const struct report *reply)
         buffer_shell_word(&line, buffer_text(&pair));
         buffer_free(&pair);
     }
-    sheet_line(&sheet, STYLE_PLAIN, "to run this job again with it: mpit-run %s -- %s",
-               buffer_text(&line), text_or(job->launcher, text_or(job->command, "mpirun ...")));
+    sheet_line(&sheet, STYLE_PLAIN, "to run this job again with it: mpit-replay %s %s",
+               text_or(job->id, "last"), buffer_text(&line));
     sheet_print(&sheet, stderr);
     buffer_free(&line);
 }

@@ -47,6 +47,9 @@ static bool is_launcher(const char *name)
 
 const char *process_launcher(struct report *text, pid_t pid)
 {
+    const char *from_mpit_run = getenv("MPIT_LAUNCHER");
+    if (from_mpit_run)
+        return report_text(text, from_mpit_run);
     bool found = false;
     for (int depth = 0; !found && pid > 1 && depth < 8; depth++) {
         struct buffer stat = {0}; /* "PID (NAME) STATE PARENT ..." */

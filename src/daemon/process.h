@@ -9,7 +9,7 @@
 /* Its command line, quoted for a shell. */
 const char *process_command(struct report *text, pid_t pid);
 const char *process_directory(struct report *text, pid_t pid);
-/* The command line of the mpirun or the like among its ancestors. */
+/* The command that mpit-run was given, or else that of the mpirun among its ancestors. */
 const char *process_launcher(struct report *text, pid_t pid);
 
 #endif

@@ -9,6 +9,7 @@
 #include "daemon/clients.h"
 #include "daemon/counters.h"
 #include "daemon/readings.h"
+#include "daemon/replay.h"
 #include "daemon/sample.h"
 
 #define CHECK_INTERVAL (50 * NS_PER_MS)
@@ -30,7 +31,8 @@ struct worker {
     struct record record;
     struct clients clients;
     struct campaign campaign;
-    struct waiter asker; /* for the campaign */
+    struct waiter asker;  /* for the campaign */
+    struct report script; /* of a replay */
     struct poll poll;
     struct waiter reader; /* for the poll; nobody, if it is for the log */
     int64_t next_poll, poll_interval;
@@ -77,14 +79,15 @@ static int64_t expiry_of(const struct client *client)
     return client->since + (timeout > 0 ? (int64_t)(LESSER(timeout, LONGEST_TIMEOUT) * 1e9) : 0);
 }
 
-/* The intent is logged before any rank hears of it, so that no change can be missing from the
- * log, whenever this process dies. */
-static void begin_change(struct worker *worker, struct client *client)
+/* Either starts the campaign, or leaves the outcome in plan->change. The intent is logged before
+ * any rank hears of it, so that no change can be missing from the log, whenever this process dies.
+ */
+static void begin_change(struct worker *worker, struct plan *plan, const struct report *asked,
+                         int64_t expires)
 {
-    static struct plan plan;
-    const struct request *request = client->request.requests.rows;
-    plan_make(&plan, &worker->record, &client->request);
-    struct change *change = plan.change.changes.rows;
+    const struct request *request = asked->requests.rows;
+    plan_make(plan, &worker->record, asked);
+    struct change *change = plan->change.changes.rows;
     if (change && worker->host->roll->verdict == ROLL_SESSIONS)
         change->reason = "this job started MPI with MPI_Session_init, so there is no call at which "
                          "all its ranks can agree; give the setting at launch with mpit-run -s";
@@ -92,21 +95,29 @@ static void begin_change(struct worker *worker, struct client *client)
         change->outcome = "unknown";
         if (request->dry_run) {
             change->ranks_changed = 0;
-        } else if (record_change(&worker->record, &plan.change, false) == 0 || request->force) {
-            campaign_start(&worker->campaign, &plan, expiry_of(client));
-            worker->asker = (struct waiter){client, client->since};
+        } else if (record_change(&worker->record, &plan->change, false) == 0 || request->force) {
+            campaign_start(&worker->campaign, plan, expires);
             return;
         } else {
             change->outcome = "refused";
-            change->reason = report_printf(&plan.change,
+            change->reason = report_printf(&plan->change,
                                            "the change could not be logged (%s); --force "
                                            "makes it all the same",
                                            worker->record.log_error.text);
         }
     }
     if (change && !request->dry_run)
-        record_change(&worker->record, &plan.change, true);
-    answer_change(worker, client, &plan.change);
+        record_change(&worker->record, &plan->change, true);
+}
+
+static void take_change(struct worker *worker, struct client *client)
+{
+    struct plan plan;
+    begin_change(worker, &plan, &client->request, expiry_of(client));
+    if (worker->campaign.active)
+        worker->asker = (struct waiter){client, client->since};
+    else
+        answer_change(worker, client, &plan.change);
     report_free(&plan.change);
 }
 
@@ -136,6 +147,26 @@ static void run_campaign(struct worker *worker)
     if (asker)
         answer_change(worker, asker, &campaign->change);
     worker->asker.client = NULL;
+}
+
+/* The members are all one call short of the recorded one, which is what a first attempt names. */
+static void run_replay(struct worker *worker)
+{
+    if (!worker->script.landings.count || worker->campaign.active)
+        return;
+    struct survey survey = survey_take(worker->host);
+    struct report asked = {0};
+    const struct circle *circle = replay_due(&worker->script, &worker->record, &survey, &asked);
+    if (circle) {
+        struct plan plan;
+        begin_change(worker, &plan, &asked,
+                     clock_ns() + (int64_t)(asked.requests.rows[0].timeout * 1e9));
+        run_campaign(worker);
+        replay_release(circle);
+        report_free(&plan.change);
+    }
+    report_free(&asked);
+    survey_free(&survey);
 }
 
 static void begin_poll(struct worker *worker, struct client *client)
@@ -196,7 +227,7 @@ static void take_requests(struct worker *worker)
             next = client;
     }
     if (next && !worker->campaign.active)
-        begin_change(worker, next);
+        take_change(worker, next);
 }
 
 static void serve_until_over(struct worker *worker)
@@ -225,6 +256,7 @@ static void serve_until_over(struct worker *worker)
         take_requests(worker);
         run_campaign(worker);
         run_poll(worker, now);
+        run_replay(worker);
         bool eager = worker->campaign.active && now - worker->campaign.started < NS_PER_S;
         clients_serve(&worker->clients,
                       eager ? LESSER(next_sample, now + CAMPAIGN_INTERVAL) : next_sample);
@@ -237,6 +269,7 @@ void worker_run(struct host *host)
     worker.host = host;
     worker.clients.listener = host->control;
     record_open(&worker.record, host);
+    replay_open(&worker.script, &worker.record);
     campaign_init(&worker.campaign, &worker.record);
     worker.poll_interval = pvars_wanted() && worker.record.known.pvars.count ? POLL_INTERVAL : 0;
     serve_until_over(&worker);
@@ -249,5 +282,6 @@ void worker_run(struct host *host)
     shutdown(host->control, SHUT_RDWR); /* the supervisor holds it too */
     host->roll->logged = true;
     report_free(&worker.campaign.change);
+    report_free(&worker.script);
     record_close(&worker.record);
 }

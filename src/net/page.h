@@ -60,7 +60,8 @@ struct slot {
     _Atomic uint32_t ticket;
     uint32_t job_change;
     uint64_t unsuited;
-    _Atomic uint64_t id; /* 0 while the slot is being filled in */
+    _Atomic uint64_t stopped_before, released; /* a collective, in a replay; see backend/replay.h */
+    _Atomic uint64_t id;                       /* 0 while the slot is being filled in */
     int32_t size, rank;
     uint16_t made_by; /* enum call_id */
     uint8_t switchable, freed;

@@ -5,6 +5,7 @@
  * where CALL numbers the blocking collectives on that communicator from 1.
  *
  *   fast      no pause between steps (otherwise 1 ms)
+ *   steps=N   stops by itself after N steps
  *   skew      each step, one rank is up to 3 ms late
  *   idle      also makes a communicator, "idle", and never uses it
  *   fresh     also makes, uses and frees one, "fresh", in every step
@@ -116,10 +117,12 @@ int main(int argc, char **argv)
         copy_of(MPI_COMM_WORLD, "idle");
 
     for (int stop = 0; !stop; steps++) {
+        char last[32];
+        snprintf(last, sizeof last, "steps=%d", steps + 1);
         unsigned dice = (unsigned)steps * 2654435761U >> 8;
         if (has("skew") && (int)dice % size == rank)
             usleep(dice % 3000);
-        stop = beat(&world, steps % 100000, rank == 0 && access(path, F_OK) == 0);
+        stop = beat(&world, steps % 100000, rank == 0 && (access(path, F_OK) == 0 || has(last)));
         beat(&rows, steps % 100000, 0);
         if (has("fresh")) {
             fresh.comm = copy_of(world.comm, "fresh").comm;

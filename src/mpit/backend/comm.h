@@ -24,7 +24,7 @@ struct communicator {
     struct slot unpublished;
 };
 
-enum { COMM_BUCKET_BITS = 13 };
+enum { COMM_BUCKET_BITS = 15 };
 extern struct communicator *_Atomic comm_buckets[1 << COMM_BUCKET_BITS];
 
 /* A handle that we have not seen made, valid or not, gets a record that is never switched. */

@@ -20,9 +20,10 @@ void lane_retire_slot(uint32_t slot);
 bool lane_exclude_others(void);
 void lane_admit_others(void);
 
+/* A plain load, which the compiler folds into the comparison; it would not an atomic one. */
 HOT bool lane_wants_attention(const struct lane_state *state)
 {
-    return atomic_load_explicit(&state->attention, memory_order_relaxed);
+    return *(const uint32_t *)&state->attention;
 }
 
 HOT struct lane *lane_mine(void)

@@ -9,6 +9,7 @@
 #include "mpit/backend/bytes.h"
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/recast.h"
+#include "mpit/backend/replay.h"
 #include "mpit/backend/route.h"
 
 /* What sets the classes apart. A wrapper has one of these as a constant, so all else folds away. */
@@ -44,8 +45,6 @@ HOT void publish(struct lane *lane, struct traits traits, struct arguments argum
         lane->now.peer = arguments.peer;
         lane->now.tag = arguments.tag;
     }
-    if (traits.kind == BLOCKING)
-        record->slot->collectives++;
     if (traits.kind == NONBLOCKING)
         record->nonblocking++;
     lane->now.call = traits.call;
@@ -63,9 +62,23 @@ HOT void count_bytes(struct lane *lane, struct traits traits, uint32_t slot, uin
         lane->by_slot[slot].bytes += calls * bytes;
 }
 
-HOT uint64_t trigger_of(const struct communicator *record)
+/* A plain load, as in lane_wants_attention(). */
+HOT bool next_is_trigger(const struct communicator *record)
 {
-    return atomic_load_explicit(&record->slot->trigger, memory_order_relaxed);
+    return record->slot->collectives + 1 >= *(const uint64_t *)&record->slot->trigger;
+}
+
+/* A new slot's trigger is 0, so a communicator's first collective comes here too. */
+static COLD void at_trigger(struct communicator *record)
+{
+    struct slot *slot = record->slot;
+    replay_attend(record);
+    slot->collectives++;
+    uint64_t trigger = slot->trigger;
+    if (trigger == slot->collectives)
+        agree_on_change(record);
+    if (trigger <= slot->collectives)
+        atomic_compare_exchange_strong(&slot->trigger, &trigger, replay_next_stop(record));
 }
 
 HOT struct route *route_of(const struct communicator *record, struct traits traits)
@@ -79,7 +92,7 @@ HOT bool is_usual(const struct lane *lane, struct traits traits, const struct co
         return false;
     if (traits.kind == NO_COMM)
         return true;
-    if (!record || (traits.kind == BLOCKING && record->slot->collectives + 1 == trigger_of(record)))
+    if (!record || (traits.kind == BLOCKING && next_is_trigger(record)))
         return false;
     return !route_of(record, traits) || route_of(record, traits)->plain;
 }
@@ -87,6 +100,8 @@ HOT bool is_usual(const struct lane *lane, struct traits traits, const struct co
 HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments arguments,
                        struct communicator *record, uint64_t bytes)
 {
+    if (traits.kind == BLOCKING)
+        record->slot->collectives++;
     if (traits.collective != COLLECTIVE_NONE) {
         if (route_of(record, traits))
             *arguments.comm = route_of(record, traits)->target;
@@ -115,8 +130,10 @@ HOT struct route *enter_generally(struct lane *lane, struct traits traits,
                                   struct arguments arguments, struct communicator *record)
 {
     publish(lane, traits, arguments, record);
-    if (traits.kind == BLOCKING && UNLIKELY(record->slot->collectives == trigger_of(record)))
-        agree_on_change(record);
+    if (traits.kind == BLOCKING && UNLIKELY(next_is_trigger(record)))
+        at_trigger(record);
+    else if (traits.kind == BLOCKING)
+        record->slot->collectives++;
     if (traits.completes && births_pending)
         birth_before_wait(arguments.request_count, arguments.requests);
     struct route *route = route_of(record, traits);

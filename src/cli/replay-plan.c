@@ -1,0 +1,240 @@
+#include "cli/replay-plan.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/base.h"
+#include "core/history.h"
+#include "core/job-settings.h"
+#include "core/value.h"
+#include "core/variable.h"
+
+static const char *by_name(const struct variable *variable, const char *value,
+                           struct choice *choice)
+{
+    return value_name(variable, value, choice) ? choice->name : value;
+}
+
+static bool is_overridden(const struct replay *replay, const struct variable *variable)
+{
+    FOR_EACH (setting, replay->overrides.settings) {
+        if (variable_resolve(&replay->library, &replay->plugin, setting->name, NULL) == variable)
+            return true;
+    }
+    return false;
+}
+
+PRINTF_LIKE(3, 4)
+static void remark(struct replay *replay, const char *kind, const char *format, ...)
+{
+    char text[sizeof(struct mpit_error) + 200];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    FOR_EACH (note, replay->remarks.notes) {
+        if (same(note->text, text))
+            return;
+    }
+    report_note(&replay->remarks, kind, "%s", text);
+}
+
+/* Adds a recorded setting as the new library knows it. Values travel by name, because versions
+ * number their algorithms differently. False if it is overridden or cannot travel. */
+static bool carry(struct replay *replay, struct report *to, const struct setting *setting,
+                  int64_t change)
+{
+    struct mpit_error why = {"its recorded value is unknown"};
+    struct choice then, now;
+    char value[VALUE_ROOM];
+    const char *name = text_or(setting->name, "");
+    const char *recorded = by_name(variable_find(&replay->job, name), setting->value, &then);
+    const struct variable *variable =
+        variable_resolve(&replay->library, &replay->plugin, name, &why);
+    if (variable && is_overridden(replay, variable))
+        return false;
+    bool is_text = variable && same(variable->type, "string");
+    if (!variable || !recorded || (!is_text && value_parse(variable, recorded, value, &why) < 0)) {
+        remark(replay, "drift", "%s is left out: %s", name, why.text);
+        return false;
+    }
+    if (!same(variable->name, name))
+        remark(replay, "renamed", "%s is now %s", name, variable->name);
+    report_add_copy(to, TABLE_settings,
+                    &(struct setting){change, variable->name,
+                                      is_text ? recorded : by_name(variable, value, &now), NULL});
+    return true;
+}
+
+/* What is set here and now, and was not then, goes back to the value that the job had. */
+static void plan_environment(struct replay *replay)
+{
+    struct report then = {0}, now = {0};
+    struct plugin recorded = plugin_find(replay->job.jobs.rows[0].library_text);
+    job_launch_settings(&replay->job, &recorded, &then);
+    job_launch_settings(&replay->library, &replay->plugin, &now);
+    FOR_EACH (setting, then.settings)
+        carry(replay, &replay->environment, setting, 0);
+    FOR_EACH (setting, now.settings) {
+        const struct variable *variable = variable_spelt(&replay->job, &recorded, setting->name);
+        if (history_setting(&replay->environment, setting->name) ||
+            history_setting(&then, setting->name))
+            continue;
+        if (variable && variable->value && !same(variable->value, setting->value))
+            carry(replay, &replay->environment,
+                  &(struct setting){0, variable->name, variable->value, NULL}, 0);
+    }
+    report_free(&then);
+    report_free(&now);
+}
+
+static void list_new_defaults(struct replay *replay)
+{
+    FOR_EACH (then, replay->job.variables) {
+        const struct variable *now =
+            then->name && !then->synonym_of
+                ? variable_spelt(&replay->library, &replay->plugin, then->name)
+                : NULL;
+        if (!now || !now->default_value || !then->default_value || same(then->effect, "constant") ||
+            strchr(then->default_value, '/') || /* where the library is installed */
+            history_setting(&replay->environment, now->name) || is_overridden(replay, now))
+            continue;
+        struct choice old, new;
+        const char *was = by_name(then, then->default_value, &old),
+                   *is = by_name(now, now->default_value, &new);
+        bool both_named = was != then->default_value && is != now->default_value;
+        if (both_named ? !same(was, is) : !same(then->default_value, now->default_value))
+            remark(replay, "drift", "%s has a new default: %.80s, where it was %.80s", now->name,
+                   *is ? is : "\"\"", *was ? was : "\"\"");
+    }
+}
+
+/* Adds a change to the script, with those of `settings` that belong to `source` (0 for all). */
+static void add_step(struct replay *replay, struct change change, struct landing landing,
+                     const struct report *settings, int64_t source)
+{
+    bool any = false;
+    FOR_EACH (setting, settings->settings) {
+        if (!source || setting->change == source)
+            any |= carry(replay, &replay->script, setting, change.id);
+    }
+    if (!any)
+        return;
+    change.forced &= replay->trusted;
+    landing.change = change.id;
+    report_add_copy(&replay->script, TABLE_changes, &change);
+    report_add_copy(&replay->script, TABLE_landings, &landing);
+}
+
+/* A job-wide change that communicators took one by one is replayed on each of those by itself. */
+static void plan_timeline(struct replay *replay)
+{
+    const struct report *job = &replay->job;
+    int64_t spare_id = INT32_MAX;
+    FOR_EACH (landing, job->landings) {
+        const struct change *change = history_change(job, landing->change);
+        if (!change || !landing->comm)
+            continue;
+        bool follows = landing > job->landings.rows && landing[-1].change == change->id;
+        bool precedes = landing + 1 < job->landings.rows + job->landings.count &&
+                        landing[1].change == change->id;
+        struct change step = *change;
+        if (!change->comm && (follows || precedes || same(change->outcome, "partial"))) {
+            step =
+                (struct change){.id = spare_id++, .comm = landing->comm, .forced = change->forced};
+            remark(replay, "replay",
+                   "change %" PRId64
+                   " reached communicators one by one, and is replayed only on those",
+                   change->id);
+        }
+        add_step(replay, step, *landing, job, change->id);
+    }
+    FOR_EACH (change, job->changes) {
+        if (same(change->outcome, "unknown"))
+            remark(replay, "drift", "change %" PRId64 " is left out: its outcome was never known",
+                   change->id);
+    }
+}
+
+/* An algorithm that suits only some calls needs the shim's care, so it cannot go in at launch. */
+static bool needs_the_shim(const struct replay *replay, const struct report *in_force)
+{
+    FOR_EACH (setting, in_force->settings) {
+        struct choice choice;
+        const char *value =
+            by_name(variable_find(&replay->job, setting->name), setting->value, &choice);
+        if (plugin_restriction(&replay->plugin, setting->name, value) ||
+            plugin_parameter(&replay->plugin, setting->name, NULL))
+            return true;
+    }
+    return false;
+}
+
+/* The communicator on which the last job-wide change was agreed. */
+static const char *carrier(const struct report *job)
+{
+    const char *comm = "world";
+    FOR_EACH (landing, job->landings) {
+        const struct change *change = history_change(job, landing->change);
+        if (change && !change->comm && same(change->outcome, "applied") && landing->comm)
+            comm = landing->comm;
+    }
+    return comm;
+}
+
+static void plan_final_state(struct replay *replay)
+{
+    const struct report *job = &replay->job;
+    struct report job_wide = {0}, standing = {0};
+    int64_t id = 0;
+    history_in_force(job, (struct history_scope){0}, &job_wide);
+    bool by_script = needs_the_shim(replay, &job_wide);
+    if (by_script)
+        add_step(replay, (struct change){.id = ++id},
+                 (struct landing){.comm = carrier(job), .call = 1}, &job_wide, 0);
+    FOR_EACH (setting, job_wide.settings) {
+        if (!by_script)
+            carry(replay, &replay->launch, setting, 0);
+    }
+    FOR_EACH (comm, job->comms) {
+        struct report own = {0};
+        history_in_force(job, (struct history_scope){.comm = comm}, &standing);
+        FOR_EACH (setting, standing.settings) {
+            if (history_change(job, setting->change)->comm)
+                report_add_copy(&own, TABLE_settings, setting);
+        }
+        struct landing first = {.comm = comm->id,
+                                .call = by_script && same(comm->id, carrier(job)) ? 2 : 1};
+        add_step(replay, (struct change){.id = ++id, .comm = comm->id}, first, &own, 0);
+        report_free(&own);
+        report_free(&standing);
+    }
+    report_free(&job_wide);
+}
+
+int replay_plan(struct replay *replay, struct mpit_error *err)
+{
+    const struct job *then = replay->job.jobs.rows, *now = replay->library.jobs.rows;
+    replay->plugin = plugin_find(now->library_text);
+    FOR_EACH (setting, replay->overrides.settings) {
+        if (!variable_resolve(&replay->library, &replay->plugin, setting->name, err))
+            return -1;
+    }
+    report_add_copy(&replay->script, TABLE_jobs, then);
+    plan_environment(replay);
+    if (replay->final)
+        plan_final_state(replay);
+    else
+        plan_timeline(replay);
+    report_merge(&replay->launch, &replay->overrides, PART_CHANGES);
+    if (!same(then->library, replay->plugin.library) ||
+        !same(then->version, replay->plugin.version)) {
+        remark(replay, "replay", "the job ran on %s %s, and this is %s %s",
+               text_or(then->library, "?"), text_or(then->version, "?"), replay->plugin.library,
+               replay->plugin.version);
+        list_new_defaults(replay);
+    }
+    bool failed = replay->script.failed || replay->launch.failed || replay->environment.failed;
+    return failed ? FAIL(err, "out of memory") : 0;
+}

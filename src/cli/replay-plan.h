@@ -1,0 +1,25 @@
+/* From a job's log to what a replay of it sets, at launch and on the way. */
+#ifndef MPIT_CLI_REPLAY_PLAN_H
+#define MPIT_CLI_REPLAY_PLAN_H
+
+#include "core/plugin.h"
+#include "core/report.h"
+
+struct replay {
+    /* Given. */
+    struct report job;       /* the log */
+    struct report library;   /* the one that the new run will use, as it is in this environment */
+    struct report overrides; /* `setting` rows, as typed */
+    bool final, trusted;
+
+    /* Worked out. Values are in the form that the new library's environment takes. */
+    struct plugin plugin;
+    struct report environment; /* `setting` rows, to hold exactly as recorded, dormant or not */
+    struct report launch;      /* `setting` rows, for mpit-run to bring into force */
+    struct report script;      /* as in core/script.h */
+    struct report remarks;     /* `note` rows; those of kind "drift" stop a --strict replay */
+};
+
+int replay_plan(struct replay *replay, struct mpit_error *err);
+
+#endif

@@ -1,0 +1,15 @@
+/* The changes that a replay is to make: a packed report in the file that $MPIT_REPLAY names. Each
+ * change has its settings and one landing. Its job row is that of the job being replayed. */
+#ifndef MPIT_CORE_SCRIPT_H
+#define MPIT_CORE_SCRIPT_H
+
+#include "core/report.h"
+
+#define SCRIPT_VARIABLE "MPIT_REPLAY"
+
+/* Fails if this is no replay, or the file cannot be read. It puts the landings in order. */
+int script_load(struct report *script);
+/* The communicator's first landing at or after this call, or NULL. */
+const struct landing *script_stop_from(const struct report *script, const char *comm, int64_t call);
+
+#endif

@@ -1,0 +1,52 @@
+#include "mpit/backend/replay.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "core/script.h"
+
+#define LONGEST_STOP (60 * NS_PER_S) /* for the other members to arrive */
+#define SILENCE (5 * NS_PER_S)       /* after which the daemon is taken for dead */
+
+static struct report script;
+static _Atomic bool abandoned;
+
+static void load(void)
+{
+    if (self.channel == MPI_COMM_NULL || script_load(&script) < 0)
+        report_free(&script);
+}
+
+uint64_t replay_next_stop(const struct communicator *comm)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    const struct landing *stop = script.landings.count && comm->switchable && !abandoned
+                                     ? script_stop_from(&script, comm_id_text(comm->id).s,
+                                                        (int64_t)comm->slot->collectives + 1)
+                                     : NULL;
+    return stop ? (uint64_t)stop->call : UINT64_MAX;
+}
+
+void replay_attend(struct communicator *comm)
+{
+    struct slot *slot = comm->slot;
+    uint64_t call = slot->collectives + 1, pulse = 0;
+    if (replay_next_stop(comm) != call)
+        return;
+    slot->stopped_before = call;
+    for (int64_t start = clock_ns(), now = start, heard = start;
+         slot->released != call && now - start < LONGEST_STOP; now = clock_ns()) {
+        uint64_t sampled = *(volatile uint64_t *)&self.page->sampled_ns;
+        heard = sampled == pulse ? heard : now;
+        pulse = sampled;
+        if (now - heard > SILENCE) {
+            abandoned = true;
+            break;
+        }
+        /* Another member may need a message of ours to move before it can get here. */
+        REAL(Iprobe)(MPI_ANY_SOURCE, MPI_ANY_TAG, self.channel, &(int){0}, MPI_STATUS_IGNORE);
+        sched_yield();
+    }
+    slot->stopped_before = 0;
+}
