@@ -28,6 +28,13 @@ FIELDS(rank, F(rank), F(host), F(pid), F(state), F(call), F(comm), F(peer), F(ta
 #define ROW struct call
 FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes));
 #undef ROW
+#define ROW struct call_sample
+FIELDS(call_sample, F(time), F(name), F(count), F(bytes), F(seconds));
+#undef ROW
+#define ROW struct change_sample
+FIELDS(change_sample, F(time), F(change), F(done), F(name), F(count), F(bytes), F(seconds),
+       F(sampled));
+#undef ROW
 #define ROW struct comm
 FIELDS(comm, F(id), F(name), F(made_by), F(members), F(size), F(switchable), F(freed), F(calls),
        F(bytes), F(collectives), F(unsuited), F(job_change));

@@ -19,6 +19,8 @@ enum part {
     PART_WRITES = 32,
     PART_READINGS = 64,
     PART_SAMPLES = 128,
+    PART_CHANGE_SAMPLES = 256,
+    PART_SET_VARIABLES = 512, /* the few that were set or changed, for searching many logs */
     PART_ALL = 0xffff,
     PART_NONE = 0x10000, /* a table that is never logged */
 };
@@ -41,6 +43,9 @@ enum part {
     X(readings, reading, PART_READINGS)                                                            \
     X(spreads, spread, PART_READINGS)                                                              \
     X(pvar_samples, spread, PART_SAMPLES)                                                          \
+    X(call_samples, call_sample, PART_SAMPLES)                                                     \
+    X(change_samples, change_sample, PART_CHANGE_SAMPLES)                                          \
+    X(set_variables, variable, PART_SET_VARIABLES)                                                 \
     X(requests, request, PART_NONE)
 
 struct table {

@@ -54,6 +54,25 @@ struct call {
     const char *sizes; /* calls by size, as "0=7,1024=3": each class runs up to 4 times its start */
 };
 
+/* One MPI function's totals over all ranks, from the job's start until `time`. */
+struct call_sample {
+    double time;
+    const char *name;
+    int64_t count, bytes;
+    double seconds;
+};
+
+/* The same, as a change was asked for, or as it was `done`. Change 0 is the job's start. */
+struct change_sample {
+    double time;
+    int64_t change;
+    bool done;
+    const char *name;
+    int64_t count, bytes;
+    double seconds;
+    double sampled; /* all time sampled, in MPI or not, which stands still while no daemon runs */
+};
+
 struct comm {
     const char *id;   /* "world", or hex digits that are the same in every run of a program */
     const char *name; /* from MPI_Comm_set_name */

@@ -10,8 +10,8 @@
 #include "daemon/counters.h"
 #include "daemon/readings.h"
 
-enum { MOST_WRITES = 10000, MOST_SAMPLES = 4000 };
-#define GROWING (PART_CHANGES | PART_WRITES | PART_SAMPLES)
+enum { MOST_WRITES = 10000 };
+#define GROWING (PART_CHANGES | PART_WRITES | SERIES_PARTS)
 
 static void read_catalog(const struct member *member, struct report *report)
 {
@@ -75,6 +75,7 @@ void record_open(struct record *record, struct host *host)
     if (*host->log && store_read(host->log, &logged, GROWING, NULL) == 0)
         report_merge(&record->known, &logged, GROWING);
     report_free(&logged);
+    series_start(&record->series, &record->known);
 }
 
 void record_writes(struct record *record)
@@ -104,54 +105,13 @@ void record_writes(struct record *record)
     }
 }
 
-/* Drops every other moment, so that the samples always span the whole run. */
-static void thin_samples(struct report *known)
-{
-    size_t kept = 0, moment = 0;
-    double time = 0;
-    FOR_EACH (sample, known->pvar_samples) {
-        moment += sample->time != time;
-        time = sample->time;
-        if (moment % 2)
-            known->pvar_samples.rows[kept++] = *sample;
-    }
-    known->pvar_samples.count = kept;
-}
-
-/* Samples borrow their text from an earlier one of the same variable, so that it does not grow. */
-static void add_sample(struct report *known, struct spread sample)
-{
-    FOR_EACH (earlier, known->pvar_samples) {
-        if (same(earlier->name, sample.name) && same(earlier->class, sample.class) &&
-            same(earlier->object, sample.object)) {
-            sample.name = earlier->name;
-            sample.class = earlier->class;
-            sample.object = earlier->object;
-            *REPORT_ADD(known, pvar_samples) = sample;
-            return;
-        }
-    }
-    report_add_copy(known, TABLE_pvar_samples, &sample);
-}
-
 bool record_sample(struct record *record)
 {
     struct report now = {0};
-    bool full = record->known.pvar_samples.count >= MOST_SAMPLES;
-    if (full)
-        thin_samples(&record->known);
     readings_report(record->host, &now);
-    double time = clock_wall();
-    FOR_EACH (spread, now.spreads) {
-        bool fresh = spread->time > record->sampled;
-        spread->time = time;
-        if (fresh && (!spread->object || same(spread->object, "world")))
-            add_sample(&record->known, *spread);
-    }
-    record->sampled = time;
-    record->unwritten |= PART_SAMPLES;
+    bool thinned = series_add_pvars(&record->series, &now, clock_wall());
     report_free(&now);
-    return full;
+    return thinned;
 }
 
 void record_report(struct record *record, struct report *report, unsigned parts)
@@ -176,8 +136,8 @@ static bool open_log(struct record *record)
 {
     if (!*record->host->log)
         error_set(&record->log_error, "it could not be created when the job started");
-    else if (!record->store)
-        record->store = store_open(record->host->log, &record->log_error);
+    else if (!record->store && (record->store = store_open(record->host->log, &record->log_error)))
+        store_follow(record->store, &record->series.tables);
     if (record->store)
         *record->log_error.text = '\0';
     return record->store != NULL;
@@ -191,6 +151,7 @@ int record_flush(struct record *record)
     record_writes(record);
     unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS;
     record_report(record, &now, parts);
+    series_add_calls(&record->series, &now, clock_wall());
     int status = now.failed ? FAIL(&record->log_error, "out of memory")
                             : store_replace(record->store, &now, parts, &record->log_error);
     if (status == 0)
@@ -216,6 +177,10 @@ int record_change(struct record *record, const struct report *change, bool keep)
         forget_change(&record->known, change->changes.rows[0].id);
         report_merge(&record->known, change, PART_CHANGES);
     }
+    struct report now = {0};
+    counters_report(record->host, &now, PART_COUNTERS);
+    series_add_change(&record->series, change, keep, &now, clock_wall());
+    report_free(&now);
     if ((!(record->unwritten & (PART_VARIABLES | PART_CHANGES)) || record_flush(record) == 0) &&
         open_log(record) && store_put_change(record->store, change, &record->log_error) == 0)
         return 0;

@@ -4,6 +4,7 @@
 
 #include "core/plugin.h"
 #include "daemon/host.h"
+#include "daemon/series.h"
 #include "store/store.h"
 
 struct record {
@@ -13,7 +14,7 @@ struct record {
     struct store *store;
     unsigned unwritten; /* parts of `known` that the log still lacks */
     bool missed_writes;
-    double sampled;              /* when performance variables last were */
+    struct series series;        /* the samples in `known` */
     struct mpit_error log_error; /* why, if the last write failed */
 };
 
@@ -22,13 +23,14 @@ void record_open(struct record *record, struct host *host);
 /* Takes in the writes that the program has made through MPI_T since the last call. */
 void record_writes(struct record *record);
 /* Keeps the ranks' new readings of world's and unbound performance variables. True if that
- * meant dropping every other sample so far; they should then come half as often. */
+ * meant thinning the samples so far; they should then come half as often. */
 bool record_sample(struct record *record);
 /* Adds the job's row and these parts, as they are now. The report must not outlive the record. */
 void record_report(struct record *record, struct report *report, unsigned parts);
 /* Brings the whole log up to date. What fails is tried again at the next call. */
 int record_flush(struct record *record);
-/* Logs a report of one change. With `keep`, it also becomes or replaces the last known change. */
+/* Logs a report of one change. With `keep`, which is for its outcome, it also becomes or replaces
+ * the last known change. */
 int record_change(struct record *record, const struct report *change, bool keep);
 void record_close(struct record *record);
 

@@ -50,4 +50,13 @@ const char schema_sql[] =
     "CREATE TABLE pvar_samples (time REAL, name TEXT, class TEXT, object TEXT, ranks INTEGER,"
     " running INTEGER, minimum REAL, mean REAL, maximum REAL, rate REAL);"
 
+    "CREATE TABLE call_samples (time REAL, name TEXT, count INTEGER, bytes INTEGER, seconds REAL);"
+
+    "CREATE TABLE change_samples (time REAL, change INTEGER, done INTEGER, name TEXT,"
+    " count INTEGER, bytes INTEGER, seconds REAL, sampled REAL);"
+
+    "CREATE TABLE set_variables (name TEXT, type TEXT, count INTEGER, value TEXT, choices TEXT,"
+    " scope TEXT, binding TEXT, verbosity INTEGER, category TEXT, description TEXT,"
+    " default_value TEXT, source TEXT, synonym_of TEXT, effect TEXT, evidence TEXT);"
+
     "CREATE TABLE notes (kind TEXT, text TEXT);";
