@@ -35,6 +35,12 @@ for name in mpich mpich5 mvapich intelmpi; do
         '^live rule write=accepted .*allreduce=2x2048'
 done
 
+if use_library mvapich; then
+    like "measured before-init: a write does nothing, where a launch setting does" \
+        "$(effect nolocal) $(bare 4 effects MPIR_CVAR_NOLOCAL 1) $(MPIT_SET=nolocal=1 shimmed 4 effects)" \
+        '^before-init measured write=accepted .*allreduce=0x0 .*allreduce=[1-9]'
+fi
+
 use_library mpich || done_testing
 run env LD_PRELOAD="$build/t/fixtures/no-watchpoints.so" mpit-probe --mpi "$mpi" bcast_min_procs
 like "without watchpoints the probe says so" "$status $err" '^1 .*no hardware watchpoints.*perf_event_paranoid'

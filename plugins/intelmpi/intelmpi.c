@@ -13,6 +13,11 @@ static const struct mpit_rule rules[] = {
     {0},
 };
 
+static const struct mpit_limit limits[] = {
+    {"MPIR_CVAR_*ALLTOALL*_THROTTLE", NULL, MPIT_BETWEEN, 0, 1 << 20, NULL},
+    {0},
+};
+
 static const struct mpit_variable_set launcher_names[] = {
     {"*INTERFACE_HOSTNAME", NULL}, {"?(NEMESIS_)ENABLE_CKPOINT", NULL}, {0}};
 
@@ -52,6 +57,7 @@ const struct mpit_plugin mpit_plugin = {
     .env_prefixes = (const char *const[]){"MPIR_CVAR_", "I_MPI_", NULL},
     .storage = mpich_storage,
     .rules = rules,
+    .limits = limits,
     .launcher_names = launcher_names,
     .strings_are_copies = true,
     .strict_environment = true,

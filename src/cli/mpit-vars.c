@@ -89,6 +89,11 @@ static bool name_is_wanted(const char *name)
 
 static bool is_changed(const struct subject *subject, const struct variable *variable)
 {
+    const struct plugin *plugin = &subject->plugin;
+    if (subject->job && !asked.pattern && same(variable->source, "environment") &&
+        plugin_set_has(plugin, plugin->ops->launcher_names,
+                       plugin_without_prefix(plugin, variable->name)))
+        return false;
     FOR_EACH (own, subject->report.rank_values) {
         if (same(own->name, variable->name))
             return true;
