@@ -168,6 +168,8 @@ struct mpit_plugin {
     const struct mpit_variable_set *open_ended;
     /* Names in the environment, less their prefix, that a launcher sets for its own use. */
     const struct mpit_variable_set *launcher_names;
+    /* The same for those that only a launcher or a compiler wrapper reads. */
+    const struct mpit_variable_set *read_outside_ranks;
     /* "NAME=VALUE" for the environment, to make the library read none of its settings files. */
     const char *no_files;
     /* Whether the environment sets even a variable whose scope is constant. */

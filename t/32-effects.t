@@ -6,7 +6,8 @@
 effect() { mpit-vars --mpi "$mpi" --why "$1" --json | jq -r '.[0] | "\(.effect) \(.evidence)"'; }
 bcast=coll_tuned_bcast_algorithm
 
-for name in openmpi openmpi5; do
+# Version 5 of each is slow to start.
+for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do
     use_library $name || continue
     export OMPI_MCA_coll_tuned_use_dynamic_rules=1
     like "new-comm: only a later communicator changes" "$(effect $bcast) $(bare 3 effects $bcast 2)" \
@@ -22,7 +23,7 @@ for name in openmpi openmpi5; do
     unset OMPI_MCA_coll_tuned_use_dynamic_rules
 done
 
-for name in mpich mpich5 mvapich intelmpi; do
+for name in mpich ${MPIT_TEST_LONG:+mpich5} mvapich intelmpi; do
     use_library $name || continue
     like "before-init: a write is accepted and does nothing" \
         "$(effect MPIR_CVAR_DEFAULT_THREAD_LEVEL) $(bare 2 effects MPIR_CVAR_DEFAULT_THREAD_LEVEL MPI_THREAD_MULTIPLE)" \
@@ -35,9 +36,9 @@ for name in mpich mpich5 mvapich intelmpi; do
         '^live rule write=accepted .*allreduce=2x2048'
 done
 
-if use_library mvapich; then
+if use_library mpich5; then
     like "measured before-init: a write does nothing, where a launch setting does" \
-        "$(effect nolocal) $(bare 4 effects MPIR_CVAR_NOLOCAL 1) $(MPIT_SET=nolocal=1 shimmed 4 effects)" \
+        "$(effect num_cliques) $(bare 4 effects MPIR_CVAR_NUM_CLIQUES 4) $(MPIT_SET=num_cliques=4 shimmed 4 effects)" \
         '^before-init measured write=accepted .*allreduce=0x0 .*allreduce=[1-9]'
 fi
 

@@ -21,6 +21,12 @@ static const struct mpit_limit limits[] = {
 static const struct mpit_variable_set launcher_names[] = {
     {"*INTERFACE_HOSTNAME", NULL}, {"?(NEMESIS_)ENABLE_CKPOINT", NULL}, {0}};
 
+static const struct mpit_variable_set read_outside_ranks[] = {
+    {"@(HYDRA_*|JOB_*|MPIEXEC_*|PIN|PIN_*|PERHOST|GTOOL*|PORT_RANGE)", NULL},
+    {"@(CC|CXX|FC|F77|F90|LINK|*_PROFILE|@(C|CXX|F|FC|LD)FLAGS)", NULL},
+    {0},
+};
+
 /* A description that has "@Alias:# NAME" gives the only name that the environment may use. */
 static bool env_name(const char *name, const char *description, int nth, char *env, size_t room)
 {
@@ -59,6 +65,7 @@ const struct mpit_plugin mpit_plugin = {
     .rules = rules,
     .limits = limits,
     .launcher_names = launcher_names,
+    .read_outside_ranks = read_outside_ranks,
     .strings_are_copies = true,
     .strict_environment = true,
     .why_no_pvars = "it registers its few only in MPI_Init; ask a job instead",

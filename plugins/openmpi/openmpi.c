@@ -44,6 +44,13 @@ static const struct mpit_variable_set launcher_names[] = {
     {0},
 };
 
+static const struct mpit_variable_set read_outside_ranks[] = {
+    {"@(orte|ess|plm|ras|rmaps|odls|oob|routed|iof|rtc)?(_*)", NULL},
+    {"hwloc_base_@(bind*|cpu_*|slot_list|report_bindings|use_hwthreads_as_cpus)", NULL},
+    {"mca_base_env_list*", NULL},
+    {0},
+};
+
 const struct mpit_plugin mpit_plugin = {
     .abi = MPIT_PLUGIN_ABI,
     .size = sizeof mpit_plugin,
@@ -64,6 +71,7 @@ const struct mpit_plugin mpit_plugin = {
     .renames = openmpi_renames,
     .open_ended = open_ended,
     .launcher_names = launcher_names,
+    .read_outside_ranks = read_outside_ranks,
     .no_files = "OMPI_MCA_mca_base_param_files=none",
     .constant_scope_is_settable = true,
     .untouchable_pvars = untouchable_pvars,

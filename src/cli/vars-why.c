@@ -161,9 +161,11 @@ static void how_to_set(struct sheet *sheet, const struct subject *subject,
     if (effect >= MPIT_NEW_COMM)
         buffer_printf(&text, "mpit-set %s=VALUE", variable->name);
     entry(sheet, "set now", &text);
-    if (plugin_env_name(&subject->plugin, variable, 0, env))
-        buffer_printf(&text, "mpit-run -s %s=VALUE -- ...\nor, without mpit, %s=VALUE",
-                      variable->name, env);
+    if (!plugin_env_name(&subject->plugin, variable, 0, env))
+        return;
+    if (!plugin_read_outside_ranks(&subject->plugin, env))
+        buffer_printf(&text, "mpit-run -s %s=VALUE -- ...\nor, without mpit, ", variable->name);
+    buffer_printf(&text, "export %s=VALUE", env);
     entry(sheet, "at launch", &text);
 }
 

@@ -79,6 +79,8 @@ static int accept(struct planner *planner, const struct setting *asked, struct m
     if (!plugin_env_name(plugin, variable, 0, env))
         return FAIL(err, "no plugin says how the environment sets %s in %s; see mpit-plugin(7)",
                     variable->name, plugin->library);
+    if (plugin_read_outside_ranks(plugin, env))
+        return FAIL(err, "%s is read before any rank starts; export %s yourself", asked->name, env);
     if (value_parse(variable, asked->value, value, err) < 0 ||
         limit_check(&planner->library, plugin, variable, value, err) < 0 ||
         check_size(planner, variable, value, err) < 0)

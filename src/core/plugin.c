@@ -211,6 +211,12 @@ bool plugin_env_name(const struct plugin *plugin, const struct variable *variabl
     return true;
 }
 
+bool plugin_read_outside_ranks(const struct plugin *plugin, const char *env)
+{
+    return plugin_set_has(plugin, plugin->ops->read_outside_ranks,
+                          plugin_without_prefix(plugin, env));
+}
+
 unsigned condition_unmet_by_size(unsigned conditions, int64_t size)
 {
     unsigned unmet = MPIT_NEVER;

@@ -47,6 +47,8 @@ const char *plugin_without_prefix(const struct plugin *plugin, const char *name)
 /* The nth name, from 0, that sets a variable in the environment. The first wins over the rest. */
 bool plugin_env_name(const struct plugin *plugin, const struct variable *variable, int nth,
                      char env[ENV_NAME_ROOM]);
+/* Whether that name is read before any rank starts, so that a launch setting would be too late. */
+bool plugin_read_outside_ranks(const struct plugin *plugin, const char *env);
 
 /* The first of these conditions that a communicator of this size does not meet, or 0. */
 unsigned condition_unmet_by_size(unsigned conditions, int64_t size);
