@@ -23,7 +23,7 @@ FIELDS(job, F(id), F(state), F(command), F(launcher), F(directory), F(host), F(l
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), F(state), F(call), F(comm), F(peer), F(tag), F(call_seconds),
-       F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share));
+       F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share), F(cpu_seconds), F(memory));
 #undef ROW
 #define ROW struct call
 FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes));
@@ -37,7 +37,7 @@ FIELDS(change_sample, F(time), F(change), F(done), F(name), F(count), F(bytes), 
 #undef ROW
 #define ROW struct comm
 FIELDS(comm, F(id), F(name), F(made_by), F(members), F(size), F(switchable), F(freed), F(calls),
-       F(bytes), F(collectives), F(unsuited), F(job_change));
+       F(bytes), F(collectives), F(behind), F(unsuited), F(job_change));
 #undef ROW
 #define ROW struct variable
 FIELDS(variable, F(name), F(type), F(count), F(value), F(choices), F(scope), F(binding),

@@ -43,6 +43,8 @@ struct rank {
     int64_t calls, bytes;
     double seconds, mpi_seconds; /* time sampled, and the part of it found in MPI */
     double mpi_share;            /* their ratio */
+    double cpu_seconds;
+    int64_t memory; /* resident bytes */
 };
 
 /* One MPI function: on one rank, or summed over ranks with `rank` unknown. */
@@ -82,6 +84,7 @@ struct comm {
     bool switchable, freed;
     int64_t calls, bytes; /* summed over members */
     int64_t collectives;  /* blocking ones entered by the member furthest ahead */
+    const char *behind;   /* the world ranks that have yet to enter that one */
     int64_t unsuited;     /* calls that ran as before because a setting did not suit them */
     int64_t job_change;   /* the last job-wide change that reached it */
 };

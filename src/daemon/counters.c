@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base.h"
+#include "daemon/process.h"
 #include "daemon/survey.h"
 
 /* The id of the row for calls on communicators that have no slot, or no longer have one. */
@@ -126,6 +127,8 @@ static void report_rank(const struct host *host, const struct member *member, st
     row->mpi_seconds = seconds_of(figure(mpi_ns));
     if (row->seconds > 0)
         row->mpi_share = LESSER(row->mpi_seconds / row->seconds, 1);
+    if (!member->gone)
+        process_usage(row, member->pid);
     describe_call(report, row, member);
 }
 
@@ -133,6 +136,22 @@ static void add_slot(struct tally *sum, const struct member *member, uint32_t sl
 {
     for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++)
         add_tally(sum, member->page->lanes[i].by_slot[slot]);
+}
+
+/* The members that have entered fewer blocking collectives than this, or NULL if there are none. */
+static const char *ranks_before(const struct circle *circle, uint64_t call, struct report *report,
+                                int64_t *ranks)
+{
+    struct buffer text = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < circle->count; i++) {
+        if (seat_slot(&circle->seats[i])->collectives < call)
+            ranks[count++] = circle->seats[i].member->page->rank;
+    }
+    text_ranges(&text, ranks, count);
+    const char *kept = report_text(report, text.data);
+    buffer_free(&text);
+    return kept;
 }
 
 static void report_comm(const struct circle *circle, struct report *report, int64_t *ranks)
@@ -147,16 +166,13 @@ static void report_comm(const struct circle *circle, struct report *report, int6
         add_slot(&all, seat->member, seat->slot);
         collectives = GREATER(collectives, slot->collectives);
         unsuited = GREATER(unsuited, slot->unsuited);
-        ranks[i] = seat->member->page->rank;
         row->freed |= slot->freed != 0;
         row->made_by = made_by < CALL_COUNT ? call_types[made_by].name : NULL;
         if (!row->name && *slot->name)
             row->name = report_printf(report, "%.*s", COMM_NAME_ROOM - 1, slot->name);
     }
-    struct buffer members = {0};
-    text_ranges(&members, ranks, circle->count);
-    row->members = report_text(report, members.data);
-    buffer_free(&members);
+    row->members = ranks_before(circle, UINT64_MAX, report, ranks);
+    row->behind = ranks_before(circle, collectives, report, ranks);
     row->id = report_text(report, comm_id_text(circle->id).s);
     row->size = circle->size;
     row->switchable = circle->switchable;

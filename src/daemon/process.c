@@ -35,6 +35,28 @@ const char *process_directory(struct report *text, pid_t pid)
     return readlink(link, path, sizeof path - 1) > 0 ? report_text(text, path) : NULL;
 }
 
+/* A field of /proc/PID/stat, numbered as in proc(5), or -1. The second is a name in brackets. */
+static int64_t stat_field(const struct buffer *stat, int number)
+{
+    const char *at = strrchr(buffer_text(stat), ')');
+    for (int field = 2; at && field < number; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoll(at, NULL, 10) : -1;
+}
+
+enum { STAT_PARENT = 4, STAT_USER_TIME = 14, STAT_SYSTEM_TIME = 15, STAT_RESIDENT = 24 };
+
+void process_usage(struct rank *row, pid_t pid)
+{
+    struct buffer stat = {0};
+    if (read_entry(&stat, pid, "stat") == 0 && stat_field(&stat, STAT_RESIDENT) > 0) {
+        int64_t ticks = stat_field(&stat, STAT_USER_TIME) + stat_field(&stat, STAT_SYSTEM_TIME);
+        row->cpu_seconds = (double)ticks / (double)sysconf(_SC_CLK_TCK);
+        row->memory = stat_field(&stat, STAT_RESIDENT) * sysconf(_SC_PAGESIZE);
+    }
+    buffer_free(&stat);
+}
+
 static bool is_launcher(const char *name)
 {
     static const char *const starts[] = {"mpirun", "mpiexec", "orterun", "prterun", "srun"};
@@ -52,12 +74,12 @@ const char *process_launcher(struct report *text, pid_t pid)
         return report_text(text, from_mpit_run);
     bool found = false;
     for (int depth = 0; !found && pid > 1 && depth < 8; depth++) {
-        struct buffer stat = {0}; /* "PID (NAME) STATE PARENT ..." */
+        struct buffer stat = {0};
         read_entry(&stat, pid, "stat");
-        const char *name = strchr(buffer_text(&stat), '('), *end = strrchr(buffer_text(&stat), ')');
+        const char *name = strchr(buffer_text(&stat), '(');
         found = name && is_launcher(name + 1);
         if (!found)
-            pid = end && strlen(end) > 4 ? (pid_t)strtol(end + 4, NULL, 10) : 0;
+            pid = (pid_t)stat_field(&stat, STAT_PARENT);
         buffer_free(&stat);
     }
     return found ? process_command(text, pid) : NULL;

@@ -8,7 +8,7 @@ const char schema_sql[] =
 
     "CREATE TABLE ranks (rank INTEGER, host TEXT, pid INTEGER, state TEXT, call TEXT, comm TEXT,"
     " peer INTEGER, tag INTEGER, call_seconds REAL, calls INTEGER, bytes INTEGER, seconds REAL,"
-    " mpi_seconds REAL, mpi_share REAL);"
+    " mpi_seconds REAL, mpi_share REAL, cpu_seconds REAL, memory INTEGER);"
 
     "CREATE TABLE calls (rank INTEGER, name TEXT, count INTEGER, bytes INTEGER, seconds REAL,"
     " sizes TEXT);"
@@ -18,7 +18,7 @@ const char schema_sql[] =
 
     "CREATE TABLE comms (id TEXT, name TEXT, made_by TEXT, members TEXT, size INTEGER,"
     " switchable INTEGER, freed INTEGER, calls INTEGER, bytes INTEGER, collectives INTEGER,"
-    " unsuited INTEGER, job_change INTEGER);"
+    " behind TEXT, unsuited INTEGER, job_change INTEGER);"
 
     "CREATE TABLE variables (name TEXT, type TEXT, count INTEGER, value TEXT, choices TEXT,"
     " scope TEXT, binding TEXT, verbosity INTEGER, category TEXT, description TEXT,"
