@@ -19,6 +19,14 @@ json_t *json_text(const char *text)
     return string;
 }
 
+json_t *json_figure(double figure)
+{
+    if (!isfinite(figure))
+        return json_null();
+    return figure == floor(figure) && fabs(figure) < 1e18 ? json_integer((json_int_t)figure)
+                                                          : json_real(figure);
+}
+
 static json_t *json_field(const void *row, const struct field *field)
 {
     if (!field_is_known(row, field))

@@ -7,6 +7,8 @@
 #include "core/report.h"
 
 json_t *json_text(const char *text);
+/* A whole number if it is one. */
+json_t *json_figure(double figure);
 json_t *json_row(enum table_id table, const void *row);
 json_t *json_rows(const struct report *report, enum table_id table);
 /* A number for a numeric variable with one element, and otherwise a string. */

@@ -3,11 +3,13 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "cli/log-compare.h"
+#include "cli/log-timeline.h"
 #include "cli/log.h"
 #include "client/describe.h"
 #include "client/job.h"
 #include "core/base.h"
-#include "core/comms.h"
+#include "core/inspect.h"
 #include "core/value.h"
 #include "core/variable.h"
 
@@ -23,10 +25,7 @@ static void show_facts(struct sheet *sheet, struct report *report, const struct 
 {
     const struct job *job = report->jobs.rows;
     struct buffer hosts = {0};
-    FOR_EACH (rank, report->ranks) {
-        if (rank->host && !text_in_list(hosts.data, rank->host))
-            buffer_item(&hosts, ",", rank->host);
-    }
+    describe_hosts(&hosts, report);
     sheet_line(sheet, STYLE_HEADING, "job %s, %s", text_or(job->id, "?"), text_or(job->state, "?"));
     sheet_table(sheet, "|");
     add_fact(sheet, "command", job->command);
@@ -40,6 +39,8 @@ static void show_facts(struct sheet *sheet, struct report *report, const struct 
     add_fact(sheet, "started", text_date(job->started).s);
     add_fact(sheet, same(job->state, "lost") ? "last seen after" : "time",
              text_duration(job_seconds(job)).s);
+    if (job_mpi_share(report) >= 0)
+        add_fact(sheet, "in MPI", text_percent(job_mpi_share(report)).s);
     add_fact(sheet, "variables",
              report_printf(report,
                            "%zu recorded at the start; to read them: mpit-get PATTERN --job %s",
@@ -47,35 +48,6 @@ static void show_facts(struct sheet *sheet, struct report *report, const struct 
     add_fact(sheet, "log", ref->log);
     sheet_end_table(sheet);
     buffer_free(&hosts);
-}
-
-static void show_change(struct sheet *sheet, const struct report *report,
-                        const struct change *change)
-{
-    struct buffer line = {0};
-    FOR_EACH (landing, report->landings) {
-        if (landing->change != change->id)
-            continue;
-        buffer_printf(&line, ", from collective %" PRId64, landing->call);
-        if (!change->comm)
-            buffer_printf(&line, " of %s", comm_label(report, landing->comm));
-    }
-    if (change->undoes > 0)
-        buffer_printf(&line, ", undoing change %" PRId64, change->undoes);
-    sheet_line(sheet, STYLE_PLAIN, "%3" PRId64 "  after %s: %s%s %s%s%s", change->id,
-               text_duration(change->time - report->jobs.rows[0].started).s,
-               text_or(change->outcome, "unknown"), change->forced ? " with --force" : "",
-               change->comm ? "on " : "", comm_label(report, change->comm), buffer_text(&line));
-    FOR_EACH (setting, report->settings) {
-        if (setting->change != change->id)
-            continue;
-        line.size = 0;
-        describe_setting(&line, report, setting);
-        sheet_line(sheet, STYLE_PLAIN, "       %s", buffer_text(&line));
-    }
-    if (change->reason)
-        sheet_line(sheet, STYLE_PLAIN, "       (%s)", change->reason);
-    buffer_free(&line);
 }
 
 static void show_writes(struct sheet *sheet, const struct report *report)
@@ -99,50 +71,108 @@ static void show_writes(struct sheet *sheet, const struct report *report)
                    report->writes.count - MOST_WRITES);
 }
 
-static void show_text(struct report *report, const struct job_ref *ref)
+/* Copies the variables that a user or the site set, with their defaults where those are known. No
+ * library is loaded to find them: the log may be a stranger's. */
+static void take_launch_settings(struct report *launch, const struct report *report,
+                                 const struct plugin *plugin)
+{
+    report_add_copy(launch, TABLE_jobs, report->jobs.rows);
+    FOR_EACH (variable, report->variables) {
+        if (was_set_at_launch(plugin, variable))
+            report_add_copy(launch, TABLE_variables, variable);
+    }
+    inspect_defaults(launch, plugin, false);
+}
+
+static int64_t ranks_that_differ(const struct report *report, const char *name)
+{
+    int64_t count = 0;
+    FOR_EACH (own, report->rank_values)
+        count += same(own->name, name);
+    return count;
+}
+
+static void show_launch_settings(struct sheet *sheet, const struct report *report,
+                                 const struct report *launch)
+{
+    sheet_gap(sheet);
+    if (!launch->variables.count) {
+        sheet_line(sheet, STYLE_HEADING, "%s",
+                   report->variables.count ? "No launch settings."
+                                           : "The launch settings are unknown.");
+        return;
+    }
+    sheet_table(sheet, "SET AT LAUNCH|VALUE|DEFAULT|FROM");
+    FOR_EACH (variable, launch->variables) {
+        int64_t others = ranks_that_differ(report, variable->name);
+        sheet_cell(sheet, variable->name);
+        sheet_cell(sheet, value_describe(variable, variable->value).s);
+        sheet_cell(sheet, value_describe(variable, variable->default_value).s);
+        if (others)
+            sheet_cellf(sheet, "%s; another value on %" PRId64 " of the ranks", variable->source,
+                        others);
+        else
+            sheet_cell(sheet, variable->source);
+    }
+    sheet_end_table(sheet);
+}
+
+static void show_text(struct report *report, const struct job_ref *ref, const struct plugin *plugin,
+                      const struct report *launch)
 {
     struct sheet sheet = {0};
     show_facts(&sheet, report, ref);
+    show_launch_settings(&sheet, report, launch);
     describe_notes(&sheet, report);
-    sheet_gap(&sheet);
-    sheet_line(&sheet, STYLE_HEADING, "%s", report->changes.count ? "CHANGES" : "No changes.");
-    FOR_EACH (change, report->changes)
-        show_change(&sheet, report, change);
+    timeline_describe(&sheet, report, plugin);
     show_writes(&sheet, report);
     describe_calls(&sheet, report, SIZE_MAX);
     describe_comms(&sheet, report, true);
     sheet_print(&sheet, stdout);
 }
 
-static void show_json(const struct report *report, const struct job_ref *ref)
+static void add_tables(json_t *object, const struct report *report, const enum table_id *tables,
+                       size_t count)
 {
-    static const enum table_id as_they_are[] = {
-        TABLE_ranks, TABLE_rank_calls, TABLE_comms,   TABLE_variables,   TABLE_rank_values,
-        TABLE_notes, TABLE_writes,     TABLE_spreads, TABLE_pvar_samples};
-    json_t *changes = json_array();
-    FOR_EACH (change, report->changes)
-        json_array_append_new(changes, json_change(report, change));
-    json_t *all = json_pack("{so so so so so}", "job", json_row(TABLE_jobs, report->jobs.rows),
-                            "log", json_text(*ref->log ? ref->log : NULL), "changes", changes,
+    for (size_t i = 0; i < count; i++)
+        json_object_set_new(object, table_types[tables[i]].name, json_rows(report, tables[i]));
+}
+
+static void show_json(const struct report *report, const struct job_ref *ref,
+                      const struct report *launch, bool with_samples)
+{
+    static const enum table_id as_they_are[] = {TABLE_ranks,     TABLE_rank_calls,  TABLE_comms,
+                                                TABLE_variables, TABLE_rank_values, TABLE_notes,
+                                                TABLE_writes,    TABLE_spreads};
+    static const enum table_id samples[] = {TABLE_call_samples, TABLE_change_samples,
+                                            TABLE_pvar_samples};
+    json_t *all = json_pack("{so so so so so so}", "job", json_row(TABLE_jobs, report->jobs.rows),
+                            "log", json_text(*ref->log ? ref->log : NULL), "launch_settings",
+                            json_rows(launch, TABLE_variables), "changes", timeline_json(report),
                             "settings", json_in_force(report), "calls", json_calls(report));
-    for (size_t i = 0; i < COUNT_OF(as_they_are); i++)
-        json_object_set_new(all, table_types[as_they_are[i]].name,
-                            json_rows(report, as_they_are[i]));
+    add_tables(all, report, as_they_are, COUNT_OF(as_they_are));
+    add_tables(all, report, samples, with_samples ? COUNT_OF(samples) : 0);
     json_print(all, false);
 }
 
-int log_show(const char *typed, bool json)
+int log_show(const char *typed, bool json, bool with_samples)
 {
     struct job_ref job;
-    struct report report = {0};
+    struct report report = {0}, launch = {0};
     struct mpit_error err;
-    int status = EXIT_DONE;
-    if (job_find(&job, typed, &err) < 0 || job_read(&job, &report, PART_ALL, &err) < 0)
-        status = command_fail("%s", err.text);
-    else if (json)
-        show_json(&report, &job);
+    unsigned parts = PART_ALL & ~(with_samples ? 0U : PART_SAMPLES) &
+                     ~(json ? 0U : PART_RANK_CALLS | PART_READINGS);
+    if (job_find(&job, typed, &err) < 0 || job_read(&job, &report, parts, &err) < 0) {
+        report_free(&report);
+        return command_fail("%s", err.text);
+    }
+    struct plugin plugin = plugin_find(report.jobs.rows->library_text);
+    take_launch_settings(&launch, &report, &plugin);
+    if (json)
+        show_json(&report, &job, &launch, with_samples);
     else
-        show_text(&report, &job);
+        show_text(&report, &job, &plugin, &launch);
+    report_free(&launch);
     report_free(&report);
-    return status;
+    return EXIT_DONE;
 }

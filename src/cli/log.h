@@ -2,10 +2,13 @@
 #ifndef MPIT_CLI_LOG_H
 #define MPIT_CLI_LOG_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "cli/log-filter.h"
 
-int log_list(size_t limit, bool json);
-int log_show(const char *job, bool json);
+/* A limit of 0 is none. */
+int log_list(const struct filter *filter, size_t limit, bool json);
+int log_show(const char *job, bool json, bool with_samples);
+int log_diff(const char *a, const char *b, bool json);
+/* Removes the logs that the filter lets through, except the newest `keep` of them. */
+int log_prune(const struct filter *filter, size_t keep, bool dry_run, bool json);
 
 #endif

@@ -7,7 +7,7 @@
 #include "core/value.h"
 #include "core/variable.h"
 
-enum { MOST_COMMS = 20 };
+enum { MOST_COMMS = 20, LONGEST_COMMAND = 300 };
 
 double job_seconds(const struct job *job)
 {
@@ -31,6 +31,45 @@ struct phrase describe_size(const struct job *job)
         snprintf(made.s, sizeof made.s, "%.20s of %.20s", text_number(job->ranks_seen).s,
                  text_number(job->ranks).s);
     return made;
+}
+
+double job_mpi_share(const struct report *job)
+{
+    double sampled = 0, in_mpi = 0;
+    FOR_EACH (rank, job->ranks) {
+        sampled += rank->seconds;
+        in_mpi += rank->mpi_seconds;
+    }
+    return sampled > 0 && in_mpi >= 0 ? LESSER(in_mpi / sampled, 1) : NAN;
+}
+
+void describe_hosts(struct buffer *out, const struct report *job)
+{
+    const char *last = NULL;
+    FOR_EACH (rank, job->ranks) {
+        if (rank->host && !same(rank->host, last) && !text_in_list(out->data, rank->host))
+            buffer_item(out, ",", rank->host);
+        last = rank->host;
+    }
+}
+
+void describe_jobs(struct sheet *sheet, const struct report *jobs)
+{
+    if (!jobs->jobs.count)
+        return;
+    sheet_table(sheet, "JOB|STATE|STARTED|>TIME|>RANKS|LIBRARY|COMMAND");
+    FOR_EACH (job, jobs->jobs) {
+        sheet_cellf(sheet, "%.32s", text_or(job->id, "-"));
+        sheet_cellf(sheet, "%.32s", text_or(job->state, "-"));
+        sheet_cell(sheet, text_date(job->started).s);
+        sheet_cell(sheet, text_duration(job_seconds(job)).s);
+        sheet_cell(sheet, describe_size(job).s);
+        sheet_cell(sheet, describe_library(job).s);
+        const char *command = text_or(job->command, "-");
+        sheet_cellf(sheet, "%.*s%s", LONGEST_COMMAND, command,
+                    strlen(command) > LONGEST_COMMAND ? "..." : "");
+    }
+    sheet_end_table(sheet);
 }
 
 void describe_notes(struct sheet *sheet, const struct report *job)

@@ -13,7 +13,13 @@ double job_seconds(const struct job *job);
 struct phrase describe_library(const struct job *job);
 /* "4", or "2 of 4" for a partial job. */
 struct phrase describe_size(const struct job *job);
+/* The part of all ranks' time that was found in MPI, or NAN. */
+double job_mpi_share(const struct report *job);
+/* Adds "node1,node2". */
+void describe_hosts(struct buffer *out, const struct report *job);
 
+/* One line for each row of `jobs`. */
+void describe_jobs(struct sheet *sheet, const struct report *jobs);
 void describe_notes(struct sheet *sheet, const struct report *job);
 /* The functions that took most time, at most `limit` of them. */
 void describe_calls(struct sheet *sheet, const struct report *job, size_t limit);

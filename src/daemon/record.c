@@ -151,7 +151,8 @@ int record_flush(struct record *record)
     record_writes(record);
     unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS;
     record_report(record, &now, parts);
-    series_add_calls(&record->series, &now, clock_wall());
+    if (!now.failed)
+        series_add_calls(&record->series, &now, now.jobs.rows->updated);
     int status = now.failed ? FAIL(&record->log_error, "out of memory")
                             : store_replace(record->store, &now, parts, &record->log_error);
     if (status == 0)

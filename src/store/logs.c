@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base.h"
@@ -75,5 +77,35 @@ int logs_list(struct log_entry **entries, size_t *count, struct mpit_error *err)
     *count = found.size / sizeof **entries;
     if (*count)
         qsort(*entries, *count, sizeof **entries, newest_first);
+    return 0;
+}
+
+double logs_started(const struct log_entry *entry)
+{
+    struct tm parts = {0};
+    return strptime(entry->file, "%Y%m%dT%H%M%S.", &parts) ? (double)timegm(&parts) : NAN;
+}
+
+static double size_of(const char *path)
+{
+    struct stat file;
+    return lstat(path, &file) == 0 ? (double)file.st_size : 0;
+}
+
+double logs_size(const char *path)
+{
+    char journal[PATH_MAX + 16];
+    snprintf(journal, sizeof journal, "%s-journal", path);
+    return size_of(path) + size_of(journal);
+}
+
+/* The log goes first: without its journal, a half-written one would be damaged. */
+int logs_remove(const char *path, struct mpit_error *err)
+{
+    char journal[PATH_MAX + 16];
+    snprintf(journal, sizeof journal, "%s-journal", path);
+    if (unlink(path) < 0 && errno != ENOENT)
+        return FAIL(err, "cannot remove %s: %s", path, strerror(errno));
+    unlink(journal);
     return 0;
 }

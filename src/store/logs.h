@@ -19,5 +19,10 @@ int logs_reserve(char path[PATH_MAX], const char *id, double started, struct mpi
 /* Newest first. A folder that does not exist has none. The caller frees *entries. */
 int logs_list(struct log_entry **entries, size_t *count, struct mpit_error *err);
 int logs_path(char path[PATH_MAX], const struct log_entry *entry, struct mpit_error *err);
+/* When the job started, to the second, or NAN if the name does not say. */
+double logs_started(const struct log_entry *entry);
+/* Both take a log together with its journal, if it has one. */
+double logs_size(const char *path);
+int logs_remove(const char *path, struct mpit_error *err);
 
 #endif

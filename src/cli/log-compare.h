@@ -1,0 +1,41 @@
+/* How two jobs' variables differ. Between versions of a library, renames are followed and a named
+ * value goes by its name. */
+#ifndef MPIT_CLI_LOG_COMPARE_H
+#define MPIT_CLI_LOG_COMPARE_H
+
+#include "core/plugin.h"
+#include "core/report.h"
+
+struct side {
+    struct report job; /* with PART_VARIABLES, PART_CHANGES and PART_COUNTERS */
+    struct plugin plugin;
+};
+
+struct difference {
+    enum difference_kind {
+        DIFFERENT_SETTING, /* a value at launch, which one job or both were given */
+        DIFFERENT_CHANGE,  /* a change that still stood at the end */
+        DIFFERENT_DEFAULT,
+        DIFFERENT_NAME,
+        DIFFERENT_PRESENCE, /* only one job has the variable */
+    } kind;
+    const char *comm; /* of a change; NULL for job-wide */
+    struct variant {
+        const char *name; /* NULL if this job has no such variable, or no such change */
+        const struct variable *variable;
+        const char *value;
+    } side[2];
+};
+
+struct differences {
+    struct difference *rows; /* they borrow from the jobs; the caller frees the array */
+    size_t count;
+    bool failed;
+};
+
+/* By a user or the site, or by the library in spite of them. */
+bool was_set_at_launch(const struct plugin *plugin, const struct variable *variable);
+/* Both jobs must have listed their variables for any but their changes to be compared. */
+struct differences compare_jobs(struct side sides[2]);
+
+#endif

@@ -1,0 +1,267 @@
+/* mpit-log diff */
+#include "cli/json.h"
+#include "cli/log-compare.h"
+#include "cli/log-timing.h"
+#include "cli/log.h"
+#include "client/describe.h"
+#include "client/job.h"
+#include "core/base.h"
+#include "core/comms.h"
+#include "core/value.h"
+
+#define PARTS (PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_CHANGE_SAMPLES | PART_NOTES)
+
+enum { WIDEST_VALUE = 48 };
+
+struct diff {
+    struct side sides[2];
+    struct differences found;
+    struct timing timing;
+};
+
+static bool has_variables(const struct diff *diff)
+{
+    return diff->sides[0].job.variables.count && diff->sides[1].job.variables.count;
+}
+
+static void show_fact(struct sheet *sheet, const char *label, const char *a, const char *b)
+{
+    sheet_cell(sheet, label);
+    sheet_cell(sheet, a);
+    sheet_cell(sheet, b);
+}
+
+/* Long text gets a line for each job, and only if it differs. */
+static void show_long_fact(struct sheet *sheet, const char *label, const char *a, const char *b)
+{
+    if (same(a, b))
+        return;
+    sheet_line(sheet, STYLE_PLAIN, "%s of A: %s", label, text_or(a, "-"));
+    sheet_line(sheet, STYLE_PLAIN, "%s of B: %s", label, text_or(b, "-"));
+}
+
+static void show_facts(struct sheet *sheet, const struct report *first, const struct report *second)
+{
+    const struct job *a = first->jobs.rows, *b = second->jobs.rows;
+    struct buffer hosts[2] = {0};
+    sheet_table(sheet, "|A|B");
+    show_fact(sheet, "job", a->id, b->id);
+    show_fact(sheet, "state", a->state, b->state);
+    show_fact(sheet, "started", text_date(a->started).s, text_date(b->started).s);
+    show_fact(sheet, "library", describe_library(a).s, describe_library(b).s);
+    show_fact(sheet, "ranks", describe_size(a).s, describe_size(b).s);
+    show_fact(sheet, "time", text_duration(job_seconds(a)).s, text_duration(job_seconds(b)).s);
+    show_fact(sheet, "in MPI", text_percent(job_mpi_share(first)).s,
+              text_percent(job_mpi_share(second)).s);
+    sheet_end_table(sheet);
+    describe_hosts(&hosts[0], first);
+    describe_hosts(&hosts[1], second);
+    show_long_fact(sheet, "command", a->command, b->command);
+    show_long_fact(sheet, "library", a->library_path, b->library_path);
+    show_long_fact(sheet, "hosts", hosts[0].data, hosts[1].data);
+    buffer_free(&hosts[0]);
+    buffer_free(&hosts[1]);
+}
+
+static void show_variant(struct sheet *sheet, enum difference_kind kind,
+                         const struct variant *variant)
+{
+    struct phrase value = value_describe(variant->variable, variant->value);
+    if (strlen(value.s) > WIDEST_VALUE)
+        memcpy(value.s + WIDEST_VALUE - 3, "...", 4);
+    if (!variant->name)
+        sheet_cell(sheet, kind == DIFFERENT_CHANGE ? "not changed" : "no such variable");
+    else if (kind == DIFFERENT_SETTING && variant->variable->source)
+        sheet_cellf(sheet, "%s [%.*s]", value.s, (int)strcspn(variant->variable->source, " "),
+                    variant->variable->source);
+    else
+        sheet_cell(sheet, value.s);
+}
+
+static void show_differences(struct sheet *sheet, const struct diff *diff,
+                             enum difference_kind kind, const char *columns, const char *if_none)
+{
+    size_t count = 0;
+    FOR_EACH (row, diff->found) {
+        if (row->kind != kind)
+            continue;
+        if (!count++) {
+            sheet_gap(sheet);
+            sheet_table(sheet, columns);
+        }
+        const char *a = row->side[0].name, *b = row->side[1].name;
+        if (a && b && !same(a, b))
+            sheet_cellf(sheet, "%s / %s", a, b);
+        else
+            sheet_cell(sheet, text_or(a, b));
+        if (kind == DIFFERENT_CHANGE)
+            sheet_cell(sheet, comm_label(&diff->sides[!a].job, row->comm));
+        show_variant(sheet, kind, &row->side[0]);
+        show_variant(sheet, kind, &row->side[1]);
+    }
+    if (count) {
+        sheet_end_table(sheet);
+    } else if (if_none) {
+        sheet_gap(sheet);
+        sheet_line(sheet, STYLE_PLAIN, "%s", if_none);
+    }
+}
+
+static bool has_note(const struct report *job, const struct note *wanted)
+{
+    FOR_EACH (note, job->notes) {
+        if (same(note->text, wanted->text))
+            return true;
+    }
+    return false;
+}
+
+/* A setting that differs may have been dead all along. Notes of what was set are not repeated. */
+static void show_notes(struct sheet *sheet, const struct diff *diff)
+{
+    for (int side = 0; side < 2; side++) {
+        FOR_EACH (note, diff->sides[side].job.notes) {
+            bool shared = has_note(&diff->sides[!side].job, note);
+            if (!same(note->kind, "launch") && !(shared && side))
+                sheet_line(sheet, STYLE_WARNING, "note on %s: %s",
+                           shared ? "both"
+                           : side ? "B"
+                                  : "A",
+                           text_or(note->text, ""));
+        }
+    }
+}
+
+static void show_presence(struct sheet *sheet, const struct diff *diff)
+{
+    size_t only[2] = {0}, renamed = 0;
+    FOR_EACH (row, diff->found) {
+        only[!row->side[0].name] += row->kind == DIFFERENT_PRESENCE;
+        renamed += row->kind == DIFFERENT_NAME;
+    }
+    if (only[0] || only[1] || renamed)
+        sheet_line(sheet, STYLE_PLAIN,
+                   "variables only in A: %zu, only in B: %zu, renamed: %zu; --json names them",
+                   only[0], only[1], renamed);
+}
+
+static void show_timing(struct sheet *sheet, const struct timing *timing)
+{
+    if (!timing->count)
+        return;
+    sheet_gap(sheet);
+    sheet_table(sheet, "FUNCTION|>CALLS IN A|>IN B|>TIME PER CALL IN A|>IN B|");
+    FOR_EACH (timed, *timing) {
+        sheet_cell(sheet, timed->name);
+        sheet_cell(sheet, text_count(timed->side[0].calls).s);
+        sheet_cell(sheet, text_count(timed->side[1].calls).s);
+        sheet_cell(sheet, timing_per_call(&timed->side[0]).s);
+        sheet_cell(sheet, timing_per_call(&timed->side[1]).s);
+        sheet_cell(sheet, timing_verdict(timed).s);
+    }
+    sheet_end_table(sheet);
+}
+
+static void print_text(const struct diff *diff)
+{
+    struct sheet sheet = {0};
+    bool known = has_variables(diff);
+    show_facts(&sheet, &diff->sides[0].job, &diff->sides[1].job);
+    show_differences(
+        &sheet, diff, DIFFERENT_SETTING, "SET AT LAUNCH|A|B",
+        known ? "The launch settings are the same."
+              : "Settings and defaults cannot be compared: a job did not list its variables.");
+    show_notes(&sheet, diff);
+    show_differences(&sheet, diff, DIFFERENT_CHANGE, "CHANGED WHILE RUNNING|ON|A|B", NULL);
+    show_differences(&sheet, diff, DIFFERENT_DEFAULT, "DEFAULT|A|B",
+                     known ? "No default is known to differ." : NULL);
+    show_presence(&sheet, diff);
+    show_timing(&sheet, &diff->timing);
+    sheet_print(&sheet, stdout);
+}
+
+static json_t *json_variant(enum difference_kind kind, const struct variant *variant)
+{
+    struct choice choice;
+    if (!variant->name)
+        return json_null();
+    json_t *object = json_pack(
+        "{so so so}", "name", json_text(variant->name), "value",
+        json_value(variant->variable, variant->value), "value_name",
+        json_text(value_name(variant->variable, variant->value, &choice) ? choice.name : NULL));
+    if (kind == DIFFERENT_SETTING)
+        json_object_set_new(object, "source", json_text(variant->variable->source));
+    return object;
+}
+
+static json_t *json_differences(const struct diff *diff, enum difference_kind kind)
+{
+    if (kind != DIFFERENT_CHANGE && !has_variables(diff))
+        return json_null();
+    json_t *array = json_array();
+    FOR_EACH (row, diff->found) {
+        if (row->kind != kind)
+            continue;
+        json_t *object = json_pack(
+            "{so so so}", "name", json_text(text_or(row->side[0].name, row->side[1].name)), "a",
+            json_variant(kind, &row->side[0]), "b", json_variant(kind, &row->side[1]));
+        if (kind == DIFFERENT_CHANGE)
+            json_object_set_new(object, "comm", json_text(row->comm));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *json_side(const struct report *job)
+{
+    json_t *object = json_row(TABLE_jobs, job->jobs.rows);
+    json_object_set_new(object, "seconds", json_figure(job_seconds(job->jobs.rows)));
+    json_object_set_new(object, "mpi_share", json_figure(job_mpi_share(job)));
+    json_object_set_new(object, "notes", json_rows(job, TABLE_notes));
+    return object;
+}
+
+static void print_json(const struct diff *diff)
+{
+    static const char *const keys[] = {[DIFFERENT_SETTING] = "settings",
+                                       [DIFFERENT_CHANGE] = "changes",
+                                       [DIFFERENT_DEFAULT] = "defaults",
+                                       [DIFFERENT_NAME] = "renamed",
+                                       [DIFFERENT_PRESENCE] = "only_in_one"};
+    json_t *all = json_pack("{so so}", "a", json_side(&diff->sides[0].job), "b",
+                            json_side(&diff->sides[1].job));
+    for (enum difference_kind kind = 0; kind < COUNT_OF(keys); kind++)
+        json_object_set_new(all, keys[kind], json_differences(diff, kind));
+    json_object_set_new(all, "calls", timing_json(&diff->timing, "a", "b"));
+    json_print(all, false);
+}
+
+static int read_side(struct side *side, const char *typed, struct mpit_error *err)
+{
+    struct job_ref job;
+    if (job_find(&job, typed, err) < 0 || job_read(&job, &side->job, PARTS, err) < 0)
+        return -1;
+    side->plugin = plugin_find(side->job.jobs.rows->library_text);
+    return 0;
+}
+
+int log_diff(const char *a, const char *b, bool json)
+{
+    struct diff diff = {0};
+    struct mpit_error err = {"out of memory"};
+    bool good = read_side(&diff.sides[0], a, &err) == 0 && read_side(&diff.sides[1], b, &err) == 0;
+    if (good) {
+        diff.found = compare_jobs(diff.sides);
+        diff.timing = timing_of_jobs(&diff.sides[0].job, &diff.sides[1].job);
+        good = !diff.found.failed;
+    }
+    if (good && json)
+        print_json(&diff);
+    else if (good)
+        print_text(&diff);
+    free(diff.found.rows);
+    free(diff.timing.rows);
+    report_free(&diff.sides[0].job);
+    report_free(&diff.sides[1].job);
+    return good ? EXIT_DONE : command_fail("%s", err.text);
+}

@@ -1,0 +1,23 @@
+/* Which jobs `list` and `prune` are about. */
+#ifndef MPIT_CLI_LOG_FILTER_H
+#define MPIT_CLI_LOG_FILTER_H
+
+#include "cli/command.h"
+#include "core/report.h"
+
+/* As the options gave it. A job must meet all that is not NULL. */
+struct filter {
+    const char *program, *states, *since, *before;
+    struct words settings;
+    double earliest, latest; /* from filter_check() */
+};
+
+/* Exits with a usage error if an option makes no sense. */
+void filter_check(struct filter *filter);
+bool filter_is_empty(const struct filter *filter);
+/* What filter_passes() needs of a job. */
+unsigned filter_parts(const struct filter *filter);
+/* Threads may call it at once. */
+bool filter_passes(const struct filter *filter, const struct report *job);
+
+#endif
