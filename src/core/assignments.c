@@ -1,22 +1,17 @@
 #include "core/assignments.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "core/base.h"
-#include "core/encoding.h"
-
-enum { LARGEST_FILE = 16 << 20, MOST_COMPLAINTS = 20, MOST_SETTINGS = 4096 };
+#include "core/settings-file.h"
 
 #define BLANKS " \t"
-
-static const char name_letters[] =
-    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
+#define LIST_ENDS ";\n"
 
 /* A later setting of a name replaces the earlier one, and moves to the end. */
-static void add(struct report *report, const char *name, size_t length, const char *value)
+static struct setting *add(struct report *report, const char *name, size_t length,
+                           const char *value)
 {
     FOR_EACH (old, report->settings) {
         if (strncmp(old->name, name, length) == 0 && !old->name[length]) {
@@ -28,111 +23,94 @@ static void add(struct report *report, const char *name, size_t length, const ch
     struct setting *setting = REPORT_ADD(report, settings);
     setting->name = report_printf(report, "%.*s", (int)length, name);
     setting->value = report_text(report, value);
+    return setting;
 }
 
 void assignments_add(struct report *report, const char *word)
 {
-    size_t length = strspn(word, name_letters);
+    size_t length = strspn(word, SETTING_NAME_LETTERS);
     if (length && word[length] == '=')
         add(report, word, length, word + length + 1);
     else
         report_note(report, "refused", "'%.80s' is not NAME=VALUE", word);
 }
 
-/* Each of the next three leaves *at after what it took. `ends` are the characters that end a
- * setting; a comment is allowed where they are those of a line. */
-static bool take_quoted(const char **at, const char *ends, struct buffer *value)
-{
-    char quote = *(*at)++;
-    for (; **at && !(*ends == '\n' && **at == '\n'); ++*at) {
-        if (**at == quote && *++*at != quote)
-            return true;
-        buffer_add(value, *at, 1);
-    }
-    return false;
-}
-
-static void take_plain(const char **at, const char *ends, struct buffer *value)
-{
-    const char *start = *at, *end = start;
-    for (; **at && !strchr(ends, **at); ++*at) {
-        if (*ends == '\n' && **at == '#' && strchr(BLANKS, (*at)[-1]))
-            break;
-        end = strchr(BLANKS, **at) ? end : *at + 1;
-    }
-    buffer_add(value, start, (size_t)(end - start));
-}
-
-static bool at_end(const char *at, const char *ends)
-{
-    return strchr(ends, *at) || (*ends == '\n' && *at == '#');
-}
-
-/* Gives what is wrong with it, or NULL. */
-static const char *take_setting(struct report *report, const char **at, const char *ends)
+/* Gives what is wrong with it, or NULL, and leaves *at after what it took. */
+static const char *take_setting(struct report *report, const char **at)
 {
     if (starts_with(*at, "export ") || starts_with(*at, "export\t"))
         *at += strlen("export") + strspn(*at + strlen("export"), BLANKS);
-    const char *name = *at, *fault = NULL;
-    size_t length = strspn(name, name_letters);
+    const char *name = *at;
+    size_t length = strspn(name, SETTING_NAME_LETTERS);
     *at += length + strspn(name + length, BLANKS);
     if (!length || **at != '=')
         return "is not NAME=VALUE";
-    *at += 1 + strspn(*at + 1, BLANKS);
+    ++*at;
 
     struct buffer value = {0};
-    if (**at != '"' && **at != '\'')
-        take_plain(at, ends, &value);
-    else if (!take_quoted(at, ends, &value))
-        fault = "has no closing quote";
-    *at += strspn(*at, BLANKS);
-    if (!fault && !at_end(*at, ends))
-        fault = "has text after its closing quote";
+    const char *fault = settings_take_value(at, LIST_ENDS, &value);
     if (!fault)
         add(report, name, length, buffer_text(&value));
+    report->failed |= value.failed;
     buffer_free(&value);
     return fault;
 }
 
-static void parse(struct report *report, const char *text, const char *ends, const char *origin)
+void assignments_from_list(struct report *report, const char *list)
 {
-    size_t complaints = 0;
-    for (size_t line = 1; *text; line++, text += *text != '\0') {
-        const char *start = text += strspn(text, BLANKS);
-        const char *fault = at_end(text, ends) ? NULL : take_setting(report, &text, ends);
-        text += strcspn(text, ends);
-        char where[24] = "";
-        if (fault && *ends == '\n')
-            snprintf(where, sizeof where, ":%zu", line);
+    for (size_t complaints = 0; *list; list += *list != '\0') {
+        const char *start = list += strspn(list, BLANKS);
+        const char *fault = strchr(LIST_ENDS, *list) ? NULL : take_setting(report, &list);
+        list += strcspn(list, LIST_ENDS);
         if (fault)
-            report_note(report, "refused", "%s%s: '%.*s' %s", origin, where,
-                        (int)LESSER(text - start, 80), start, fault);
+            report_note(report, "refused", "MPIT_SET: '%.*s' %s", (int)LESSER(list - start, 80),
+                        start, fault);
         if ((fault && ++complaints == MOST_COMPLAINTS) || report->settings.count > MOST_SETTINGS) {
-            report_note(report, "refused", "%s does not look like settings; the rest was not read",
-                        origin);
+            report_note(report, "refused",
+                        "MPIT_SET does not look like settings; the rest was not read");
             return;
         }
     }
 }
 
-void assignments_from_list(struct report *report, const char *list)
+static void take_file(struct report *report, const struct settings_file *file)
 {
-    parse(report, list, ";\n", "MPIT_SET");
+    bool varies = false;
+    FOR_EACH (remark, file->remarks) {
+        const char *kind = remark->kind == REMARK_SKIPPED ? "skipped" : "refused";
+        varies |= remark->kind == REMARK_VARIES;
+        if (remark->line)
+            report_note(report, kind, "%s:%zu: %s", file->path, remark->line, remark->text);
+        else
+            report_note(report, kind, "%s %s", file->path, remark->text);
+    }
+    FOR_EACH (setting, file->settings) {
+        if (setting->idle)
+            report_note(report, "skipped", "%s:%zu: %s %s, so it is left out", file->path,
+                        setting->line, setting->name, setting->idle);
+        else if (!setting->shadowed_by && !setting->expands && !setting->conditional && !varies)
+            add(report, setting->name, strlen(setting->name), setting->value)->previous =
+                report_printf(report, "%s:%zu", file->path, setting->line);
+    }
+    if (file->others.size)
+        report_note(report, "skipped", "%s: not settings of MPI, so left out: %s", file->path,
+                    file->others.data);
+    report->failed |= file->text.failed;
 }
 
 void assignments_from_file(struct report *report, const char *path)
 {
-    struct buffer bytes = {0}, text = {0};
-    if (buffer_read_file(&bytes, path, LARGEST_FILE) < 0)
-        report_note(report, "refused", "cannot read %s: %s", path,
-                    errno == EFBIG ? "a settings file may have 16 MB at most" : strerror(errno));
-    else if (!encoding_to_lines(&text, bytes.data, bytes.size))
-        report_note(report, "refused", "%s is not a text file", path);
-    else
-        parse(report, buffer_text(&text), "\n", path);
-    report->failed |= text.failed;
+    struct settings_file file = {.path = path};
+    struct buffer bytes = {0};
+    struct mpit_error err;
+    if (settings_file_load(&bytes, path, &err) < 0) {
+        report_note(report, "refused", "%s", err.text);
+    } else {
+        settings_file_parse(&file, buffer_text(&bytes), bytes.size);
+        take_file(report, &file);
+    }
+    settings_file_free(&file);
     buffer_free(&bytes);
-    buffer_free(&text);
 }
 
 void assignments_from_environment(struct report *report)

@@ -13,7 +13,8 @@
 void assignments_add(struct report *report, const char *word);
 /* Settings separated by ';'. */
 void assignments_from_list(struct report *report, const char *list);
-/* One on each line, in UTF-8 or UTF-16. A '#' that starts a word starts a comment. */
+/* Any file that core/settings-file.h reads. A row's `previous` is its place, as "PATH:LINE", and a
+ * note of kind "skipped" tells of what the file has besides settings. */
 void assignments_from_file(struct report *report, const char *path);
 /* The file that $MPIT_SETTINGS names, then $MPIT_SET, so that the list wins. */
 void assignments_from_environment(struct report *report);

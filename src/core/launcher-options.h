@@ -1,0 +1,24 @@
+/* The options of mpirun, mpiexec and srun that carry settings. */
+#ifndef MPIT_CORE_LAUNCHER_OPTIONS_H
+#define MPIT_CORE_LAUNCHER_OPTIONS_H
+
+#include "core/settings-file.h"
+#include "core/shell-words.h"
+
+struct launcher_options {
+    struct settings_file *file;
+    size_t launch;  /* for the settings' field of that name */
+    bool only_them; /* any other word is wrong, as in a tune file */
+    /* Set to the list of an --export that does not pass on the whole environment. */
+    const char *exported;
+};
+
+/* Adds the settings among these words to the file's. */
+void launcher_options_read(struct launcher_options *options, const struct shell_word *word,
+                           const struct shell_word *end);
+/* Adds a setting whose value is in this word, or a remark if the text cannot tell the value. */
+void launcher_options_add(struct settings_file *file, struct file_setting setting, bool expands);
+/* Whether some text looks as if it had such an option in it. */
+bool launcher_options_within(const char *text);
+
+#endif

@@ -1,0 +1,272 @@
+#include "core/settings-file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "core/base.h"
+#include "core/encoding.h"
+#include "core/job-script.h"
+#include "core/settings-form.h"
+#include "core/text.h"
+
+#define BLANKS " \t"
+
+/* A file is read before its library is known, so these cannot come from a plugin. Of two names for
+ * one variable, the library obeys the one of higher rank. */
+static const struct prefix {
+    const char *text;
+    int rank; /* 0 if the variable has no other name */
+} prefixes[] = {
+    {"OMPI_MCA_", 1}, {"MPIR_CVAR_", 4}, {"MVP_", 3}, {"MPIR_PARAM_", 2},
+    {"MPICH_", 1},    {"I_MPI_", 0},     {"MV2_", 0},
+};
+
+static const struct prefix *prefix_of(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (starts_with(name, prefixes[i].text))
+            return &prefixes[i];
+    }
+    return NULL;
+}
+
+bool settings_name_is_mpi(const char *name)
+{
+    static const char for_tools[] = "CC,CXX,FC,F77,F90,DIR,HOME,ROOT,PATH,VERSION,PMI_LIBRARY";
+    const struct prefix *prefix = prefix_of(name);
+    return prefix && !text_in_list(for_tools, name + strlen(prefix->text));
+}
+
+void settings_file_remark(struct settings_file *file, size_t line, enum remark_kind kind,
+                          const char *format, ...)
+{
+    bool complains = kind != REMARK_SKIPPED;
+    if (file->given_up || (!complains && file->remarks.count - file->complaints == MOST_COMPLAINTS))
+        return;
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    file->remarks.rows[file->remarks.count++] =
+        (struct file_remark){line, kind, text_or(report_text(&file->text, text), "")};
+    file->given_up = complains && ++file->complaints == MOST_COMPLAINTS;
+}
+
+void settings_file_add(struct settings_file *file, struct file_setting setting)
+{
+    if (!file->settings.rows)
+        file->settings.rows = calloc(MOST_SETTINGS, sizeof setting);
+    setting.name = report_text(&file->text, setting.name);
+    setting.value = report_text(&file->text, setting.value);
+    setting.text = report_text(&file->text, setting.text);
+    file->text.failed |= !file->settings.rows;
+    file->given_up |= file->text.failed || file->settings.count == MOST_SETTINGS;
+    if (!file->given_up && file->settings.rows)
+        file->settings.rows[file->settings.count++] = setting;
+}
+
+void settings_file_add_other(struct settings_file *file, const char *name)
+{
+    enum { LONGEST = 200 };
+    if (file->others.size < LONGEST && strlen(name) < LONGEST &&
+        !text_in_list(file->others.data, name))
+        buffer_item(&file->others, ",", name);
+}
+
+/* Whether a comment starts here, given that a blank came before. */
+static bool starts_comment(const char *at)
+{
+    return *at == '#' || (*at == '/' && at[1] && strchr("/*", at[1]) && strchr(BLANKS "\n", at[2]));
+}
+
+static bool take_quoted(const char **at, const char *ends, struct buffer *value)
+{
+    char quote = *(*at)++;
+    for (; **at && !(*ends == '\n' && **at == '\n'); ++*at) {
+        if (**at == quote && *++*at != quote)
+            return true;
+        buffer_add(value, *at, 1);
+    }
+    return false;
+}
+
+const char *settings_take_value(const char **at, const char *ends, struct buffer *value)
+{
+    bool comments = *ends == '\n';
+    *at += strspn(*at, BLANKS);
+    if (**at == '"' || **at == '\'') {
+        if (!take_quoted(at, ends, value))
+            return "has no closing quote";
+        *at += strspn(*at, BLANKS);
+        return strchr(ends, **at) || (comments && starts_comment(*at))
+                   ? NULL
+                   : "has text after its closing quote";
+    }
+    const char *start = *at, *end = start;
+    for (; **at && !strchr(ends, **at); ++*at) {
+        if (comments && starts_comment(*at) && strchr(BLANKS, (*at)[-1]))
+            break;
+        end = strchr(BLANKS, **at) ? end : *at + 1;
+    }
+    buffer_add(value, start, (size_t)(end - start));
+    return NULL;
+}
+
+/* `line` is the start of the line, and *at that of its first word. */
+static void take_pair(struct settings_file *file, const char *line, const char **at, size_t number)
+{
+    struct file_setting setting = {.line = number};
+    struct buffer name = {0}, value = {0}, text = {0};
+    const char *start = *at;
+    if (starts_with(*at, "export ") || starts_with(*at, "export\t"))
+        *at += strlen("export") + strspn(*at + strlen("export"), BLANKS);
+    buffer_add(&name, *at, strspn(*at, SETTING_NAME_LETTERS));
+    *at += name.size;
+    setting.forced = starts_with(*at, ":force");
+    *at += setting.forced ? strlen(":force") : 0;
+    *at += strspn(*at, BLANKS);
+    const char *fault = "is not NAME=VALUE";
+    if (name.size && **at == '=') {
+        ++*at;
+        fault = settings_take_value(at, "\n", &value);
+    }
+    buffer_add(&text, line, strcspn(line, "\n"));
+    setting.name = buffer_text(&name);
+    setting.value = buffer_text(&value);
+    setting.text = buffer_text(&text);
+
+    if (fault)
+        settings_file_remark(file, number, REMARK_WRONG, "'%.*s' %s",
+                             (int)LESSER(strcspn(start, "\n"), 80), start, fault);
+    else if (file->form == FORM_MPICH && isupper((unsigned char)*setting.name) &&
+             !settings_name_is_mpi(setting.name) && !starts_with(setting.name, "MPI"))
+        settings_file_add_other(file, setting.name);
+    else
+        settings_file_add(file, setting);
+    if (fault || !starts_with(*at, "/*"))
+        *at += strcspn(*at, "\n");
+    file->text.failed |= name.failed || value.failed || text.failed;
+    buffer_free(&name);
+    buffer_free(&value);
+    buffer_free(&text);
+}
+
+static void skip_block_comment(struct settings_file *file, const char **at, size_t *number)
+{
+    const char *end = strstr(*at + 2, "*/");
+    if (!end)
+        settings_file_remark(file, *number, REMARK_WRONG, "this comment is never closed");
+    for (end = end ? end + 2 : *at + strlen(*at); *at < end; ++*at)
+        *number += **at == '\n';
+}
+
+static void read_lines(struct settings_file *file, const char *at)
+{
+    for (size_t number = 1; *at && !file->given_up;) {
+        const char *line = at;
+        at += strspn(at, BLANKS);
+        if (*at == '\n') {
+            at++;
+            number++;
+        } else if (starts_with(at, "/*")) {
+            skip_block_comment(file, &at, &number);
+        } else if (!*at || *at == '#' || starts_with(at, "//")) {
+            at += strcspn(at, "\n");
+        } else if (*at == '-') {
+            job_script_read_options(file, &at, &number);
+        } else {
+            take_pair(file, line, &at, number);
+        }
+    }
+}
+
+static const char *key_of(const struct file_setting *setting)
+{
+    const struct prefix *prefix = prefix_of(setting->name);
+    return setting->name + (prefix && prefix->rank ? strlen(prefix->text) : 0);
+}
+
+static int strength(const struct settings_file *file, const struct file_setting *setting)
+{
+    const struct prefix *prefix = prefix_of(setting->name);
+    if (file->form != FORM_SCRIPT && file->form != FORM_MPICH)
+        return 0;
+    if (setting->written == WRITTEN_AS_MCA_OPTION)
+        return INT32_MAX;
+    return 2 * (prefix ? prefix->rank : 0) + (setting->written == WRITTEN_AS_ENV_OPTION);
+}
+
+static bool later_wins(struct settings_file *file, const struct file_setting *earlier,
+                       const struct file_setting *later)
+{
+    int lead = strength(file, later) - strength(file, earlier);
+    if (file->form == FORM_SCRIPT && earlier->written == WRITTEN_AS_MCA_OPTION && !lead &&
+        !same(earlier->value, later->value))
+        settings_file_remark(file, later->line, REMARK_WRONG,
+                             "%.100s is given twice with different values, which mpirun refuses",
+                             later->name);
+    return lead ? lead > 0 : file->form != FORM_MPICH || later->forced;
+}
+
+static void find_shadowed(struct settings_file *file)
+{
+    uint64_t *keys = calloc(file->settings.count + 1, sizeof *keys);
+    file->text.failed |= !keys;
+    for (size_t i = 0; keys && i < file->settings.count; i++) {
+        struct file_setting *later = &file->settings.rows[i];
+        keys[i] = hash_text(later->launch, key_of(later));
+        for (size_t j = 0; j < i && !later->idle && !later->shadowed_by; j++) {
+            struct file_setting *earlier = &file->settings.rows[j];
+            if (keys[j] != keys[i] || earlier->idle || earlier->shadowed_by)
+                continue;
+            if (later_wins(file, earlier, later))
+                earlier->shadowed_by = later->line;
+            else
+                later->shadowed_by = earlier->line;
+        }
+    }
+    free(keys);
+}
+
+int settings_file_load(struct buffer *bytes, const char *path, struct mpit_error *err)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > LARGEST_SETTINGS_FILE)
+        errno = EFBIG;
+    else if (buffer_read_file(bytes, path, LARGEST_SETTINGS_FILE) == 0)
+        return 0;
+    return FAIL(err, "cannot read %s: %s", path,
+                errno == EFBIG ? "a settings file may have 16 MB at most" : strerror(errno));
+}
+
+void settings_file_parse(struct settings_file *file, const char *bytes, size_t size)
+{
+    struct buffer lines = {0};
+    if (encoding_to_lines(&lines, bytes, size)) {
+        const char *text = buffer_text(&lines);
+        file->form = file->form ? file->form : settings_form_of(file->path, text);
+        if (file->form == FORM_SCRIPT)
+            job_script_read(file, text);
+        else
+            read_lines(file, text);
+        find_shadowed(file);
+    } else {
+        settings_file_remark(file, 0, REMARK_WRONG, "is not a text file");
+    }
+    if (file->given_up)
+        file->remarks.rows[file->remarks.count++] = (struct file_remark){
+            0, REMARK_WRONG, "does not look like settings; the rest was not read"};
+    file->text.failed |= lines.failed || file->others.failed;
+    buffer_free(&lines);
+}
+
+void settings_file_free(struct settings_file *file)
+{
+    free(file->settings.rows);
+    buffer_free(&file->others);
+    report_free(&file->text);
+}

@@ -1,0 +1,105 @@
+#include "core/settings-form.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "core/base.h"
+#include "core/job-script.h"
+#include "core/text.h"
+
+#define BLANKS " \t"
+
+enum sign {
+    SIGN_COMMAND = 1,  /* what only a script has */
+    SIGN_EXPORT = 2,   /* export NAME=VALUE, which a settings file may have too */
+    SIGN_NO_SHELL = 4, /* what no script has */
+    SIGN_OPTION = 8,
+    SIGN_FORCE = 16,
+};
+
+static bool has_launcher(const char *at)
+{
+    while (*(at += strspn(at, BLANKS)) && *at != '\n' && *at != '#' && !starts_with(at, "//")) {
+        char word[256] = "";
+        size_t length = strcspn(at, BLANKS "\n");
+        memcpy(word, at, length < sizeof word ? length : 0);
+        if (job_script_is_launcher(word))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+static unsigned signs_in(const char *line)
+{
+    static const char commands[] = "setenv,unsetenv,unset,set,declare,module,source,.,cd,if,for,"
+                                   "foreach,while,case,echo,env,exec";
+    char word[16] = "";
+    size_t length = strspn(line, SETTING_NAME_LETTERS);
+    const char *next = line + length + strspn(line + length, BLANKS);
+    memcpy(word, line, length < sizeof word ? length : 0);
+    if (*line == '#')
+        return starts_with(line, "#SBATCH") || starts_with(line, "#PBS") ||
+                       starts_with(line, "#BSUB")
+                   ? SIGN_COMMAND
+                   : 0;
+    if (*line == '-')
+        return SIGN_OPTION;
+    if (starts_with(next, ":force"))
+        return SIGN_FORCE;
+    if (*next == '=' && next != line + length)
+        return SIGN_NO_SHELL;
+    if (has_launcher(line) || (*word && *next != '=' && text_in_list(commands, word)))
+        return SIGN_COMMAND;
+    if (same(word, "export"))
+        return isupper((unsigned char)*next) &&
+                       !starts_with(next + strspn(next, SETTING_NAME_LETTERS), " =")
+                   ? SIGN_EXPORT
+                   : SIGN_NO_SHELL;
+    return *next == '=' && islower((unsigned char)*line) ? SIGN_NO_SHELL : 0;
+}
+
+static enum settings_form form_by_name(const char *path)
+{
+    static const struct {
+        const char *pattern;
+        enum settings_form form;
+    } names[] = {
+        {"*.mpit", FORM_MPIT},
+        {"*mca-params*.conf", FORM_MCA},
+        {"*.tune", FORM_TUNE},
+        {"mpich.conf", FORM_MPICH},
+        {"*.@(sh|bash|zsh|ksh|csh|tcsh|slurm|sbatch|pbs|lsf)", FORM_SCRIPT},
+    };
+    const char *slash = strrchr(path, '/');
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (fnmatch(names[i].pattern, slash ? slash + 1 : path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return names[i].form;
+    }
+    return FORM_UNTOLD;
+}
+
+static const char *next_line(const char *at)
+{
+    const char *block = starts_with(at, "/*") ? strstr(at, "*/") : at;
+    at = block ? block + strcspn(block, "\n") : "";
+    return at + strspn(at, BLANKS "\n");
+}
+
+enum settings_form settings_form_of(const char *path, const char *text)
+{
+    text += strspn(text, BLANKS "\n");
+    if (starts_with(text, "#!"))
+        return FORM_SCRIPT;
+    if (starts_with(text, "# mpit settings"))
+        return FORM_MPIT;
+    enum settings_form named = form_by_name(path);
+    if (named)
+        return named;
+    unsigned signs = 0;
+    for (const char *line = text; *line && !(signs & SIGN_COMMAND); line = next_line(line))
+        signs |= signs_in(line);
+    if (signs & SIGN_COMMAND || signs == SIGN_EXPORT)
+        return FORM_SCRIPT;
+    return signs & SIGN_FORCE ? FORM_MPICH : signs & SIGN_OPTION ? FORM_TUNE : FORM_UNTOLD;
+}

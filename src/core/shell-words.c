@@ -1,0 +1,218 @@
+#include "core/shell-words.h"
+
+#include <ctype.h>
+
+#include "core/base.h"
+#include "core/buffer.h"
+#include "core/text.h"
+
+#define BLANKS " \t"
+
+static void take(struct shell *shell, struct buffer *word)
+{
+    shell->line += *shell->at == '\n';
+    buffer_add(word, shell->at++, 1);
+}
+
+static bool skip_continuation(struct shell *shell)
+{
+    if (!starts_with(shell->at, "\\\n"))
+        return false;
+    shell->at += 2;
+    shell->line++;
+    return true;
+}
+
+/* From an opening bracket or ` to its partner, as it stands. */
+static bool take_nested(struct shell *shell, struct buffer *word)
+{
+    int open = (unsigned char)*shell->at, close = open == '(' ? ')' : open == '{' ? '}' : open;
+    int quote = 0;
+    take(shell, word);
+    for (size_t depth = 1; depth; take(shell, word)) {
+        int now = (unsigned char)*shell->at;
+        if (!now)
+            return false;
+        if (now == '\\' && quote != '\'' && shell->at[1])
+            take(shell, word);
+        else if (quote)
+            quote = now == quote ? 0 : quote;
+        else if (now == close)
+            depth--;
+        else if (now == open)
+            depth++;
+        else if (now == '"' || now == '\'')
+            quote = now;
+    }
+    return true;
+}
+
+static bool starts_expansion(const char *at)
+{
+    return *at == '`' ||
+           (*at == '$' && at[1] && (isalnum((unsigned char)at[1]) || strchr("_{(@*#?!$-", at[1])));
+}
+
+static bool take_expansion(struct shell *shell, struct buffer *word, bool *expands)
+{
+    *expands = true;
+    if (*shell->at == '$')
+        take(shell, word);
+    if (strchr("({`", *shell->at))
+        return take_nested(shell, word);
+    take(shell, word);
+    return true;
+}
+
+static bool take_quoted(struct shell *shell, struct buffer *word, bool *expands)
+{
+    char quote = *shell->at++;
+    while (*shell->at && *shell->at != quote) {
+        if (quote == '"' && skip_continuation(shell))
+            continue;
+        if (quote == '"' && starts_expansion(shell->at)) {
+            if (!take_expansion(shell, word, expands))
+                return false;
+            continue;
+        }
+        if (quote == '"' && *shell->at == '\\' && shell->at[1] && strchr("\\\"$`", shell->at[1]))
+            shell->at++;
+        take(shell, word);
+    }
+    return *shell->at && shell->at++;
+}
+
+static struct shell_word take_word(struct shell *shell)
+{
+    struct shell_word word = {.line = shell->line};
+    struct buffer text = {0};
+    while (*shell->at && !shell->unclosed) {
+        const char *at = shell->at;
+        size_t line = shell->line;
+        bool closed = true, after_equals = text.size && text.data[text.size - 1] == '=';
+        if (skip_continuation(shell))
+            continue;
+        if (starts_expansion(at) || (*at == '(' && after_equals)) {
+            closed = take_expansion(shell, &text, &word.expands);
+        } else if (*at == '"' || *at == '\'') {
+            closed = take_quoted(shell, &text, &word.expands);
+        } else if (strchr(BLANKS "\n;&|()<>", *at)) {
+            break;
+        } else {
+            word.expands |= *at == '~' && (!text.size || after_equals);
+            word.expands |= starts_with(at, "$'") || starts_with(at, "$\"");
+            shell->at += *at == '\\' && at[1];
+            take(shell, &text);
+        }
+        shell->unclosed = closed ? 0 : line;
+    }
+    word.text = text_or(report_text(&shell->text, buffer_text(&text)), "");
+    shell->failed |= text.failed || shell->text.failed;
+    buffer_free(&text);
+    return word;
+}
+
+static void add_word(struct shell *shell, struct shell_word word)
+{
+    if (shell->count == shell->room) {
+        size_t room = 2 * shell->room + 16;
+        struct shell_word *rows = reallocarray(shell->rows, room, sizeof *rows);
+        if (!rows) {
+            shell->failed = true;
+            return;
+        }
+        shell->rows = rows;
+        shell->room = room;
+    }
+    shell->rows[shell->count++] = word;
+}
+
+static void skip_redirection(struct shell *shell)
+{
+    shell->at += strspn(shell->at, "0123456789");
+    bool is_document = starts_with(shell->at, "<<") && shell->at[2] != '<';
+    shell->at += strspn(shell->at, "<>&|");
+    shell->at += is_document && *shell->at == '-';
+    shell->at += strspn(shell->at, BLANKS);
+    const char *target = take_word(shell).text;
+    /* A number is the right side of a shift in (( )). */
+    if (is_document && !isdigit((unsigned char)*target))
+        text_copy(shell->delimiter, sizeof shell->delimiter, target);
+}
+
+static void take_document(struct shell *shell)
+{
+    const char *start = shell->at;
+    size_t length = strlen(shell->delimiter), line = shell->line;
+    for (bool last = false; *shell->at && !last; shell->line++) {
+        const char *text = shell->at + strspn(shell->at, BLANKS);
+        last = starts_with(text, shell->delimiter) && strchr(BLANKS "\n", text[length]);
+        shell->at += strcspn(shell->at, "\n");
+        shell->at += *shell->at != '\0';
+    }
+    shell->document = (struct shell_word){
+        report_printf(&shell->text, "%.*s", (int)(shell->at - start), start), line, false};
+    *shell->delimiter = '\0';
+}
+
+static bool take_end(struct shell *shell)
+{
+    static const struct {
+        const char *text;
+        enum shell_end end;
+    } ends[] = {
+        {"&&", SHELL_CONDITION}, {"||", SHELL_CONDITION}, {";;", SHELL_CASE_END},
+        {"|", SHELL_PIPE},       {"(", SHELL_OPEN},       {")", SHELL_CLOSE},
+        {";", SHELL_END},        {"&", SHELL_END},        {"\n", SHELL_END},
+    };
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        if (*shell->at != *ends[i].text || !starts_with(shell->at, ends[i].text))
+            continue;
+        shell->end = ends[i].end;
+        shell->at += strlen(ends[i].text);
+        shell->line += *ends[i].text == '\n';
+        if (*ends[i].text == '\n' && *shell->delimiter)
+            take_document(shell);
+        return true;
+    }
+    return false;
+}
+
+/* Slurm's directive is a comment to the shell, but its --export sets the job's environment. */
+static bool is_comment(const struct shell *shell)
+{
+    static const char option[] = "--export";
+    const char *at = shell->at;
+    return *at == '#' && !(!shell->count && starts_with(at, "#SBATCH") &&
+                           memmem(at, strcspn(at, "\n"), option, strlen(option)));
+}
+
+bool shell_next(struct shell *shell)
+{
+    report_free(&shell->text);
+    shell->count = 0;
+    shell->end = SHELL_END;
+    shell->document.text = NULL;
+    if (!*shell->at)
+        return false;
+    while (*(shell->at += strspn(shell->at, BLANKS)) && !shell->unclosed && !shell->failed) {
+        char after_digits = shell->at[strspn(shell->at, "0123456789")];
+        if (skip_continuation(shell))
+            continue;
+        if (is_comment(shell))
+            shell->at += strcspn(shell->at, "\n");
+        else if (after_digits == '<' || after_digits == '>' || starts_with(shell->at, "&>"))
+            skip_redirection(shell);
+        else if (take_end(shell))
+            break;
+        else
+            add_word(shell, take_word(shell));
+    }
+    return !shell->unclosed && !shell->failed;
+}
+
+void shell_free(struct shell *shell)
+{
+    free(shell->rows);
+    report_free(&shell->text);
+}
