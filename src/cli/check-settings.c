@@ -1,0 +1,356 @@
+/* A file's names and values, against the variables of one library. */
+#include <ctype.h>
+#include <strings.h>
+
+#include "cli/check.h"
+#include "cli/rules-format.h"
+#include "core/base.h"
+#include "core/effect.h"
+#include "core/inspect.h"
+#include "core/limit.h"
+#include "core/needs.h"
+#include "core/variable.h"
+
+/* What became of one of the file's settings. */
+struct verdict {
+    const struct file_setting *setting;
+    const struct variable *variable; /* NULL unless the library would take it for one */
+    const char *value;               /* NULL if it is wrong, or not known */
+};
+
+struct verdicts {
+    struct verdict *rows;
+    size_t count;
+};
+
+static bool goes_by_environment(const struct settings_file *file,
+                                const struct file_setting *setting)
+{
+    return file->form == FORM_MPICH || setting->written == WRITTEN_AS_ENVIRONMENT ||
+           setting->written == WRITTEN_AS_ENV_OPTION;
+}
+
+/* mpit takes any spelling of a name. The library takes only its own. */
+static bool library_knows(const struct check *check, const char *name, bool in_environment)
+{
+    const struct variable *renamed;
+    const struct mpit_rename *rename =
+        variable_renamed(check->library, check->plugin, name, &renamed);
+    bool prefixed = plugin_without_prefix(check->plugin, name) != name;
+    if (rename && !rename->why && prefixed == in_environment)
+        return true;
+    if (!in_environment)
+        return variable_find(check->library, name);
+    FOR_EACH (variable, check->library->variables) {
+        char env[ENV_NAME_ROOM];
+        for (int nth = 0; plugin_env_name(check->plugin, variable, nth, env); nth++) {
+            if (same(env, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_for_another_library(const struct check *check, const struct file_setting *setting)
+{
+    if (setting->written == WRITTEN_AS_MCA_OPTION)
+        return !is_open_mpi(check->plugin);
+    return plugin_without_prefix(check->plugin, setting->name) == setting->name;
+}
+
+static const struct variable *check_name(struct check *check, const struct settings_file *file,
+                                         const struct file_setting *setting)
+{
+    struct mpit_error why;
+    char env[ENV_NAME_ROOM];
+    const struct plugin *plugin = check->plugin;
+    const char *name = setting->name, *bare = plugin_without_prefix(plugin, name);
+    const struct variable *variable = variable_resolve(check->library, plugin, name, &why);
+    bool renamed = PLUGIN_ROW(plugin, renames, bare), in_env = goes_by_environment(file, setting);
+    if (!variable && !renamed && file->form == FORM_SCRIPT &&
+        is_for_another_library(check, setting))
+        check_add(check, setting->line, "name", "%.200s is for another library; %s ignores it",
+                  name, plugin->library);
+    else if (!variable && !renamed && file->form != FORM_MPIT &&
+             plugin_set_has(plugin, plugin->ops->launcher_names, bare))
+        check_add(check, setting->line, CHECK_UNCHECKED,
+                  "%.200s is for the launcher, whose names MPI_T does not list", name);
+    else if (!variable)
+        check_add(check, setting->line, "name", "%s", why.text);
+    else if (file->form == FORM_MPIT || library_knows(check, name, in_env))
+        return variable;
+    else
+        check_add(check, setting->line, "name", "%s is ignored; here %s %s calls it %s", name,
+                  plugin->library, plugin->version,
+                  in_env && plugin_env_name(plugin, variable, 0, env) ? env : variable->name);
+    return NULL;
+}
+
+/* Open MPI reads numbers with strtoull and one letter for a unit, and its switches by exact words
+ * (opal/mca/base/mca_base_var.c). Gives how it would misread a value that mpit understood. */
+static const char *open_mpi_misreads(struct check *check, const struct variable *variable,
+                                     const char *typed, const char *value)
+{
+    char *end;
+    struct choice choice;
+    if (same(variable->type, "string") || same(variable->type, "double") || strchr(typed, ','))
+        return NULL;
+    uint64_t number = strtoull(typed, &end, 0);
+    if (same(variable->type, "bool"))
+        return !*end || text_in_list("true,false,yes,no,enabled,disabled", typed)
+                   ? NULL
+                   : "does not take it for a switch";
+    if (*end && variable->choices) {
+        for (const char *at = variable->choices; choice_next(&at, &choice);) {
+            if (strcasecmp(choice.name, typed) == 0)
+                return NULL;
+        }
+        return text_in_list("yes,no,enabled,disabled", typed) ? NULL : "does not take it";
+    }
+    static const char units[] = "kmg";
+    const char *unit = *end && end != typed ? strchr(units, tolower((unsigned char)*end)) : NULL;
+    number <<= unit ? 10 * (unit - units + 1) : 0;
+    return number == strtoull(value, NULL, 10)
+               ? NULL
+               : report_printf(&check->text, "reads it as %s", text_number((int64_t)number).s);
+}
+
+/* Words that Open MPI takes for a switch, and mpit does not. */
+static const char *as_mpit_spells_it(const struct variable *variable, const char *typed)
+{
+    if (!same(variable->type, "bool"))
+        return typed;
+    return text_in_list("t,y", typed) ? "1" : text_in_list("f,n", typed) ? "0" : typed;
+}
+
+static const char *check_value(struct check *check, const struct settings_file *file,
+                               const struct file_setting *setting, const struct variable *variable)
+{
+    char value[VALUE_ROOM];
+    struct mpit_error why;
+    struct choice choice;
+    const struct plugin *plugin = check->plugin;
+    bool native = file->form != FORM_MPIT && is_open_mpi(plugin);
+    const char *typed = native ? as_mpit_spells_it(variable, setting->value) : setting->value;
+    struct finding finding = effect_of(plugin, NULL, variable);
+    if (finding.effect == MPIT_CONSTANT) {
+        check_add(check, setting->line, "dead", "%s %s", variable->name, finding.why);
+        return NULL;
+    }
+    if (setting->expands || (native && starts_with(typed, "~/")))
+        return NULL;
+    if (value_parse(variable, typed, value, &why) < 0 ||
+        limit_check(check->library, plugin, variable, value, &why) < 0) {
+        check_add(check, setting->line, "value", "%s", why.text);
+        return NULL;
+    }
+    const char *misread = native ? open_mpi_misreads(check, variable, typed, value) : NULL;
+    if (misread) {
+        check_add(check, setting->line, "value", "%s=%s: Open MPI %s; write %s", variable->name,
+                  typed, misread, value);
+        return NULL;
+    }
+    const struct mpit_restriction *restriction =
+        value_name(variable, value, &choice)
+            ? plugin_restriction(plugin, variable->name, choice.name)
+            : NULL;
+    if (restriction && restriction->conditions & MPIT_NEVER)
+        check_add(check, setting->line, "value", "%s=%s %s", variable->name, choice.name,
+                  text_or(restriction->why, "is not safe"));
+    else if (restriction && restriction->conditions & MPIT_TWO_RANKS)
+        check_add(check, setting->line, "value", "%s=%s aborts on any communicator without %s",
+                  variable->name, choice.name, condition_describe(MPIT_TWO_RANKS));
+    return report_text(&check->text, value);
+}
+
+static bool library_starts(struct check *check, const struct verdict *rows, size_t count)
+{
+    struct report trial = {0};
+    const char **changes = calloc(count + 1, sizeof *changes), **change = changes;
+    for (const struct verdict *row = rows; changes && row < rows + count; row++) {
+        if (row->value)
+            *change++ =
+                report_printf(&check->text, "%s=%s", row->setting->name, row->setting->value);
+    }
+    bool starts =
+        change == changes || inspect_library(&trial, check->library_path, changes, NULL) == 0;
+    report_free(&trial);
+    free(changes);
+    return starts;
+}
+
+/* Only the library knows which spellings it aborts on, so it is asked. */
+static void rehearse(struct check *check, struct verdicts *verdicts)
+{
+    if (library_starts(check, verdicts->rows, verdicts->count))
+        return;
+    FOR_EACH (row, *verdicts) {
+        if (library_starts(check, row, 1))
+            continue;
+        struct buffer wanted = {0};
+        value_for_environment(&wanted, row->variable, row->value);
+        check_add(check, row->setting->line, "value", "%s aborts on %s=%s; write %s",
+                  check->plugin->library, row->setting->name, row->setting->value,
+                  same(wanted.data, row->setting->value) ? "0 or 1" : buffer_text(&wanted));
+        buffer_free(&wanted);
+        row->value = NULL;
+    }
+}
+
+static bool counts(const struct verdict *row)
+{
+    return row->variable && !row->setting->shadowed_by && !row->setting->idle;
+}
+
+static void check_duplicate(struct check *check, const struct settings_file *file,
+                            const struct verdicts *verdicts, const struct verdict *row)
+{
+    const struct file_setting *setting = row->setting;
+    bool fatal = file->form == FORM_TUNE && plugin_version_in(check->plugin, "5:");
+    FOR_EACH (other, *verdicts) {
+        if (other == row || other->variable != row->variable ||
+            (row->value && same(other->value, row->value)))
+            continue;
+        if (other->setting->line == setting->shadowed_by)
+            check_add(check, setting->line, "shadowed", "%s is also set on line %zu, %s",
+                      setting->name, setting->shadowed_by,
+                      fatal ? "which Open MPI refuses in a tune file" : "and that one wins");
+        else if (other > row && counts(row) && counts(other) &&
+                 other->setting->launch == setting->launch)
+            check_add(check, setting->line, "shadowed",
+                      "%s and %s, on line %zu, are one variable; only one value counts",
+                      setting->name, other->setting->name, other->setting->line);
+    }
+}
+
+/* The library's variables with the values that the file gives one job; NULL where not known. */
+static void apply(struct report *after, const struct check *check, const struct verdicts *verdicts,
+                  size_t launch)
+{
+    FOR_EACH (variable, check->library->variables)
+        *REPORT_ADD(after, variables) = *variable;
+    FOR_EACH (row, *verdicts) {
+        if (!after->failed && counts(row) && row->setting->launch == launch)
+            after->variables.rows[row->variable - check->library->variables.rows].value =
+                row->setting->conditional ? NULL : row->value;
+    }
+}
+
+static void check_alive(struct check *check, const struct report *after, const struct verdict *row,
+                        bool needs_are_brought)
+{
+    struct needs needs;
+    const char *name = row->variable->name;
+    struct phrase value = value_describe(row->variable, row->value);
+    needs_of(&needs, after, check->plugin, row->variable, row->value);
+    for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++) {
+        const struct variable *before = variable_find(check->library, need->variable->name);
+        if (need->strength == NEED_SOMETIMES || !need->variable->value ||
+            same(need->variable->value, need->value) ||
+            (needs_are_brought && same(before->value, need->variable->value)))
+            continue;
+        check_add(check, row->setting->line, "dead", "%s is %s, but %s unless %s is %s", name,
+                  value.s, need->strength == NEED_ALWAYS ? "does nothing" : "can be bypassed",
+                  need->variable->name, value_describe(need->variable, need->value).s);
+        return;
+    }
+    const struct mpit_algorithm *algorithm = plugin_algorithm(check->plugin, name, NULL);
+    const struct variable *winner = algorithm && algorithm->overridden_by
+                                        ? variable_find(after, algorithm->overridden_by)
+                                        : NULL;
+    if (winner && *text_or(winner->value, "") && !same(row->value, "0"))
+        check_add(check, row->setting->line, "dead", "%s is %s, but %s wins wherever it has a rule",
+                  name, value.s, winner->name);
+}
+
+static void check_together(struct check *check, const struct settings_file *file,
+                           const struct verdicts *verdicts)
+{
+    struct report after = {0};
+    size_t launch = SIZE_MAX;
+    FOR_EACH (row, *verdicts) {
+        if (row->variable)
+            check_duplicate(check, file, verdicts, row);
+        if (!counts(row) || !row->value)
+            continue;
+        if (launch != row->setting->launch) {
+            report_free(&after);
+            apply(&after, check, verdicts, launch = row->setting->launch);
+        }
+        check_alive(check, &after, row, file->form == FORM_MPIT);
+    }
+    check->text.failed |= after.failed;
+    report_free(&after);
+}
+
+static void check_named_rules(struct check *check, const struct verdicts *verdicts)
+{
+    const char *path = check->path;
+    FOR_EACH (row, *verdicts) {
+        struct buffer bytes = {0};
+        struct mpit_error err;
+        if (!counts(row) || !same(row->variable->name, RULES_FILE) || !*text_or(row->value, ""))
+            continue;
+        if (settings_file_load(&bytes, row->value, &err) < 0) {
+            check_add(check, row->setting->line, "value", "%s", err.text);
+        } else {
+            check->path = row->value;
+            check_rules(check, &bytes);
+            check->path = path;
+        }
+        buffer_free(&bytes);
+    }
+}
+
+static void check_form(struct check *check, struct settings_file *file)
+{
+    const struct plugin *plugin = check->plugin;
+    bool is_open_mpis = file->form == FORM_MCA || file->form == FORM_TUNE;
+    if (is_open_mpis != is_open_mpi(plugin) && (is_open_mpis || file->form == FORM_MPICH))
+        check_add(check, 0, "syntax", "is %s kind of file, and %s does not read it; see --mpi",
+                  is_open_mpis ? "Open MPI's" : "MPICH's", plugin->library);
+    else if (file->form == FORM_MPICH && same(plugin->library, "MPICH") &&
+             plugin_version_in(plugin, ":4.2"))
+        check_add(check, 0, CHECK_UNCHECKED,
+                  "is checked as an mpich.conf, which MPICH reads only from 4.2 on, not in %s",
+                  plugin->version);
+    FOR_EACH (remark, file->remarks) {
+        if (remark->kind != REMARK_VARIES)
+            check_add(check, remark->line,
+                      remark->kind == REMARK_WRONG ? "syntax" : CHECK_UNCHECKED, "%s",
+                      remark->text);
+    }
+}
+
+void check_settings(struct check *check, enum settings_form form, const struct buffer *bytes)
+{
+    struct settings_file file = {.path = check->path, .form = form};
+    settings_file_parse(&file, buffer_text(bytes), bytes->size);
+    if (!file.form) {
+        settings_file_free(&file);
+        file = (struct settings_file){.path = check->path,
+                                      .form = is_open_mpi(check->plugin) ? FORM_MCA : FORM_MPICH};
+        settings_file_parse(&file, buffer_text(bytes), bytes->size);
+    }
+    check_form(check, &file);
+    check_bytes(check, &file, bytes);
+
+    struct verdicts verdicts = {.rows = calloc(file.settings.count + 1, sizeof *verdicts.rows)};
+    check->text.failed |= file.text.failed || !verdicts.rows;
+    for (size_t i = 0; verdicts.rows && !file.given_up && i < file.settings.count; i++) {
+        const struct file_setting *setting = &file.settings.rows[i];
+        check_spelling(check, &file, setting);
+        const struct variable *variable = check_name(check, &file, setting);
+        verdicts.rows[verdicts.count++] = (struct verdict){
+            setting, variable, variable ? check_value(check, &file, setting, variable) : NULL};
+        if (setting->idle)
+            check_add(check, setting->line, "dead", "%s %s", setting->name, setting->idle);
+    }
+    if (check->library_path && check->plugin->ops->strict_environment && file.form != FORM_MPIT)
+        rehearse(check, &verdicts);
+    check_together(check, &file, &verdicts);
+    if (check->library_path)
+        check_named_rules(check, &verdicts);
+    free(verdicts.rows);
+    settings_file_free(&file);
+}

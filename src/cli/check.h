@@ -1,0 +1,42 @@
+/* The parts of mpit-check. Each adds what a library would get wrong in one file. */
+#ifndef MPIT_CLI_CHECK_H
+#define MPIT_CLI_CHECK_H
+
+#include "core/plugin.h"
+#include "core/report.h"
+#include "core/settings-file.h"
+
+/* The kind of a finding that is none: it says what could not be checked. */
+#define CHECK_UNCHECKED "unchecked"
+
+struct check {
+    const struct report *library; /* its variables, before the file is read */
+    const struct plugin *plugin;
+    const char *library_path; /* NULL if the library is not to be tried */
+
+    struct problem {
+        const char *path;
+        size_t line; /* 0 for the whole file */
+        const char *kind, *text;
+    } * rows;
+    size_t count, room;
+    const char *path; /* of the file at hand */
+    struct report text;
+};
+
+/* Keeps a file's findings in the order of its lines, and each only once. */
+PRINTF_LIKE(4, 5)
+void check_add(struct check *check, size_t line, const char *kind, const char *format, ...);
+void check_free(struct check *check);
+
+/* The bytes end with a NUL. */
+void check_settings(struct check *check, enum settings_form form, const struct buffer *bytes);
+bool check_looks_like_rules(const struct buffer *bytes);
+void check_rules(struct check *check, const struct buffer *bytes);
+
+/* How the library's own parser would misread the file's bytes, or one setting's text. */
+void check_bytes(struct check *check, const struct settings_file *file, const struct buffer *bytes);
+void check_spelling(struct check *check, const struct settings_file *file,
+                    const struct file_setting *setting);
+
+#endif

@@ -1,0 +1,128 @@
+/* mpit-check: what an MPI library would silently get wrong in a settings or rules file. */
+#include "cli/check.h"
+#include "cli/command.h"
+#include "cli/json.h"
+#include "cli/which-mpi.h"
+#include "core/base.h"
+#include "core/inspect.h"
+#include "core/sheet.h"
+#include "core/text.h"
+
+#define FORMS "mca, tune, mpich, script, mpit or rules"
+
+static enum settings_form form_named(const char *name)
+{
+    static const char *const names[] = {[FORM_MPIT] = "mpit",
+                                        [FORM_MCA] = "mca",
+                                        [FORM_TUNE] = "tune",
+                                        [FORM_MPICH] = "mpich",
+                                        [FORM_SCRIPT] = "script"};
+    for (unsigned form = 0; form < COUNT_OF(names); form++) {
+        if (same(names[form], name))
+            return form;
+    }
+    if (!same(name, "rules"))
+        command_misused("--as takes " FORMS ", not '%s'", name);
+    return FORM_UNTOLD;
+}
+
+static void check_file(struct check *check, const char *path, const char *as)
+{
+    struct buffer bytes = {0};
+    struct mpit_error err;
+    check->path = path;
+    if (settings_file_load(&bytes, path, &err) < 0)
+        check_add(check, 0, "unreadable", "%s", err.text);
+    else if (as ? same(as, "rules") : check_looks_like_rules(&bytes))
+        check_rules(check, &bytes);
+    else
+        check_settings(check, form_named(as), &bytes);
+    buffer_free(&bytes);
+}
+
+static bool is_finding(const struct problem *problem)
+{
+    return !same(problem->kind, CHECK_UNCHECKED);
+}
+
+static void print_json(const struct check *check)
+{
+    json_t *findings = json_array(), *unchecked = json_array();
+    FOR_EACH (problem, *check) {
+        json_array_append_new(
+            is_finding(problem) ? findings : unchecked,
+            json_pack("{so so ss so}", "file", json_text(problem->path), "line",
+                      problem->line ? json_integer((json_int_t)problem->line) : json_null(), "kind",
+                      problem->kind, "message", json_text(problem->text)));
+    }
+    json_print(json_pack("{so so so so}", "library", json_text(check->plugin->library), "version",
+                         json_text(check->plugin->version), "findings", findings, "unchecked",
+                         unchecked),
+               false);
+}
+
+static void print_text(const struct check *check, size_t findings)
+{
+    struct sheet sheet = {0};
+    FOR_EACH (problem, *check) {
+        sheet_line(&sheet, is_finding(problem) ? STYLE_WARNING : STYLE_PLAIN, "%s%s%s: %s [%s]",
+                   problem->path, problem->line ? ":" : "",
+                   problem->line ? text_number((int64_t)problem->line).s : "", problem->text,
+                   problem->kind);
+    }
+    sheet_line(&sheet, STYLE_PLAIN, "%s finding%s for %s %s",
+               findings ? text_number((int64_t)findings).s : "no", findings == 1 ? "" : "s",
+               check->plugin->library, check->plugin->version);
+    sheet_print(&sheet, stdout);
+}
+
+int main(int argc, char **argv)
+{
+    const char *mpi = NULL, *as = NULL;
+    bool json = false;
+    const struct command command = {
+        .name = "mpit-check",
+        .usage = "FILE... [OPTION]...",
+        .summary = "Find what an MPI library would silently get wrong in settings files, job "
+                   "scripts and rules files.",
+        .flags =
+            (const struct flag[]){
+                {"mpi", 'm', "PATH", "check for this prefix or library", .value = &mpi},
+                {"as", 'a', "FORM", "take the files for " FORMS, .value = &as},
+                {"json", .help = "report as JSON", .given = &json},
+                {0},
+            },
+        .examples = "mpit-check ~/.openmpi/mca-params.conf\n"
+                    "mpit-check job.sh bcast.rules --mpi /opt/openmpi-5",
+    };
+    int first = command_parse(&command, argc, argv);
+    if (first == argc)
+        command_misused("give the files to check");
+    form_named(as);
+
+    char path[PATH_MAX];
+    struct report library = {0};
+    struct mpit_error err;
+    if (which_mpi(path, mpi, &err) < 0 || inspect_library(&library, path, NULL, &err) < 0) {
+        report_free(&library);
+        return command_fail("%s", err.text);
+    }
+    struct plugin plugin = plugin_find(library.jobs.rows->library_text);
+    struct check check = {.library = &library, .plugin = &plugin, .library_path = path};
+    for (int i = first; i < argc; i++)
+        check_file(&check, argv[i], as);
+
+    size_t findings = 0;
+    FOR_EACH (problem, check)
+        findings += is_finding(problem);
+    int status = findings ? EXIT_FAILED : EXIT_DONE;
+    if (check.text.failed)
+        status = command_fail("out of memory");
+    else if (json)
+        print_json(&check);
+    else
+        print_text(&check, findings);
+    check_free(&check);
+    report_free(&library);
+    return status;
+}
