@@ -8,7 +8,7 @@ through() { mpit-run "${@:2}" -- "${launcher[@]}" -n "$1" "$programs/effects" </
 bcast=coll_tuned_bcast_algorithm
 
 for name in openmpi openmpi5; do
-    use_library $name || continue
+    use_library "$name" || continue
     run shimmed 3 effects
     like "by default 8 KiB is not eager, and nothing is noted" "$out/$(notes)" 'eager=0.*/$'
     usual=${out##* }
@@ -65,7 +65,7 @@ if use_library openmpi; then
 fi
 
 for name in mpich ${MPIT_TEST_LONG:+mpich5} mvapich; do
-    use_library $name || continue
+    use_library "$name" || continue
     like "nothing is noted by default" "$(shimmed 4 effects)/$(notes)" 'threads=0.*/$'
     # Two algorithms, since either might be the default. MPICH aborts on a number in the environment.
     like "an algorithm by name" "$(through 4 -s allreduce_intra_algorithm=recursive_doubling)" allreduce=2x2048

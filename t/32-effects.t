@@ -8,7 +8,7 @@ bcast=coll_tuned_bcast_algorithm
 
 # Version 5 of each is slow to start.
 for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do
-    use_library $name || continue
+    use_library "$name" || continue
     export OMPI_MCA_coll_tuned_use_dynamic_rules=1
     like "new-comm: only a later communicator changes" "$(effect $bcast) $(bare 3 effects $bcast 2)" \
         '^new-comm rule write=accepted .* bcast=[^c][^ ]* new_bcast=chain'
@@ -24,11 +24,11 @@ for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do
 done
 
 for name in mpich ${MPIT_TEST_LONG:+mpich5} mvapich intelmpi; do
-    use_library $name || continue
+    use_library "$name" || continue
     like "before-init: a write is accepted and does nothing" \
         "$(effect MPIR_CVAR_DEFAULT_THREAD_LEVEL) $(bare 2 effects MPIR_CVAR_DEFAULT_THREAD_LEVEL MPI_THREAD_MULTIPLE)" \
         '^before-init rule write=accepted .*threads=0'
-    [ $name != intelmpi ] || continue
+    [ "$name" != intelmpi ] || continue
     algorithm=MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM
     number=$(mpit-vars --mpi "$mpi" --why $algorithm --json | jq '.[0].choices[] | select(.name == "recursive_doubling").value')
     like "live: world changes at once" \
