@@ -1,0 +1,81 @@
+# shellcheck shell=bash disable=SC2154 # the harness sets the job's variables
+# Drives t/mpi/sweep.c. A setting that ends the job or hangs it gets a new job.
+
+mkfifo "$scratch/orders" "$scratch/answers"
+exec {orders}<>"$scratch/orders" {answers}<>"$scratch/answers"
+settings_swept=0 settings_refused=0 calls_checked=0
+
+start_sweep() { job_limit=3600 start_job "${sweep_ranks:-5}" sweep; }
+
+# try COLLECTIVE LARGEST_COUNT [ARGUMENT OF mpit-set]...: leaves in $harm what went wrong, if anything.
+# Fails if mpit-set does not make the change.
+try() {
+    local calls wrong deadline=$((SECONDS + patience))
+    harm=
+    (($# == 2)) || mpit-set "${@:3}" --job "$job" --timeout 30 >"$scratch/set.out" 2>&1 || return
+    : >"$job_dir/wrong"
+    echo "$1 $2" >&"$orders"
+    until read -r -t 0 -u "$answers" || ! kill -0 "$job_pid" 2>/dev/null || ((SECONDS > deadline)); do
+        sleep 0.02
+    done
+    if ! read -r -t 0 -u "$answers"; then
+        harm="ended the job"
+        kill "$job_pid" 2>/dev/null && harm="hung the job"
+        wait "$job_pid"
+        harm+=" at $(cat "$job_dir"/call.* | tr -d '\0' | sort -u | head -n 2 | paste -sd ';')"
+    else
+        read -r -u "$answers" calls wrong
+        calls_checked=$((calls_checked + calls))
+        if ((calls && !wrong)); then
+            (($# == 2)) || mpit-set --undo --job "$job" --timeout 30 >/dev/null || harm="could not be undone"
+            return 0
+        fi
+        harm="gave $wrong wrong results, all with: $(tr ' ' '\n' <"$job_dir/wrong" | sort | uniq -c |
+            awk -v all="$wrong" '$1 == all { print $2 }' | paste -sd ' ')"
+        kill "$job_pid"
+        wait "$job_pid"
+    fi
+    start_sweep
+}
+
+# The same, but adds a line to $scratch/harms.
+try_and_note() {
+    if try "$@"; then
+        settings_swept=$((settings_swept + 1))
+    elif grep -q 'nothing was changed' "$scratch/set.out" && ! grep -q 'timed out' "$scratch/set.out"; then
+        settings_refused=$((settings_refused + 1))
+        return 1
+    else
+        harm="could not be set: $(cat "$scratch/set.out")"
+    fi
+    [ -z "$harm" ] || echo "$1 ${*:3} $harm" >>"$scratch/harms"
+    [ -z "$harm" ]
+}
+
+# The limits that mpit-set has for a parameter, with an awkward value between them.
+values_of() {
+    [[ $(mpit-set --dry-run --job "$job" -- "$1=-2" 2>&1) =~ a\ number\ from\ ([0-9]+)\ to\ ([0-9]+) ]] || return 0
+    local least=${BASH_REMATCH[1]} most=${BASH_REMATCH[2]}
+    echo "$1=$((most > 64 ? 20 : most > 3 ? 3 : most))" "$1=$least" "$1=$most"
+    ((least > 0 || most < 2)) || echo "$1=1"
+}
+
+# sweep_library [REGEX]: every algorithm of the collectives that match, alone and with each parameter.
+sweep_library() {
+    local variable collective stem choices algorithm parameters setting
+    : >"$scratch/harms"
+    sqlite3 -separator ' ' "$MPIT_HOME"/jobs/*"$job".db 'SELECT name, choices FROM variables' >"$scratch/variables"
+    while read -r variable choices; do
+        [[ $variable =~ ^(coll_(tuned|libnbc)_|MPIR_CVAR_)(.*)(_algorithm|_INTRA_ALGORITHM)$ ]] || continue
+        collective=${BASH_REMATCH[3],,} stem=${BASH_REMATCH[1]}${BASH_REMATCH[3]}_
+        [[ $collective =~ ^(${1:-.*})$ && $collective != *_posix ]] || continue
+        parameters=$(grep -o "^${stem}[^ ]*" "$scratch/variables" | grep -vi "_algorithm$\|^${stem}scatter" |
+            while read -r setting; do values_of "$setting"; done)
+        for algorithm in $(tr ',' '\n' <<<"$choices" | cut -d= -f2); do
+            try_and_note "$collective" 9001 "$variable=$algorithm" || continue
+            for setting in $parameters; do
+                try_and_note "$collective" 301 "$variable=$algorithm" "$setting"
+            done
+        done
+    done <"$scratch/variables"
+}
