@@ -15,6 +15,7 @@ struct meeting {
     int64_t deadline;
     int parent, children[2]; /* world ranks */
     int child_count;
+    enum verdict decision; /* from the parent; VERDICT_NONE until it comes */
 };
 
 static void place_in_tree(struct meeting *meeting, const struct communicator *comm)
@@ -36,14 +37,18 @@ static bool still_open(const struct meeting *meeting)
     return meeting->ticket->decision == verdict_word(meeting->terms.attempt, VERDICT_OPEN);
 }
 
-/* Waits for this attempt's message of one kind, and drops all others. Only a decision is waited
- * for without limit: the parent that sent the invitation is sure to send one. */
-static bool await(const struct meeting *meeting, unsigned kind, struct message *message)
+/* Waits for this attempt's message of one kind, and drops all others but its decision: a parent
+ * that has run out of time sends that to a child who is still waiting for votes. Only a decision
+ * is waited for without limit, since the parent that sent the invitation is sure to send one. */
+static bool await(struct meeting *meeting, unsigned kind, struct message *message)
 {
-    for (;;) {
+    while (meeting->decision == VERDICT_NONE) {
         if (channel_receive(message)) {
-            if (message->kind == kind &&
-                memcmp(&message->terms, &meeting->terms, sizeof meeting->terms) == 0)
+            if (memcmp(&message->terms, &meeting->terms, sizeof meeting->terms) != 0)
+                continue;
+            if (message->kind == MESSAGE_DECISION)
+                meeting->decision = message->verdict;
+            if (message->kind == kind)
                 return true;
         } else if (kind != MESSAGE_DECISION &&
                    (clock_ns() > meeting->deadline || !still_open(meeting))) {
@@ -52,6 +57,7 @@ static bool await(const struct meeting *meeting, unsigned kind, struct message *
             sched_yield();
         }
     }
+    return false;
 }
 
 static void tell_children(const struct meeting *meeting, unsigned kind, enum verdict verdict)
@@ -60,7 +66,7 @@ static void tell_children(const struct meeting *meeting, unsigned kind, enum ver
         channel_send(meeting->children[i], &(struct message){kind, verdict, 0, meeting->terms});
 }
 
-static struct vote with_childrens_votes(const struct meeting *meeting, struct vote vote)
+static struct vote with_childrens_votes(struct meeting *meeting, struct vote vote)
 {
     for (int i = 0; i < meeting->child_count; i++) {
         struct message theirs;
@@ -103,7 +109,7 @@ static enum verdict meet(struct meeting *meeting, struct communicator *comm)
         message = (struct message){MESSAGE_VOTE, vote.verdict, vote.balance, meeting->terms};
         channel_send(meeting->parent, &message);
         await(meeting, MESSAGE_DECISION, &message);
-        verdict = message.verdict;
+        verdict = meeting->decision;
     }
     tell_children(meeting, MESSAGE_DECISION, verdict);
 
@@ -131,5 +137,8 @@ void agree_on_change(struct communicator *comm)
             verdict = meet(&meeting, comm);
         pthread_mutex_unlock(&one_at_a_time);
     }
-    ticket->result = verdict_word(meeting.terms.attempt, verdict);
+    /* By now the ticket may have gone to a later attempt, which another thread has answered. */
+    uint64_t result = verdict_word(meeting.terms.attempt, verdict), old = ticket->result;
+    while (old < result && !atomic_compare_exchange_weak(&ticket->result, &old, result))
+        ;
 }
