@@ -38,9 +38,40 @@ const struct mpit_parameter mpich_parameters[] = {
 
 #define OF(collective) "MPIR_CVAR_" collective "_INTRA_ALGORITHM", NULL
 
-/* MPICH checks most of these itself and then falls back in silence (coll_algorithms.txt). They
- * are repeated so that mpit does not claim an algorithm that never ran. */
+#define BY_COUNT "breaks the job if ranks describe the same data with different datatypes"
+
+/* t/45-harmful.t runs whatever these rows let through. */
 const struct mpit_restriction mpich_restrictions[] = {
+    {"MPIR_CVAR_I*_INTRA_ALGORITHM", "4.1:", "sched_auto", MPIT_NEVER,
+     "is listed, but gives wrong results or ends the job"},
+    {"MPIR_CVAR_IBCAST_TREE_PIPELINE_CHUNK_SIZE", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},
+    {"MPIR_CVAR_IBCAST_RING_CHUNK_SIZE", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},
+    {OF("IBCAST"), "tsp_scatterv_recexch_allgatherv,tsp_scatterv_ring_allgatherv", MPIT_NEVER,
+     "can end the job on a short message whose datatype has gaps"},
+    {OF("*ALLGATHERV"), "ring,sched_ring", MPIT_NEVER, BY_COUNT},
+    {OF("IALLGATHERV"), "tsp_brucks", MPIT_NEVER,
+     "gives wrong results for blocks that are uneven or out of order"},
+    {OF("ALLREDUCE"), "tree", MPIT_BUILTIN_OP | MPIT_ELEMENT_PER_RANK, NULL},
+    /* These misplace a temporary buffer for a derived datatype, which needs a user's operation. */
+    {OF("ALLREDUCE"), "recursive_multiplying", MPIT_BUILTIN_OP, NULL},
+    {OF("*REDUCE_SCATTER_BLOCK"), "noncommutative,sched_noncommutative",
+     MPIT_POWER_OF_TWO_RANKS | MPIT_BUILTIN_OP, NULL},
+    {OF("REDUCE_SCATTER*"), "nb", MPIT_BUILTIN_OP, NULL},
+    {OF("*REDUCE_SCATTER"), "pairwise,sched_pairwise", MPIT_COMMUTATIVE | MPIT_NOT_IN_PLACE, NULL},
+    /* Fixed by upstream's commit c09af09c2a. */
+    {"MPIR_CVAR_IALLTOALLW_INTRA_ALGORITHM", ":4.1", "sched_inplace", MPIT_NEVER,
+     "takes the wrong size where a rank's blocks have different datatypes"},
+
+    /* MVAPICH's own. */
+    {OF("BCAST"), "osu_pairwise", MPIT_NEVER, "ends the job"},
+    {OF("BCAST"), "osu_pipelined", MPIT_NEVER, "gives wrong results"},
+    {OF("ALLREDUCE"), "mvapich_tuned,osu_mcast,osu_sharp", MPIT_NEVER, "can end the job"},
+    {OF("ALLGATHER"), "osu_gather_bcast", MPIT_NOT_IN_PLACE, NULL},
+    {OF("REDUCE"), "osu_knomial", MPIT_BUILTIN_OP, NULL},
+    {OF("REDUCE_SCATTER"), "osu_basic,osu_ring", MPIT_BUILTIN_OP, NULL},
+
+    /* MPICH checks most of the rest itself and then falls back in silence (coll_algorithms.txt).
+     * They are repeated so that mpit does not claim an algorithm that never ran. */
     {OF("*ALLGATHER*"), "recursive_doubling,sched_recursive_doubling", MPIT_POWER_OF_TWO_RANKS,
      NULL},
     {OF("*ALLTOALL*"), "pairwise_sendrecv_replace,sched_inplace,tsp_inplace", MPIT_IN_PLACE, NULL},
@@ -61,8 +92,6 @@ const struct mpit_restriction mpich_restrictions[] = {
      "pairwise,recursive_halving,sched_pairwise,sched_recursive_halving,"
      "tsp_recexch",
      MPIT_COMMUTATIVE, NULL},
-    {OF("*REDUCE_SCATTER_BLOCK"), "noncommutative,sched_noncommutative", MPIT_POWER_OF_TWO_RANKS,
-     NULL},
     {OF("*REDUCE_SCATTER"), "noncommutative,sched_noncommutative", MPIT_NEVER,
      "aborts the job unless every rank receives the same count"},
     {0},

@@ -43,8 +43,19 @@ const struct mpit_parameter openmpi_parameters[] = {
     {0},
 };
 
-/* A forced algorithm skips the checks that tuned/coll_tuned_decision_fixed.c would have made. */
+#define BY_COUNT "ends the job if ranks describe the same data with different datatypes"
+
+/* A forced algorithm skips the checks that tuned/coll_tuned_decision_fixed.c would have made.
+ * t/45-harmful.t runs whatever these rows let through. */
 const struct mpit_restriction openmpi_restrictions[] = {
+    {"coll_tuned_bcast_algorithm", NULL,
+     "split_binary_tree,scatter_allgather,scatter_allgather_ring", MPIT_AS_BYTES, NULL},
+    {"coll_tuned_bcast_algorithm_segmentsize", NULL, MPIT_UNLESS_ZERO, MPIT_AS_BYTES, NULL},
+    {"coll_tuned_gather_algorithm_segmentsize", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},
+    {"coll_libnbc_ibcast_algorithm", NULL, "chain", MPIT_NEVER, BY_COUNT},
+    /* Fixed by upstream's commit 99ca57261b. */
+    {"coll_tuned_alltoall_algorithm", ":5", "modified_bruck", MPIT_NEVER,
+     "lays out the receive buffer by the send datatype, which is wrong where the two differ"},
     {"coll_tuned_%_algorithm", NULL, "two_proc", MPIT_TWO_RANKS, NULL},
     {"coll_tuned_allgather_algorithm", NULL, "recursive_doubling", MPIT_POWER_OF_TWO_RANKS, NULL},
     {"coll_tuned_allgather*_algorithm", NULL, "neighbor", MPIT_EVEN_RANKS, NULL},

@@ -110,6 +110,15 @@ static enum ruling plan_set(struct planner *planner, const struct report *asked)
     return ruling;
 }
 
+static bool was_forced(const struct report *job, int64_t id)
+{
+    FOR_EACH (change, job->changes) {
+        if (change->id == id)
+            return change->forced;
+    }
+    return false;
+}
+
 /* Each variable goes back to what the same layer held before, under that change's old stamp, so
  * that a communicator's own value shows again when a job-wide one is taken back. */
 static enum ruling plan_undo(struct planner *planner)
@@ -134,6 +143,12 @@ static enum ruling plan_undo(struct planner *planner)
         const struct setting *earlier = history_setting(&layer, variable->name);
         struct order_setting *ordered = &plan->order.settings[plan->order.count++];
         vet_describe(&planner->vetting, variable, value_in(&layer, variable), ordered);
+        if (earlier && was_forced(&planner->job, earlier->change)) { /* lifts the same conditions */
+            planner->vetting.force = true;
+            planner->vetting.values = &after;
+            vet_setting(&planner->vetting, variable, ordered);
+            planner->vetting.values = NULL;
+        }
         ordered->withdraw = !earlier;
         ordered->stamp = earlier ? (uint32_t)earlier->change : 0;
         add_setting(planner, variable->name, value_in(&after, variable), setting->value);
@@ -161,6 +176,9 @@ void plan_make(struct plan *plan, struct record *record, const struct report *as
     planner.vetting.comms = &planner.job;
     planner.change->id =
         known->changes.count ? known->changes.rows[known->changes.count - 1].id + 1 : 1;
+    /* The ranks may have had a forced change that no log holds, from a worker that has died. */
+    int64_t ordered = record->host->members[0].page->order_change;
+    planner.change->id = GREATER(planner.change->id, ordered + 1);
     planner.change->time = clock_wall();
     planner.change->forced = request->force;
     counters_report_comms(record->host, &planner.job);

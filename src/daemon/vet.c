@@ -1,6 +1,7 @@
 #include "daemon/vet.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base.h"
@@ -35,9 +36,36 @@ static const struct mpit_restriction *
 restriction_on(const struct record *record, const struct variable *variable, const char *value)
 {
     struct choice choice;
-    return value_name(variable, value, &choice)
-               ? plugin_restriction(&record->plugin, variable->name, choice.name)
-               : NULL;
+    bool named = value_name(variable, value, &choice);
+    if (!named && same(value, "0"))
+        return NULL;
+    return plugin_restriction(&record->plugin, variable->name,
+                              named ? choice.name : MPIT_UNLESS_ZERO);
+}
+
+/* A parameter that the job started with may have been harmless until an algorithm read it. */
+static const struct mpit_restriction *restriction_from_launch(const struct record *record,
+                                                              const struct variable *variable,
+                                                              const struct order_setting *setting)
+{
+    struct choice choice;
+    if (!value_name(variable, setting->value, &choice))
+        return NULL;
+    for (const struct mpit_restriction *row = record->plugin.ops->restrictions; row && row->name;
+         row++) {
+        enum collective collective;
+        const struct mpit_parameter *parameter =
+            same(row->algorithms, MPIT_UNLESS_ZERO)
+                ? plugin_parameter(&record->plugin, row->name, &collective)
+                : NULL;
+        if (!parameter || collective != setting->collective ||
+            (parameter->read_by && !text_in_list(parameter->read_by, choice.name)))
+            continue;
+        const struct variable *given = variable_find(&record->known, row->name);
+        if (given && given->value && restriction_on(record, given, given->value) == row)
+            return row;
+    }
+    return NULL;
 }
 
 void vet_describe(const struct vetting *vetting, const struct variable *variable, const char *value,
@@ -53,10 +81,12 @@ void vet_describe(const struct vetting *vetting, const struct variable *variable
     text_copy(setting->name, sizeof setting->name, variable->name);
     text_copy(setting->value, sizeof setting->value, text_or(value, ""));
     setting->neutral = same(value, variable->value);
+    const struct mpit_restriction *restriction = restriction_on(record, variable, value);
+    setting->conditions = restriction ? restriction->conditions : 0;
     if (algorithm) {
-        const struct mpit_restriction *restriction = restriction_on(record, variable, value);
+        restriction = restriction_from_launch(record, variable, setting);
         setting->route = (uint8_t)algorithm->route;
-        setting->conditions = restriction ? restriction->conditions : 0;
+        setting->conditions |= restriction ? restriction->conditions : 0;
         if (!same(value, "0")) {
             setting->neutral = false;
             missing_needs(record, algorithm, collective, setting);
@@ -112,6 +142,36 @@ static enum ruling vet_sizes(struct vetting *vetting, const char *label,
     return unless_forced(vetting);
 }
 
+static enum ruling vet_conditions(struct vetting *vetting, const struct variable *variable,
+                                  const char *label, struct order_setting *setting)
+{
+    if (setting->conditions & MPIT_NEVER) {
+        const struct mpit_restriction *row =
+            restriction_on(vetting->record, variable, setting->value);
+        if (row && row->conditions & MPIT_NEVER) {
+            error_set(&vetting->why, "%s %s", label, text_or(row->why, "is known to be harmful"));
+        } else {
+            row = restriction_from_launch(vetting->record, variable, setting);
+            error_set(&vetting->why, "%s reads %s, whose value from the launch %s", label,
+                      row->name, text_or(row->why, "is known to be harmful"));
+        }
+        setting->conditions &= ~(unsigned)MPIT_NEVER;
+        if (unless_forced(vetting) != GO_AHEAD)
+            return REFUSED;
+    }
+    struct buffer needs = {0};
+    for (unsigned bit = 1; bit && bit <= setting->conditions; bit <<= 1) {
+        if (setting->conditions & bit & ~(unsigned)SIZE_CONDITIONS)
+            buffer_item(&needs, " and ", condition_describe(bit));
+    }
+    if (needs.size) {
+        error_set(&vetting->why, "%s is used only for calls with %s", label, needs.data);
+        add_limit(vetting, vetting->why.text);
+    }
+    buffer_free(&needs);
+    return vet_sizes(vetting, label, setting);
+}
+
 static enum ruling vet_algorithm(struct vetting *vetting, const struct variable *variable,
                                  const struct mpit_algorithm *algorithm,
                                  struct order_setting *setting)
@@ -132,25 +192,7 @@ static enum ruling vet_algorithm(struct vetting *vetting, const struct variable 
         if (unless_forced(vetting) != GO_AHEAD)
             return REFUSED;
     }
-    if (setting->conditions & MPIT_NEVER) {
-        error_set(&vetting->why, "%s %s", label.s,
-                  text_or(restriction_on(record, variable, setting->value)->why,
-                          "is known to be harmful"));
-        setting->conditions &= ~(unsigned)MPIT_NEVER;
-        if (unless_forced(vetting) != GO_AHEAD)
-            return REFUSED;
-    }
-    struct buffer needs = {0};
-    for (unsigned bit = 1; bit && bit <= setting->conditions; bit <<= 1) {
-        if (setting->conditions & bit & ~(unsigned)SIZE_CONDITIONS)
-            buffer_item(&needs, " and ", condition_describe(bit));
-    }
-    if (needs.size) {
-        error_set(&vetting->why, "%s is used only for calls with %s", label.s, needs.data);
-        add_limit(vetting, vetting->why.text);
-    }
-    buffer_free(&needs);
-    return vet_sizes(vetting, label.s, setting);
+    return vet_conditions(vetting, variable, label.s, setting);
 }
 
 /* The variable that picks this collective's algorithm, and the value that will count. */
@@ -258,5 +300,10 @@ enum ruling vet_setting(struct vetting *vetting, const struct variable *variable
                     variable->name);
     if (algorithm)
         return vet_algorithm(vetting, variable, algorithm, setting);
-    return vet_parameter(vetting, plugin_parameter(&record->plugin, variable->name, NULL), setting);
+    if (vet_parameter(vetting, plugin_parameter(&record->plugin, variable->name, NULL), setting) !=
+        GO_AHEAD)
+        return REFUSED;
+    char label[NAME_ROOM + VALUE_ROOM];
+    snprintf(label, sizeof label, "%s=%s", setting->name, setting->value);
+    return vet_conditions(vetting, variable, label, setting);
 }

@@ -1,9 +1,11 @@
 /* sweep DIR: runs one collective through its edge cases on 2 ranks, 3, and so on up to all, and
  * checks every element, and every gap between them.
  *
- * Each line of the FIFO DIR/../orders is "COLLECTIVE LARGEST_COUNT", such as "ibcast 301". It is
- * answered in the FIFO DIR/../answers with "CALLS WRONG". Wrong calls are described in DIR/wrong, and
- * the call under way in DIR/call.RANK. Between orders the job is in barriers, and can be changed. */
+ * Each line of the FIFO DIR/../orders is "COLLECTIVE LARGEST_COUNT", such as "ibcast 301", with
+ * "plain" after it for built-in operations only. It is
+ * answered in the FIFO DIR/../answers with "CALLS WRONG". Wrong calls are described in DIR/wrong,
+ * and the call under way in DIR/call.RANK. Between orders the job is in barriers, and can be
+ * changed. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -23,7 +25,7 @@ enum operation { BUILTIN, COMMUTATIVE, ORDERED, OPERATIONS };
 
 static struct call {
     enum collective collective;
-    bool nonblocking, in_place, ragged;
+    bool nonblocking, plain, in_place, ragged;
     enum shape shape;
     enum operation operation;
     int size, count, root;
@@ -231,6 +233,8 @@ static bool is_legal(void)
         return false;
     if (call.in_place && (IS(bcast) || strstr(name, "neighbor")))
         return false;
+    if (call.plain && call.operation != BUILTIN)
+        return false;
     if (IS(barrier))
         return !call.shape && !call.operation && !call.in_place;
     if (reduces())
@@ -243,10 +247,11 @@ static int call_file, wrong_file;
 static bool is_right(MPI_Comm comm)
 {
     char line[LINE] = "";
-    int length = snprintf(line, sizeof line, "ranks=%d count=%d root=%d %s %s %s %s\n", call.size,
-                          call.count, call.root, (char *[]){"dense", "strided", "mixed"}[call.shape],
-                          (char *[]){"builtin", "commutative", "ordered"}[call.operation],
-                          call.in_place ? "in-place" : "apart", call.ragged ? "ragged" : "even");
+    int length =
+        snprintf(line, sizeof line, "ranks=%d count=%d root=%d %s %s %s %s\n", call.size,
+                 call.count, call.root, (char *[]){"dense", "strided", "mixed"}[call.shape],
+                 (char *[]){"builtin", "commutative", "ordered"}[call.operation],
+                 call.in_place ? "in-place" : "apart", call.ragged ? "ragged" : "even");
     if (pwrite(call_file, line, sizeof line, 0) < 0)
         return false;
 
@@ -261,7 +266,8 @@ static bool is_right(MPI_Comm comm)
     return right;
 }
 
-/* Adds to the calls made and the wrong ones. The roots are the first rank, the last and the second. */
+/* Adds to the calls made and the wrong ones. The roots are the first rank, the last and the second.
+ */
 static void sweep(MPI_Comm comm, int largest, int totals[2])
 {
     static const int counts[] = {0, 1, 3, 8, 301, LARGEST};
@@ -301,6 +307,7 @@ static MPI_Comm first_ranks(int size)
 static void obey(const char *order, const MPI_Comm *comms, int size, int answers)
 {
     int totals[2] = {0}, theirs[2];
+    call.plain = strstr(order, "plain");
     size_t length = strcspn(order, " ") - (call.nonblocking = *order == 'i');
     for (call.collective = 0; call.collective < COLLECTIVE_NONBLOCKING - 1; call.collective++) {
         const char *name = names[call.collective];

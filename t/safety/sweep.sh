@@ -5,7 +5,11 @@ mkfifo "$scratch/orders" "$scratch/answers"
 exec {orders}<>"$scratch/orders" {answers}<>"$scratch/answers"
 settings_swept=0 settings_refused=0 calls_checked=0
 
-start_sweep() { job_limit=3600 start_job "${sweep_ranks:-5}" sweep; }
+start_sweep() {
+    while read -r -t 0 -u "$orders"; do read -r -u "$orders"; done
+    while read -r -t 0 -u "$answers"; do read -r -u "$answers"; done
+    start_job "${sweep_ranks:-5}" sweep
+}
 
 # try COLLECTIVE LARGEST_COUNT [ARGUMENT OF mpit-set]...: leaves in $harm what went wrong, if anything.
 # Fails if mpit-set does not make the change.
@@ -62,7 +66,7 @@ values_of() {
 
 # sweep_library [REGEX]: every algorithm of the collectives that match, alone and with each parameter.
 sweep_library() {
-    local variable collective stem choices algorithm parameters setting
+    local variable collective stem choices algorithm parameters setting plain
     : >"$scratch/harms"
     sqlite3 -separator ' ' "$MPIT_HOME"/jobs/*"$job".db 'SELECT name, choices FROM variables' >"$scratch/variables"
     while read -r variable choices; do
@@ -71,10 +75,14 @@ sweep_library() {
         [[ $collective =~ ^(${1:-.*})$ && $collective != *_posix ]] || continue
         parameters=$(grep -o "^${stem}[^ ]*" "$scratch/variables" | grep -vi "_algorithm$\|^${stem}scatter" |
             while read -r setting; do values_of "$setting"; done)
-        for algorithm in $(tr ',' '\n' <<<"$choices" | cut -d= -f2); do
-            try_and_note "$collective" 9001 "$variable=$algorithm" || continue
+        # A call that does not suit a setting runs as before, so cases that fail then are left out.
+        try "$collective" 9001
+        [ -z "$harm" ] || echo "# with nothing changed, $collective $harm"
+        plain=${harm:+301 plain}
+        for algorithm in $(tr ',' '\n' <<<"$choices" | cut -d= -f2 | tail -n +2); do
+            try_and_note "$collective" "${plain:-9001}" "$variable=$algorithm" || continue
             for setting in $parameters; do
-                try_and_note "$collective" 301 "$variable=$algorithm" "$setting"
+                try_and_note "$collective" "${plain:-301}" "$variable=$algorithm" "$setting"
             done
         done
     done <"$scratch/variables"

@@ -112,7 +112,8 @@ static struct route route_from(const struct recipe *recipe, MPI_Comm target)
         .target = target,
         .plain = !recipe->in_call.count && !recipe->conditions,
         .has_twin = recipe->for_twin.count > 0,
-        .conditions = recipe->conditions,
+        .as_bytes = recipe->conditions & MPIT_AS_BYTES,
+        .conditions = recipe->conditions & ~(unsigned)MPIT_AS_BYTES,
         .in_call = recipe->in_call,
     };
 }
