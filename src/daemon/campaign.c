@@ -143,6 +143,7 @@ static void open_targets(struct campaign *campaign, int64_t now, bool expired)
     bool lacking = !survey.count;
     campaign->surveyed = now;
     FOR_EACH (circle, survey) {
+        campaign->reached |= !change->comm && circle->job_change == change->id;
         if (!lacks_change(campaign, circle))
             continue;
         lacking = true;
@@ -154,10 +155,9 @@ static void open_targets(struct campaign *campaign, int64_t now, bool expired)
             open_target(campaign, target, survey_find(&survey, target->attempt.terms.comm));
     }
     survey_free(&survey);
-    campaign->covered |= !lacking && !change->comm && campaign->change.landings.count;
+    campaign->covered |= !lacking && !change->comm && campaign->reached;
     if (!lacking && change->comm && !expired) {
         campaign->expires = 0;
-
         campaign->freed = true;
     }
 }
@@ -168,9 +168,17 @@ static void land(struct campaign *campaign, struct target *target)
     report_add_copy(
         &campaign->change, TABLE_landings,
         &(struct landing){terms->change, comm_id_text(terms->comm).s, (int64_t)terms->call});
+    campaign->reached = true;
     campaign->covered |= change_of(campaign)->comm || terms->all_comms;
     campaign->surveyed = 0;
     target->state = TARGET_UNUSED;
+}
+
+/* Whether trying again could not help. */
+static bool is_hopeless(const struct campaign *campaign, enum verdict verdict)
+{
+    return verdict == VERDICT_UNUSABLE || verdict == VERDICT_NO_TWIN ||
+           (verdict == VERDICT_THREADS && campaign->process_wide);
 }
 
 static void retry(struct campaign *campaign, struct target *target, enum verdict verdict,
@@ -190,9 +198,7 @@ static void retry(struct campaign *campaign, struct target *target, enum verdict
                        ? LESSER(2 * target->lead + random % 2, LONGEST_LEAD)
                        : target->lead / 2 + 1 + random % 3;
 
-    bool hopeless = verdict == VERDICT_UNUSABLE || verdict == VERDICT_NO_TWIN ||
-                    (verdict == VERDICT_THREADS && campaign->process_wide);
-    if (hopeless)
+    if (is_hopeless(campaign, verdict))
         campaign->expires = 0;
     else if (verdict == VERDICT_THREADS)
         campaign->threads = campaign->one_by_one = true;
@@ -264,16 +270,14 @@ static void conclude(struct campaign *campaign, bool in_doubt)
     } else if (campaign->covered) {
         change->outcome = "applied";
         change->ranks_changed = change->ranks;
-    } else if (report->landings.count) {
+    } else if (campaign->reached) {
         change->outcome = "partial";
         change->reason = report_printf(report, "some communicators keep their old settings: %s",
                                        campaign->obstacle == VERDICT_THREADS
                                            ? "they made no blocking collective call in time"
                                            : obstacle_text(campaign));
     } else {
-        bool refused = campaign->freed || campaign->obstacle == VERDICT_UNUSABLE ||
-                       campaign->obstacle == VERDICT_NO_TWIN ||
-                       (campaign->obstacle == VERDICT_THREADS && campaign->process_wide);
+        bool refused = campaign->freed || is_hopeless(campaign, campaign->obstacle);
         change->outcome = refused ? "refused" : "timed-out";
         change->reason = obstacle_text(campaign);
         change->ranks_changed = 0;

@@ -20,6 +20,7 @@ struct campaign {
     bool process_wide;     /* it needs one agreement that speaks for the whole job */
     bool one_by_one;       /* a job-wide change, to which each communicator may agree by itself */
     bool threads;          /* ...and must, since other threads are using other communicators */
+    bool reached;          /* something has it, if only by the work of an earlier worker */
     bool covered;          /* everything that it concerns has it */
     bool freed;            /* the one communicator that it concerns is gone */
     enum verdict obstacle; /* why the last attempt failed */

@@ -16,6 +16,12 @@ static void drop(struct client *client)
     *client = (struct client){0};
 }
 
+/* A request may have lain in the socket, while we were stopped, until its command gave up. */
+static bool has_hung_up(const struct client *client)
+{
+    return poll(&(struct pollfd){.fd = client->socket}, 1, 0) > 0;
+}
+
 static void move_along(struct client *client)
 {
     if (client->state == CLIENT_ASKING) {
@@ -23,7 +29,7 @@ static void move_along(struct client *client)
             transfer_receive(&client->transfer, client->socket, REQUEST_LIMIT, &client->request);
         if (got == 0)
             return;
-        if (got > 0 && client->request.requests.count == 1) {
+        if (got > 0 && client->request.requests.count == 1 && !has_hung_up(client)) {
             client->state = CLIENT_WAITING;
             client->since = clock_ns();
             return;
