@@ -2,6 +2,8 @@
 # make demo     installs what is missing, then changes the algorithm of a small running job
 # make test     installs what is missing, then runs the tests; TESTS=t/NAME.t picks some
 # make lint     clang-format, clang-tidy and shellcheck; `make format` fixes the first
+# make fuzz     libFuzzer on the parsers; FUZZ=-max_total_time=600 runs each for longer
+# make sanitize `make test` under ASan and UBSan
 #
 # MPICC="/path/to/mpicc ..." adds MPI libraries that are not on PATH.
 
@@ -9,7 +11,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS := -j$(shell nproc 2>/dev/null || echo 1)
 
-.PHONY: all demo test lint format clean
+.PHONY: all demo test fuzz sanitize lint format clean
 all:
 	@CC='$(CC)' MPICC='$(MPICC)' scripts/packages check
 	@$(MAKE) --no-print-directory -f mk/build.mk built
@@ -23,6 +25,19 @@ test:
 	@scripts/packages install build test
 	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk built test-programs
 	@BUILD='$(BUILD)' t/run $(TESTS)
+
+SANITIZE := -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+fuzz:
+	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk $@ BUILD='$(BUILD)/fuzzing' CC=clang \
+	    CFLAGS='-O0 $(SANITIZE) -fsanitize=fuzzer-no-link' WERROR=
+
+# The test programs get ASan too, since its allocator must come before libc's. Leaks are not looked
+# for: MPI libraries have their own.
+sanitize:
+	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 \
+	    OMPI_CC='$(CC) -fsanitize=address' MPICH_CC='$(CC) -fsanitize=address' \
+	    $(MAKE) --no-print-directory test BUILD='$(BUILD)/sanitized' CFLAGS='-O0 $(SANITIZE)' WERROR=
 
 lint format:
 	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk $@

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Spin checks t/model/switch.pml in every order of steps, and finds the flaw in each broken variant.
+# shellcheck disable=SC2317 # functions are called through await and run
 . t/lib/harness.sh
 command -v spin >/dev/null || skip_all "spin is not installed"
 cd "$scratch" || exit
@@ -21,9 +22,9 @@ run check BROKEN_EARLY_DECISION
 like "dropping a decision that comes before the votes deadlocks" "$out" 'pan:1: invalid end state'
 if [ -n "${MPIT_TEST_LONG:-}" ]; then
     optimize=1 holds RANKS=3 ATTEMPTS=2
-    run check BROKEN_PATIENCE
+    run check BROKEN_PATIENCE RANKS=2
     like "giving up after a vote splits the ranks" "$out" 'pan:1: assertion violated.*changed_by'
-    run check BROKEN_SWAP
+    run check BROKEN_SWAP RANKS=2
     like "without the compare-and-swap, a cancelled change lands" "$out" 'pan:1: assertion violated \(mine>given_up'
 fi
 done_testing

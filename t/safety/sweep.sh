@@ -66,14 +66,14 @@ values_of() {
 
 # sweep_library [REGEX]: every algorithm of the collectives that match, alone and with each parameter.
 sweep_library() {
-    local variable collective stem choices algorithm parameters setting plain
+    local variables variable collective stem choices algorithm parameters setting plain
     : >"$scratch/harms"
-    sqlite3 -separator ' ' "$MPIT_HOME"/jobs/*"$job".db 'SELECT name, choices FROM variables' >"$scratch/variables"
+    variables=$(sqlite3 -cmd '.timeout 10000' -separator ' ' "$MPIT_HOME"/jobs/*"$job".db 'SELECT name, choices FROM variables')
     while read -r variable choices; do
         [[ $variable =~ ^(coll_(tuned|libnbc)_|MPIR_CVAR_)(.*)(_algorithm|_INTRA_ALGORITHM)$ ]] || continue
         collective=${BASH_REMATCH[3],,} stem=${BASH_REMATCH[1]}${BASH_REMATCH[3]}_
         [[ $collective =~ ^(${1:-.*})$ && $collective != *_posix ]] || continue
-        parameters=$(grep -o "^${stem}[^ ]*" "$scratch/variables" | grep -vi "_algorithm$\|^${stem}scatter" |
+        parameters=$(grep -o "^${stem}[^ ]*" <<<"$variables" | grep -vi "_algorithm$\|^${stem}scatter" |
             while read -r setting; do values_of "$setting"; done)
         # A call that does not suit a setting runs as before, so cases that fail then are left out.
         try "$collective" 9001
@@ -85,5 +85,5 @@ sweep_library() {
                 try_and_note "$collective" "${plain:-301}" "$variable=$algorithm" "$setting"
             done
         done
-    done <"$scratch/variables"
+    done <<<"$variables"
 }

@@ -1,0 +1,48 @@
+/* Wild stores into two ranks' pages, which the daemon then reads. Each is a byte that picks a page
+ * and a part of it, two for the word within that, and four for the value. */
+#include <sys/mman.h>
+
+#include "core/base.h"
+#include "daemon/attempt.h"
+#include "daemon/counters.h"
+#include "daemon/sample.h"
+
+static void read_as_daemon(struct host *host)
+{
+    struct report report = {0};
+    struct attempt attempt;
+    sample_ranks(host, NS_PER_S, NS_PER_MS);
+    counters_report(host, &report, PART_ALL);
+    report_free(&report);
+    if (attempt_recall(host, 0, &attempt)) {
+        attempt_cancel(host, &attempt);
+        attempt_status(host, &attempt);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const size_t parts[] = {0, offsetof(struct page, tickets), offsetof(struct page, slots),
+                                   offsetof(struct page, lanes)};
+    static struct roll roll;
+    struct page *pages = mmap(NULL, 2 * sizeof *pages, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return 0;
+    struct member members[2] = {{.page = pages}, {.page = pages + 1}};
+    for (int rank = 0; rank < 2; rank++) {
+        pages[rank].rank = rank;
+        pages[rank].state = RANK_RUNNING;
+        pages[rank].lanes_used = 1;
+        pages[rank].slots_used = 4;
+        pages[rank].slots[SLOT_WORLD].id = COMM_ID_WORLD;
+    }
+    for (; size >= 7; data += 7, size -= 7) {
+        size_t word = data[1] | (data[0] & 128 ? (size_t)data[2] << 8 : 0);
+        memcpy((char *)&pages[*data & 1] + parts[*data / 2 % COUNT_OF(parts)] + 4 * word, data + 3,
+               4);
+    }
+    read_as_daemon(&(struct host){.roll = &roll, .members = members, .count = 2});
+    munmap(pages, 2 * sizeof *pages);
+    return 0;
+}
