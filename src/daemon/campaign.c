@@ -9,9 +9,11 @@
 #define LEAD_PATIENCE (100 * NS_PER_MS) /* before a call that is still far off is given up */
 #define SURVEY_INTERVAL (20 * NS_PER_MS)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name */
 #define FOR_EACH_TARGET(each, campaign)                                                            \
     for (struct target *each = (campaign)->targets; each < (campaign)->targets + PAGE_TICKETS;     \
-         each++) /* NOLINT(bugprone-macro-parentheses) */
+         each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static struct change *change_of(struct campaign *campaign)
 {

@@ -37,9 +37,10 @@ struct host {
     struct report text; /* owns the strings above */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name */
 #define FOR_EACH_MEMBER(each, host)                                                                \
-    for (struct member *each = (host)->members; each < (host)->members + (host)->count;            \
-         each++) /* NOLINT(bugprone-macro-parentheses) */
+    for (struct member *each = (host)->members; each < (host)->members + (host)->count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Names the job, then takes in ranks on the listener until the roll call is over. */
 int host_gather(struct host *host, int listener);
