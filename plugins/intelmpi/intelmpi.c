@@ -19,7 +19,14 @@ static const struct mpit_limit limits[] = {
 };
 
 static const struct mpit_variable_set launcher_names[] = {
-    {"*INTERFACE_HOSTNAME", NULL}, {"?(NEMESIS_)ENABLE_CKPOINT", NULL}, {0}};
+    {"*INTERFACE_HOSTNAME", NULL},
+    {"?(NEMESIS_)ENABLE_CKPOINT", NULL},
+    {"BIND_WIN_ALLOCATE", NULL},
+    {"HYDRA_*", NULL},
+    {"RETURN_WIN_MEM_NUMA", NULL},
+    {"?(IMPI_)INTERNAL_MEM_POLICY", NULL},
+    {0},
+};
 
 static const struct mpit_variable_set read_outside_ranks[] = {
     {"@(HYDRA_*|JOB_*|MPIEXEC_*|PIN|PIN_*|PERHOST|GTOOL*|PORT_RANGE)", NULL},

@@ -27,7 +27,8 @@ static size_t print_refusals(const struct report *report)
 {
     size_t count = 0;
     FOR_EACH (note, report->notes) {
-        if (same(note->kind, "refused") && ++count)
+        count += same(note->kind, "refused");
+        if (same(note->kind, "refused") || same(note->kind, "skipped"))
             command_fail("%s", note->text);
     }
     return count;
@@ -82,7 +83,7 @@ int main(int argc, char **argv)
         .flags =
             (const struct flag[]){
                 {"set", 's', "NAME=VALUE", "set a variable before MPI_Init", .values = &settings},
-                {"file", 'f', "FILE", "set those in a file, one NAME=VALUE on each line",
+                {"file", 'f', "FILE", "set those in a settings file or job script",
                  .values = &files},
                 {"pvars", .help = "turn on performance variables, and sample them into the log",
                  .given = &pvars},

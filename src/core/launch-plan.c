@@ -220,7 +220,8 @@ static int make(struct planner *planner, const struct report *asked)
     struct mpit_error why;
     FOR_EACH (setting, asked->settings) {
         if (accept(planner, setting, &why) < 0)
-            report_note(report, "refused", "%s", why.text);
+            report_note(report, "refused", "%s%s%s", text_or(setting->previous, ""),
+                        setting->previous ? ": " : "", why.text);
     }
     if (planner->plan->for_pvars)
         offer_pvars(planner);
