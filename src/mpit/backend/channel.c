@@ -1,5 +1,8 @@
 #include "mpit/backend/channel.h"
 
+/* Past any other tool, whose figures should be the program's alone. */
+#define LIBRARY(name) ((__typeof__(&PMPI_##name))self.front->library[CALL_##name])
+
 enum { TAG = 1 };
 
 /* Sends are synchronous, so that one that has completed is known to have been received. */
@@ -14,10 +17,10 @@ void channel_open(void)
     /* MPI_Comm_dup would count as a collective on world, and MPICH changes its algorithms after
      * the first few of those. */
     MPI_Comm channel;
-    if (REAL(Comm_create_group)(MPI_COMM_WORLD, self.world, TAG, &channel) != MPI_SUCCESS)
+    if (LIBRARY(Comm_create_group)(MPI_COMM_WORLD, self.world, TAG, &channel) != MPI_SUCCESS)
         return;
     PMPI_Comm_set_errhandler(channel, MPI_ERRORS_RETURN);
-    REAL(Allreduce)(MPI_IN_PLACE, &self.thread_level, 1, MPI_INT, MPI_MAX, channel);
+    LIBRARY(Allreduce)(MPI_IN_PLACE, &self.thread_level, 1, MPI_INT, MPI_MAX, channel);
     self.channel = channel;
 }
 
@@ -27,7 +30,7 @@ static size_t free_places(void)
     for (struct outgoing *each = outbox; each < outbox + COUNT_OF(outbox); each++) {
         int done = 0;
         if (each->used)
-            REAL(Test)(&each->request, &done, MPI_STATUS_IGNORE);
+            LIBRARY(Test)(&each->request, &done, MPI_STATUS_IGNORE);
         each->used &= !done;
         count += !each->used;
     }
@@ -45,17 +48,17 @@ void channel_send(int world_rank, const struct message *message)
     while (place->used)
         place++;
     place->message = *message;
-    place->used = REAL(Issend)(&place->message, sizeof *message, MPI_BYTE, world_rank, TAG,
-                               self.channel, &place->request) == MPI_SUCCESS;
+    place->used = LIBRARY(Issend)(&place->message, sizeof *message, MPI_BYTE, world_rank, TAG,
+                                  self.channel, &place->request) == MPI_SUCCESS;
 }
 
 bool channel_receive(struct message *message)
 {
     int waiting = 0;
     MPI_Status from;
-    REAL(Iprobe)(MPI_ANY_SOURCE, TAG, self.channel, &waiting, &from);
-    return waiting && REAL(Recv)(message, sizeof *message, MPI_BYTE, from.MPI_SOURCE, TAG,
-                                 self.channel, MPI_STATUS_IGNORE) == MPI_SUCCESS;
+    LIBRARY(Iprobe)(MPI_ANY_SOURCE, TAG, self.channel, &waiting, &from);
+    return waiting && LIBRARY(Recv)(message, sizeof *message, MPI_BYTE, from.MPI_SOURCE, TAG,
+                                    self.channel, MPI_STATUS_IGNORE) == MPI_SUCCESS;
 }
 
 void channel_close(void)
@@ -64,11 +67,11 @@ void channel_close(void)
     struct message stale;
     for (int done = 0, turn = 0; !done; turn += turn < 1000) {
         if (all_delivered != MPI_REQUEST_NULL)
-            done = REAL(Test)(&all_delivered, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done;
+            done = LIBRARY(Test)(&all_delivered, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done;
         else if (channel_has_room(COUNT_OF(outbox)))
-            done = REAL(Ibarrier)(self.channel, &all_delivered) != MPI_SUCCESS;
+            done = LIBRARY(Ibarrier)(self.channel, &all_delivered) != MPI_SUCCESS;
         if (!done && !channel_receive(&stale) && turn > 20)
             sleep_ns(turn * 1000L); /* another rank may have hours of work left */
     }
-    REAL(Comm_free)(&self.channel);
+    LIBRARY(Comm_free)(&self.channel);
 }

@@ -14,6 +14,7 @@
 /* For a library that was loaded privately, as Python loads mpi4py's: RTLD_NEXT cannot see it. */
 static void *private_library;
 static bool has_tool[CALL_COUNT];
+static any_function onward[CALL_COUNT];
 
 static void *next(const char *name)
 {
@@ -72,21 +73,43 @@ static bool mentions(const struct link_map *object, const char *symbol)
     return strings && memmem((const void *)strings, size, symbol, strlen(symbol) + 1);
 }
 
+static bool defines(const struct link_map *object, const char *symbol)
+{
+    void *handle = dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    void *found = handle ? dlsym(handle, symbol) : NULL;
+    if (handle)
+        dlclose(handle);
+    return found && object_at(found) == object;
+}
+
+/* Whether a call that enters `tool` comes back to us by its PMPI_ name. A tool that looks up the
+ * next MPI_ name instead may be handing it to another that does. */
+static bool comes_back(const struct link_map *tool, const struct link_map *library,
+                       const char *pmpi_name)
+{
+    for (; tool && tool != library; tool = tool->l_next) {
+        if (mentions(tool, pmpi_name) && defines(tool, pmpi_name + 1))
+            return true;
+    }
+    return false;
+}
+
 /* A tool that was preloaded after ours gets the program's call first, and we get the PMPI_ call
- * that it makes. So we are always nearest to the library, and no tool ever sees a twin. */
+ * that it makes. So we are nearest to the library, and the tool never sees a twin. Only one that
+ * goes to the library by itself has to come after our wrapper. */
 static void bind_call(enum call_id call)
 {
     char pmpi_name[64];
     snprintf(pmpi_name, sizeof pmpi_name, "P%s", call_types[call].name);
     void *mpi = next(pmpi_name + 1), *pmpi = next(pmpi_name);
-    const struct link_map *owner = mpi && pmpi && mpi != pmpi ? object_at(mpi) : NULL;
-    bool foreign = owner && owner != object_at(pmpi);
-    has_tool[call] = foreign && mentions(owner, pmpi_name);
+    bool foreign = mpi && pmpi && mpi != pmpi && object_at(mpi) != object_at(pmpi);
+    has_tool[call] = foreign && comes_back(object_at(mpi), object_at(pmpi), pmpi_name);
 
-    void *library = !pmpi || (foreign && !has_tool[call]) ? mpi : pmpi;
+    void *library = pmpi ? pmpi : mpi;
     for_nested[call] = library ? (any_function)library : (any_function)bind_absent;
+    onward[call] = foreign && !has_tool[call] ? (any_function)mpi : for_nested[call];
     for_pmpi[call] = for_nested[call];
-    for_mpi[call] = has_tool[call] ? (any_function)mpi : for_nested[call];
+    for_mpi[call] = foreign ? (any_function)mpi : for_nested[call];
 }
 
 static void divert(enum call_id call, any_function wrapper)
@@ -95,21 +118,22 @@ static void divert(enum call_id call, any_function wrapper)
         return;
     for_pmpi[call] = wrapper ? wrapper : for_nested[call];
     if (!has_tool[call])
-        for_mpi[call] = for_pmpi[call];
+        for_mpi[call] = wrapper ? wrapper : onward[call];
 }
 
 static void attach_backend(void)
 {
     static struct library library;
     const char *off = getenv("MPIT_DISABLE");
-    if ((off && *off && !same(off, "0")) ||
+    bool another_copy = next("mpit_lane"); /* of the shim, nearer to the library: it will watch */
+    if ((off && *off && !same(off, "0")) || another_copy ||
         library_identify(&library, next("PMPI_Get_library_version")) < 0)
         return;
     void *backend = library_open_module(&library, "backend", NULL);
     __typeof__(&mpit_backend_attach) attach =
         backend ? dlsym(backend, "mpit_backend_attach") : NULL;
-    static const struct front front = {MPIT_VERSION, library.path, library.text, for_nested,
-                                       divert};
+    static const struct front front = {MPIT_VERSION, library.path, library.text,
+                                       onward,       for_nested,   divert};
     if (attach)
         attach(&front);
 }

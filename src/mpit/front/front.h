@@ -14,7 +14,9 @@ extern EXPORTED __thread struct lane_state *mpit_lane __attribute__((tls_model("
 struct front {
     const char *version; /* MPIT_VERSION */
     const char *library_path, *library_text;
-    const any_function *real; /* the library's own functions, by enum call_id */
+    /* By enum call_id: where a wrapper sends the program's call, and the library's own function.
+     * They differ when a tool that does not use the PMPI_ names was preloaded after ours. */
+    const any_function *real, *library;
     /* Sends the program's calls of one function to a wrapper, or with NULL to the library. */
     void (*divert)(enum call_id call, any_function wrapper);
 };

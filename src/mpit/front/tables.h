@@ -6,7 +6,7 @@
 
 #pragma GCC visibility push(hidden)
 
-extern any_function for_mpi[CALL_COUNT];    /* MPI_X: a tool after ours, or as for_pmpi */
+extern any_function for_mpi[CALL_COUNT];    /* MPI_X: a tool after ours, or the wrapper */
 extern any_function for_pmpi[CALL_COUNT];   /* PMPI_X: the wrapper, or as for_nested */
 extern any_function for_nested[CALL_COUNT]; /* PMPI_X inside another call: the library */
 
