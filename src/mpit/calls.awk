@@ -22,6 +22,7 @@ BEGIN {
     set_type("comm bridge", "MPI_Comm ")
     set_type("newcomm", "MPI_Comm *")
     set_type("request requests", "MPI_Request *")
+    set_type("polled", "MPI_Request ")
     set_type("group group2", "MPI_Group ")
     set_type("unit", "int ", "MPI_Aint ")
     set_type("large", "MPI_Count ")

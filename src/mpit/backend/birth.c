@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "mpit/backend/session.h"
+
 enum { MOST_LINEAGES = 4096 };
 
 _Atomic int births_pending;
@@ -67,100 +69,160 @@ void birth_end(struct visit visit)
     visit_end(visit);
 }
 
-/* Hashes the world ranks of a communicator's first `count` members. False if one has none. */
-static bool hash_members(MPI_Comm handle, int count, uint64_t *hash)
+/* Hashes the world ranks of a group's first `count` members. False if one has none. */
+static bool hash_group(MPI_Group group, int count, uint64_t *hash)
 {
     enum { BATCH = 256 };
-    MPI_Group group;
-    bool ours = true;
+    MPI_Group world = self.by_sessions ? session_world_group() : self.world;
+    bool ours = world != MPI_GROUP_NULL;
     *hash = 0;
-    if (PMPI_Comm_group(handle, &group) != MPI_SUCCESS)
-        return false;
-    for (int first = 0; first < count; first += BATCH) {
+    for (int first = 0; world != MPI_GROUP_NULL && first < count; first += BATCH) {
         int ranks[BATCH], in_world[BATCH], batch = LESSER(count - first, BATCH);
         for (int i = 0; i < batch; i++)
             ranks[i] = first + i;
-        PMPI_Group_translate_ranks(group, batch, ranks, self.world, in_world);
+        PMPI_Group_translate_ranks(group, batch, ranks, world, in_world);
         for (int i = 0; i < batch; i++) {
             ours &= in_world[i] != MPI_UNDEFINED;
             *hash = hash_mix(*hash, (uint64_t)in_world[i]);
         }
     }
-    PMPI_Group_free(&group);
+    if (self.by_sessions && world != MPI_GROUP_NULL)
+        PMPI_Group_free(&world);
     return ours;
 }
 
-static uint64_t next_in_lineage(uint64_t key)
-{
-    pthread_mutex_lock(&lock);
-    size_t i = 0;
-    while (i < MOST_LINEAGES - 1 && lineages[i].count && lineages[i].key != key)
-        i++;
-    lineages[i].key = key;
-    uint64_t count = lineages[i].count++;
-    pthread_mutex_unlock(&lock);
-    return count;
-}
-
-static struct comm_birth describe(MPI_Comm handle, enum call_id made_by)
+/* All that is known of a new communicator but its id. `members` is a hash of its first rank, or
+ * of them all, and is the same on both sides of an intercommunicator. */
+static struct comm_birth describe(MPI_Comm handle, enum call_id made_by, bool first_only,
+                                  uint64_t *members)
 {
     struct comm_birth birth = {.handle = handle, .made_by = made_by};
+    MPI_Group group;
     int inter = 0;
     PMPI_Comm_size(handle, &birth.size);
     PMPI_Comm_rank(handle, &birth.rank);
     PMPI_Comm_test_inter(handle, &inter);
-    birth.switchable = !inter && birth.size > 1 && self.channel != MPI_COMM_NULL;
+    PMPI_Comm_group(handle, &group);
+    bool ours = hash_group(group, first_only ? 1 : birth.size, members);
+    PMPI_Group_free(&group);
+    birth.switchable = ours && !inter && birth.size > 1 && self.channel != MPI_COMM_NULL;
+    if (inter) {
+        uint64_t remote;
+        int remote_size;
+        PMPI_Comm_remote_size(handle, &remote_size);
+        PMPI_Comm_remote_group(handle, &group);
+        hash_group(group, remote_size, &remote);
+        PMPI_Group_free(&group);
+        *members += remote;
+        birth.size += remote_size;
+    }
     return birth;
 }
 
-/* With no parent that all members share, the id comes from the members themselves. Threads could
- * put such a birth on either side of a job-wide change on different ranks, so with threads it
- * inherits nothing. */
-static void add_gathered(MPI_Comm handle, enum call_id made_by, const struct communicator *parent)
+/* Once the table is full, members can no longer keep the same count. Each then takes a number
+ * that no other rank has, so that two communicators are never mistaken for one. */
+static uint64_t next_in_lineage(uint64_t key)
 {
-    struct comm_birth birth = describe(handle, made_by);
-    uint64_t members;
-    birth.switchable &= hash_members(handle, birth.size, &members);
-    uint64_t origin = hash_text(0, call_types[made_by].name);
-    birth.id = new_id(origin, next_in_lineage(origin ^ members), members);
-    if (self.thread_level != MPI_THREAD_MULTIPLE)
-        birth.heir_of = parent && parent->switchable ? parent : comm_peek(MPI_COMM_WORLD);
-    comm_add(&birth);
+    static uint64_t strays;
+    pthread_mutex_lock(&lock);
+    size_t i = 0;
+    while (i < MOST_LINEAGES && lineages[i].count && lineages[i].key != key)
+        i++;
+    uint64_t number = i < MOST_LINEAGES ? (lineages[i].key = key, lineages[i].count++)
+                                        : hash_mix((uint64_t)self.rank, ++strays);
+    pthread_mutex_unlock(&lock);
+    return number;
+}
+
+/* A birth needs all of its members, and an agreement needs that none is in a birth. So even with
+ * threads, a birth falls on the same side of a change to its parent, or to world, on every rank. */
+static void add(struct comm_birth *birth, const struct communicator *parent)
+{
+    if (birth->switchable)
+        birth->heir_of = parent && parent->switchable ? parent : comm_find(MPI_COMM_WORLD);
+    comm_add(birth);
+}
+
+/* With no parent on which the births are in order, the id comes from the members and from how
+ * often they have met. Threads can meet at the same time, and finish in a different order on each
+ * rank; what MPI tells those births apart by is their `label`. */
+static void add_gathered(MPI_Comm handle, enum call_id made_by, const struct communicator *parent,
+                         uint64_t label)
+{
+    uint64_t members, origin = self.thread_level == MPI_THREAD_MULTIPLE ? label : 0;
+    struct comm_birth birth = describe(handle, made_by, false, &members);
+    birth.id = new_id(origin, next_in_lineage(hash_mix(origin, members)), members);
+    add(&birth, parent);
 }
 
 void birth_of_predefined(void)
 {
-    struct comm_birth world = describe(MPI_COMM_WORLD, CALL_NONE);
+    uint64_t leader;
+    struct comm_birth world = describe(MPI_COMM_WORLD, CALL_NONE, true, &leader);
     world.id = COMM_ID_WORLD;
     comm_add(&world);
     comm_add(&(struct comm_birth){.handle = MPI_COMM_SELF, .id = COMM_ID_SELF, .size = 1});
     MPI_Comm parent = MPI_COMM_NULL;
     if (PMPI_Comm_get_parent(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL)
-        add_gathered(parent, CALL_Comm_spawn, NULL);
+        add_gathered(parent, CALL_Comm_spawn, NULL, 0);
+}
+
+static void end_labelled(struct visit visit, MPI_Comm parent, const MPI_Comm *made, uint64_t label)
+{
+    if (made && *made != MPI_COMM_NULL)
+        add_gathered(*made, visit.call, parent == MPI_COMM_NULL ? NULL : comm_find(parent), label);
+    birth_end(visit);
 }
 
 void birth_end_gather(struct visit visit, MPI_Comm parent, const MPI_Comm *made)
 {
-    if (made && *made != MPI_COMM_NULL)
-        add_gathered(*made, visit.call, parent == MPI_COMM_NULL ? NULL : comm_find(parent));
-    birth_end(visit);
+    end_labelled(visit, parent, made, 0);
+}
+
+int wrap_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made)
+{
+    struct visit visit = birth_begin(CALL_Comm_create_group, comm);
+    int status = REAL(Comm_create_group)(comm, group, tag, made);
+    end_labelled(visit, comm, status == MPI_SUCCESS ? made : NULL,
+                 hash_mix(comm_find(comm)->id, (uint64_t)tag));
+    return status;
+}
+
+int wrap_Intercomm_create(MPI_Comm comm, int leader, MPI_Comm bridge, int remote, int tag,
+                          MPI_Comm *made)
+{
+    struct visit visit = birth_begin(CALL_Intercomm_create, comm);
+    int status = REAL(Intercomm_create)(comm, leader, bridge, remote, tag, made);
+    end_labelled(visit, comm, status == MPI_SUCCESS ? made : NULL, (uint64_t)tag);
+    return status;
+}
+
+int wrap_Comm_create_from_group(MPI_Group group, const char *label, MPI_Info info,
+                                MPI_Errhandler handler, MPI_Comm *made)
+{
+    struct visit visit = birth_begin(CALL_Comm_create_from_group, MPI_COMM_NULL);
+    int status = REAL_MPI4(Comm_create_from_group)(group, label, info, handler, made);
+    if (status == MPI_SUCCESS)
+        end_labelled(visit, MPI_COMM_NULL, made, hash_text(0, text_or(label, "")));
+    else
+        birth_end(visit);
+    session_settle();
+    return status;
 }
 
 void birth_end_derive(struct visit visit, MPI_Comm parent_handle, const MPI_Comm *made)
 {
     struct communicator *parent = comm_find(parent_handle);
-    if (!parent->switchable) {
+    if (!parent->id) {
         birth_end_gather(visit, parent_handle, made);
         return;
     }
     parent->children++; /* also on a rank that is left out, so that all keep the same count */
     if (made && *made != MPI_COMM_NULL) {
-        struct comm_birth birth = describe(*made, visit.call);
-        uint64_t leader;
-        hash_members(*made, 1, &leader);
-        birth.id = new_id(parent->id, parent->children, leader);
-        birth.heir_of = parent;
-        comm_add(&birth);
+        uint64_t members;
+        struct comm_birth birth = describe(*made, visit.call, parent->switchable, &members);
+        birth.id = new_id(parent->id, parent->children, members);
+        add(&birth, parent);
     }
     birth_end(visit);
 }
@@ -174,9 +236,9 @@ void birth_end_idup(struct visit visit, MPI_Comm parent_handle, const MPI_Comm *
         return;
     }
     struct communicator *parent = comm_find(parent_handle);
-    comm_measure(parent);
-    comm_add(&(struct comm_birth){*made, visit.call, new_id(parent->id, ++parent->children, 0),
-                                  parent->size, parent->rank, parent->switchable, parent});
+    uint64_t id = parent->id ? new_id(parent->id, ++parent->children, 0) : 0;
+    comm_add(&(struct comm_birth){*made, visit.call, id, parent->slot->size, parent->slot->rank,
+                                  parent->switchable, parent});
 
     struct pending *birth = calloc(1, sizeof *birth);
     if (birth) { /* without one it stays under way for good, which only holds up changes */

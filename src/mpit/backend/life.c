@@ -1,4 +1,6 @@
 /* A rank from start to end. If any step of ours fails, the job goes on unwatched. */
+#include "mpit/backend/life.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,6 +11,7 @@
 #include "mpit/backend/launch.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
+#include "mpit/backend/session.h"
 #include "mpit/backend/variables.h"
 
 struct self self;
@@ -32,8 +35,9 @@ void mpit_backend_attach(const struct front *front)
     self.channel = MPI_COMM_NULL;
     memcpy(real, front->real, sizeof real);
     launch_apply(); /* here, since the first call may be MPI_T_init_thread */
-    static const enum call_id before_init[] = {CALL_Init, CALL_Init_thread, CALL_T_init_thread,
-                                               CALL_T_cvar_handle_alloc, CALL_T_cvar_write};
+    static const enum call_id before_init[] = {
+        CALL_Init,          CALL_Init_thread,         CALL_Session_init,
+        CALL_T_init_thread, CALL_T_cvar_handle_alloc, CALL_T_cvar_write};
     for (size_t i = 0; i < COUNT_OF(before_init); i++)
         front->divert(before_init[i], wrappers[before_init[i]]);
 }
@@ -41,8 +45,8 @@ void mpit_backend_attach(const struct front *front)
 static void divert_all(bool to_wrappers)
 {
     for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
-        bool starts = call == CALL_Init || call == CALL_Init_thread;
-        self.front->divert(call, to_wrappers && !starts ? wrappers[call] : NULL);
+        bool spent = (call == CALL_Init || call == CALL_Init_thread) && !self.by_sessions;
+        self.front->divert(call, to_wrappers && !spent ? wrappers[call] : NULL);
     }
 }
 
@@ -55,14 +59,14 @@ static const char *level_name(int level)
 }
 
 /* The daemon takes the description of the job from the lowest rank that it has. */
-static void publish_catalog(bool described)
+void life_publish_catalog(bool described)
 {
     struct report report = {0};
     struct buffer packed = {0};
     struct job *job = REPORT_ADD(&report, jobs);
     job->library_text = self.front->library_text;
     job->library_path = self.front->library_path;
-    job->thread_level = level_name(self.thread_level);
+    job->thread_level = self.by_sessions ? NULL : level_name(self.thread_level);
     job->ranks = self.size;
     variables_open(&report, described);
     if (described)
@@ -94,6 +98,31 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
     return MPI_SUCCESS;
 }
 
+int life_announce(struct mpit_error *err)
+{
+    divert_all(false);
+    self.plugin = plugin_find(self.front->library_text);
+    return roll_announce(err);
+}
+
+void life_watch(void)
+{
+    if (self.rank == 0)
+        launch_warn();
+    self.page->rank = self.rank;
+    self.page->any_source = MPI_ANY_SOURCE;
+    self.page->state = RANK_RUNNING;
+    divert_all(true);
+}
+
+void life_give_up(const struct mpit_error *err)
+{
+    if (self.rank != 0)
+        return;
+    launch_warn();
+    rank_warn("%s; the job runs on unwatched", err->text);
+}
+
 static int start_watching(enum call_id call, struct mpit_error *err)
 {
     enum roll_verdict verdict = roll_call(err);
@@ -104,7 +133,7 @@ static int start_watching(enum call_id call, struct mpit_error *err)
     struct visit visit = visit_begin(call, NO_SLOT);
     if (verdict == ROLL_COMPLETE)
         channel_open();
-    publish_catalog(self.rank == 0 || verdict == ROLL_PARTIAL);
+    life_publish_catalog(self.rank == 0 || verdict != ROLL_COMPLETE);
     birth_of_predefined();
 
     int key;
@@ -112,33 +141,38 @@ static int start_watching(enum call_id call, struct mpit_error *err)
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
     visit_end(visit);
-
-    self.page->rank = self.rank;
-    self.page->any_source = MPI_ANY_SOURCE;
-    self.page->state = RANK_RUNNING;
-    divert_all(true);
+    life_watch();
     return 0;
+}
+
+static int start_library(enum call_id call, int *argc, char ***argv, int required, int *provided)
+{
+    return call == CALL_Init ? REAL(Init)(argc, argv)
+                             : REAL(Init_thread)(argc, argv, required, provided);
 }
 
 static int start(enum call_id call, int *argc, char ***argv, int required, int *provided)
 {
+    if (self.by_sessions) {
+        struct visit visit = visit_begin(call, NO_SLOT);
+        int status = start_library(call, argc, argv, required, provided);
+        if (status == MPI_SUCCESS)
+            session_world_began();
+        visit_end(visit);
+        return status;
+    }
     struct mpit_error err;
     int saved = errno;
-    divert_all(false);
-    self.plugin = plugin_find(self.front->library_text);
-    bool announced = roll_announce(&err) == 0;
+    bool announced = life_announce(&err) == 0;
     errno = saved;
 
-    int status = call == CALL_Init ? REAL(Init)(argc, argv)
-                                   : REAL(Init_thread)(argc, argv, required, provided);
+    int status = start_library(call, argc, argv, required, provided);
     saved = errno;
     if (status == MPI_SUCCESS) {
         PMPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
         PMPI_Comm_size(MPI_COMM_WORLD, &self.size);
-        if (self.rank == 0)
-            launch_warn();
-        if ((!announced || start_watching(call, &err) < 0) && self.rank == 0)
-            rank_warn("%s; the job runs on unwatched", err.text);
+        if (!announced || start_watching(call, &err) < 0)
+            life_give_up(&err);
     }
     roll_hang_up();
     errno = saved;
@@ -157,6 +191,8 @@ int wrap_Init_thread(int *argc, char ***argv, int required, int *provided)
 
 int wrap_Finalize(void)
 {
+    if (self.by_sessions)
+        session_world_ends();
     int status = REAL(Finalize)();
     roll_await_log();
     return status;

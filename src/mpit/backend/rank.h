@@ -16,6 +16,7 @@ extern struct self {
     struct page *page;
     int rank, size;
     int thread_level; /* the highest of any rank, once `channel` exists */
+    bool by_sessions; /* MPI_Session_init came first; then there is no `world` or `channel` */
     MPI_Group world;
     /* Our own copy of world, for agreements. MPI_COMM_NULL unless every rank has the shim. */
     MPI_Comm channel;
@@ -26,6 +27,8 @@ extern const any_function wrappers[CALL_COUNT];
 
 /* A wrapped function of the library, called without going through the front again. */
 #define REAL(name) ((__typeof__(&PMPI_##name))real[CALL_##name])
+/* The same for one that this mpi.h may be too old to declare. */
+#define REAL_MPI4(name) ((__typeof__(&wrap_##name))real[CALL_##name])
 
 /* One line on the rank's standard error. */
 PRINTF_LIKE(1, 2) void rank_warn(const char *format, ...);
@@ -37,12 +40,19 @@ PRINTF_LIKE(1, 2) void rank_warn(const char *format, ...);
 int wrap_Init(int *argc, char ***argv);
 int wrap_Init_thread(int *argc, char ***argv, int required, int *provided);
 int wrap_Finalize(void);
+int wrap_Session_init(MPI_Info info, MPI_Errhandler handler, void *session);
+int wrap_Session_finalize(void *session);
 int wrap_Abort(MPI_Comm comm, int code);
 int wrap_T_init_thread(int required, int *provided);
 int wrap_T_cvar_handle_alloc(int index, void *object, MPI_T_cvar_handle *handle, int *count);
 int wrap_T_cvar_write(MPI_T_cvar_handle handle, const void *value);
 int wrap_Win_free(MPI_Win *handle);
 int wrap_Type_free(MPI_Datatype *handle);
+int wrap_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made);
+int wrap_Intercomm_create(MPI_Comm comm, int leader, MPI_Comm bridge, int remote, int tag,
+                          MPI_Comm *made);
+int wrap_Comm_create_from_group(MPI_Group group, const char *label, MPI_Info info,
+                                MPI_Errhandler handler, MPI_Comm *made);
 int wrap_Comm_set_name(MPI_Comm handle, const char *name);
 int wrap_Comm_free(MPI_Comm *handle);
 int wrap_Comm_disconnect(MPI_Comm *handle);

@@ -98,21 +98,22 @@ static void announce_verdict(enum roll_verdict verdict)
                   (int)roll->present, self.size);
 }
 
-enum roll_verdict roll_call(struct mpit_error *err)
+static int receive_roll(struct mpit_error *err)
 {
-    if (!launcher_known && self.size > 1) {
-        error_set(err, "this launcher gives its ranks no PMI or PMIx job name");
-        return ROLL_UNDECIDED;
-    }
+    if (!launcher_known && self.size > 1)
+        return FAIL(err, "this launcher gives its ranks no PMI or PMIx job name");
     int fd = local_receive_fd(daemon_socket, clock_ns() + DAEMON_WAIT);
     if (fd >= 0) {
         roll = roll_map(fd);
         close(fd);
     }
-    if (!roll) {
-        error_set(err, "mpitd did not start; run it by hand to see why");
+    return roll ? 0 : FAIL(err, "mpitd did not start; run it by hand to see why");
+}
+
+enum roll_verdict roll_call(struct mpit_error *err)
+{
+    if (receive_roll(err) < 0)
         return ROLL_UNDECIDED;
-    }
 
     /* A rank that is counted here waits for the verdict and then obeys it. The verdict is set
      * once, so the ranks cannot differ, whoever dies or stalls meanwhile. */
@@ -126,6 +127,30 @@ enum roll_verdict roll_call(struct mpit_error *err)
             announce_verdict(verdict);
     }
     return roll->verdict;
+}
+
+/* The verdict comes before the count, so that no rank can ever find the roll complete. */
+int roll_sign_for_sessions(struct mpit_error *err)
+{
+    uint32_t undecided = ROLL_UNDECIDED;
+    if (receive_roll(err) < 0)
+        return -1;
+    if (atomic_compare_exchange_strong(&roll->verdict, &undecided, ROLL_SESSIONS))
+        announce_verdict(ROLL_SESSIONS);
+    roll->present++;
+    return 0;
+}
+
+bool roll_has_everyone(void)
+{
+    return roll->announced >= self.size;
+}
+
+void roll_await_stragglers(void)
+{
+    for (int64_t start = clock_ns();
+         daemon_socket >= 0 && !roll_has_everyone() && clock_ns() - start < STRAGGLER_WAIT;)
+        sleep_ns(NS_PER_MS);
 }
 
 void roll_hang_up(void)

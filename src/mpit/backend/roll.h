@@ -9,6 +9,13 @@ int roll_announce(struct mpit_error *err);
 /* After it: learns, without any MPI message, whether every rank has the shim. All ranks that get
  * an answer get the same one. ROLL_UNDECIDED, with err, means that this rank has no daemon. */
 enum roll_verdict roll_call(struct mpit_error *err);
+/* In place of that after MPI_Session_init, which may not wait for other ranks. It makes the
+ * verdict ROLL_SESSIONS, unless that is ROLL_PARTIAL already. */
+int roll_sign_for_sessions(struct mpit_error *err);
+/* The daemon takes in ranks only while one has yet to hang up. These are for holding it open:
+ * whether all have announced, and a short wait until they have. */
+bool roll_has_everyone(void);
+void roll_await_stragglers(void);
 /* Tells the daemon that the page is ready, or never will be. The rank keeps no descriptor. */
 void roll_hang_up(void);
 /* Marks the rank finished. The last one on the host then waits in roll_await_log(), a bounded

@@ -1,0 +1,15 @@
+/* The steps of a rank's start that MPI_Init and MPI_Session_init have in common. */
+#ifndef MPIT_BACKEND_LIFE_H
+#define MPIT_BACKEND_LIFE_H
+
+#include "mpit/backend/rank.h"
+
+/* Before the library starts. Until life_watch(), no call is wrapped. */
+int life_announce(struct mpit_error *err);
+/* Opens MPI_T and describes the job to the daemon; see catalog_list() for `described`. */
+void life_publish_catalog(bool described);
+void life_watch(void);
+/* In place of that, if a step has failed. */
+void life_give_up(const struct mpit_error *err);
+
+#endif

@@ -1,0 +1,17 @@
+/* A rank whose first call is MPI_Session_init. It is watched, but never switched: sessions begin
+ * and end on each rank by itself, so no call is sure to bring all ranks together. */
+#ifndef MPIT_BACKEND_SESSION_H
+#define MPIT_BACKEND_SESSION_H
+
+#include "mpit/backend/rank.h"
+
+/* Such a rank may call MPI_Init too: these come after that, and before MPI_Finalize. */
+void session_world_began(void);
+void session_world_ends(void);
+/* After a call that waited for other ranks: stops holding the daemon's door open for them. */
+void session_settle(void);
+/* A group of all ranks for the caller to free, or MPI_GROUP_NULL. None is kept, because it would
+ * stop its session from being finalized. */
+MPI_Group session_world_group(void);
+
+#endif
