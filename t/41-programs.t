@@ -1,15 +1,18 @@
 #!/usr/bin/env bash
 # Programs that use more of MPI, and of the process, than most: each runs as it would without us.
+# shellcheck disable=SC2317 # some functions are called by name
 . t/lib/kinds.sh
 
 habits() {
-    start_job 2 habits "$1"
+    local words=("$1") sums=5
+    [[ $library != openmpi* && $library != mpich ]] || words+=(errors) sums=6
+    start_job 2 habits "${words[@]}"
     switches world ring merged late
     refuses intercommunicator --comm inter
     finish_job
-    sums_counted $((6 * steps + 1))
+    sums_counted $((sums * steps + 1))
     is "an intercommunicator is one communicator" "$(jq -r '.comms[] | select(.name == "inter") | "\(.size) \(.members)"' <<<"$log")" "2 0-1"
-    as_without_shim habits "$1"
+    as_without_shim habits "${words[@]}"
 }
 
 rare_calls() {

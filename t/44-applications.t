@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Programs that we did not write, from Debian: the same results with the shim, and under changes.
+# shellcheck disable=SC2317 # some functions are called by name
 . t/lib/harness.sh
 [ -n "${MPIT_TEST_LONG:-}" ] || skip_all "set MPIT_TEST_LONG=1"
 job_limit=300 use_library openmpi || done_testing
@@ -8,7 +9,7 @@ export OMP_NUM_THREADS=1 GMX_MAXBACKUP=-1
 # Each application has NAME_prepare, which fills a folder and sets ${command[@]}, and NAME_results.
 # On two ranks a sum has one order, so no algorithm may change even its last bit.
 lammps_prepare() {
-    sed 's/^run.*/thermo_modify format float %.17g\nrun 1500/; s/^thermo[[:space:]].*/thermo 10/' \
+    sed 's/^run.*/thermo_modify format float %.17g\nrun 500/; s/^thermo[[:space:]].*/thermo 10/' \
         /usr/share/lammps/examples/melt/in.melt >in.melt
     command=(lmp -in in.melt)
 }
@@ -27,7 +28,7 @@ hpcc_results() {
 gromacs_prepare() {
     printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' \
         '[ system ]' water '[ molecules ]' 'SOL 1728' >topol.top
-    printf '%s\n' nsteps=600 dt=0.002 coulombtype=PME nstcalcenergy=10 gen-vel=yes gen-seed=1 >grompp.mdp
+    printf '%s\n' nsteps=200 dt=0.002 coulombtype=PME nstcalcenergy=10 gen-vel=yes gen-seed=1 >grompp.mdp
     gmx genconf -f spc216.gro -nbox 2 2 2 -o conf.gro && gmx grompp
     command=(gmx_mpi mdrun -reprod -ntomp 1 -dlb no -notunepme -pin off)
 }

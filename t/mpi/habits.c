@@ -1,7 +1,8 @@
 /* habits DIR [WORD...]: a program with every habit that a preloaded library could disturb. It
  * prints what it finds, for comparing with a run that has no shim. See kinds.h.
  *
- *   funneled, serialized  asks for that thread level */
+ *   funneled, serialized  asks for that thread level
+ *   errors                also makes a bad call in each step, which not all libraries check */
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
@@ -144,7 +145,8 @@ int main(int argc, char **argv)
         sum_on(&ring);
         sum_on(&merged);
         greet_neighbors(ring.comm);
-        make_an_error();
+        if (has("errors"))
+            make_an_error();
         MPI_Comm_idup(MPI_COMM_WORLD, &late.comm, &request);
         MPI_Allreduce(&(int){1}, &theirs, 1, MPI_INT, MPI_SUM, inter);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
