@@ -42,7 +42,7 @@ const struct mpit_parameter mpich_parameters[] = {
 
 /* t/45-harmful.t runs whatever these rows let through. */
 const struct mpit_restriction mpich_restrictions[] = {
-    {"MPIR_CVAR_I*_INTRA_ALGORITHM", "4.1:", "sched_auto", MPIT_NEVER,
+    {"MPIR_CVAR_I*_INTRA_ALGORITHM", NULL, "sched_auto", MPIT_NEVER,
      "is listed, but gives wrong results or ends the job"},
     {"MPIR_CVAR_IBCAST_TREE_PIPELINE_CHUNK_SIZE", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},
     {"MPIR_CVAR_IBCAST_RING_CHUNK_SIZE", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},

@@ -350,7 +350,7 @@ int main(int argc, char **argv)
     operations[BUILTIN] = MPI_SUM;
     MPI_Op_create(apply, 1, &operations[COMMUTATIVE]);
     MPI_Op_create(apply, 0, &operations[ORDERED]);
-    MPI_Comm comms[MOST_RANKS + 1];
+    MPI_Comm comms[MOST_RANKS + 1] = {0};
     for (int each = 2; each <= size; each++)
         comms[each] = first_ranks(each);
 
