@@ -79,6 +79,12 @@ static int accept(struct planner *planner, const struct setting *asked, struct m
     if (!plugin_env_name(plugin, variable, 0, env))
         return FAIL(err, "no plugin says how the environment sets %s in %s; see mpit-plugin(7)",
                     variable->name, plugin->library);
+    if (plugin_read_outside_ranks(plugin, env) && asked->previous) { /* from an imported file */
+        report_note(&planner->plan->report, "skipped",
+                    "%s: %s is read before any rank starts, so it is left out; export %s yourself",
+                    asked->previous, asked->name, env);
+        return 0;
+    }
     if (plugin_read_outside_ranks(plugin, env))
         return FAIL(err, "%s is read before any rank starts; export %s yourself", asked->name, env);
     if (value_parse(variable, asked->value, value, err) < 0 ||
