@@ -100,9 +100,11 @@ static void compare_variable(struct comparer *comparer, const struct variable *c
     }
     if (set && (!pair[0] || !pair[1] || !agree(values)))
         add(comparer, DIFFERENT_SETTING, NULL, values);
-    if (!pair[0] || !pair[1])
+    if (!pair[0] || !pair[1]) {
         add(comparer, DIFFERENT_PRESENCE, NULL, values);
-    else if (!same(pair[0]->name, pair[1]->name))
+        return;
+    }
+    if (!same(pair[0]->name, pair[1]->name))
         add(comparer, DIFFERENT_NAME, NULL, values);
     if (defaults[0].value && defaults[1].value && !agree(defaults) &&
         !(is_constant(pair[0]) && is_constant(pair[1])))
