@@ -14,6 +14,8 @@
 
 #define BLANKS " \t"
 
+enum { LONGEST_COMMENT = 256 }; /* that is kept with a setting */
+
 /* A file is read before its library is known, so these cannot come from a plugin. Of two names for
  * one variable, the library obeys the one of higher rank. */
 static const struct prefix {
@@ -134,7 +136,10 @@ static void take_pair(struct settings_file *file, const char *line, const char *
         ++*at;
         fault = settings_take_value(at, "\n", &value);
     }
-    buffer_add(&text, line, strcspn(line, "\n"));
+    /* After a block comment, one line may have any number of settings. */
+    size_t rest = strnlen(*at, LONGEST_COMMENT);
+    const char *end = memchr(*at, '\n', rest);
+    buffer_add(&text, line, (size_t)((end ? end : *at + rest) - line));
     setting.name = buffer_text(&name);
     setting.value = buffer_text(&value);
     setting.text = buffer_text(&text);

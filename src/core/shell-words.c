@@ -181,10 +181,12 @@ static bool take_end(struct shell *shell)
 /* Slurm's directive is a comment to the shell, but its --export sets the job's environment. */
 static bool is_comment(const struct shell *shell)
 {
-    static const char option[] = "--export";
-    const char *at = shell->at;
-    return *at == '#' && !(!shell->count && starts_with(at, "#SBATCH") &&
-                           memmem(at, strcspn(at, "\n"), option, strlen(option)));
+    char line[1024];
+    if (shell->count || !starts_with(shell->at, "#SBATCH"))
+        return *shell->at == '#';
+    text_copy(line, sizeof line, shell->at);
+    line[strcspn(line, "\n")] = '\0';
+    return !strstr(line, "--export");
 }
 
 bool shell_next(struct shell *shell)

@@ -61,7 +61,8 @@ static void the_options_of_a_launcher(void)
 {
     GIVES("export " A "=1\nmpirun -n $N --mca a 2 \\\n -x " B "=3 ./app --mca c 4",
           "a=<2> " B "=<3>");
-    GIVES("export MPICH_A=0\nmpiexec -genv MPICH_A 1 -env MPICH_B=2 ./a", "MPICH_A=<1> MPICH_B=<2>");
+    GIVES("export MPICH_A=0\nmpiexec -genv MPICH_A 1 -env MPICH_B=2 ./a",
+          "MPICH_A=<1> MPICH_B=<2>");
     GIVES("export " A "=1\nsrun --export=" B "=2 ./a", B "=<2>");
     GIVES("echo mpirun --mca a 1\n$MPIRUN --mca b 2 ./a", "b=<2>");
     GIVES("mpirun --mca a 1 --mca a 2 ./a", "a=<2> wrong:1");
