@@ -42,6 +42,8 @@ if use_library openmpi; then
     echo "export OMPI_MCA_$bcast=\`touch ran\`" >unknown.sh
     fails "a value that takes a shell is refused" 1 "unknown.sh:1: OMPI_MCA_$bcast=.* only when a shell" \
         through unknown.sh
+    printf '# why\n%s=fastest\n' $bcast >illegal
+    fails "an illegal value, with its line" 1 "illegal:2: 'fastest' is not a value" through illegal
     ok "nothing was executed" test ! -e ran
 fi
 

@@ -84,4 +84,14 @@ for name in mpich5 ${MPIT_TEST_LONG:+mpich}; do
     like "it is in force, past the calls after which the device takes over" "$(with_env env 4)" "$wanted"
     fails "Open MPI's forms are refused" 1 'only Open MPI.*--format env' mpit-log export "$job" --format mca
 done
+
+if use_library intelmpi; then
+    I_MPI_ADJUST_ALLREDUCE='1:0-100000;8' shimmed 2 effects >/dev/null
+    job=last
+    ok "env" save env env
+    like "a value with a ; in it, under its alias" "$(with_env env 4)" allreduce=2x2048
+    save mpit settings
+    like "mpit's form leaves out what mpit-run cannot set" "$? $(cat notes)" '^3 .*PIN is left out'
+    like "and has the rest" "$(mpit-run -f settings -- "${launcher[@]}" -n 4 "$programs/effects" </dev/null)" allreduce=2x2048
+fi
 done_testing

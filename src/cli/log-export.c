@@ -81,6 +81,10 @@ static const char *mpit_line(struct buffer *out, struct final_state *state,
                              const struct final_setting *setting)
 {
     const char *value = final_spelling(state, setting);
+    char env[ENV_NAME_ROOM];
+    if (plugin_env_name(state->plugin, setting->variable, 0, env) &&
+        plugin_read_outside_ranks(state->plugin, env))
+        return "it is read before any rank starts; --format env has it";
     struct buffer read_back = {0};
     bool survives = encoding_to_lines(&read_back, value, strlen(value)) &&
                     same(buffer_text(&read_back), value) && !strchr(value, '\n');
