@@ -22,6 +22,9 @@ const struct mpit_parameter mpich_parameters[] = {
     {"MPIR_CVAR_ALLTOALL_THROTTLE", NULL, CALL, "auto,scattered", 0, 1 << 20},
     {"MPIR_CVAR_GATHER_VSMALL_MSG_SIZE", NULL, CALL, "auto,binomial", 0, INT_MAX},
     {"MPIR_CVAR_%_TREE_KVAL", NULL, CALL, "tree,pipelined_tree,tsp_tree", 2, 64},
+    /* 4.0 ends the job if a chunk is smaller than one element. */
+    {"MPIR_CVAR_I*REDUCE_TREE_PIPELINE_CHUNK_SIZE", ":4.1", CALL, "tsp_tree", 64, INT_MAX},
+    {"MPIR_CVAR_IREDUCE_RING_CHUNK_SIZE", ":4.1", CALL, "tsp_ring", 64, INT_MAX},
     {"MPIR_CVAR_%_TREE_PIPELINE_CHUNK_SIZE", NULL, CALL, "tree,pipelined_tree,tsp_tree", 0,
      INT_MAX},
     {"MPIR_CVAR_%_RING_CHUNK_SIZE", NULL, CALL, "tsp_ring", 0, INT_MAX},
@@ -46,6 +49,7 @@ const struct mpit_restriction mpich_restrictions[] = {
      "is listed, but gives wrong results or ends the job"},
     {"MPIR_CVAR_IBCAST_TREE_PIPELINE_CHUNK_SIZE", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},
     {"MPIR_CVAR_IBCAST_RING_CHUNK_SIZE", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},
+    {"MPIR_CVAR_I*REDUCE_*_CHUNK_SIZE", ":4.1", MPIT_UNLESS_ZERO, MPIT_BUILTIN_OP, NULL},
     {OF("IBCAST"), "tsp_scatterv_recexch_allgatherv,tsp_scatterv_ring_allgatherv", MPIT_NEVER,
      "can end the job on a short message whose datatype has gaps"},
     {OF("*ALLGATHERV"), "ring,sched_ring", MPIT_NEVER, BY_COUNT},

@@ -60,7 +60,7 @@ try_and_note() {
 values_of() {
     [[ $(mpit-set --dry-run --job "$job" -- "$1=-2" 2>&1) =~ a\ number\ from\ ([0-9]+)\ to\ ([0-9]+) ]] || return 0
     local least=${BASH_REMATCH[1]} most=${BASH_REMATCH[2]}
-    echo "$1=$((most > 64 ? 20 : most > 3 ? 3 : most))" "$1=$least" "$1=$most"
+    echo "$1=$((least > 20 ? least + 4 : most > 64 ? 20 : most > 3 ? 3 : most))" "$1=$least" "$1=$most"
     ((least > 0 || most < 2)) || echo "$1=1"
 }
 
