@@ -64,7 +64,7 @@ static void add_exports(struct launcher_options *options, const struct shell_wor
 
 static bool has_second_program(const struct shell_word *word, const struct shell_word *end)
 {
-    while (word < end && !same(word->text, ":"))
+    while (word < end && strcmp(word->text, ":") != 0)
         word++;
     return word < end;
 }
@@ -112,7 +112,7 @@ void launcher_options_read(struct launcher_options *options, const struct shell_
     bool several = has_second_program(word, end), after_option = false, in_program = false;
     while (word < end && !file->given_up) {
         size_t before = file->settings.count, taken = 0;
-        in_program &= !same(word->text, ":");
+        in_program &= strcmp(word->text, ":") != 0;
         if (*word->text == '-' && !in_program)
             taken = take_option(options, word, (size_t)(end - word));
         if (several && file->settings.count > before && text_in_list("-env,-x", word->text))
