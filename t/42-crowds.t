@@ -14,10 +14,11 @@ threads() {
     sums_counted "$steps"
 }
 
-# does_not_grow COUNT HEAP RESIDENT: the smallest leak, malloc's 32 bytes for each, would show.
+# does_not_grow COUNT HEAP RESIDENT: a library may enlarge a table once. Over 100,000, even the
+# smallest leak, 32 bytes for each, would show.
 does_not_grow() {
     echo "# ${context}the heap grew by $2 bytes, and the rank by $3"
-    ok "the rank does not grow" test "$2" -lt $((4096 + $1)) -a "$3" -lt $((1 << 20))
+    ok "the rank does not grow" test "$2" -lt $((65536 + $1)) -a "$3" -lt $((1 << 20))
 }
 
 churn() {

@@ -28,8 +28,8 @@ hpcc_results() {
 gromacs_prepare() {
     printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' \
         '[ system ]' water '[ molecules ]' 'SOL 1728' >topol.top
-    printf '%s\n' nsteps=200 dt=0.002 coulombtype=PME nstcalcenergy=10 gen-vel=yes gen-seed=1 >grompp.mdp
-    gmx genconf -f spc216.gro -nbox 2 2 2 -o conf.gro && gmx grompp
+    printf '%s\n' nsteps=200 dt=0.002 coulombtype=PME nstcalcenergy=10 gen-vel=yes gen-seed=1 constraints=h-bonds >grompp.mdp
+    gmx genconf -f /usr/share/gromacs/top/spc216.gro -nbox 2 2 2 -o conf.gro && gmx grompp
     command=(gmx_mpi mdrun -reprod -ntomp 1 -dlb no -notunepme -pin off)
 }
 gromacs_results() { cat confout.gro; }

@@ -46,7 +46,7 @@ static void past_32_bits(bool large_count)
     MPI_Type_free(&gibibyte);
     if (large_count)
         MPI4(MPI_Send_c, void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm)
-        (&byte, (MPI_Count)3 << 31, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+    (&byte, (MPI_Count)3 << 31, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
 }
 
 static void one_sided(void)
