@@ -1,10 +1,21 @@
 #include "core/pack.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "core/base.h"
+
+/* By hand, since a report of many ranks is mostly numbers. */
+static void pack_integer(struct buffer *out, int64_t number)
+{
+    char digits[20], *end = digits + sizeof digits, *at = end;
+    uint64_t size = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    do
+        *--at = (char)('0' + size % 10);
+    while (size /= 10);
+    if (number < 0)
+        *--at = '-';
+    buffer_add(out, at, (size_t)(end - at));
+}
 
 static void pack_field(struct buffer *out, const void *row, const struct field *field)
 {
@@ -20,7 +31,7 @@ static void pack_field(struct buffer *out, const void *row, const struct field *
     {
         int64_t bits;
         memcpy(&bits, (const char *)row + field->offset, sizeof bits);
-        buffer_printf(out, "%" PRId64, bits);
+        pack_integer(out, bits);
         break;
     }
     case FIELD_BOOL:
@@ -48,32 +59,52 @@ void pack_report(struct buffer *out, const struct report *report, unsigned parts
     out->failed |= report->failed;
 }
 
-static int unpack_field(struct report *report, enum table_id table, void *row, const char *text)
+/* What follows "NAME=" if the text starts so, or else NULL. */
+static const char *value_of(const char *text, const char *name)
 {
-    size_t length = strcspn(text, "=");
-    if (!text[length])
-        return -1;
-    const struct field *field = table_types[table].fields;
-    while (field->name && (strncmp(field->name, text, length) != 0 || field->name[length]))
-        field++;
-    if (!field->name)
-        return 0;
+    for (; *name; name++, text++) {
+        if (*name != *text)
+            return NULL;
+    }
+    return *text == '=' ? text + 1 : NULL;
+}
 
-    const char *value = text + length + 1;
+/* Gives the NUL after a decimal int64_t, or NULL. Quicker than strtoll(). */
+static const char *read_integer(const char *text, int64_t *number)
+{
+    bool negative = *text == '-';
+    const char *first = text + negative, *at = first;
+    uint64_t size = 0;
+    for (; *at >= '0' && *at <= '9'; at++)
+        size = size * 10 + (uint64_t)(*at - '0');
+    *number = (int64_t)(negative ? 0 - size : size);
+    return *at || at == first || at - first > 19 || size > (uint64_t)INT64_MAX + negative ? NULL
+                                                                                          : at;
+}
+
+/* Fields mostly come in order, so the search starts at *next. Gives the field's NUL, or NULL. */
+static const char *unpack_field(struct report *report, const struct field *fields,
+                                const struct field **next, void *row, const char *text)
+{
+    const struct field *field = *next;
+    const char *value;
+    while (!field->name || !(value = value_of(text, field->name))) {
+        field = field->name ? field + 1 : fields;
+        if (field == *next)
+            return strchr(text, '=') ? text + strlen(text) : NULL;
+    }
+    *next = field + 1;
     if (field->type == FIELD_TEXT) {
         FIELD_IN(row, field, const char *) = report_text(report, value);
-        return 0;
+        return value + strlen(value);
     }
-    char *end;
-    errno = 0;
-    int64_t bits = strtoll(value, &end, 10);
-    if (errno || end == value || *end)
-        return -1;
+    int64_t bits;
+    const char *end = read_integer(value, &bits);
     if (field->type == FIELD_BOOL)
         FIELD_IN(row, field, bool) = bits != 0;
     else
         memcpy((char *)row + field->offset, &bits, sizeof bits);
-    return 0;
+    return end;
 }
 
 int unpack_report(struct report *report, const char *data, size_t size, struct mpit_error *err)
@@ -85,9 +116,13 @@ int unpack_report(struct report *report, const char *data, size_t size, struct m
         while (table < TABLE_COUNT && !same(table_types[table].name, data + at))
             table++;
         void *row = table < TABLE_COUNT ? report_add(report, table) : NULL;
-        for (at += strlen(data + at) + 1; at < size && data[at]; at += strlen(data + at) + 1) {
-            if (row && unpack_field(report, table, row, data + at) < 0)
+        const struct field *fields = row ? table_types[table].fields : NULL, *next = fields;
+        for (at += strlen(data + at) + 1; at < size && data[at]; at++) {
+            const char *end =
+                row ? unpack_field(report, fields, &next, row, data + at) : strchr(data + at, '\0');
+            if (!end)
                 return FAIL(err, "the message has a malformed row of %s", table_types[table].name);
+            at = (size_t)(end - data);
         }
     }
     return report->failed ? FAIL(err, "out of memory") : 0;

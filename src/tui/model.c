@@ -1,73 +1,179 @@
 #include "tui/model.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/base.h"
 
-static void list_candidates(struct model *model)
+/* Time in MPI is sampled 200 times a second, so one short interval says little about a rank. */
+#define SMOOTHING_SECONDS 2.0
+
+enum { MOST_PVAR_HISTORY = 20000 };
+
+static void take(struct report *kept, struct report *from)
 {
-    struct job_list list = {0};
-    report_free(&model->candidates);
-    job_list(&list, NULL);
-    FOR_EACH (entry, list) {
-        struct job_ref job = job_from_entry(entry);
-        struct report report = {0};
-        if (entry->running && job_read(&job, &report, PART_JOB, NULL) == 0)
-            report_add_copy(&model->candidates, TABLE_jobs, report.jobs.rows);
-        report_free(&report);
-    }
-    free(list.rows);
+    report_free(kept);
+    *kept = *from;
+    *from = (struct report){0};
 }
 
-int model_refresh(struct model *model)
+void model_open(struct model *model, const struct job_ref *job)
 {
-    if (!model->has_job && job_find(&model->job, model->wanted, &model->problem) < 0) {
-        list_candidates(model);
-        return -1;
-    }
-    model->has_job = true;
-    if (!model->variables.variables.count) {
-        report_free(&model->variables);
-        job_read(&model->job, &model->variables, PART_VARIABLES, NULL);
-    }
-    struct report reading = {0};
-    if (job_read(&model->job, &reading, PART_COUNTERS | PART_CHANGES | PART_NOTES,
-                 &model->problem) < 0) {
-        report_free(&reading);
-        return -1;
-    }
+    report_free(&model->now);
+    report_free(&model->catalog);
+    report_free(&model->pvars);
+    report_free(&model->pvar_history);
+    trace_free(&model->trace);
+    free(model->loads);
+    model->loads = NULL;
     *model->problem.text = '\0';
-    report_free(&model->before);
-    model->before = model->now;
-    model->now = reading;
-    return 0;
+    model->has_job = job != NULL;
+    if (job)
+        model->job = *job;
 }
 
-void model_choose(struct model *model, size_t candidate)
+void model_free(struct model *model)
 {
-    if (candidate < model->candidates.jobs.count)
-        model->has_job =
-            job_find(&model->job, model->candidates.jobs.rows[candidate].id, &model->problem) == 0;
+    model_open(model, NULL);
+    report_free(&model->jobs);
+    free(model->job_refs);
+    model->job_refs = NULL;
 }
 
-struct rates model_rates(const struct model *model, const struct rank *rank)
+const struct job *model_job(const struct model *model)
 {
-    size_t place = (size_t)(rank - model->now.ranks.rows);
-    const struct job *job = model->now.jobs.rows;
-    struct rank earlier = {0};
-    double seconds = job->updated - job->started;
-    if (place < model->before.ranks.count &&
-        rank->seconds > model->before.ranks.rows[place].seconds && same(job->state, "running")) {
-        earlier = model->before.ranks.rows[place];
-        seconds = job->updated - model->before.jobs.rows[0].updated;
+    return model->now.jobs.count ? model->now.jobs.rows : NULL;
+}
+
+bool model_is_live(const struct model *model)
+{
+    return model_job(model) && same(model_job(model)->state, "running");
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const struct rank *first = a, *second = b;
+    return (first->rank > second->rank) - (first->rank < second->rank);
+}
+
+static void sort_ranks(struct report *reading)
+{
+    for (size_t i = 1; i < reading->ranks.count; i++) {
+        if (reading->ranks.rows[i - 1].rank > reading->ranks.rows[i].rank) {
+            qsort(reading->ranks.rows, reading->ranks.count, sizeof(struct rank), by_rank);
+            return;
+        }
     }
-    if (!(seconds > 0) || rank->calls < 0 || rank->bytes < 0)
-        return (struct rates){NAN, NAN, NAN};
-    double sampled = rank->seconds - earlier.seconds;
-    return (struct rates){
-        .calls = ((double)rank->calls - (double)earlier.calls) / seconds,
-        .bytes = ((double)rank->bytes - (double)earlier.bytes) / seconds,
-        .mpi_share = sampled > 0 ? (rank->mpi_seconds - earlier.mpi_seconds) / sampled : NAN,
+}
+
+static double rate_of(int64_t now, int64_t before, double seconds)
+{
+    return before >= 0 && now >= before && seconds > 0 ? (double)(now - before) / seconds : NAN;
+}
+
+static struct load load_since_start(const struct rank *rank, double seconds)
+{
+    return (struct load){
+        .calls = rate_of(rank->calls, 0, seconds),
+        .bytes = rate_of(rank->bytes, 0, seconds),
+        /* A process is older than its job by all that it did before MPI_Init returned. */
+        .cpu = seconds > 30 ? rank->cpu_seconds / seconds : NAN,
+        .share = rank->mpi_share,
+        .sampled = rank->seconds,
     };
+}
+
+static struct load load_since(const struct rank *rank, const struct rank *before,
+                              const struct load *earlier, double seconds, double fading)
+{
+    double kept = earlier->share >= 0 ? fading * fmin(earlier->sampled, SMOOTHING_SECONDS) : 0;
+    double sampled = kept + rank->seconds - before->seconds;
+    double in_mpi =
+        (kept > 0 ? kept * earlier->share : 0) + rank->mpi_seconds - before->mpi_seconds;
+    return (struct load){
+        .calls = rate_of(rank->calls, before->calls, seconds),
+        .bytes = rate_of(rank->bytes, before->bytes, seconds),
+        .cpu = (rank->cpu_seconds - before->cpu_seconds) / seconds,
+        .share = sampled > 0 && same(rank->state, "running") ? fmin(in_mpi / sampled, 1) : NAN,
+        .sampled = sampled,
+    };
+}
+
+static struct load *loads_of(const struct model *model, const struct report *reading)
+{
+    const struct job *job = reading->jobs.rows, *last = model_job(model);
+    struct load *loads = calloc(reading->ranks.count + 1, sizeof *loads);
+    double seconds = last && same(job->state, "running") ? job->updated - last->updated : 0;
+    double fading = exp(-seconds / SMOOTHING_SECONDS);
+    for (size_t i = 0; loads && i < reading->ranks.count; i++) {
+        const struct rank *rank = &reading->ranks.rows[i];
+        if (seconds > 0 && i < model->now.ranks.count &&
+            model->now.ranks.rows[i].rank == rank->rank)
+            loads[i] =
+                load_since(rank, &model->now.ranks.rows[i], &model->loads[i], seconds, fading);
+        else
+            loads[i] = load_since_start(rank, job->updated - job->started);
+    }
+    return loads;
+}
+
+void model_take_reading(struct model *model, struct report *reading)
+{
+    const struct job *job = reading->jobs.rows;
+    bool over = same(job->state, "finished") || same(job->state, "aborted");
+    *model->problem.text = '\0';
+    if (model_job(model) && !over && job->updated <= model_job(model)->updated &&
+        model_job(model)->updated - job->updated < 600) {
+        /* The daemon is silent and this is its log, which is no newer than what we have. */
+        if (!same(job->state, model_job(model)->state))
+            model->now.jobs.rows[0].state = report_text(&model->now, job->state);
+        report_free(reading);
+        return;
+    }
+    sort_ranks(reading);
+    struct load *loads = loads_of(model, reading);
+    if (!loads) {
+        error_set(&model->problem, "out of memory");
+        report_free(reading);
+        return;
+    }
+    free(model->loads);
+    model->loads = loads;
+    trace_add_reading(&model->trace, reading);
+    take(&model->now, reading);
+}
+
+void model_take_catalog(struct model *model, struct report *catalog, struct plugin plugin)
+{
+    take(&model->catalog, catalog);
+    model->plugin = plugin;
+    FOR_EACH (variable, model->catalog.variables) { /* descriptions are wrapped afresh */
+        for (char *at = (char *)variable->description; at && (at = strpbrk(at, "\n\t"));)
+            *at = ' ';
+    }
+}
+
+void model_take_samples(struct model *model, struct report *samples)
+{
+    trace_add_samples(&model->trace, samples);
+    if (!model->pvar_history.pvar_samples.count) {
+        FOR_EACH (sample, samples->pvar_samples)
+            report_add_copy(&model->pvar_history, TABLE_pvar_samples, sample);
+    }
+    report_free(samples);
+}
+
+void model_take_pvars(struct model *model, struct report *pvars)
+{
+    struct report *history = &model->pvar_history, newer = {0};
+    if (history->pvar_samples.count > MOST_PVAR_HISTORY) {
+        for (size_t i = history->pvar_samples.count / 2; i < history->pvar_samples.count; i++)
+            report_add_copy(&newer, TABLE_pvar_samples, &history->pvar_samples.rows[i]);
+        take(history, &newer);
+    }
+    double last = model->pvars.jobs.count ? model->pvars.jobs.rows[0].updated : 0;
+    FOR_EACH (spread, pvars->spreads) {
+        if (model_is_live(model) && spread->time > last)
+            report_add_copy(history, TABLE_pvar_samples, spread);
+    }
+    take(&model->pvars, pvars);
 }

@@ -1,30 +1,55 @@
-/* What the dashboard knows. Start it zeroed, but for `wanted`. */
+/* What the dashboard knows. It reads nothing itself: readings are handed to it, from a running job
+ * or from a log alike. Start it zeroed. */
 #ifndef MPIT_TUI_MODEL_H
 #define MPIT_TUI_MODEL_H
 
 #include "client/job.h"
+#include "core/plugin.h"
+#include "tui/trace.h"
+
+#define READING_PARTS (PART_COUNTERS | PART_CHANGES | PART_NOTES)
+
+enum {
+    MOST_DETAILED = 512, /* ranks, up to which each one's functions are worth fetching */
+    MOST_JOBS = 100,
+};
+
+/* A rank's recent pace: since the start, in the first reading and in a job that has ended. */
+struct load {
+    double calls, bytes; /* each second */
+    double cpu;          /* cores */
+    double share;        /* of its time that is in MPI, smoothed over a few seconds */
+    double sampled;      /* the weight of that share */
+};
 
 struct model {
-    const char *wanted; /* as for job_find() */
     bool has_job;
     struct job_ref job;
-    struct report now, before; /* the last two readings */
-    struct report variables;   /* read once */
-    struct report candidates;  /* with no job chosen: the rows of those that are running */
-    struct mpit_error problem; /* why the last refresh failed, or empty */
+    struct report now;  /* the last reading, with ranks in order; empty before the first */
+    struct load *loads; /* one for each of its ranks */
+    struct trace trace;
+    struct report catalog; /* PART_VARIABLES */
+    struct plugin plugin;  /* valid once there is a catalog */
+    struct report pvars;   /* the last PART_READINGS */
+    struct report pvar_history;
+    struct mpit_error problem; /* why the last reading failed, or empty */
+
+    bool has_jobs;
+    struct report jobs;       /* running ones first, then recent ones */
+    struct job_ref *job_refs; /* one for each */
 };
 
-/* Finds the job if that is still to do, and reads it. On failure the last reading stays. */
-int model_refresh(struct model *model);
-/* Picks one of the candidates. */
-void model_choose(struct model *model, size_t candidate);
+/* Forgets the present job, and turns to this one or to none. */
+void model_open(struct model *model, const struct job_ref *job);
+void model_free(struct model *model);
+/* Each takes the report over, and leaves it empty. */
+void model_take_reading(struct model *model, struct report *reading);
+void model_take_catalog(struct model *model, struct report *catalog, struct plugin plugin);
+void model_take_samples(struct model *model, struct report *samples);
+void model_take_pvars(struct model *model, struct report *pvars);
 
-struct rates {
-    double calls, bytes; /* each second */
-    double mpi_share;
-};
-
-/* Between the last two readings, or since the start if there is only one or the job has ended. */
-struct rates model_rates(const struct model *model, const struct rank *rank);
+/* NULL until the job has been read. */
+const struct job *model_job(const struct model *model);
+bool model_is_live(const struct model *model);
 
 #endif

@@ -1,132 +1,102 @@
 #include "tui/screen.h"
 
-#include <curses.h>
-#include <signal.h>
-#include <stdlib.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include "core/base.h"
-#include "tui/view.h"
+#include "tui/frame.h"
+#include "tui/terminal.h"
 
-enum { MOST_FUNCTIONS = 12 };
+enum {
+    FIRST_NEWS_MS = 80, /* waited for before the first frame, which is then seldom an empty one */
+    TICK_MS = 1100,     /* between frames when there is no news, so that ages stay true */
+};
 
-static volatile sig_atomic_t ending_signal;
-static bool in_colour;
+struct dashboard {
+    struct model *model;
+    struct ui ui;
+    struct canvas canvas;
+    int under_way;
+};
 
-static void note_signal(int number)
+static void open_job(struct dashboard *board, const struct job_ref *job)
 {
-    ending_signal = number;
+    model_open(board->model, job);
+    ui_reset(&board->ui);
+    feed_follow(board->model);
 }
 
-static attr_t look_of(enum style style)
+static void take_news(struct dashboard *board)
 {
-    if (style == STYLE_WARNING)
-        return in_colour ? A_NORMAL : A_BOLD;
-    return style == STYLE_HEADING ? A_BOLD : A_NORMAL;
+    struct model *model = board->model;
+    for (struct errand *done; (done = feed_deliver(model)); free(done)) {
+        board->under_way -= !done->dry_run;
+        dialog_hear(&board->ui.dialog, done);
+    }
+    size_t jobs = model->jobs.jobs.count; /* the running ones are first */
+    if (!model->has_job && jobs && model->job_refs[0].running &&
+        (jobs == 1 || !model->job_refs[1].running))
+        open_job(board, model->job_refs);
 }
 
-/* `place` is the first line shown, or with no job the selected candidate. Returns it in bounds. */
-static int draw(const struct model *model, int place)
+static void act(struct dashboard *board)
 {
-    struct sheet sheet = {0};
-    bool has_job = model->now.jobs.count > 0;
-    int height = LINES - 1, lines = 0;
-    if (has_job) {
-        view_job(&sheet, model, MOST_FUNCTIONS);
+    struct dialog *dialog = &board->ui.dialog;
+    if (board->ui.to_open)
+        open_job(board, board->ui.to_open);
+    if (!dialog->to_send)
+        return;
+    dialog->to_send = false;
+    if (feed_send(errand_copy(&dialog->errand)) == 0) {
+        board->under_way += !dialog->errand.dry_run;
     } else {
-        place = GREATER(LESSER(place, (int)model->candidates.jobs.count - 1), 0);
-        view_candidates(&sheet, model, (size_t)place);
-    }
-    enum style style;
-    for (size_t at = 0; sheet_next(&sheet, &at, &style);)
-        lines++;
-    int top = GREATER(LESSER(place, lines - height), 0), row = -top;
-
-    erase();
-    size_t at = 0;
-    for (const char *line; row < height && (line = sheet_next(&sheet, &at, &style)); row++) {
-        attr_set(look_of(style), style == STYLE_WARNING && in_colour, NULL);
-        if (row >= 0)
-            mvinsstr(row, 0, line); /* unlike addstr, it cuts a long line instead of wrapping */
-    }
-    attr_set(A_REVERSE, 0, NULL);
-    mvhline(height, 0, ' ', COLS);
-    mvinsstr(height, 0,
-             has_job ? " q quit   up/down scroll" : " q quit   up/down choose   Enter open");
-    attr_set(A_NORMAL, 0, NULL);
-    refresh();
-    sheet_free(&sheet);
-    return has_job ? top : place;
-}
-
-static int moved(int place, int key)
-{
-    switch (key) {
-    case KEY_UP:
-    case 'k':
-        return place - 1;
-    case KEY_DOWN:
-    case 'j':
-        return place + 1;
-    case KEY_PPAGE:
-        return place - (LINES - 2);
-    case KEY_NPAGE:
-    case ' ':
-        return place + (LINES - 2);
-    case KEY_HOME:
-    case 'g':
-        return 0;
-    case KEY_END:
-    case 'G':
-        return INT_MAX / 2;
-    default:
-        return place;
+        dialog_close(dialog);
+        board->ui.hint = "cannot start a thread; nothing was changed";
     }
 }
 
-static void interact(struct model *model, int64_t interval)
+static void lay_out(struct dashboard *board)
 {
-    int64_t refreshed = clock_ns();
-    for (int place = 0, key = 0; key != 'q' && !ending_signal;) {
-        int64_t wait = model->has_job ? interval : LESSER(interval, NS_PER_S / 4);
-        if (clock_ns() - refreshed >= wait) {
-            model_refresh(model);
-            refreshed = clock_ns();
+    frame_draw(terminal_begin(&board->canvas), board->model, &board->ui, clock_wall());
+}
+
+static void interact(struct dashboard *board, int news)
+{
+    struct pollfd sources[] = {{news, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}};
+    poll(sources, 1, FIRST_NEWS_MS);
+    while (!(sources[1].revents & (POLLHUP | POLLERR | POLLNVAL))) {
+        struct click input;
+        /* Keys come first, since they are about the frame that the user saw. */
+        for (bool by_mouse;
+             board->canvas.cells && terminal_read(&board->canvas, &input, &by_mouse);) {
+            if (by_mouse)
+                ui_click(&board->ui, board->model, input);
+            else if (input.value)
+                ui_press(&board->ui, board->model, (int)input.value);
+            act(board);
+            if (board->ui.quit)
+                return;
+            lay_out(board);
         }
-        place = draw(model, place);
-        timeout((int)(GREATER(refreshed + wait - clock_ns(), 0) / NS_PER_MS) + 1);
-        key = getch();
-        place = moved(place, key);
-        if (!model->has_job && (key == '\n' || key == KEY_ENTER)) {
-            model_choose(model, (size_t)place);
-            refreshed = place = 0;
-        }
+        take_news(board);
+        feed_wish(ui_wish(&board->ui, board->model));
+        lay_out(board);
+        terminal_show(&board->canvas);
+        sources[1].revents = 0;
+        poll(sources, COUNT_OF(sources), TICK_MS);
     }
 }
 
 int screen_run(struct model *model, double interval, struct mpit_error *err)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        sigaction(endings[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
-    SCREEN *screen = newterm(NULL, stdout, stdin);
-    if (!screen)
-        return FAIL(err, "cannot drive a terminal of type '%s'; --once prints one frame",
-                    text_or(getenv("TERM"), ""));
-    cbreak();
-    noecho();
-    keypad(stdscr, TRUE);
-    curs_set(0);
-    in_colour =
-        has_colors() && colour_wanted() && start_color() == OK && use_default_colors() == OK;
-    if (in_colour)
-        init_pair(1, COLOR_RED, -1);
-
-    interact(model, (int64_t)(interval * 1e9));
-    endwin();
-    delscreen(screen);
-    if (ending_signal) {
-        signal(ending_signal, SIG_DFL);
-        raise(ending_signal);
-    }
-    return 0;
+    struct dashboard board = {
+        model, .ui = {.view = model->has_job ? VIEW_OVERVIEW : VIEW_JOBS, .interval = interval}};
+    int news = feed_start(model, ui_wish(&board.ui, model), err);
+    if (news < 0 || terminal_open(err) < 0)
+        return -1;
+    interact(&board, news);
+    terminal_close();
+    dialog_close(&board.ui.dialog);
+    canvas_free(&board.canvas);
+    return board.under_way;
 }

@@ -1,0 +1,130 @@
+#include "tui/errand.h"
+
+#include <inttypes.h>
+
+#include "client/ask.h"
+#include "client/describe.h"
+#include "core/base.h"
+#include "core/comms.h"
+
+#define TIMEOUT 10.0
+
+void errand_add(struct errand *errand, const char *comm, const char *name, const char *value)
+{
+    struct report *plan = &errand->plan;
+    if (!plan->changes.count || !same(plan->changes.rows[plan->changes.count - 1].comm, comm)) {
+        struct change *change = REPORT_ADD(plan, changes);
+        change->id = (int64_t)plan->changes.count;
+        change->comm = report_text(plan, comm);
+    }
+    if (name)
+        report_add_copy(plan, TABLE_settings,
+                        &(struct setting){(int64_t)plan->changes.count, name, value, NULL});
+}
+
+static void tell_restart(struct errand *errand, const struct report *reply)
+{
+    struct buffer line = {0};
+    FOR_EACH (setting, reply->settings) {
+        buffer_shell_word(&line, "-s");
+        buffer_shell_word(&line, report_printf(&errand->told, "%s=%s", text_or(setting->name, ""),
+                                               text_or(setting->value, "")));
+    }
+    report_note(&errand->told, "plain", "to run this job again with it: mpit-replay %s %s",
+                errand->job, buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void tell_applied(struct report *told, const struct report *reply, const char *where)
+{
+    const struct change *change = reply->changes.rows;
+    struct buffer line = {0};
+    buffer_printf(&line, "%s%s%s, %s of %s ranks", reply->landings.count ? "in force " : "done ",
+                  change->comm ? "on " : "", where, text_number(change->ranks_changed).s,
+                  text_number(change->ranks).s);
+    if (reply->landings.count == 1)
+        buffer_printf(&line, ", from collective %" PRId64 "%s%s", reply->landings.rows[0].call,
+                      change->comm ? "" : " of ",
+                      change->comm ? "" : comm_label(reply, reply->landings.rows[0].comm));
+    if (change->seconds >= 0)
+        buffer_printf(&line, " (%s)", text_duration(change->seconds).s);
+    report_note(told, "good", "%s", buffer_text(&line));
+    buffer_free(&line);
+}
+
+static void tell(struct errand *errand, const struct report *reply)
+{
+    const struct change *change = reply->changes.rows;
+    const char *where = comm_label(reply, change->comm), *reason = text_or(change->reason, "");
+    struct report *told = &errand->told;
+    bool unknown = same(change->outcome, "unknown"), applied = same(change->outcome, "applied");
+    bool would_try = errand->dry_run && unknown && reply->jobs.count;
+    FOR_EACH (setting, reply->settings) {
+        struct buffer line = {0};
+        describe_setting(&line, reply, setting);
+        if (setting->value)
+            report_note(told, "plain", "%s", buffer_text(&line));
+        buffer_free(&line);
+    }
+    errand->passed += would_try || applied;
+    if (would_try)
+        report_note(told, "plain", "this would be tried %s%s", change->comm ? "on " : "", where);
+    else if (applied)
+        tell_applied(told, reply, where);
+    else if (same(change->outcome, "partial"))
+        report_note(told, "warning", "partial: %s", reason);
+    else if (unknown && !errand->dry_run)
+        report_note(told, "warning", "the outcome is not known yet: %s; the timeline will show it",
+                    text_or(change->reason, "some ranks have not confirmed the change"));
+    else
+        report_note(told, "bad", "%s%s; nothing was changed",
+                    same(change->outcome, "timed-out") ? "timed out: " : "",
+                    text_or(change->reason, change->outcome));
+    if ((would_try || applied) && change->reason)
+        report_note(told, "warning", "note: %s", reason);
+    if (same(change->outcome, "needs-restart"))
+        tell_restart(errand, reply);
+}
+
+void errand_run(struct errand *errand)
+{
+    FOR_EACH (change, errand->plan.changes) {
+        struct report question = {0}, reply = {0};
+        struct request *request = REPORT_ADD(&question, requests);
+        request->verb = errand->verb;
+        request->comm = change->comm;
+        request->timeout = TIMEOUT;
+        request->dry_run = errand->dry_run;
+        FOR_EACH (setting, errand->plan.settings) {
+            if (setting->change == change->id)
+                report_add_copy(&question, TABLE_settings, setting);
+        }
+        if (!question.failed && !errand->plan.failed)
+            daemon_change(errand->job, &question, &reply);
+        if (reply.changes.count)
+            tell(errand, &reply);
+        else
+            report_note(&errand->told, "bad", "out of memory");
+        report_free(&question);
+        report_free(&reply);
+    }
+}
+
+struct errand *errand_copy(const struct errand *errand)
+{
+    struct errand *copy = calloc(1, sizeof *copy);
+    if (copy) {
+        memcpy(copy->job, errand->job, sizeof copy->job);
+        copy->verb = errand->verb;
+        copy->dry_run = errand->dry_run;
+        report_merge(&copy->plan, &errand->plan, PART_CHANGES);
+    }
+    return copy;
+}
+
+void errand_clear(struct errand *errand)
+{
+    report_free(&errand->plan);
+    report_free(&errand->told);
+    *errand = (struct errand){0};
+}

@@ -1,0 +1,28 @@
+/* Changes asked for from the dashboard. They go the way that mpit-set's do. */
+#ifndef MPIT_TUI_ERRAND_H
+#define MPIT_TUI_ERRAND_H
+
+#include "client/job.h"
+
+struct errand {
+    char job[JOB_ID_LENGTH + 1];
+    const char *verb; /* as in a request; a literal */
+    bool dry_run;     /* only ask whether it would be tried */
+    /* One request for each `change` row, with its `comm` and its `setting` rows. */
+    struct report plan;
+
+    /* What came of it, as `note` rows of the kinds plain, good, warning and bad. */
+    struct report told;
+    size_t passed; /* requests that took effect, or in a dry run would be tried */
+};
+
+/* Adds a request to the plan unless the last one is for this communicator, and a setting to it. */
+void errand_add(struct errand *errand, const char *comm, const char *name, const char *value);
+/* Waits for the job, perhaps for many seconds. */
+void errand_run(struct errand *errand);
+/* A copy with the same plan and nothing told. NULL if memory has run out. */
+struct errand *errand_copy(const struct errand *errand);
+/* Leaves it empty. */
+void errand_clear(struct errand *errand);
+
+#endif

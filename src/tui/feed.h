@@ -1,0 +1,25 @@
+/* Everything that can wait on a daemon or a disk, done on other threads so that keys never do.
+ * These functions are for the drawing thread. The threads last as long as the process. */
+#ifndef MPIT_TUI_FEED_H
+#define MPIT_TUI_FEED_H
+
+#include "tui/errand.h"
+#include "tui/model.h"
+
+/* What is on show, and so worth fetching. */
+struct wish {
+    double interval;
+    bool paused, jobs, pvars, rank_calls, catalog;
+};
+
+/* Gives a descriptor that is readable when there is news, or -1. */
+int feed_start(const struct model *model, struct wish wish, struct mpit_error *err);
+/* Follows the model's job from now on. */
+void feed_follow(const struct model *model);
+void feed_wish(struct wish wish);
+/* Takes the errand over, and runs it. */
+int feed_send(struct errand *errand);
+/* Puts the news into the model. Gives an errand that is done, for the caller to free, or NULL. */
+struct errand *feed_deliver(struct model *model);
+
+#endif

@@ -1,0 +1,304 @@
+#include "tui/health.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "client/describe.h"
+#include "core/base.h"
+#include "core/comms.h"
+
+#define UNEVEN 0.15 /* of imbalance */
+#define MOSTLY 0.8  /* of the time in MPI */
+
+enum { MOST_WITH_PEERS = 16, MOST_CROWDS = 256, MOST_IN_RING = 6, MOST_IN_VERDICT = 4 };
+
+static bool is_held_up(const struct rank *rank)
+{
+    return rank->call && rank->call_seconds >= LONG_WAIT && same(rank->state, "running");
+}
+
+static bool same_peer(const struct rank *a, const struct rank *b)
+{
+    return a->peer == b->peer && a->tag == b->tag;
+}
+
+static bool belongs(const struct rank *rank, const struct rank *like, bool by_peer)
+{
+    return same(rank->call, like->call) && same(rank->comm, like->comm) &&
+           same(rank->state, like->state) && is_held_up(rank) == is_held_up(like) &&
+           (!by_peer || same_peer(rank, like));
+}
+
+/* False if there would be more than `most`. */
+static bool gather(struct crowds *crowds, const struct report *job, bool by_peer, size_t most)
+{
+    crowds->rows = calloc(most, sizeof *crowds->rows);
+    FOR_EACH (rank, job->ranks) {
+        size_t place = 0;
+        while (place < crowds->count && !belongs(rank, crowds->rows[place].like, by_peer))
+            place++;
+        if (!crowds->rows || (place == most && by_peer))
+            return false;
+        if (place == most) /* so many are not read one by one; the Ranks view has them all */
+            continue;
+        struct crowd *crowd = &crowds->rows[place];
+        if (place == crowds->count)
+            crowds->rows[crowds->count++] = (struct crowd){rank, false, NAN, NAN, {0}};
+        crowd->mixed_peers |= !same_peer(rank, crowd->like);
+        crowd->shortest = fmin(crowd->shortest, rank->call_seconds);
+        crowd->longest = fmax(crowd->longest, rank->call_seconds);
+        buffer_add(&crowd->ranks, &rank->rank, sizeof rank->rank);
+    }
+    return true;
+}
+
+/* Held-up ranks come first, and among them the largest crowd; the order is then steady. */
+static int by_concern(const void *a, const void *b)
+{
+    const struct crowd *first = a, *second = b;
+    int held = is_held_up(second->like) - is_held_up(first->like);
+    if (held)
+        return held;
+    if (first->ranks.size != second->ranks.size)
+        return first->ranks.size > second->ranks.size ? -1 : 1;
+    return (first->like > second->like) - (first->like < second->like);
+}
+
+struct crowds crowds_find(const struct report *job)
+{
+    struct crowds crowds = {0};
+    if (!gather(&crowds, job, true, MOST_WITH_PEERS)) {
+        crowds_free(&crowds);
+        gather(&crowds, job, false, MOST_CROWDS);
+    }
+    if (crowds.count)
+        qsort(crowds.rows, crowds.count, sizeof *crowds.rows, by_concern);
+    return crowds;
+}
+
+void crowds_free(struct crowds *crowds)
+{
+    FOR_EACH (crowd, *crowds)
+        buffer_free(&crowd->ranks);
+    free(crowds->rows);
+    *crowds = (struct crowds){0};
+}
+
+size_t crowd_size(const struct crowd *crowd)
+{
+    return crowd->ranks.size / sizeof(int64_t);
+}
+
+void crowd_name(struct buffer *out, const struct crowd *crowd)
+{
+    struct buffer list = {0};
+    if (crowd->like->rank >= 0)
+        text_ranges(&list, (const int64_t *)crowd->ranks.data, crowd_size(crowd));
+    if (list.size > 24 || !list.size)
+        buffer_printf(out, "%zu rank%s", crowd_size(crowd), crowd_size(crowd) == 1 ? "" : "s");
+    else
+        buffer_printf(out, "%s %s", rank_or_ranks(list.data), list.data);
+    buffer_free(&list);
+}
+
+const char *rank_or_ranks(const char *list)
+{
+    return strpbrk(list, ",-") ? "ranks" : "rank";
+}
+
+static bool sends(const char *call)
+{
+    return strcasestr(call, "send") && !strcasestr(call, "sendrecv");
+}
+
+void describe_activity(struct buffer *out, const struct report *job, const struct rank *rank,
+                       bool with_peer)
+{
+    if (!same(rank->state, "running"))
+        buffer_printf(out, "%s%s", text_or(rank->state, "-"), rank->call ? " in " : "");
+    else if (!rank->call)
+        buffer_printf(out, "outside MPI");
+    buffer_printf(out, "%s", text_or(rank->call, ""));
+    if (with_peer && rank->call && rank->peer != UNKNOWN)
+        buffer_printf(out, " %s %s, tag %s", sends(rank->call) ? "to" : "from",
+                      rank->peer < 0 ? "any" : text_number(rank->peer).s,
+                      rank->tag < 0 ? "any" : text_number(rank->tag).s);
+    if (rank->comm)
+        buffer_printf(out, " on %s", comm_label(job, rank->comm));
+}
+
+/* The place of the one rank that this one waits for, or else the count of ranks. */
+static size_t awaited(const struct report *job, size_t place)
+{
+    const struct rank *rank = &job->ranks.rows[place];
+    bool known = is_held_up(rank) && same(rank->comm, "world") && rank->peer >= 0 &&
+                 (size_t)rank->peer < job->ranks.count &&
+                 job->ranks.rows[rank->peer].rank == rank->peer;
+    return known ? (size_t)rank->peer : job->ranks.count;
+}
+
+/* A send that faces its receive is a long transfer, not a ring. */
+static bool is_transfer(const struct report *job, size_t place)
+{
+    size_t other = awaited(job, place);
+    const struct rank *a = &job->ranks.rows[place], *b = &job->ranks.rows[other];
+    return awaited(job, other) == place && sends(a->call) != sends(b->call) &&
+           (a->tag == b->tag || a->tag < 0 || b->tag < 0);
+}
+
+bool describe_ring(struct buffer *out, const struct report *job)
+{
+    size_t count = job->ranks.count, ring = count, *walk = calloc(count + 1, sizeof *walk);
+    for (size_t first = 0; walk && first < count && ring == count; first++) {
+        size_t at = first;
+        for (; at < count && !walk[at]; at = awaited(job, at))
+            walk[at] = first + 1;
+        if (at < count && walk[at] == first + 1 && !is_transfer(job, at))
+            ring = at;
+    }
+    free(walk);
+    if (ring == count)
+        return false;
+    buffer_printf(out, "rank %zu", ring);
+    size_t steps = 0;
+    for (size_t at = ring; !steps || at != ring; steps++) {
+        at = awaited(job, at);
+        if (steps < MOST_IN_RING)
+            buffer_printf(out, "%s waits for rank %zu", steps ? ", which" : "", at);
+    }
+    if (steps > MOST_IN_RING)
+        buffer_printf(out, ", and so on round %zu ranks", steps);
+    return true;
+}
+
+struct balance balance_of(const struct model *model)
+{
+    struct balance balance = {.least = INFINITY, .most = -INFINITY};
+    for (size_t i = 0; i < model->now.ranks.count; i++) {
+        double share = model->loads[i].share;
+        if (!(share >= 0))
+            continue;
+        balance.ranks++;
+        balance.mean += (share - balance.mean) / (double)balance.ranks;
+        if (share < balance.least) {
+            balance.least = share;
+            balance.least_rank = model->now.ranks.rows[i].rank;
+        }
+        if (share > balance.most) {
+            balance.most = share;
+            balance.most_rank = model->now.ranks.rows[i].rank;
+        }
+    }
+    balance.imbalance = balance.ranks ? fmax(balance.mean - balance.least, 0) : NAN;
+    return balance;
+}
+
+static void describe_crowds(struct buffer *out, const struct report *job, const char *state)
+{
+    struct crowds crowds = crowds_find(job);
+    size_t told = 0;
+    FOR_EACH (crowd, crowds) {
+        bool running = same(crowd->like->state, "running");
+        if ((state && !same(crowd->like->state, state)) || told++ >= MOST_IN_VERDICT)
+            continue;
+        buffer_printf(out, "%s", told > 1 ? "; " : "");
+        crowd_name(out, crowd);
+        buffer_printf(out, "%s", running && crowd->like->call ? " in " : " ");
+        describe_activity(out, job, crowd->like, !crowd->mixed_peers);
+        if (is_held_up(crowd->like))
+            buffer_printf(out, " for %s", text_duration(crowd->shortest).s);
+    }
+    if (told > MOST_IN_VERDICT)
+        buffer_printf(out, "; and %zu more groups", told - MOST_IN_VERDICT);
+    crowds_free(&crowds);
+}
+
+static void describe_time(struct buffer *out, const struct model *model, struct balance balance)
+{
+    const struct trace *trace = &model->trace;
+    double end = model_job(model)->updated, best = 0;
+    const struct moment *from = trace_at(trace, model_is_live(model) ? end - LATELY : 0);
+    const char *dearest = NULL;
+    for (size_t i = 0; i < trace->name_count; i++) {
+        double share = trace_pace(trace, from, trace_at(trace, end), trace->names[i]).share;
+        dearest = share > best ? trace->names[i] : dearest;
+        best = fmax(best, share);
+    }
+    if (balance.ranks)
+        buffer_printf(out, "%s of the time in MPI", text_percent(balance.mean).s);
+    else
+        buffer_printf(out, "no time has been sampled");
+    if (balance.ranks && dearest)
+        buffer_printf(out, ", led by %s", dearest);
+}
+
+static struct verdict judge_running(const struct model *model)
+{
+    const struct report *job = &model->now;
+    struct balance balance = balance_of(model);
+    size_t running = 0, held = 0, calling = 0;
+    for (size_t i = 0; i < job->ranks.count; i++) {
+        running += same(job->ranks.rows[i].state, "running");
+        held += is_held_up(&job->ranks.rows[i]);
+        calling += model->loads[i].calls > 0 || job->ranks.rows[i].call;
+    }
+    struct verdict verdict = {ROLE_GOOD, "Healthy", {0}};
+    if (held) {
+        bool all = held == running && (int64_t)job->ranks.count >= model_job(model)->ranks;
+        verdict = (struct verdict){all ? ROLE_BAD : ROLE_WARNING, all ? "Stuck" : "Waiting", {0}};
+        describe_crowds(&verdict.text, job, NULL);
+    } else if (!balance.ranks) {
+        verdict = (struct verdict){ROLE_PLAIN, "Running", {0}};
+        describe_time(&verdict.text, model, balance);
+    } else if (!calling) {
+        verdict = (struct verdict){ROLE_PLAIN, "Quiet", {0}};
+        buffer_printf(&verdict.text, "no rank has called MPI since the last reading");
+    } else if (balance.imbalance >= UNEVEN && balance.ranks > 1) {
+        double ranks = (double)balance.ranks;
+        verdict = (struct verdict){ROLE_WARNING, "Uneven", {0}};
+        buffer_printf(&verdict.text,
+                      "the others may be waiting for rank %s: it is %s in MPI, and they are %s",
+                      text_number(balance.least_rank).s, text_percent(balance.least).s,
+                      text_percent((balance.mean * ranks - balance.least) / (ranks - 1)).s);
+    } else if (balance.mean >= MOSTLY) {
+        verdict = (struct verdict){ROLE_WARNING, "MPI-bound", {0}};
+        describe_time(&verdict.text, model, balance);
+    } else {
+        buffer_printf(&verdict.text, "no rank is held up; ");
+        describe_time(&verdict.text, model, balance);
+    }
+    return verdict;
+}
+
+struct verdict health_verdict(const struct model *model, double clock, double overdue)
+{
+    const struct job *job = model_job(model);
+    struct verdict verdict = {ROLE_BAD, "Stale", {0}};
+    struct phrase age = text_duration(fmax(clock - job->updated, 0));
+    bool died = false;
+    FOR_EACH (rank, model->now.ranks)
+        died |= same(rank->state, "died");
+
+    if (*model->problem.text) {
+        buffer_printf(&verdict.text, "these figures are %s old: %s", age.s, model->problem.text);
+    } else if (same(job->state, "lost")) {
+        verdict.word = "Lost";
+        buffer_printf(&verdict.text, "mpitd has gone; these figures are %s old", age.s);
+    } else if (model_is_live(model) && clock - job->updated > overdue) {
+        buffer_printf(&verdict.text, "%s; these figures are %s old",
+                      model->job.running ? "mpitd is not answering" : "only its log is in reach",
+                      age.s);
+    } else if (died) {
+        verdict.word = model_is_live(model) ? "Failing" : "Aborted";
+        describe_crowds(&verdict.text, &model->now, "died");
+    } else if (model_is_live(model)) {
+        return judge_running(model);
+    } else {
+        bool well = same(job->state, "finished");
+        verdict =
+            (struct verdict){well ? ROLE_ACCENT : ROLE_BAD, well ? "Finished" : "Aborted", {0}};
+        buffer_printf(&verdict.text, "at %s; ", text_date(job->ended).s);
+        describe_time(&verdict.text, model, balance_of(model));
+    }
+    return verdict;
+}
