@@ -58,7 +58,7 @@ static void draw_title(const struct scene *scene, struct area line)
         return;
     }
     bool live = model_is_live(scene->model);
-    double seconds = live && !scene->ui->paused ? scene->clock - job->started : job_seconds(job);
+    double seconds = live ? scene->clock - job->started : job_seconds(job);
     if (scene->in_past)
         put_right(&line, ROLE_WARNING, " at %s", text_duration(scene->to->time - job->started).s);
     else if (scene->ui->paused)

@@ -257,7 +257,7 @@ static struct verdict judge_running(const struct model *model)
         double ranks = (double)balance.ranks;
         verdict = (struct verdict){ROLE_WARNING, "Uneven", {0}};
         buffer_printf(&verdict.text,
-                      "the others may be waiting for rank %s: it is %s in MPI, and they are %s",
+                      "the rest may be waiting for rank %s: %s in MPI, against their %s",
                       text_number(balance.least_rank).s, text_percent(balance.least).s,
                       text_percent((balance.mean * ranks - balance.least) / (ranks - 1)).s);
     } else if (balance.mean >= MOSTLY) {

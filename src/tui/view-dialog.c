@@ -70,7 +70,7 @@ static void draw_launch_settings(const struct model *model, struct area *area)
         buffer_printf(&list, "%s%s=%s", list.size ? ", " : "", setting->name, setting->value);
     struct area rest = *area, lines = cut_top(&rest, 2);
     if (list.size)
-        put_wrapped(&lines, ROLE_FAINT, "Set at launch, so only for a new run: %s", list.data);
+        put_wrapped(&lines, ROLE_FAINT, "Given at launch, so only for a new run: %s", list.data);
     cut_top(area, lines.y - area->y);
     buffer_free(&list);
     report_free(&launch);

@@ -144,7 +144,7 @@ static void draw_list(const struct scene *scene, struct area area, const struct 
     };
     const char *category = NULL;
     for (struct grid grid = grid_begin(area, columns, order->count, scene->cursor);
-         grid_next(&grid);) {
+         order->rows && grid_next(&grid);) {
         const struct variable *variable = &variables[order->rows[grid.row].index];
         bool changed = history_setting(standing, variable->name) != NULL;
         const char *shown = same(category, variable->category) ? "" : variable->category;

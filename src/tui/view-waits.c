@@ -40,6 +40,8 @@ static void draw_members(struct area area, const struct crowd *crowd)
     if (crowd->longest >= 1 && crowd_size(crowd) > 1)
         put_line(&area, ROLE_FAINT, "the first came %s ago, and the last %s ago",
                  text_duration(crowd->longest).s, text_duration(crowd->shortest).s);
+    for (char *at = list.data; at && (at = strchr(at, ','));) /* so that lines break there */
+        *at = ' ';
     put_wrapped(&area, ROLE_PLAIN, "%s", buffer_text(&list));
     buffer_free(&list);
 }
