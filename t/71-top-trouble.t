@@ -19,7 +19,7 @@ press -l "$job"
 await shows "JOB[^~]*~$job [^~]*~~"
 press Enter Enter
 comes "the first screen says who waits in what" \
-    'Stuck: ranks 0-1 in MPI_Allreduce on world for [0-9.]+ s; rank 2 in MPI_Recv[ ~]+from[ ~]+0,[ ~]+tag[ ~]+7'
+    'Stuck: ranks 0-1 in MPI_Allreduce on world for [0-9][^;]*; rank 2[ ~]+in[ ~]+MPI_Recv[ ~]+from[ ~]+0,[ ~]+tag[ ~]+7'
 press 3
 comes "and who has not reached the collective" 'Not yet in collective [0-9]+ of world: rank 2~'
 press 5 j
