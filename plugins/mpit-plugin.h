@@ -70,6 +70,12 @@ struct mpit_variable_set {
     const char *name, *versions;
 };
 
+/* Performance variables that only some windows have, though the library binds them to any. */
+struct mpit_window_pvars {
+    const char *name, *versions;
+    const char *window; /* how the name that the library gives such a window starts */
+};
+
 /* When a change to a variable counts. */
 enum mpit_effect { MPIT_UNKNOWN, MPIT_CONSTANT, MPIT_BEFORE_INIT, MPIT_NEW_COMM, MPIT_LIVE };
 
@@ -182,7 +188,9 @@ struct mpit_plugin {
     /* Performance variables that crash a process that uses them. */
     const struct mpit_variable_set *untouchable_pvars;
     const struct mpit_setting *for_pvars; /* launch settings that make it offer more of them */
-    const char *why_no_pvars;             /* a clause, for a build that has none */
+    const struct mpit_variable_set *unwritable_pvars; /* a write crashes; all else is safe */
+    const struct mpit_window_pvars *window_pvars;
+    const char *why_no_pvars; /* a clause, for a build that has none */
 
     /* The names that its launcher may have, best first, and an option that lets it start more
      * ranks than there are cores. */

@@ -39,6 +39,19 @@ for each in openmpi openmpi5; do
     is "and a past job has its last readings" "$(reading '.[0].maximum > 0' $sent --comm spare --job last)" true
 done
 
+if use_library openmpi; then
+    retries=osc_rdma_put_retry_count
+    OMPI_MCA_osc=rdma start_job 2 queued
+    is "bound to a window" "$(reading '.[0] | "\(.object) \(.ranks) \(.maximum)"' $retries)" "window 1 2 0"
+    ok "which can be reset" mpit-set --reset $retries
+    fails "but not written, since that crashes the library" 1 'would crash' mpit-set $retries=5
+    like "mpit-vars has the readings too" "$(mpit-vars --pvars retry)" "$retries +counter +window 1 +0"
+    stop_job
+    OMPI_MCA_osc=rdma,sm,pt2pt WINDOWS=shared start_job 2 queued
+    is "another component's window has no such figure" "$(reading '.[0].value' $retries)" null
+    stop_job
+fi
+
 if use_library mpich; then
     WRITE=MPIR_CVAR_BCAST_MIN_PROCS start_job 2 queued
     fails "a library with none says why" 1 'no performance variables.*enable-mpit-pvars' mpit-set --reset anything

@@ -18,6 +18,11 @@ static const struct mpit_variable_set untouchable_pvars[] = {{"mtl_psm2_*", NULL
 static const struct mpit_setting for_pvars[] = {
     {"pml_monitoring_enable", NULL, "2"}, {"pml", NULL, ",monitoring"}, {0}};
 
+/* osc/rdma marks them writable but has no function to write with, and reads them from whatever
+ * module a window has (ompi/mca/osc/rdma/osc_rdma_component.c). */
+static const struct mpit_variable_set unwritable_pvars[] = {{"osc_rdma_*", NULL}, {0}};
+static const struct mpit_window_pvars window_pvars[] = {{"osc_rdma_*", NULL, "rdma window"}, {0}};
+
 static const struct mpit_variable_set open_ended[] = {{"*_verbose", NULL}, {0}};
 
 /* What mpirun, or the library itself, puts into a rank's environment. */
@@ -76,6 +81,8 @@ const struct mpit_plugin mpit_plugin = {
     .constant_scope_is_settable = true,
     .untouchable_pvars = untouchable_pvars,
     .for_pvars = for_pvars,
+    .unwritable_pvars = unwritable_pvars,
+    .window_pvars = window_pvars,
     .why_no_pvars = "none of the components that offer them is in use",
     .launchers = (const char *const[]){"mpirun.openmpi", "mpirun", NULL},
     .oversubscribe = "--oversubscribe",

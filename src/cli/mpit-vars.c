@@ -4,9 +4,11 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "cli/readings.h"
 #include "cli/vars.h"
 #include "cli/which-mpi.h"
 #include "client/job.h"
+#include "client/pvars.h"
 #include "core/audit.h"
 #include "core/base.h"
 #include "core/history.h"
@@ -198,11 +200,25 @@ static int list_pvars(const struct subject *subject)
 {
     struct sheet sheet = {0};
     json_t *array = json_array();
+    struct sheet values = {0};
+    struct report readings = {0};
+    struct job_ref job;
+    struct reading_filter all = {NULL, UNKNOWN};
+    bool has_readings = subject->job &&
+                        job_find(&job, text_or(asked.job, subject->job), NULL) == 0 &&
+                        job_read_pvars(&job, &readings, NULL) == 0 && readings.spreads.count;
+    readings_begin_table(&values, all);
     sheet_table(&sheet, "NAME|CLASS|TYPE|BOUND TO|USE");
     FOR_EACH (pvar, subject->report.pvars) {
         if (asked.pattern && !name_is_wanted(pvar->name) && !has_word(pvar->description))
             continue;
-        json_array_append_new(array, json_row(TABLE_pvars, pvar));
+        json_t *row = json_row(TABLE_pvars, pvar);
+        json_array_append_new(array, row);
+        if (has_readings) {
+            json_object_set_new(row, "readings", json_array());
+            readings_as_json(json_object_get(row, "readings"), &readings, pvar, all);
+            readings_as_cells(&values, &readings, pvar, all);
+        }
         sheet_cell(&sheet, pvar->name);
         sheet_cell(&sheet, pvar->class);
         sheet_cell(&sheet, pvar->type);
@@ -214,6 +230,13 @@ static int list_pvars(const struct subject *subject)
                         pvar->read_only ? "" : ", reset");
     }
     sheet_end_table(&sheet);
+    if (has_readings) {
+        sheet_gap(&sheet);
+        sheet_end_table(&values);
+        buffer_add(&sheet.lines, values.lines.data, values.lines.size);
+    }
+    sheet_free(&values);
+    report_free(&readings);
     size_t shown = json_array_size(array);
     if (asked.json)
         json_print(json_incref(array), false);

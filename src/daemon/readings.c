@@ -32,7 +32,9 @@ static int check_action(struct pvar_query *query, const struct record *record,
         return FAIL(err, "the library lets %s only be read", pvar->name);
     if (query->action != PVAR_WRITE)
         return 0;
-    /* WRITE_RULE */
+    if (plugin_set_has(&record->plugin, record->plugin.ops->unwritable_pvars, pvar->name))
+        return FAIL(err, "writing %s would crash %s; --reset works", pvar->name,
+                    record->plugin.library);
     char *end;
     query->value = strtod(text_or(typed->value, ""), &end);
     if (end == typed->value || *end || !(query->value >= 0 && query->value <= UINT32_MAX))

@@ -1,7 +1,8 @@
 /* queued DIR: gives performance variables something known to count. Rank 0 leaves three messages
  * from rank 1 unreceived on world, and none on "spare". Until DIR/stop exists, the ranks
- * broadcast, and keep making and freeing a communicator and a window. It also writes the control
- * variable named by $WRITE through MPI_T, once before MPI_Init and once after. */
+ * broadcast, and keep making and freeing a communicator and a window (a shared one if $WINDOWS is
+ * set). It also writes the control variable named by $WRITE through MPI_T, once before MPI_Init and
+ * once after. */
 #include <limits.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -24,12 +25,14 @@ int main(int argc, char **argv)
     if (name && rank == 1)
         MPI_T_cvar_write(cvar, &(int){12});
 
+    __typeof__(&MPI_Win_allocate) allocate =
+        getenv("WINDOWS") ? MPI_Win_allocate_shared : MPI_Win_allocate;
     MPI_Comm spare, brief;
     MPI_Win window, lasting;
     void *base;
     MPI_Comm_dup(MPI_COMM_WORLD, &spare);
     MPI_Comm_set_name(spare, "spare");
-    MPI_Win_allocate(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &lasting);
+    allocate(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &lasting);
     for (int i = 0; rank == 1 && i < 3; i++)
         MPI_Send(&i, 1, MPI_INT, 0, 7, MPI_COMM_WORLD);
 
@@ -37,7 +40,7 @@ int main(int argc, char **argv)
     snprintf(path, sizeof path, "%s/stop", argv[1]);
     while (!stop) {
         MPI_Comm_dup(MPI_COMM_WORLD, &brief);
-        MPI_Win_allocate(8, 1, MPI_INFO_NULL, brief, &base, &window);
+        allocate(8, 1, MPI_INFO_NULL, brief, &base, &window);
         usleep(5000);
         stop = access(path, F_OK) == 0;
         MPI_Bcast(&stop, 1, MPI_INT, 0, spare);

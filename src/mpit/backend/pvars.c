@@ -27,6 +27,7 @@ struct object {
         MPI_Win window;
     } handle;
     uint64_t id;
+    char first_name[MPI_MAX_OBJECT_NAME]; /* a window's, before the program can change it */
     struct watch *watches;
     size_t count;
 };
@@ -36,7 +37,7 @@ static struct object objects[1 + 2 * MOST_OBJECTS] = {{true, .binding = MPI_T_BI
 static struct object *const comms = objects + 1, *const windows = objects + 1 + MOST_OBJECTS;
 static MPI_T_pvar_session session;
 static bool has_session;
-static uint64_t windows_made;
+static _Atomic uint64_t windows_made;
 
 static void offer(struct object *places, struct object object)
 {
@@ -58,9 +59,10 @@ void pvars_offer_comm(MPI_Comm comm, uint64_t id)
 
 void pvars_offer_window(MPI_Win window)
 {
-    uint64_t id = __atomic_add_fetch(&windows_made, 1, __ATOMIC_RELAXED);
-    offer(windows,
-          (struct object){true, .binding = MPI_T_BIND_MPI_WIN, .handle.window = window, .id = id});
+    struct object object = {true, .binding = MPI_T_BIND_MPI_WIN, .handle.window = window,
+                            .id = ++windows_made};
+    PMPI_Win_get_name(window, object.first_name, &(int){0});
+    offer(windows, object);
 }
 
 static void forget(struct object *object)
@@ -100,7 +102,13 @@ static bool may_bind(const struct object *object, const struct pvar_info *info)
     if (info->binding != object->binding ||
         plugin_set_has(&self.plugin, self.plugin.ops->untouchable_pvars, info->name))
         return false;
-    return info->binding != MPI_T_BIND_MPI_WIN; /* WINDOW_RULE */
+    for (const struct mpit_window_pvars *row = self.plugin.ops->window_pvars; row && row->name;
+         row++) {
+        if (info->binding == MPI_T_BIND_MPI_WIN &&
+            plugin_row_fits(&self.plugin, row->name, row->versions, info->name, NULL))
+            return starts_with(object->first_name, row->window);
+    }
+    return true;
 }
 
 static void bind_all(struct object *object)
