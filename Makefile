@@ -1,6 +1,7 @@
 # make          builds into build/, for every MPI that it finds; installs nothing
 # make demo     installs what is missing, then changes the algorithm of a small running job
 # make test     installs what is missing, then runs the tests; TESTS=t/NAME.t picks some
+# make bench    measures the cost; PARTS="time start" picks some, PEERS=a.so adds other tools
 # make lint     clang-format, clang-tidy and shellcheck; `make format` fixes the first
 # make fuzz     libFuzzer on the parsers; FUZZ=-max_total_time=600 runs each for longer
 # make sanitize `make test` under ASan and UBSan
@@ -11,7 +12,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS := -j$(shell nproc 2>/dev/null || echo 1)
 
-.PHONY: all demo test fuzz sanitize lint format clean
+.PHONY: all demo test bench fuzz sanitize lint format clean
 all:
 	@CC='$(CC)' MPICC='$(MPICC)' scripts/packages check
 	@$(MAKE) --no-print-directory -f mk/build.mk built
@@ -25,6 +26,11 @@ test:
 	@scripts/packages install build test
 	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk built test-programs
 	@BUILD='$(BUILD)' t/run $(TESTS)
+
+bench:
+	@scripts/packages install build bench
+	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk built bench-programs
+	@BUILD='$(BUILD)' PEERS='$(abspath $(PEERS))' bench/run $(PARTS)
 
 SANITIZE := -g -fsanitize=address,undefined -fno-sanitize-recover=all
 

@@ -38,20 +38,14 @@ static void plan_setting(struct planner *planner, const struct variable *variabl
     setting->previous = report_text(report, variable->value);
 }
 
-static const struct mpit_restriction *restriction_on(const struct planner *planner,
-                                                     const struct variable *variable,
-                                                     const char *value, struct choice *choice)
-{
-    return value_name(variable, value, choice)
-               ? plugin_restriction(&planner->plugin, variable->name, choice->name)
-               : NULL;
-}
-
 static int check_size(const struct planner *planner, const struct variable *variable,
                       const char *value, struct mpit_error *err)
 {
     struct choice choice;
-    const struct mpit_restriction *restriction = restriction_on(planner, variable, value, &choice);
+    if (!value_name(variable, value, &choice))
+        text_copy(choice.name, sizeof choice.name, value);
+    const struct mpit_restriction *restriction =
+        limit_restriction(&planner->plugin, variable, value);
     if (!restriction)
         return 0;
     int64_t size = planner->ranks > 0 ? planner->ranks : planner->ranks == RANKS_UNKNOWN ? 4 : 2;
@@ -208,16 +202,24 @@ static void offer_pvars(struct planner *planner)
 
 static void describe(struct planner *planner, const struct setting *setting)
 {
-    struct choice choice;
+    struct launch_plan *plan = planner->plan;
     const struct variable *variable = variable_find(&planner->library, setting->name);
     const struct mpit_restriction *restriction =
-        restriction_on(planner, variable, setting->value, &choice);
-    report_note(&planner->plan->report, "launch", "%s was set to %s at launch", setting->name,
+        limit_restriction(&planner->plugin, variable, setting->value);
+    enum collective collective = COLLECTIVE_NONE;
+    const struct mpit_algorithm *algorithm =
+        plugin_algorithm(&planner->plugin, setting->name, &collective);
+    report_note(&plan->report, "launch", "%s was set to %s at launch", setting->name,
                 value_describe(variable, setting->value).s);
-    if (restriction && restriction->conditions & MPIT_COMMUTATIVE)
-        report_note(&planner->plan->report, "launch",
-                    "%s needs %s, and a launch setting is not checked against each call",
-                    choice.name, condition_describe(MPIT_COMMUTATIVE));
+    if (!restriction ||
+        (!algorithm && !plugin_parameter(&planner->plugin, setting->name, &collective)))
+        return;
+    struct launch_guard *guard = &plan->guards[collective];
+    guard->conditions |= restriction->conditions;
+    if (algorithm) {
+        guard->algorithm = setting->name;
+        guard->route = algorithm->route;
+    }
 }
 
 static int make(struct planner *planner, const struct report *asked)
@@ -262,6 +264,7 @@ int launch_plan_make(struct launch_plan *plan, const struct report *asked, const
         free(plan->changes);
         plan->changes = NULL;
         plan->report.settings.count = 0;
+        memset(plan->guards, 0, sizeof plan->guards);
     }
     report_free(&planner.library);
     return status;

@@ -9,6 +9,13 @@
 
 enum { RANKS_UNKNOWN = 0, RANKS_NOT_YET_KNOWN = -1 };
 
+/* What a collective's launch settings ask of each call, for the shim to see to. */
+struct launch_guard {
+    unsigned conditions;
+    const char *algorithm; /* the variable to hold at 0 for a call that does not meet them */
+    enum mpit_route route;
+};
+
 /* Start it zeroed. */
 struct launch_plan {
     bool for_pvars; /* set this to also plan what makes the library offer more pvars */
@@ -17,6 +24,7 @@ struct launch_plan {
     struct report report;
     /* For the environment, in order: "NAME=VALUE" sets and "NAME" removes. Ends with NULL. */
     const char **changes;
+    struct launch_guard guards[COLLECTIVE_COUNT + 1];
 };
 
 /* `asked` comes from core/assignments.h; its notes are carried over. With RANKS_UNKNOWN, a setting

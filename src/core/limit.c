@@ -98,3 +98,13 @@ int limit_check(const struct report *report, const struct plugin *plugin,
         return 0;
     return FAIL(err, "'%s' is not a value for %s: %s", value, variable->name, why.text);
 }
+
+const struct mpit_restriction *limit_restriction(const struct plugin *plugin,
+                                                 const struct variable *variable, const char *value)
+{
+    struct choice choice;
+    bool named = value_name(variable, value, &choice);
+    if (!named && same(value, "0"))
+        return NULL;
+    return plugin_restriction(plugin, variable->name, named ? choice.name : MPIT_UNLESS_ZERO);
+}

@@ -9,5 +9,8 @@
  * the library's variables. */
 int limit_check(const struct report *report, const struct plugin *plugin,
                 const struct variable *variable, const char *value, struct mpit_error *err);
+/* The plugin's restriction on this value of an algorithm or parameter, or NULL. */
+const struct mpit_restriction *
+limit_restriction(const struct plugin *plugin, const struct variable *variable, const char *value);
 
 #endif

@@ -33,6 +33,10 @@ static void add_setting(struct planner *planner, const char *name, const char *v
 static enum ruling choose_comm(struct planner *planner, const char *typed)
 {
     const struct job *job = planner->known->jobs.rows;
+    if (planner->vetting.record->host->roll->verdict == ROLL_SESSIONS)
+        return REFUSE(planner,
+                      "this job started MPI with MPI_Session_init, so there is no call at which "
+                      "all its ranks can agree; give the setting at launch with mpit-run -s");
     if (planner->vetting.record->host->roll->verdict != ROLL_COMPLETE)
         return REFUSE(planner,
                       "some of this job's ranks are on other hosts or lack the shim, so "

@@ -6,6 +6,7 @@
 
 #include "core/base.h"
 #include "core/history.h"
+#include "core/limit.h"
 #include "core/variable.h"
 
 #define SIZE_CONDITIONS (MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS)
@@ -32,17 +33,6 @@ static size_t missing_needs(const struct record *record, const struct mpit_algor
     return count;
 }
 
-static const struct mpit_restriction *
-restriction_on(const struct record *record, const struct variable *variable, const char *value)
-{
-    struct choice choice;
-    bool named = value_name(variable, value, &choice);
-    if (!named && same(value, "0"))
-        return NULL;
-    return plugin_restriction(&record->plugin, variable->name,
-                              named ? choice.name : MPIT_UNLESS_ZERO);
-}
-
 /* A parameter that the job started with may have been harmless until an algorithm read it. */
 static const struct mpit_restriction *restriction_from_launch(const struct record *record,
                                                               const struct variable *variable,
@@ -62,7 +52,7 @@ static const struct mpit_restriction *restriction_from_launch(const struct recor
             (parameter->read_by && !text_in_list(parameter->read_by, choice.name)))
             continue;
         const struct variable *given = variable_find(&record->known, row->name);
-        if (given && given->value && restriction_on(record, given, given->value) == row)
+        if (given && given->value && limit_restriction(&record->plugin, given, given->value) == row)
             return row;
     }
     return NULL;
@@ -81,7 +71,8 @@ void vet_describe(const struct vetting *vetting, const struct variable *variable
     text_copy(setting->name, sizeof setting->name, variable->name);
     text_copy(setting->value, sizeof setting->value, text_or(value, ""));
     setting->neutral = same(value, variable->value);
-    const struct mpit_restriction *restriction = restriction_on(record, variable, value);
+    const struct mpit_restriction *restriction =
+        limit_restriction(&record->plugin, variable, value);
     setting->conditions = restriction ? restriction->conditions : 0;
     if (algorithm) {
         restriction = restriction_from_launch(record, variable, setting);
@@ -147,7 +138,7 @@ static enum ruling vet_conditions(struct vetting *vetting, const struct variable
 {
     if (setting->conditions & MPIT_NEVER) {
         const struct mpit_restriction *row =
-            restriction_on(vetting->record, variable, setting->value);
+            limit_restriction(&vetting->record->plugin, variable, setting->value);
         if (row && row->conditions & MPIT_NEVER) {
             error_set(&vetting->why, "%s %s", label, text_or(row->why, "is known to be harmful"));
         } else {
@@ -290,6 +281,9 @@ enum ruling vet_setting(struct vetting *vetting, const struct variable *variable
     if (!variable->value)
         return RULE(vetting, REFUSED, "%s cannot be touched safely in this library",
                     variable->name);
+    if (setting->route == ROUTE_PROCESS &&
+        limit_check(&record->known, &record->plugin, variable, setting->value, &vetting->why) < 0)
+        return REFUSED;
     if (setting->route == ROUTE_PROCESS)
         return vet_process_wide(vetting, variable);
     if (setting->route == MPIT_ROUTE_CALL &&

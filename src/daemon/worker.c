@@ -88,9 +88,6 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
     const struct request *request = asked->requests.rows;
     plan_make(plan, &worker->record, asked);
     struct change *change = plan->change.changes.rows;
-    if (change && worker->host->roll->verdict == ROLL_SESSIONS)
-        change->reason = "this job started MPI with MPI_Session_init, so there is no call at which "
-                         "all its ranks can agree; give the setting at launch with mpit-run -s";
     if (change && !change->outcome) {
         change->outcome = "unknown";
         if (request->dry_run) {

@@ -76,7 +76,7 @@ static struct communicator *insert(const struct comm_birth *birth)
         .next = alive,
     };
     publish(comm, birth);
-    if (birth->switchable && birth->heir_of)
+    if (birth->switchable)
         route_inherit(comm, birth->heir_of);
     if (alive)
         alive->previous = comm;

@@ -15,6 +15,8 @@ struct communicator {
     uint32_t slot_index;
     struct route *routes[COLLECTIVE_COUNT]; /* NULL where nothing was changed */
 
+    struct route *escapes[COLLECTIVE_COUNT]; /* see route_guard() */
+
     uint64_t id;
     uint64_t children, nonblocking;   /* communicators derived, nonblocking collectives started */
     int size, rank, peers, neighbors; /* 0, 0, 0 and -1 until they are needed */

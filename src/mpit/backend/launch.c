@@ -8,7 +8,7 @@
 #include "core/pvar.h"
 #include "core/value.h"
 #include "core/variable.h"
-#include "mpit/backend/rank.h"
+#include "mpit/backend/route.h"
 
 static struct launch_plan plan;
 
@@ -42,6 +42,17 @@ void launch_apply(void)
             setenv(name, *change + length + 1, 1);
         else
             unsetenv(name);
+    }
+}
+
+void launch_guard_calls(void)
+{
+    for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
+        const struct launch_guard *guard = &plan.guards[each];
+        if (guard->conditions)
+            route_guard(each, guard->conditions,
+                        guard->algorithm ? cvar_named(&self.plugin, guard->algorithm) : NULL,
+                        guard->route);
     }
 }
 

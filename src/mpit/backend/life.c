@@ -134,6 +134,7 @@ static int start_watching(enum call_id call, struct mpit_error *err)
     if (verdict == ROLL_COMPLETE)
         channel_open();
     life_publish_catalog(self.rank == 0 || verdict != ROLL_COMPLETE);
+    launch_guard_calls();
     birth_of_predefined();
 
     int key;

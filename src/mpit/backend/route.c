@@ -11,8 +11,16 @@ static struct route unbuilt = {.stale = true};
 struct recipe {
     struct holds for_twin, in_call;
     unsigned conditions;
-    bool wanted;
+    bool wanted, guarded;
 };
+
+static struct guard {
+    unsigned conditions; /* without which a call takes the escape */
+    bool as_bytes;
+    struct recipe escape;
+} guards[COLLECTIVE_COUNT];
+
+#define SIZE_CONDITIONS (MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS)
 
 static void add_hold(struct holds *holds, struct hold hold)
 {
@@ -45,7 +53,10 @@ static struct recipe recipe_for(const struct communicator *comm, enum collective
         recipe = (struct recipe){0};
     if (condition_unmet_by_size(recipe.conditions, comm->size))
         recipe = (struct recipe){.conditions = MPIT_NEVER, .wanted = true};
-    recipe.conditions &= ~(unsigned)(MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS);
+    recipe.conditions &= ~(unsigned)SIZE_CONDITIONS;
+    recipe.conditions |= guards[collective].as_bytes ? MPIT_AS_BYTES : 0U;
+    recipe.guarded = guards[collective].conditions != 0;
+    recipe.wanted |= recipe.guarded || guards[collective].as_bytes;
     return recipe;
 }
 
@@ -106,34 +117,56 @@ static void drop_route(struct route **route)
     *route = NULL;
 }
 
+static bool fill_pair(struct route *route)
+{
+    static int nowhere;
+    for (size_t i = 0; i < COUNT_OF(route->pair); i++) {
+        const struct hold *hold = i < route->in_call.count ? &route->in_call.each[i] : NULL;
+        if (hold && (!hold->cvar->storage || hold->cvar->type.size != sizeof(int)))
+            return false;
+        route->pair[i].cell = hold ? hold->cvar->storage : &nowhere;
+        route->pair[i].value = hold ? hold->value : 0;
+    }
+    return route->in_call.count <= COUNT_OF(route->pair) && !route->has_twin;
+}
+
 static struct route route_from(const struct recipe *recipe, MPI_Comm target)
 {
-    return (struct route){
+    struct route route = {
         .target = target,
-        .plain = !recipe->in_call.count && !recipe->conditions,
         .has_twin = recipe->for_twin.count > 0,
         .as_bytes = recipe->conditions & MPIT_AS_BYTES,
         .conditions = recipe->conditions & ~(unsigned)MPIT_AS_BYTES,
         .in_call = recipe->in_call,
     };
+    if (!recipe->conditions && !recipe->guarded)
+        route.kind = !route.in_call.count ? ROUTE_PLAIN
+                     : fill_pair(&route)  ? ROUTE_PAIR
+                                          : ROUTE_GENERAL;
+    return route;
+}
+
+static bool build(struct communicator *comm, struct route **place, struct recipe *recipe)
+{
+    struct route *route = recipe->wanted ? malloc(sizeof *route) : NULL;
+    MPI_Comm target = comm->handle;
+    if (recipe->for_twin.count)
+        target = make_twin(comm->handle, &recipe->for_twin, route != NULL);
+    if (target == MPI_COMM_NULL) {
+        free(route);
+        return false;
+    }
+    drop_route(place);
+    if (route)
+        *route = route_from(recipe, target);
+    *place = route || !recipe->wanted ? route : &unbuilt;
+    return true;
 }
 
 bool route_build(struct communicator *comm, enum collective collective)
 {
     struct recipe recipe = recipe_for(comm, collective);
-    struct route *route = recipe.wanted ? malloc(sizeof *route) : NULL;
-    MPI_Comm target = comm->handle;
-    if (recipe.for_twin.count)
-        target = make_twin(comm->handle, &recipe.for_twin, route != NULL);
-    if (target == MPI_COMM_NULL) {
-        free(route);
-        return false;
-    }
-    drop_route(&comm->routes[collective]);
-    if (route)
-        *route = route_from(&recipe, target);
-    comm->routes[collective] = route || !recipe.wanted ? route : &unbuilt;
-    return true;
+    return build(comm, &comm->routes[collective], &recipe);
 }
 
 /* All members come here in the same collective. No rank suspends births until all have arrived,
@@ -155,13 +188,12 @@ static bool suspend_births_everywhere(const struct communicator *comm)
     return false;
 }
 
-static COLD struct route *refresh(struct communicator *comm, enum collective collective)
+static COLD struct route *refresh(struct communicator *comm, struct route **route,
+                                  struct recipe recipe)
 {
     static struct route without_memory; /* routes with no twin are never used by two threads */
-    struct recipe recipe = recipe_for(comm, collective);
-    struct route **route = &comm->routes[collective];
     if (!recipe.for_twin.count) {
-        route_build(comm, collective);
+        build(comm, route, &recipe);
         if (*route != &unbuilt)
             return *route;
         without_memory = route_from(&recipe, comm->handle);
@@ -170,7 +202,7 @@ static COLD struct route *refresh(struct communicator *comm, enum collective col
     static struct route unswitched = {.conditions = MPIT_NEVER};
     if (!suspend_births_everywhere(comm))
         return &unswitched; /* the next call tries again */
-    bool built = route_build(comm, collective);
+    bool built = build(comm, route, &recipe);
     birth_resume();
     return built ? *route : &unswitched;
 }
@@ -199,17 +231,33 @@ static bool suits(unsigned conditions, bool in_place, MPI_Op op, bool element_pe
     return !(conditions & ~met);
 }
 
+static COLD struct route *escape(struct communicator *comm, enum collective collective)
+{
+    struct route *route = comm->escapes[collective];
+    if (!route || route->stale)
+        route = refresh(comm, &comm->escapes[collective], guards[collective].escape);
+    return route->conditions ? NULL : route;
+}
+
 struct route *route_enter(struct communicator *comm, enum collective collective, bool in_place,
                           MPI_Op op, MPI_Count count)
 {
     struct route *route = comm->routes[collective];
-    if (UNLIKELY(route->stale) && !(route = refresh(comm, collective)))
+    if (UNLIKELY(route->stale) &&
+        !(route = refresh(comm, &comm->routes[collective], recipe_for(comm, collective))))
         return NULL;
-    if (route->conditions && !suits(route->conditions, in_place, op, count >= comm->size)) {
+    bool enough = count >= comm->size;
+    bool suited = !route->conditions || suits(route->conditions, in_place, op, enough);
+    unsigned guarded =
+        suited && (route->has_twin || route->in_call.count) ? 0 : guards[collective].conditions;
+    bool escapes = guarded && (condition_unmet_by_size(guarded, comm->size) ||
+                               !suits(guarded & ~(unsigned)SIZE_CONDITIONS, in_place, op, enough));
+    if (UNLIKELY(!suited || escapes)) {
         comm->slot->unsuited++;
-        return NULL;
+        route = escapes ? escape(comm, collective) : NULL;
     }
-    exchange(&route->in_call);
+    if (route)
+        exchange(&route->in_call);
     return route;
 }
 
@@ -227,21 +275,41 @@ void route_mark_stale(struct communicator *comm, enum collective collective)
         comm->routes[collective] = &unbuilt;
     } else if (route != &unbuilt) {
         route->stale = true;
-        route->plain = false;
+        route->kind = ROUTE_GENERAL;
     }
+}
+
+void route_guard(enum collective collective, unsigned conditions, const struct cvar *algorithm,
+                 enum mpit_route how)
+{
+    struct guard *guard = &guards[collective];
+    guard->as_bytes = conditions & MPIT_AS_BYTES;
+    if (!algorithm || !cvar_can_exchange(algorithm) ||
+        (how == MPIT_ROUTE_CALL && self.thread_level == MPI_THREAD_MULTIPLE))
+        return;
+    guard->conditions = conditions & ~(unsigned)MPIT_AS_BYTES;
+    guard->escape.wanted = true;
+    add_hold(how == MPIT_ROUTE_TWIN ? &guard->escape.for_twin : &guard->escape.in_call,
+             (struct hold){algorithm, 0});
 }
 
 void route_inherit(struct communicator *comm, const struct communicator *parent)
 {
-    comm->job_wide = layer_share(parent->job_wide);
+    for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
+        if (guards[each].conditions || guards[each].as_bytes)
+            route_mark_stale(comm, each);
+    }
+    comm->job_wide = parent ? layer_share(parent->job_wide) : NULL;
     for (size_t i = 0; comm->job_wide && i < comm->job_wide->count; i++)
         route_mark_stale(comm, comm->job_wide->entries[i].collective);
 }
 
 void route_forget(struct communicator *comm)
 {
-    for (enum collective each = 0; (comm->job_wide || comm->own) && each < COLLECTIVE_COUNT; each++)
+    for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
         drop_route(&comm->routes[each]);
+        drop_route(&comm->escapes[each]);
+    }
     layer_release(comm->job_wide);
     layer_release(comm->own);
     comm->job_wide = comm->own = NULL;

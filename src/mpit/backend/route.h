@@ -16,15 +16,23 @@ struct holds {
 
 struct route {
     MPI_Comm target; /* the twin, or the program's own communicator */
-    bool plain;      /* a call needs nothing but `target` */
-    bool stale;      /* the settings have changed since it was built */
+    enum {
+        ROUTE_GENERAL, /* a call must go through route_enter() */
+        ROUTE_PLAIN,   /* it needs nothing but `target` */
+        ROUTE_PAIR,    /* it needs nothing but `pair` */
+    } kind;
+    bool stale; /* the settings have changed since it was built */
     bool has_twin;
     bool as_bytes; /* a broadcast goes through recast_bcast() */
     unsigned conditions;
+    struct {
+        int *cell;
+        int value, saved;
+    } pair[2]; /* `in_call` as two ints in the library, which a wrapper can store to by itself */
     struct holds in_call; /* during a call, these have the values to put back */
 };
 
-/* For a route that is not plain: brings it up to date, which is collective, and takes hold of its
+/* For a route that is general: brings it up to date, which is collective, and takes hold of its
  * variables. NULL if the call is to run as it would have without us. That depends on the last
  * three arguments, which MPI requires to be the same on every rank. */
 struct route *route_enter(struct communicator *comm, enum collective collective, bool in_place,
@@ -36,6 +44,11 @@ void route_mark_stale(struct communicator *comm, enum collective collective);
 /* Builds a stale route now. Collective; the caller has suspended births on every member. False,
  * on all of them, if the library would not make the twin. */
 bool route_build(struct communicator *comm, enum collective collective);
+/* An algorithm that was forced at launch is used only for calls that meet these conditions; others
+ * take an escape, a route that holds it at 0. Call it before any communicator is added. */
+void route_guard(enum collective collective, unsigned conditions, const struct cvar *algorithm,
+                 enum mpit_route how);
+/* For a new communicator that can be switched. `parent` may be NULL. */
 void route_inherit(struct communicator *comm, const struct communicator *parent);
 /* Frees the communicator's twins, routes and layers. */
 void route_forget(struct communicator *comm);

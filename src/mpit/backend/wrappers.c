@@ -12,6 +12,8 @@
 #include "mpit/backend/replay.h"
 #include "mpit/backend/route.h"
 
+#define NOINLINE __attribute__((noinline))
+
 /* What sets the classes apart. A wrapper has one of these as a constant, so all else folds away. */
 struct traits {
     enum call_id call;
@@ -94,17 +96,17 @@ HOT bool is_usual(const struct lane *lane, struct traits traits, const struct co
         return true;
     if (!record || (traits.kind == BLOCKING && next_is_trigger(record)))
         return false;
-    return !route_of(record, traits) || route_of(record, traits)->plain;
+    return !route_of(record, traits) || route_of(record, traits)->kind != ROUTE_GENERAL;
 }
 
 HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments arguments,
-                       struct communicator *record, uint64_t bytes)
+                       struct communicator *record, const struct route *route, uint64_t bytes)
 {
     if (traits.kind == BLOCKING)
         record->slot->collectives++;
     if (traits.collective != COLLECTIVE_NONE) {
-        if (route_of(record, traits))
-            *arguments.comm = route_of(record, traits)->target;
+        if (route)
+            *arguments.comm = route->target;
         lane->last.comm = record;
     }
     if (traits.moves_data)
@@ -113,21 +115,38 @@ HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments
     publish(lane, traits, arguments, record);
 }
 
+HOT void hold_pair(struct route *route)
+{
+    for (int i = 0; i < 2; i++) {
+        route->pair[i].saved = *route->pair[i].cell;
+        *route->pair[i].cell = route->pair[i].value;
+    }
+}
+
+HOT void release_pair(const struct route *route)
+{
+    for (int i = 0; i < 2; i++)
+        *route->pair[i].cell = route->pair[i].saved;
+}
+
 /* A call that failed moved nothing. If an error handler has made calls meanwhile, what it was
  * counted with is lost; but a call on a twin has no handler until route_leave(). */
 static COLD int fail_quickly(struct lane *lane, const struct traits *traits, int status)
 {
     if (lane->now.call == traits->call) {
         count_bytes(lane, *traits, lane->now.slot % PAGE_COMMS, lane->last.bytes, (uint64_t)-1);
-        if (route_of(lane->last.comm, *traits))
-            route_leave(lane->last.comm, route_of(lane->last.comm, *traits), status);
+        struct route *route = route_of(lane->last.comm, *traits);
+        if (route && route->has_twin)
+            route_leave(lane->last.comm, route, status);
     }
     lane->now.call = CALL_NONE;
     return status;
 }
 
-HOT struct route *enter_generally(struct lane *lane, struct traits traits,
-                                  struct arguments arguments, struct communicator *record)
+/* The general path is shared by all wrappers, to keep their code small. */
+static NOINLINE struct route *enter_generally(struct lane *lane, struct traits traits,
+                                              struct arguments arguments,
+                                              struct communicator *record)
 {
     publish(lane, traits, arguments, record);
     if (traits.kind == BLOCKING && UNLIKELY(next_is_trigger(record)))
@@ -137,7 +156,7 @@ HOT struct route *enter_generally(struct lane *lane, struct traits traits,
     if (traits.completes && births_pending)
         birth_before_wait(arguments.request_count, arguments.requests);
     struct route *route = route_of(record, traits);
-    if (route && !route->plain)
+    if (route && route->kind != ROUTE_PLAIN)
         route = route_enter(record, traits.collective, arguments.in_place, arguments.op,
                             arguments.count);
     if (route)
@@ -145,8 +164,8 @@ HOT struct route *enter_generally(struct lane *lane, struct traits traits,
     return route;
 }
 
-HOT void leave_generally(struct lane *lane, struct traits traits, struct communicator *record,
-                         struct route *route, int status)
+static NOINLINE void leave_generally(struct lane *lane, struct traits traits,
+                                     struct communicator *record, struct route *route, int status)
 {
     if (route)
         route_leave(record, route, status);
@@ -166,7 +185,7 @@ static any_function volatile const recast = (any_function)recast_bcast;
 #define WRAP(name, parameters, values, bytes, kind_, collective_, completes_, given)               \
     static const struct traits traits_##name = {CALL_##name, kind_, collective_, completes_,       \
                                                 sizeof #bytes > sizeof "0"};                       \
-    __attribute__((noinline)) static int general_##name parameters                                 \
+    static NOINLINE int general_##name parameters                                                  \
     {                                                                                              \
         __attribute__((unused)) bool quick = false, known;                                         \
         struct arguments arguments = {SPREAD given};                                               \
@@ -192,8 +211,17 @@ static any_function volatile const recast = (any_function)recast_bcast;
         uint64_t moved = known ? (bytes) : 0;                                                      \
         if (UNLIKELY(!known))                                                                      \
             return general_##name values;                                                          \
-        enter_quickly(lane, traits_##name, arguments, record, moved);                              \
-        int outcome = CALL_LIBRARY(name, parameters, values);                                      \
+        struct route *route = route_of(record, traits_##name);                                     \
+        int outcome;                                                                               \
+        if (route && route->kind == ROUTE_PAIR) {                                                  \
+            enter_quickly(lane, traits_##name, arguments, record, NULL, moved);                    \
+            hold_pair(route);                                                                      \
+            outcome = CALL_LIBRARY(name, parameters, values);                                      \
+            release_pair(route);                                                                   \
+        } else {                                                                                   \
+            enter_quickly(lane, traits_##name, arguments, record, route, moved);                   \
+            outcome = CALL_LIBRARY(name, parameters, values);                                      \
+        }                                                                                          \
         if (UNLIKELY(outcome != MPI_SUCCESS))                                                      \
             return fail_quickly(lane, &traits_##name, outcome);                                    \
         lane->now.call = CALL_NONE;                                                                \
