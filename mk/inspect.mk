@@ -19,7 +19,7 @@ $(BUILD)/lib/mpit/measured/%: $$(wildcard plugins/*/$$*)
 	$(call say,CP ) cp $< $@
 
 # What the tests put in the way of the inspector.
-test-programs: $(if $(MPICC_mpich),$(patsubst t/mpi/%.c,$(BUILD)/t/%.so,$(wildcard t/mpi/fixtures/*.c)))
+test-programs: $(if $(MPICC_mpich),$(addprefix $(BUILD)/t/fixtures/,faulty.so no-watchpoints.so site-plugin.so))
 $(BUILD)/t/fixtures/faulty.so: FIXTURE_CC = $(MPICC_mpich) -Wl,--no-as-needed
 $(BUILD)/t/fixtures/%.so: t/mpi/fixtures/%.c plugins/mpit-plugin.h
 	$(call say,CC ) $(or $(FIXTURE_CC),$(CC)) $(TEST_CFLAGS) -shared -fPIC $< -ldl -o $@
