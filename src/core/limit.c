@@ -8,6 +8,7 @@
 
 #include "core/base.h"
 #include "core/text.h"
+#include "core/value.h"
 
 static int check_range(const char *value, int64_t least, int64_t most, struct mpit_error *err)
 {
