@@ -29,7 +29,7 @@ start() {
     rm -f "$STOP"
     launch "$shim" "$1" "$job" "${@:2}" >job.out &
     job_pid=$!
-    until mpit-top --once --json 2>/dev/null | jq -e '.ranks | length > 0' >/dev/null; do
+    until mpit-top --once --json 2>/dev/null | grep -q mpi_share; do
         kill -0 "$job_pid" || exit
         sleep 0.1
     done

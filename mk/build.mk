@@ -21,8 +21,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 .PHONY: built example
 
 # Which MPIs there are is asked on every run, but the file changes only when the answer does.
-$(if $(shell mkdir -p $(BUILD) && scripts/find-mpi $(MPICC) >$(BUILD)/mpi.new && \
-    { cmp -s $(BUILD)/mpi.new $(BUILD)/mpi.mk || cp $(BUILD)/mpi.new $(BUILD)/mpi.mk; } && echo ok),,\
+$(if $(shell mkdir -p $(BUILD) && found=$$(scripts/find-mpi $(MPICC)) && echo ok && \
+    { echo "$$found" | cmp -s - $(BUILD)/mpi.mk || echo "$$found" >$(BUILD)/mpi.mk; }),,\
     $(error cannot use that MPI))
 include $(BUILD)/mpi.mk
 

@@ -12,7 +12,7 @@ $(BUILD)/lib/mpit/inspect: $(call objects,src/mpit/inspect/programs/inspect.c) $
 $(BUILD)/lib/mpit/watcher.so: $(call objects,src/mpit/inspect/programs/watcher.c) $(call archives,core)
 	$(call say,LD ) $(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/lib/mpit/inspect-%.so: $$(call abi_objects,$$*,src/mpit/inspect/module/*.c src/mpit/mpi_t/catalog.c src/mpit/mpi_t/cvar.c) $(call archives,core)
+$(BUILD)/lib/mpit/inspect-%.so: $$(call abi_objects,$$*,src/mpit/inspect/module/*.c src/mpit/mpi_t/*.c) $(call archives,core)
 	$(call say,LD ) $(LINK) -shared -Wl,-z,lazy $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/lib/mpit/measured/%: $$(wildcard plugins/*/$$*)

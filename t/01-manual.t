@@ -14,5 +14,5 @@ for path in "$build"/bin/*; do
     is "its man page has every option" "$undocumented" ""
 done
 context=
-is "the man pages are well formed" "$(mandoc -Tlint -Wwarning man/* | grep -v 'missing date')" ""
+is "the man pages are well formed" "$(mandoc -Tlint -Wwarning man/*)" ""
 done_testing

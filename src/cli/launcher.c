@@ -138,6 +138,10 @@ static void note_command(char **command)
 int launcher_exec(char **command, struct mpit_error *err)
 {
     char shim[PATH_MAX], home[PATH_MAX];
+    if (!*command) {
+        error_set(err, "there is no command to run");
+        return 127;
+    }
     if (path_in_tree(shim, "lib/libmpit-shim.so", err) < 0)
         return 126;
     if (strpbrk(shim, " :")) {

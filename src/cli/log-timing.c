@@ -6,7 +6,7 @@
 #include "cli/json.h"
 #include "core/base.h"
 
-#define SAMPLES_PER_SECOND 200.0 /* as in daemon/sample.c */
+#define SAMPLES_PER_SECOND 160.0 /* as in daemon/sample.c */
 #define FEWEST_SAMPLES 25.0      /* a standard error of 20% */
 #define LEAST_COVERAGE 0.9
 #define ENDING_SECONDS 0.1 /* from the ranks' last call until the daemon has noticed */

@@ -2,7 +2,9 @@
 
 #include "core/base.h"
 
-#define MEAN_INTERVAL (5 * NS_PER_MS)
+#define MEAN_INTERVAL (6 * NS_PER_MS)
+/* Added for each rank while nobody is watching, so that a full node costs no more than a few. */
+#define INTERVAL_PER_RANK (NS_PER_MS / 14)
 /* A longer gap means that the daemon was held up, and says nothing about the ranks. */
 #define LONGEST_CREDIT (20 * MEAN_INTERVAL)
 
@@ -44,9 +46,11 @@ void sample_ranks(struct host *host, int64_t now, int64_t elapsed)
     }
 }
 
-int64_t sample_interval(void)
+int64_t sample_interval(const struct host *host, bool watched)
 {
     static uint64_t random;
     random = hash_mix(random, 1);
-    return MEAN_INTERVAL / 2 + (int64_t)(random % MEAN_INTERVAL);
+    int64_t mean =
+        MEAN_INTERVAL + (watched ? 0 : (int64_t)LESSER(host->count, 512) * INTERVAL_PER_RANK);
+    return mean / 2 + (int64_t)(random % (uint64_t)mean);
 }

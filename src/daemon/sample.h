@@ -7,6 +7,6 @@
 /* Credits the time since the last sample to the call that each rank is in now. */
 void sample_ranks(struct host *host, int64_t now, int64_t elapsed);
 /* The time until the next sample. It varies, so as not to keep step with a periodic program. */
-int64_t sample_interval(void);
+int64_t sample_interval(const struct host *host, bool watched);
 
 #endif

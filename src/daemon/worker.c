@@ -15,6 +15,7 @@
 #define CHECK_INTERVAL (50 * NS_PER_MS)
 #define FLUSH_INTERVAL (30 * NS_PER_S)
 #define POLL_INTERVAL NS_PER_S /* of performance variables, at first */
+#define WATCH_LINGER (3 * NS_PER_S)
 #define CAMPAIGN_INTERVAL NS_PER_MS
 #define CONFIRM_PATIENCE                                                                           \
     (2 * NS_PER_S) /* after its timeout, for ranks that agreed to say "done"                       \
@@ -36,6 +37,7 @@ struct worker {
     struct poll poll;
     struct waiter reader; /* for the poll; nobody, if it is for the log */
     int64_t next_poll, poll_interval;
+    int64_t watched_until;
 };
 
 /* NULL once it has hung up. */
@@ -49,6 +51,7 @@ static struct client *still_waiting(struct waiter waiter)
 static void answer_report(struct worker *worker, struct client *client)
 {
     struct report reply = {0};
+    worker->watched_until = clock_ns() + WATCH_LINGER;
     sample_ranks(worker->host, clock_ns(), 0);
     record_writes(&worker->record);
     record_report(&worker->record, &reply,
@@ -237,7 +240,7 @@ static void serve_until_over(struct worker *worker)
         if (now >= next_sample) {
             sample_ranks(host, now, now - sampled);
             sampled = now;
-            next_sample = now + sample_interval();
+            next_sample = now + sample_interval(host, now < worker->watched_until);
         }
         if (now >= next_check) {
             host_check(host);

@@ -4,7 +4,7 @@
 
 #include "core/base.h"
 
-/* Time in MPI is sampled 200 times a second, so one short interval says little about a rank. */
+/* Time in MPI is sampled 160 times a second, so one short interval says little about a rank. */
 #define SMOOTHING_SECONDS 2.0
 
 enum { MOST_PVAR_HISTORY = 20000 };

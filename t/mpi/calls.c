@@ -53,7 +53,8 @@ static void one_sided(void)
 {
     int *cell;
     MPI_Win window;
-    MPI_Win_allocate(sizeof *cell, sizeof *cell, MPI_INFO_NULL, MPI_COMM_WORLD, &cell, &window);
+    /* MPICH 4.0 misplaces puts into a window whose size is not a multiple of 16. */
+    MPI_Win_allocate(64, sizeof *cell, MPI_INFO_NULL, MPI_COMM_WORLD, &cell, &window);
     MPI_Win_fence(0, window);
     MPI_Put(&rank, 1, MPI_INT, !rank, 0, 1, MPI_INT, window);
     MPI_Win_fence(0, window);

@@ -39,7 +39,7 @@ HOT void publish(struct lane *lane, struct traits traits, struct arguments argum
                  struct communicator *record)
 {
     lane->by_call[traits.call].calls++;
-    if (traits.kind != NO_COMM) {
+    if (record) {
         lane->now.slot = record->slot_index;
         lane->by_slot[record->slot_index].calls++;
     }
@@ -47,7 +47,7 @@ HOT void publish(struct lane *lane, struct traits traits, struct arguments argum
         lane->now.peer = arguments.peer;
         lane->now.tag = arguments.tag;
     }
-    if (traits.kind == NONBLOCKING)
+    if (record && traits.kind == NONBLOCKING)
         record->nonblocking++;
     lane->now.call = traits.call;
 }

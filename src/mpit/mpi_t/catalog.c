@@ -5,7 +5,7 @@
 #include "core/base.h"
 #include "core/effect.h"
 #include "core/value.h"
-#include "mpit/mpi_t/cvar.h"
+#include "mpit/mpi_t/pvar.h"
 
 struct word {
     int constant;
@@ -38,20 +38,6 @@ static const struct word bindings[] = {
     {MPI_T_BIND_MPI_WIN, "win"},
     {MPI_T_BIND_MPI_MESSAGE, "message"},
     {MPI_T_BIND_MPI_INFO, "info"},
-    {0},
-};
-
-static const struct word classes[] = {
-    {MPI_T_PVAR_CLASS_STATE, "state"},
-    {MPI_T_PVAR_CLASS_LEVEL, "level"},
-    {MPI_T_PVAR_CLASS_SIZE, "size"},
-    {MPI_T_PVAR_CLASS_PERCENTAGE, "percentage"},
-    {MPI_T_PVAR_CLASS_HIGHWATERMARK, "highwatermark"},
-    {MPI_T_PVAR_CLASS_LOWWATERMARK, "lowwatermark"},
-    {MPI_T_PVAR_CLASS_COUNTER, "counter"},
-    {MPI_T_PVAR_CLASS_AGGREGATE, "aggregate"},
-    {MPI_T_PVAR_CLASS_TIMER, "timer"},
-    {MPI_T_PVAR_CLASS_GENERIC, "generic"},
     {0},
 };
 
@@ -247,7 +233,7 @@ static struct pvar *add_pvar(struct report *report, int index)
     struct pvar *row = REPORT_ADD(report, pvars);
     *row = (struct pvar){
         .name = report_text(report, name),
-        .class = word_for(class, classes),
+        .class = pvar_class_name(class),
         .type = cvar_type_of(datatype, &type) ? type.name : NULL,
         .binding = word_for(binding, bindings),
         .verbosity = verbosity - MPI_T_VERBOSITY_USER_BASIC + 1,
