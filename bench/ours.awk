@@ -17,10 +17,10 @@ function is_ours(object) {
         all += $2
         if (is_ours(object))
             ours += $2
-        if (is_ours(object) && caller ~ /^(wrap_|general_|route_|P?MPI_)/)
+        if (is_ours(object) && caller ~ /^(wrap_|paired_|general_|route_|P?MPI_)/)
             wrappers += $2
     } else if (is_ours(object) && callee_object != "" && !is_ours(callee_object)) {
-        if (callee !~ /^P?MPI_/ || caller !~ /^(wrap_|general_|start($|\.)|free_communicator|P?MPI_)/)
+        if (callee !~ /^P?MPI_/ || caller !~ /^(wrap_|paired_|general_|start($|\.)|free_communicator|P?MPI_)/)
             ours += $2
     }
     if (in_call)

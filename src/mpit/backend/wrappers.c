@@ -92,11 +92,8 @@ HOT bool is_usual(const struct lane *lane, struct traits traits, const struct co
 {
     if (lane_wants_attention(&lane->now) || (traits.completes && births_pending))
         return false;
-    if (traits.kind == NO_COMM)
-        return true;
-    if (!record || (traits.kind == BLOCKING && next_is_trigger(record)))
-        return false;
-    return !route_of(record, traits) || route_of(record, traits)->kind != ROUTE_GENERAL;
+    return traits.kind == NO_COMM ||
+           (record && !(traits.kind == BLOCKING && next_is_trigger(record)));
 }
 
 HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments arguments,
@@ -182,6 +179,34 @@ static NOINLINE void leave_generally(struct lane *lane, struct traits traits,
     ((int (*)(struct communicator *, SPREAD parameters))recast)(record, SPREAD values)
 static any_function volatile const recast = (any_function)recast_bcast;
 
+/* A route that holds a pair of values gets a function of its own, to spare all others its cost. */
+#define QUICK_PATH(name, parameters, values, bytes, given, paired)                                 \
+    {                                                                                              \
+        __attribute__((unused)) bool quick = true;                                                 \
+        struct arguments arguments = {SPREAD given};                                               \
+        struct lane *lane = (struct lane *)mpit_lane;                                              \
+        struct communicator *record =                                                              \
+            traits_##name.kind == NO_COMM ? NULL : comm_peek(*arguments.comm);                     \
+        bool known = is_usual(lane, traits_##name, record);                                        \
+        struct route *route = known ? route_of(record, traits_##name) : NULL;                      \
+        if (!paired && route && UNLIKELY(route->kind != ROUTE_PLAIN))                              \
+            return paired_##name values;                                                           \
+        known &= !paired || (route && route->kind == ROUTE_PAIR);                                  \
+        uint64_t moved = known ? (bytes) : 0;                                                      \
+        if (UNLIKELY(!known))                                                                      \
+            return general_##name values;                                                          \
+        enter_quickly(lane, traits_##name, arguments, record, route, moved);                       \
+        if (paired)                                                                                \
+            hold_pair(route);                                                                      \
+        int outcome = CALL_LIBRARY(name, parameters, values);                                      \
+        if (paired)                                                                                \
+            release_pair(route);                                                                   \
+        if (UNLIKELY(outcome != MPI_SUCCESS))                                                      \
+            return fail_quickly(lane, &traits_##name, outcome);                                    \
+        lane->now.call = CALL_NONE;                                                                \
+        return outcome;                                                                            \
+    }
+
 #define WRAP(name, parameters, values, bytes, kind_, collective_, completes_, given)               \
     static const struct traits traits_##name = {CALL_##name, kind_, collective_, completes_,       \
                                                 sizeof #bytes > sizeof "0"};                       \
@@ -201,32 +226,9 @@ static any_function volatile const recast = (any_function)recast_bcast;
             count_bytes(lane, traits_##name, slot, bytes, 1);                                      \
         return outcome;                                                                            \
     }                                                                                              \
-    static int wrap_##name parameters                                                              \
-    {                                                                                              \
-        __attribute__((unused)) bool quick = true;                                                 \
-        struct arguments arguments = {SPREAD given};                                               \
-        struct lane *lane = (struct lane *)mpit_lane;                                              \
-        struct communicator *record = kind_ == NO_COMM ? NULL : comm_peek(*arguments.comm);        \
-        bool known = is_usual(lane, traits_##name, record);                                        \
-        uint64_t moved = known ? (bytes) : 0;                                                      \
-        if (UNLIKELY(!known))                                                                      \
-            return general_##name values;                                                          \
-        struct route *route = route_of(record, traits_##name);                                     \
-        int outcome;                                                                               \
-        if (route && route->kind == ROUTE_PAIR) {                                                  \
-            enter_quickly(lane, traits_##name, arguments, record, NULL, moved);                    \
-            hold_pair(route);                                                                      \
-            outcome = CALL_LIBRARY(name, parameters, values);                                      \
-            release_pair(route);                                                                   \
-        } else {                                                                                   \
-            enter_quickly(lane, traits_##name, arguments, record, route, moved);                   \
-            outcome = CALL_LIBRARY(name, parameters, values);                                      \
-        }                                                                                          \
-        if (UNLIKELY(outcome != MPI_SUCCESS))                                                      \
-            return fail_quickly(lane, &traits_##name, outcome);                                    \
-        lane->now.call = CALL_NONE;                                                                \
-        return outcome;                                                                            \
-    }
+    static NOINLINE int paired_##name parameters QUICK_PATH(                                       \
+        name, parameters, values, bytes, given, true) static int wrap_##name parameters            \
+    QUICK_PATH(name, parameters, values, bytes, given, false)
 
 #define WRAP_PLAIN(name, parameters, values, bytes)                                                \
     WRAP(name, parameters, values, bytes, NO_COMM, COLLECTIVE_NONE, false,                         \
