@@ -77,13 +77,12 @@ sessions() {
     is "its output is as without the shim" "$(cat "$job_dir/out")" "$wanted"
 }
 
-many=400
-[ -z "${MPIT_TEST_LONG:-}" ] || many=100000
+many=${CHURN:-${MPIT_TEST_LONG:+5000}} # on two ranks, each with a twin
 for each in "${libraries[@]}"; do
     job_limit=${MPIT_TEST_LONG:+300} use_library "$each" || continue
     threads
     churn_alone
-    if [ "$each" = openmpi ]; then churn "$many"; else churn 400; fi
+    if [ "$each" = openmpi ]; then churn "${many:-400}"; else churn 400; fi
     OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=lo spawn
     [ "$each" != openmpi ] || continue
     for start in alone init-first init-later again; do

@@ -109,12 +109,12 @@ static const char *adjusted(struct line *line, char **word, char **command)
     return same(before, "mca_base_env_list") ? extended_list(line, *word) : *word;
 }
 
-static void build(struct line *line, char **command)
+static void build(struct line *line, const char *program, char **command)
 {
     const char *list = getenv("OMPI_MCA_mca_base_env_list");
     if (list)
         setenv("OMPI_MCA_mca_base_env_list", extended_list(line, list), 1);
-    bool exports = !list && !names_list(command) && is_open_mpi(line, *command);
+    bool exports = !list && !names_list(command) && is_open_mpi(line, program);
     for (char **word = command; *word; word++) {
         add_word(line, adjusted(line, word, command));
         if (exports && (word == command || same(*word, ":")))
@@ -138,10 +138,7 @@ static void note_command(char **command)
 int launcher_exec(char **command, struct mpit_error *err)
 {
     char shim[PATH_MAX], home[PATH_MAX];
-    if (!*command) {
-        error_set(err, "there is no command to run");
-        return 127;
-    }
+    const char *program = text_or(*command, "");
     if (path_in_tree(shim, "lib/libmpit-shim.so", err) < 0)
         return 126;
     if (strpbrk(shim, " :")) {
@@ -153,13 +150,13 @@ int launcher_exec(char **command, struct mpit_error *err)
     if (path_in_home(home, NULL, NULL) == 0) /* absolute, since ranks may start elsewhere */
         setenv("MPIT_HOME", home, 1);
     note_command(command);
-    build(&line, command);
+    build(&line, program, command);
 
     errno = ENOMEM;
     if (!line.words.failed && !line.text.failed)
-        execvp(*command, (char **)line.words.data);
+        execvp(program, (char **)line.words.data);
     int status = errno == ENOENT ? 127 : 126;
-    error_set(err, "cannot run %s: %s", *command, strerror(errno));
+    error_set(err, "cannot run %s: %s", program, strerror(errno));
     buffer_free(&line.words);
     report_free(&line.text);
     return status;
