@@ -39,10 +39,12 @@ fuzz:
 	    CFLAGS='-O0 $(SANITIZE) -fsanitize=fuzzer-no-link' WERROR=
 
 # The test programs get ASan too, since its allocator must come before libc's. Leaks are not looked
-# for: MPI libraries have their own.
+# for: MPI libraries have their own. Only the libraries that have compiler wrappers are tested.
 sanitize:
 	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 \
-	    OMPI_CC='$(CC) -fsanitize=address' MPICH_CC='$(CC) -fsanitize=address' \
+	    $(foreach mpi,OMPI MPICH,$(mpi)_CC='$(CC) -fsanitize=address' \
+	        $(mpi)_CXX='g++ -fsanitize=address' $(mpi)_FC='gfortran -fsanitize=address') \
+	    MPIT_TEST_MPIS=/nonexistent \
 	    $(MAKE) --no-print-directory test BUILD='$(BUILD)/sanitized' CFLAGS='-O0 $(SANITIZE)' WERROR=
 
 lint format:

@@ -43,7 +43,9 @@ for each in openmpi mpich; do
     tree=$scratch/$each
     mkdir -p "$tree/bin" && cp -r "$build/lib" "$tree"
     shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
-    like "with no mpitd" "$status $out $err" $'^0 count done mpit: cannot start [^\n]*mpitd[^\n]*unwatched$'
+    cause='cannot start '
+    [ -z "${ASAN_OPTIONS:-}" ] || cause= # ASan's posix_spawn does not report a failed exec
+    like "with no mpitd" "$status $out $err" "^0 count done mpit: $cause"$'[^\n]*mpitd[^\n]*unwatched$'
     cp /bin/false "$tree/bin/mpitd"
     shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
     like "with an mpitd that fails" "$status $out $err" $'^0 count done mpit: [^\n]*mpitd[^\n]*unwatched$'

@@ -17,6 +17,10 @@ threads() {
 # does_not_grow COUNT HEAP RESIDENT: a library may enlarge a table once. Over 100,000, even the
 # smallest leak, 32 bytes for each, would show.
 does_not_grow() {
+    if [ -n "${ASAN_OPTIONS:-}" ]; then
+        skip "the rank does not grow" "ASan holds on to freed memory"
+        return
+    fi
     echo "# ${context}the heap grew by $2 bytes, and the rank by $3"
     ok "the rank does not grow" test "$2" -lt $((65536 + $1)) -a "$3" -lt $((1 << 20))
 }

@@ -13,7 +13,7 @@ static pthread_key_t thread_end;
 
 static void release(void *lane)
 {
-    static struct lane_state ended = {.attention = 1};
+    static _Alignas(struct lane) struct lane_state ended = {.attention = 1};
     pthread_mutex_lock(&lock);
     uintptr_t index = ((uintptr_t)lane - (uintptr_t)self.page->lanes) / sizeof(struct lane);
     if (index < PAGE_LANES)

@@ -7,7 +7,7 @@
 typedef uintptr_t word;
 _Static_assert(sizeof(word) == 8, "MPI_Offset and MPI_Count must fit in a word");
 
-static struct lane_state no_lane = {.attention = 1};
+static _Alignas(struct lane) struct lane_state no_lane = {.attention = 1};
 __thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec"))) = &no_lane;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `words` and `values` bring their own */
