@@ -47,7 +47,8 @@ if use_library openmpi; then
     run "${across[@]}" -x LD_PRELOAD="$shim" -x MPIT_HOME "$programs/pulse" "$(stopped_dir)"
     is "with -x, each host has its part" "$status $out $(newest 2)" "0 1 steps finished 1/2, finished 1/2"
 fi
-if use_library mpich; then
+# Not MPICH 4.0, whose MPI_Finalize can hang across hosts with no shim at all.
+if use_library mpich5; then
     run t/lib/hosts "${launcher[@]}" -hosts node1,node2 -n 1 "$programs/pulse" "$(stopped_dir)" : \
         -n 1 env LD_PRELOAD="$shim" "$programs/pulse" "$(stopped_dir)"
     like "only the second host has it" "$status $out $err $(newest 1)" \
