@@ -33,6 +33,10 @@ if use_library openmpi && /usr/bin/python3 -c 'import mpi4py' 2>/dev/null; then
     finish_job
     sums_counted "$steps"
     as_without_shim sums
+    theirs=("${launcher[@]}" -n 2 /usr/bin/python3 -m mpi4py.bench helloworld)
+    LD_PRELOAD=$shim run "${theirs[@]}" </dev/null
+    is "its own example gives the same output" "$status $(sort <<<"$out")" "0 $("${theirs[@]}" </dev/null | sort)"
+    is "and is seen" "$(mpit-log show last --json | jq '.calls.MPI_Barrier.count > 0')" true
 else
     skip mpi4py "it is not installed"
 fi
