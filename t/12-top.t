@@ -32,7 +32,6 @@ else
 fi
 
 start_job 2 script stuck
-# shellcheck disable=SC2317 # await calls it
 sampled() { mpit-top --once --json | jq -e '.ranks[0] | .call == "MPI_Recv" and .mpi_seconds > 0.5' >/dev/null; }
 ok "a blocked rank's call is seen" await sampled
 json=$(mpit-top --once --json)

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Programs that use more of MPI, and of the process, than most: each runs as it would without us.
-# shellcheck disable=SC2317 # some functions are called by name
 . t/lib/kinds.sh
 
 habits() {

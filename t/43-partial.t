@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Only some ranks have the shim: the job runs on with right sums, and is marked partial.
-# shellcheck disable=SC2317 # some functions are called by name
 . t/lib/kinds.sh
 
 # mixed DIR with|without...: one rank of pulse, which checks every element, for each word.

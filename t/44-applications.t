@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Programs that we did not write, from Debian: the same results with the shim, and under changes.
-# shellcheck disable=SC2317 # some functions are called by name
 . t/lib/harness.sh
 [ -n "${MPIT_TEST_LONG:-}" ] || skip_all "set MPIT_TEST_LONG=1"
 job_limit=300 use_library openmpi || done_testing

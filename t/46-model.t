@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Spin checks t/model/switch.pml in every order of steps, and finds the flaw in each broken variant.
-# shellcheck disable=SC2317 # functions are called through await and run
 . t/lib/harness.sh
 command -v spin >/dev/null || skip_all "spin is not installed"
 cd "$scratch" || exit

@@ -2,7 +2,6 @@
 # Competing commands change a job at full call rate while they, the daemon and ranks are stopped
 # and killed. Afterwards the log must tell exactly what the ranks' witnesses saw, call for call.
 # STORM_CHANGES=10000 is the full storm; STORM_SEED and STORM_LIBRARIES choose another.
-# shellcheck disable=SC2317 # functions are called through await and run
 . t/lib/harness.sh
 changes=${STORM_CHANGES:-${MPIT_TEST_LONG:+600}} seed=${STORM_SEED:-1} clients=4
 changes=${changes:-120}

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Each fault leaves the job right, and the log readable and truthful.
-# shellcheck disable=SC2317 # functions are called through await
 if [ -z "${in_own_mounts:-}" ] && unshare --mount true 2>/dev/null; then
     in_own_mounts=1 exec unshare --mount bash "$0"
 fi

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # mpit-log on real jobs: the filters, show's settings and timeline, diff, export and prune.
-# shellcheck disable=SC2317 # await calls some functions
 . t/lib/harness.sh
 
 use_library openmpi || done_testing

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # harness.sh sets scratch
 # Assertions that print TAP. A script ends with done_testing.
 
 tests_run=0 tests_failed=0
