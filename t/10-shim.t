@@ -43,9 +43,9 @@ for each in openmpi mpich; do
     tree=$scratch/$each
     mkdir -p "$tree/bin" && cp -r "$build/lib" "$tree"
     shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
-    cause='cannot start '
-    [ -z "${ASAN_OPTIONS:-}" ] || cause= # ASan's posix_spawn does not report a failed exec
-    like "with no mpitd" "$status $out $err" "^0 count done mpit: $cause"$'[^\n]*mpitd[^\n]*unwatched$'
+    # Rank 0 warns. It has the exact cause only if it was the rank that tried to start the daemon.
+    like "with no mpitd" "$status $out $err" \
+        $'^0 count done mpit: (cannot start [^\n]*mpitd|mpitd did not start)[^\n]*unwatched$'
     cp /bin/false "$tree/bin/mpitd"
     shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
     like "with an mpitd that fails" "$status $out $err" $'^0 count done mpit: [^\n]*mpitd[^\n]*unwatched$'
