@@ -18,8 +18,8 @@
 
 #define ROW struct job
 FIELDS(job, F(id), F(state), F(command), F(launcher), F(directory), F(host), F(library), F(version),
-       F(library_text), F(library_path), F(thread_level), F(mpit_version), F(ranks), F(ranks_seen),
-       F(started), F(ended), F(updated));
+       F(library_text), F(library_path), F(thread_level), F(mpit_version), F(slurm_job),
+       F(slurm_step), F(ranks), F(ranks_seen), F(started), F(ended), F(updated));
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), F(state), F(call), F(comm), F(peer), F(tag), F(call_seconds),

@@ -18,13 +18,14 @@ struct job {
     const char *command;  /* the program's command line, quoted for a shell */
     const char *launcher; /* the launcher's, where it could be seen */
     const char *directory;
-    const char *host;         /* where the daemon runs */
+    const char *host;         /* where the head runs */
     const char *library;      /* "Open MPI" */
     const char *version;      /* "4.1.4" */
     const char *library_text; /* MPI_Get_library_version; plugin_find() takes this */
     const char *library_path;
     const char *thread_level; /* single, funneled, serialized or multiple */
     const char *mpit_version;
+    const char *slurm_job, *slurm_step;
     int64_t ranks;
     int64_t ranks_seen; /* fewer than ranks in a partial job */
     double started, ended;
@@ -35,7 +36,7 @@ struct rank {
     int64_t rank;
     const char *host;
     int64_t pid;
-    const char *state; /* running, finished or died */
+    const char *state; /* running, finished or died; stale if its host has not answered */
     const char *call;  /* the MPI function it is in; the next four describe that call */
     const char *comm;
     int64_t peer, tag; /* -1 is "any" */

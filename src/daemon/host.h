@@ -6,6 +6,7 @@
 
 #include "core/report.h"
 #include "net/page.h"
+#include "net/roll.h"
 #include "store/logs.h"
 
 struct member {

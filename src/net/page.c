@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/base.h"
+#include "net/roll.h"
 
 static uint64_t page_layout(void)
 {

@@ -179,23 +179,9 @@ struct page {
     struct lane lanes[PAGE_LANES];
 };
 
-/* The roll call: one for all the ranks of a job on a host. See backend/roll.c. */
-enum roll_verdict { ROLL_UNDECIDED, ROLL_COMPLETE, ROLL_PARTIAL, ROLL_SESSIONS };
-
-struct roll {
-    uint64_t layout;
-    _Atomic int32_t announced, present, finished;
-    _Atomic uint32_t verdict;  /* enum roll_verdict */
-    _Atomic uint32_t logged;   /* the daemon has written the job's end, or never will */
-    _Atomic int64_t heartbeat; /* the daemon's clock_ns() */
-    char warning[512];         /* from the daemon, for one rank to print */
-};
-
-/* Each makes zeroed shared memory that starts with the layout word, and gives its descriptor. */
+/* Makes zeroed shared memory that starts with the layout word, and gives its descriptor. */
 struct page *page_create(int *fd);
-struct roll *roll_create(int *fd);
 /* NULL unless fd is sealed memory of the right size from this very version of mpit. */
 struct page *page_map(int fd);
-struct roll *roll_map(int fd);
 
 #endif

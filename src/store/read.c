@@ -12,6 +12,9 @@
 #include "store/store.h"
 
 enum { LONGEST_VALUE = 8 << 20, MOST_CPU_SECONDS = 10, MOST_TRIES = 3 };
+/* Those whose tables a log may lack. */
+#define LATER_PARTS (PART_ALL & ~(2U * PART_SET_VARIABLES - 1))
+
 enum reading_result { READ_FAILED = -1, READ_DONE, READ_HALF_WRITTEN };
 
 struct reader {
@@ -78,6 +81,16 @@ static void read_field(struct reader *reader, struct report *report, void *row,
     }
 }
 
+static bool is_absent(struct reader *reader, enum table_id table)
+{
+    struct buffer sql = {0};
+    buffer_printf(&sql, "SELECT 1 FROM sqlite_master WHERE name = '%s'", table_types[table].name);
+    sqlite3_stmt *select = sql_prepare(reader->db, &sql);
+    bool absent = select && sqlite3_step(select) == SQLITE_DONE;
+    sqlite3_finalize(select);
+    return absent;
+}
+
 /* Columns are matched by name, so a field that an older log lacks is simply unknown. */
 static bool read_rows(struct reader *reader, struct report *report, enum table_id table)
 {
@@ -85,7 +98,7 @@ static bool read_rows(struct reader *reader, struct report *report, enum table_i
     buffer_printf(&sql, "SELECT * FROM %s ORDER BY rowid", table_types[table].name);
     sqlite3_stmt *select = sql_prepare(reader->db, &sql);
     if (!select)
-        return false;
+        return LATER_PARTS & table_types[table].part && is_absent(reader, table);
     const struct field *fields[64];
     int columns = LESSER(sqlite3_column_count(select), (int)COUNT_OF(fields));
     for (int column = 0; column < columns; column++) {

@@ -4,7 +4,7 @@ const char schema_sql[] =
     "CREATE TABLE jobs (id TEXT, state TEXT, command TEXT, launcher TEXT, directory TEXT,"
     " host TEXT, library TEXT, version TEXT, library_text TEXT, library_path TEXT,"
     " thread_level TEXT, mpit_version TEXT, ranks INTEGER, ranks_seen INTEGER, started REAL,"
-    " ended REAL, updated REAL);"
+    " ended REAL, updated REAL, slurm_job TEXT, slurm_step TEXT);"
 
     "CREATE TABLE ranks (rank INTEGER, host TEXT, pid INTEGER, state TEXT, call TEXT, comm TEXT,"
     " peer INTEGER, tag INTEGER, call_seconds REAL, calls INTEGER, bytes INTEGER, seconds REAL,"

@@ -10,9 +10,10 @@ PATH=$build/bin:$PATH
 unset MPIT_SET MPIT_SETTINGS MPIT_DISABLE MPIT_PLUGIN_PATH NO_COLOR
 export MPIT_HOME=$scratch/home LC_ALL=C.UTF-8
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-# Jobs stay on this host, and skip the search for fabrics that makes them slow to start.
-export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx OMPI_MCA_mpi_yield_when_idle=1
-export UCX_TLS=self,sm FI_PROVIDER=shm I_MPI_FABRICS=shm I_MPI_PIN=0 I_MPI_WAIT_MODE=1 MVP_ENABLE_AFFINITY=0
+# Jobs stay on this host, or those of a bed, and skip the search for fabrics that makes them slow to start.
+[ -n "${BED_RSH:-}" ] || export OMPI_MCA_btl=self,vader UCX_TLS=self,sm FI_PROVIDER=shm I_MPI_FABRICS=shm
+export OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx OMPI_MCA_mpi_yield_when_idle=1
+export I_MPI_PIN=0 I_MPI_WAIT_MODE=1 MVP_ENABLE_AFFINITY=0
 
 # shellcheck source=t/lib/tap.sh
 . "$top/t/lib/tap.sh"

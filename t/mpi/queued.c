@@ -27,11 +27,12 @@ int main(int argc, char **argv)
 
     __typeof__(&MPI_Win_allocate) allocate =
         getenv("WINDOWS") ? MPI_Win_allocate_shared : MPI_Win_allocate;
-    MPI_Comm spare, brief;
+    MPI_Comm spare, parent, brief;
     MPI_Win window, lasting;
     void *base;
     MPI_Comm_dup(MPI_COMM_WORLD, &spare);
     MPI_Comm_set_name(spare, "spare");
+    MPI_Comm_dup(MPI_COMM_WORLD, &parent); /* its messages would otherwise join world's queue */
     allocate(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &lasting);
     for (int i = 0; rank == 1 && i < 3; i++)
         MPI_Send(&i, 1, MPI_INT, 0, 7, MPI_COMM_WORLD);
@@ -39,7 +40,7 @@ int main(int argc, char **argv)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/stop", argv[1]);
     while (!stop) {
-        MPI_Comm_dup(MPI_COMM_WORLD, &brief);
+        MPI_Comm_dup(parent, &brief);
         allocate(8, 1, MPI_INFO_NULL, brief, &base, &window);
         usleep(5000);
         stop = access(path, F_OK) == 0;

@@ -3,6 +3,7 @@
 #define MPIT_BACKEND_ROLL_H
 
 #include "mpit/backend/rank.h"
+#include "net/roll.h"
 
 /* Before MPI_Init: makes self.page and hands it to the job's daemon on this host. */
 int roll_announce(struct mpit_error *err);
