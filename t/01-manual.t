@@ -14,5 +14,5 @@ for path in "$build"/bin/*; do
     is "its man page has every option" "$undocumented" ""
 done
 context=
-is "the man pages are well formed" "$(mandoc -Tlint -Wwarning man/*)" ""
+is "the man pages are well formed" "$(mandoc -Tlint man/*)" ""
 done_testing
