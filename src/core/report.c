@@ -75,6 +75,19 @@ FIELDS(spread, F(time), F(name), F(class), F(object), F(ranks), F(running), F(mi
 #define ROW struct write
 FIELDS(write, F(time), F(rank), F(name), F(value));
 #undef ROW
+#define ROW struct fabric
+FIELDS(fabric, F(host), F(time), F(problem));
+#undef ROW
+#define ROW struct port
+FIELDS(port, F(host), F(device), F(port), F(link), F(state), F(bits_per_second), F(mtu), F(seconds),
+       F(sent_bytes), F(received_bytes), F(sent_packets), F(received_packets), F(sent_rate),
+       F(received_rate), F(packet_rate), F(at_least), F(downs), F(errors), F(errors_in),
+       F(congestion_in));
+#undef ROW
+#define ROW struct port_counter
+FIELDS(port_counter, F(host), F(device), F(port), F(name), F(kind), F(unit), F(value), F(increase),
+       F(rate), F(saturated), F(resets));
+#undef ROW
 #define ROW struct request
 FIELDS(request, F(verb), F(parts), F(comm), F(timeout), F(dry_run), F(force));
 #undef ROW

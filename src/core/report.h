@@ -21,6 +21,8 @@ enum part {
     PART_SAMPLES = 128,
     PART_CHANGE_SAMPLES = 256,
     PART_SET_VARIABLES = 512, /* the few that were set or changed, for searching many logs */
+    PART_FABRIC = 1024,
+    PART_PORT_COUNTERS = 2048,
     PART_ALL = 0xffff,
     PART_NONE = 0x10000, /* a table that is never logged */
 };
@@ -46,6 +48,9 @@ enum part {
     X(call_samples, call_sample, PART_SAMPLES)                                                     \
     X(change_samples, change_sample, PART_CHANGE_SAMPLES)                                          \
     X(set_variables, variable, PART_SET_VARIABLES)                                                 \
+    X(fabrics, fabric, PART_FABRIC)                                                                \
+    X(ports, port, PART_FABRIC)                                                                    \
+    X(port_counters, port_counter, PART_PORT_COUNTERS)                                             \
     X(requests, request, PART_NONE)
 
 struct table {

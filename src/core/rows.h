@@ -186,6 +186,43 @@ struct note {
     const char *text;
 };
 
+/* One host's RDMA fabric. This row and the next two are about the node: other jobs count too. */
+struct fabric {
+    const char *host;
+    double time;         /* of the reading */
+    const char *problem; /* why there are no ports, or why some of their facts are missing */
+};
+
+/* Its totals are those of the last `seconds`, and its rates are since the reading before. */
+struct port {
+    const char *host, *device;
+    int64_t port;
+    const char *link;  /* InfiniBand, RoCE, iWARP or other */
+    const char *state; /* active, down, init, armed, or gone with its device */
+    double bits_per_second;
+    int64_t mtu;
+    double seconds;
+    int64_t sent_bytes, received_bytes, sent_packets, received_packets;
+    double sent_rate, received_rate; /* bytes each second */
+    double packet_rate;              /* both ways */
+    bool at_least;                   /* a counter filled up or was reset, so traffic was missed */
+    int64_t downs;                   /* times that it stopped being active */
+    int64_t errors;
+    const char *errors_in, *congestion_in; /* the counters that rose, joined by commas */
+};
+
+struct port_counter {
+    const char *host, *device;
+    int64_t port;
+    const char *name;
+    const char *kind; /* traffic, error or congestion */
+    const char *unit; /* bytes, packets, events or ticks */
+    int64_t value, increase;
+    double rate;
+    bool saturated;
+    int64_t resets;
+};
+
 /* What a command asks of a daemon. Settings come with it as `setting` rows. */
 struct request {
     const char *verb; /* report, set, undo; for performance variables read, start, stop, reset */

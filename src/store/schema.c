@@ -59,4 +59,15 @@ const char schema_sql[] =
     " scope TEXT, binding TEXT, verbosity INTEGER, category TEXT, description TEXT,"
     " default_value TEXT, source TEXT, synonym_of TEXT, effect TEXT, evidence TEXT);"
 
+    "CREATE TABLE fabrics (host TEXT, time REAL, problem TEXT);"
+
+    "CREATE TABLE ports (host TEXT, device TEXT, port INTEGER, link TEXT, state TEXT,"
+    " bits_per_second REAL, mtu INTEGER, seconds REAL, sent_bytes INTEGER, received_bytes INTEGER,"
+    " sent_packets INTEGER, received_packets INTEGER, sent_rate REAL, received_rate REAL,"
+    " packet_rate REAL, at_least INTEGER, downs INTEGER, errors INTEGER, errors_in TEXT,"
+    " congestion_in TEXT);"
+
+    "CREATE TABLE port_counters (host TEXT, device TEXT, port INTEGER, name TEXT, kind TEXT,"
+    " unit TEXT, value INTEGER, increase INTEGER, rate REAL, saturated INTEGER, resets INTEGER);"
+
     "CREATE TABLE notes (kind TEXT, text TEXT);";
