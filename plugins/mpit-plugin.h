@@ -41,6 +41,13 @@ struct mpit_parameter {
     int64_t least, most;
 };
 
+/* A parameter that mpit-tune varies, with each algorithm that reads it. */
+struct mpit_tunable {
+    const char *name, *versions;
+    const char *values; /* joined by commas */
+    bool is_bytes;      /* then a value is tried only on calls that are larger */
+};
+
 /* What a call must be like for an algorithm to run it, and get it right. */
 enum mpit_condition {
     MPIT_NEVER = 1 << 0,
@@ -204,6 +211,8 @@ struct mpit_plugin {
     bool (*env_name)(const char *name, const char *description, int nth, char *env, size_t room);
     /* For what `limits` cannot say: false, with a clause in `why`, if the value is not legal. */
     bool (*is_legal)(const char *description, const char *value, char *why, size_t room);
+
+    const struct mpit_tunable *tunables;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

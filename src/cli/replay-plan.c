@@ -63,7 +63,8 @@ static bool carry(struct replay *replay, struct report *to, const struct setting
         remark(replay, "renamed", "%s is now %s", name, variable->name);
     report_add_copy(to, TABLE_settings,
                     &(struct setting){change, variable->name,
-                                      is_text ? recorded : by_name(variable, value, &now), NULL});
+                                      is_text ? recorded : by_name(variable, value, &now), NULL,
+                                      setting->sizes});
     return true;
 }
 
@@ -83,7 +84,7 @@ static void plan_environment(struct replay *replay)
             continue;
         if (variable && variable->value && !same(variable->value, setting->value))
             carry(replay, &replay->environment,
-                  &(struct setting){0, variable->name, variable->value, NULL}, 0);
+                  &(struct setting){.name = variable->name, .value = variable->value}, 0);
     }
     report_free(&then);
     report_free(&now);

@@ -53,10 +53,10 @@ FIELDS(rank_value, F(rank), F(name), F(value));
 #undef ROW
 #define ROW struct change
 FIELDS(change, F(id), F(time), F(comm), F(outcome), F(reason), F(ranks), F(ranks_changed),
-       F(seconds), F(forced), F(undoes));
+       F(seconds), F(forced), F(undoes), F(tuned_in));
 #undef ROW
 #define ROW struct setting
-FIELDS(setting, F(change), F(name), F(value), F(previous));
+FIELDS(setting, F(change), F(name), F(value), F(previous), F(sizes));
 #undef ROW
 #define ROW struct landing
 FIELDS(landing, F(change), F(comm), F(call));
@@ -88,8 +88,19 @@ FIELDS(port, F(host), F(device), F(port), F(link), F(state), F(bits_per_second),
 FIELDS(port_counter, F(host), F(device), F(port), F(name), F(kind), F(unit), F(value), F(increase),
        F(rate), F(saturated), F(resets));
 #undef ROW
+#define ROW struct trial
+FIELDS(trial, F(id), F(comm), F(collective), F(sizes), F(candidates), F(stint_calls), F(stints),
+       F(seed), F(seconds), F(over));
+#undef ROW
+#define ROW struct stint
+FIELDS(stint, F(trial), F(number), F(candidate), F(calls), F(unsuited), F(seconds), F(elapsed));
+#undef ROW
+#define ROW struct cost
+FIELDS(cost, F(trial), F(collective), F(size_class), F(calls), F(seconds));
+#undef ROW
 #define ROW struct request
-FIELDS(request, F(verb), F(parts), F(comm), F(timeout), F(dry_run), F(force));
+FIELDS(request, F(verb), F(parts), F(comm), F(timeout), F(dry_run), F(force), F(tuned_in),
+       F(remark));
 #undef ROW
 
 const struct table_type table_types[TABLE_COUNT] = {

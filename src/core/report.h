@@ -23,6 +23,7 @@ enum part {
     PART_SET_VARIABLES = 512, /* the few that were set or changed, for searching many logs */
     PART_FABRIC = 1024,
     PART_PORT_COUNTERS = 2048,
+    PART_TRIALS = 0x4000, /* each rank's latest; never logged */
     PART_ALL = 0xffff,
     PART_NONE = 0x10000, /* a table that is never logged */
 };
@@ -51,6 +52,9 @@ enum part {
     X(fabrics, fabric, PART_FABRIC)                                                                \
     X(ports, port, PART_FABRIC)                                                                    \
     X(port_counters, port_counter, PART_PORT_COUNTERS)                                             \
+    X(trials, trial, PART_TRIALS)                                                                  \
+    X(stints, stint, PART_TRIALS)                                                                  \
+    X(costs, cost, PART_TRIALS)                                                                    \
     X(requests, request, PART_NONE)
 
 struct table {

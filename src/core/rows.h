@@ -162,7 +162,8 @@ struct change {
     int64_t ranks, ranks_changed;
     double seconds; /* from request to outcome */
     bool forced;
-    int64_t undoes; /* the change that this one takes back */
+    int64_t undoes;       /* the change that this one takes back */
+    const char *tuned_in; /* the job in which mpit-tune found its settings */
 };
 
 /* One NAME=VALUE of a change or a request. */
@@ -170,6 +171,7 @@ struct setting {
     int64_t change;
     const char *name, *value;
     const char *previous;
+    const char *sizes; /* of the calls that it is for, as in core/sizes.h; NULL for all */
 };
 
 /* The collective call from which a change is in force. A job-wide change that communicators
@@ -223,13 +225,45 @@ struct port_counter {
     int64_t resets;
 };
 
+/* Candidates for one collective, which take turns on one communicator; see backend/trial.h. As
+ * part of a request it has the terms, and each candidate's settings have its number as `change`. */
+struct trial {
+    int64_t id;
+    const char *comm;
+    const char *collective; /* NULL to time all collectives, and change nothing */
+    const char *sizes;
+    int64_t candidates; /* with number 0, which is the settings in force */
+    int64_t stint_calls, stints, seed;
+    double seconds; /* after which it ends in any case */
+    bool over;
+};
+
+/* One candidate's turn in a trial. Both times are the slowest rank's. */
+struct stint {
+    int64_t trial;
+    int64_t number; /* its first call's, over the trial's stint_calls */
+    int64_t candidate;
+    int64_t calls, unsuited; /* those that the trial is about, and of them those that it skipped */
+    double seconds, elapsed; /* in those calls, and in all */
+};
+
+/* The blocking calls of one size class that a trial has timed, on one host's slowest rank. */
+struct cost {
+    int64_t trial;
+    const char *collective;
+    int64_t size_class; /* 0 for a collective whose ranks share no size */
+    int64_t calls;
+    double seconds;
+};
+
 /* What a command asks of a daemon. Settings come with it as `setting` rows. */
 struct request {
-    const char *verb; /* report, set, undo; for performance variables read, start, stop, reset */
+    const char *verb; /* report, set, undo, try; for pvars read, start, stop, reset */
     int64_t parts;    /* report: PART_ bits */
     const char *comm; /* as the user typed it */
     double timeout;
     bool dry_run, force;
+    const char *tuned_in, *remark; /* for the change's row and its reason */
 };
 
 #endif

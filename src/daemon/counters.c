@@ -6,6 +6,7 @@
 #include "core/base.h"
 #include "daemon/process.h"
 #include "daemon/survey.h"
+#include "daemon/trials.h"
 
 /* The id of the row for calls on communicators that have no slot, or no longer have one. */
 #define OTHERS "others"
@@ -208,6 +209,8 @@ void counters_report_comms(const struct host *host, struct report *report)
 
 void counters_report(const struct host *host, struct report *report, unsigned parts)
 {
+    if (parts & PART_TRIALS)
+        trials_report(host, report);
     if (!(parts & (PART_COUNTERS | PART_RANK_CALLS)))
         return;
     FOR_EACH_MEMBER (member, host)

@@ -27,7 +27,7 @@ static void add_setting(struct planner *planner, const char *name, const char *v
                         const char *previous)
 {
     report_add_copy(&planner->plan->change, TABLE_settings,
-                    &(struct setting){planner->change->id, name, value, previous});
+                    &(struct setting){planner->change->id, name, value, previous, NULL});
 }
 
 static enum ruling choose_comm(struct planner *planner, const char *typed)

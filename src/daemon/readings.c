@@ -58,7 +58,7 @@ bool readings_concern(const struct record *record, const struct report *asked)
 {
     const char *verb = asked->requests.rows[0].verb;
     if (!same(verb, "set"))
-        return !same(verb, "report") && !same(verb, "undo");
+        return !text_in_list("report,undo,try", verb);
     FOR_EACH (setting, asked->settings) {
         if (setting->name && pvar_resolve(&record->known, &record->plugin, setting->name, NULL))
             return true;

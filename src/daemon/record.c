@@ -174,6 +174,8 @@ static void forget_change(struct report *known, int64_t id)
 
 int record_change(struct record *record, const struct report *change, bool keep)
 {
+    if (is_trial_id(change->changes.rows[0].id))
+        return 0;
     if (keep) {
         forget_change(&record->known, change->changes.rows[0].id);
         report_merge(&record->known, change, PART_CHANGES);

@@ -12,6 +12,7 @@
 #include "core/call.h"
 #include "core/comms.h"
 #include "core/plugin.h"
+#include "core/sizes.h"
 #include "core/value.h"
 
 enum {
@@ -20,6 +21,8 @@ enum {
     PAGE_TICKETS = 128, /* agreements under way at once */
     PAGE_CATALOG = 8 << 20,
     ORDER_SETTINGS = 32,
+    TRIAL_CANDIDATES = 48,
+    TRIAL_STINTS = 1024,
     SIZE_CLASSES = 32, /* class k is calls of 4^k bytes up to 4^(k+1); class 0 includes none */
     DATATYPE_BITS = 8,
     COMM_NAME_ROOM = 128,
@@ -77,16 +80,40 @@ struct order_setting {
     uint8_t neutral;  /* the value is what the library does unasked */
     uint32_t conditions;
     uint32_t stamp; /* the change that gave the value: between two, the later wins */
+    struct sizes sizes;
     struct {
         char name[NAME_ROOM];
         int32_t value;
     } needs[2];
 };
 
+/* What makes an order a trial. Its settings then only describe variables, and change nothing. */
+struct order_trial {
+    uint32_t candidates; /* 0 in any other order */
+    uint32_t collective; /* COLLECTIVE_NONE to time them all */
+    uint32_t stint_calls, stints, milliseconds;
+    uint64_t seed;
+    struct sizes sizes;
+    uint32_t value_count;
+    struct trial_value {
+        uint8_t candidate, setting;
+        uint8_t neutral, has_needs;
+        int32_t value;
+        uint32_t conditions;
+    } values[2 * TRIAL_CANDIDATES];
+};
+
+/* A trial is agreed on like a change, but is numbered apart from them and never logged. */
+static inline bool is_trial_id(int64_t id)
+{
+    return id >= INT64_C(1) << 31;
+}
+
 /* The change under way, worked out in full by the daemon. */
 struct order {
     uint32_t job_wide, count;
     int64_t expires; /* clock_ns() after which no leader may commit it */
+    struct order_trial trial;
     struct order_setting settings[ORDER_SETTINGS];
 };
 
@@ -154,6 +181,19 @@ struct write_ring {
     } each[128];
 };
 
+/* What a rank's latest trial has measured. Only its communicator's first rank has the stints. */
+struct trial_log {
+    _Atomic uint32_t id, over, stint_count;
+    uint32_t leads;
+    uint64_t comm;
+    struct trial_cost {
+        uint64_t calls, ns;
+    } costs[COLLECTIVE_NONBLOCKING][SIZE_CLASSES];
+    struct trial_stint {
+        int64_t number, candidate, calls, unsuited, ns, elapsed_ns;
+    } stints[TRIAL_STINTS];
+};
+
 enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED };
 
 struct page {
@@ -172,6 +212,7 @@ struct page {
 
     struct pvar_query pvar_query;
     struct write_ring writes;
+    struct trial_log trial;
     struct pvar_answer pvar_answer;
 
     struct slot slots[PAGE_COMMS];

@@ -31,9 +31,9 @@ const char schema_sql[] =
 
     "CREATE TABLE changes (id INTEGER PRIMARY KEY, time REAL, comm TEXT, outcome TEXT,"
     " reason TEXT, ranks INTEGER, ranks_changed INTEGER, seconds REAL, forced INTEGER,"
-    " undoes INTEGER);"
+    " undoes INTEGER, tuned_in TEXT);"
 
-    "CREATE TABLE settings (change INTEGER, name TEXT, value TEXT, previous TEXT);"
+    "CREATE TABLE settings (change INTEGER, name TEXT, value TEXT, previous TEXT, sizes TEXT);"
     "CREATE INDEX settings_of_change ON settings (change);"
 
     "CREATE TABLE landings (change INTEGER, comm TEXT, call INTEGER);"

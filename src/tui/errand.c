@@ -19,7 +19,7 @@ void errand_add(struct errand *errand, const char *comm, const char *name, const
     }
     if (name)
         report_add_copy(plan, TABLE_settings,
-                        &(struct setting){(int64_t)plan->changes.count, name, value, NULL});
+                        &(struct setting){(int64_t)plan->changes.count, name, value, NULL, NULL});
 }
 
 static void tell_restart(struct errand *errand, const struct report *reply)

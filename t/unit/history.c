@@ -8,7 +8,7 @@ static void add_change(const char *comm, const char *value, const char *outcome,
     struct change *change = REPORT_ADD(&job, changes);
     *change = (struct change){
         .id = (int64_t)job.changes.count, .comm = comm, .outcome = outcome, .undoes = undoes};
-    *REPORT_ADD(&job, settings) = (struct setting){change->id, "x", value, NULL};
+    *REPORT_ADD(&job, settings) = (struct setting){change->id, "x", value, NULL, NULL};
 }
 
 static struct comm *start(void)

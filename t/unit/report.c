@@ -23,7 +23,7 @@ static void fill_field(struct report *report, void *row, const struct field *fie
         FIELD_IN(row, field, bool) = true;
 }
 
-static struct buffer random_report(struct report *report)
+static struct buffer random_report(struct report *report, unsigned parts)
 {
     struct buffer packed = {0};
     for (enum table_id table = 0; table < TABLE_COUNT; table++) {
@@ -33,7 +33,7 @@ static struct buffer random_report(struct report *report)
                 fill_field(report, row, field, i);
         }
     }
-    pack_report(&packed, report, PART_ALL);
+    pack_report(&packed, report, parts);
     return packed;
 }
 
@@ -49,7 +49,7 @@ static void assert_packs_to(struct report *report, const struct buffer *wanted)
 static void through_pack(void)
 {
     struct report made = {0}, read = {0};
-    struct buffer packed = random_report(&made);
+    struct buffer packed = random_report(&made, PART_ALL);
     CU_ASSERT_EQUAL(unpack_report(&read, packed.data, packed.size, NULL), 0);
     CU_ASSERT_EQUAL(read.ranks.count, 9);
     assert_packs_to(&read, &packed);
@@ -69,14 +69,15 @@ static void from_a_later_version(void)
 
 static void through_a_log(void)
 {
+    const unsigned logged = PART_ALL & ~PART_TRIALS;
     char path[] = "/tmp/mpit-unit-XXXXXX";
     struct report made = {0}, read = {0};
     struct mpit_error err = {""};
-    struct buffer packed = random_report(&made);
+    struct buffer packed = random_report(&made, logged);
     close(mkstemp(path));
     struct store *store = store_open(path, &err);
     for (int twice = 0; twice < 2; twice++)
-        CU_ASSERT(store && store_replace(store, &made, PART_ALL, &err) == 0);
+        CU_ASSERT(store && store_replace(store, &made, logged, &err) == 0);
     store_close(store);
     CU_ASSERT_EQUAL(store_read(path, &read, PART_ALL, &err), 0);
     ASSERT_TEXT(err.text, "");
