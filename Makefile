@@ -1,18 +1,22 @@
 # make          builds into build/, for every MPI that it finds; installs nothing
 # make demo     installs what is missing, then changes the algorithm of a small running job
 # make test     installs what is missing, then runs the tests; TESTS=t/NAME.t picks some
+# make install  builds and installs into PREFIX (/usr/local); `make uninstall` takes it away
+# make install-backend MPICC=/path/to/mpicc    adds one more MPI to the tree in PREFIX
+# make dist     packs the sources; `make deb` makes a Debian package
 # make bench    measures the cost; PARTS="time start" picks some, PEERS=a.so adds other tools
 # make lint     clang-format, clang-tidy and shellcheck; `make format` fixes the first
 # make fuzz     libFuzzer on the parsers; FUZZ=-max_total_time=600 runs each for longer
 # make sanitize `make test` under ASan and UBSan
 #
-# MPICC="/path/to/mpicc ..." adds MPI libraries that are not on PATH.
+# MPICC="/path/to/mpicc ..." adds MPI libraries that are not on PATH. DESTDIR, CC, CFLAGS,
+# CPPFLAGS and LDFLAGS mean what they usually do.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS := -j$(shell nproc 2>/dev/null || echo 1)
 
-.PHONY: all demo test bench fuzz sanitize lint format clean
+.PHONY: all demo test install install-backend uninstall dist deb bench fuzz sanitize lint format clean
 all:
 	@CC='$(CC)' MPICC='$(MPICC)' scripts/packages check
 	@$(MAKE) --no-print-directory -f mk/build.mk built
@@ -26,6 +30,22 @@ test:
 	@scripts/packages install build test
 	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk built test-programs
 	@BUILD='$(BUILD)' t/run $(TESTS)
+
+install: all
+	@scripts/install tree
+
+install-backend:
+	$(if $(filter 1,$(words $(MPICC))),,$(error name one MPI: make $@ MPICC=/path/to/mpicc PREFIX=...))
+	@$(MAKE) --no-print-directory -f mk/build.mk $@
+
+uninstall:
+	@scripts/install remove
+
+dist:
+	@scripts/dist
+
+deb: all
+	@scripts/deb
 
 bench:
 	@scripts/packages install build bench
@@ -53,4 +73,4 @@ lint format:
 clean:
 	rm -rf '$(BUILD)'
 
-export BUILD CC CFLAGS CPPFLAGS LDFLAGS MPICC
+export BUILD CC CFLAGS CPPFLAGS LDFLAGS MPICC PREFIX DESTDIR

@@ -21,7 +21,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 .PHONY: built example
 
 # Which MPIs there are is asked on every run, but the file changes only when the answer does.
-$(if $(shell mkdir -p $(BUILD) && found=$$(scripts/find-mpi $(MPICC)) && echo ok && \
+$(if $(shell mkdir -p $(BUILD) && found=$$(EARLIER=$(BUILD)/mpi.mk scripts/find-mpi $(MPICC)) && echo ok && \
     { echo "$$found" | cmp -s - $(BUILD)/mpi.mk || echo "$$found" >$(BUILD)/mpi.mk; }),,\
     $(error cannot use that MPI))
 include $(BUILD)/mpi.mk
@@ -60,11 +60,12 @@ $(BUILD)/lib/mpit/plugins/%.so: $$(call objects,$$(wildcard plugins/$$*/*.c) $$(
 	$(call say,LD ) $(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
 
 # Code that includes mpi.h is compiled once for each ABI. It is not linked to an MPI library:
-# it uses whichever one of that ABI the process has loaded.
+# it uses whichever one of that ABI the process has loaded, and lazily, since not all have every
+# function.
 abi_objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$(wildcard $2))
 define ABI_RULES
 $(BUILD)/obj/$1/%.o: %.c $(BUILD)/mpi.mk | $(GENERATED)
-	$$(call say,CC ) $$(COMPILE) -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
+	$$(call say,CC ) $$(COMPILE) -fplt -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
 
 $(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/mpit/mpi_t/*.c) $(call archives,net core)
 	$$(call say,LD ) $$(LINK) -shared -Wl,-z,lazy $$^ $(SYSTEM_LIBS) -o $$@

@@ -1,7 +1,7 @@
 # The style checks. A file that has passed clang-tidy is not checked again until something changes.
 
 C_FILES := $(shell find src plugins t examples bench -name '*.[ch]')
-SHELL_FILES := $(shell grep -rlE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell' .ci scripts t examples bench)
+SHELL_FILES := $(shell grep -rlE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell' .ci scripts packaging t examples bench)
 TIDY_FLAGS := $(LANGUAGE) -It -Iexamples $(LIBRARY_CFLAGS) -isystem $(MPI_INCLUDE_$(firstword $(ABIS)))
 
 .PHONY: lint format

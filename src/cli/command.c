@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base.h"
+#include "core/paths.h"
 #include "core/text.h"
 
 enum { MOST_FLAGS = 32, FIRST_LONG = 256 };
@@ -83,6 +84,25 @@ static void print_help(const struct command *command, const struct flag *flags)
     }
 }
 
+/* The work is another program's, so that a command needs no library for it. That gets the name,
+ * the usage, the flags as lines of NAME, LETTER, ARGUMENT and HELP, and then the user's words. */
+static _Noreturn void complete(const struct command *command, const struct flag *flags, char **argv)
+{
+    char helper[PATH_MAX];
+    struct buffer table = {0}, words = {0};
+    for (const struct flag *flag = flags; flag->name; flag++)
+        buffer_printf(&table, "%s\t%.1s\t%s\t%s\n", flag->name, &flag->letter,
+                      text_or(flag->argument, ""), flag->help);
+    const char *const start[] = {helper, command->name, command->usage, table.data};
+    buffer_add(&words, start, sizeof start);
+    do
+        buffer_add(&words, ++argv, sizeof *argv);
+    while (*argv);
+    if (!table.failed && !words.failed && path_in_tree(helper, "lib/mpit/complete", NULL) == 0)
+        execv(helper, (char **)(void *)words.data);
+    exit(command_fail("cannot run lib/mpit/complete; install mpit again"));
+}
+
 static void take(const struct flag *flag)
 {
     if (flag->given)
@@ -102,6 +122,23 @@ static void check_output(void)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
         _exit(command_fail("cannot write the output: %s", strerror(errno)));
+}
+
+static bool wants_completion(int argc, char **argv)
+{
+    return argc > 2 && same(argv[1], "--complete");
+}
+
+char **command_split(int *argc, char **argv)
+{
+    for (int i = 1; i < *argc && !wants_completion(*argc, argv); i++) {
+        if (same(argv[i], "--")) {
+            *argc = i;
+            argv[i] = NULL;
+            return argv + i + 1;
+        }
+    }
+    return NULL;
 }
 
 int command_parse(const struct command *command, int argc, char **argv)
@@ -125,6 +162,8 @@ int command_parse(const struct command *command, int argc, char **argv)
     }
 
     program = command->name;
+    if (wants_completion(argc, argv))
+        complete(command, flags, argv + 1);
     setlocale(LC_CTYPE, "");
     atexit(check_output);
     for (int found; (found = getopt_long(argc, argv, letters, options, NULL)) != -1;) {

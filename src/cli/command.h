@@ -15,6 +15,8 @@ struct words {
     size_t count;
 };
 
+/* Completion is made from these too. It goes by an argument's name (complete/complete.c lists
+ * those it knows), and otherwise offers the words of a help that has "a, b or c". */
 struct flag {
     const char *name;
     char letter;
@@ -35,8 +37,11 @@ struct command {
     bool runs_another; /* options end at the first other word */
 };
 
+/* Cuts argv at "--", and gives the words after it, or NULL. It comes before command_parse(). */
+char **command_split(int *argc, char **argv);
 /* Moves the other words to the end of argv and returns where they start. It exits by itself for
- * --help, --version and a wrong option, and makes a failure to write stdout the exit status. */
+ * --help, --version, a wrong option and a shell's `--complete WORD...`, and makes a failure to
+ * write stdout the exit status. */
 int command_parse(const struct command *command, int argc, char **argv);
 
 /* Says what is wrong, points to --help, and exits with EXIT_USAGE. */

@@ -175,18 +175,6 @@ static void report(const struct probe *probe, const char *path, double seconds)
     sheet_free(&sheet);
 }
 
-/* Cuts argv at "--", and gives the words after it, or NULL. */
-static char **split_command(int *argc, char **argv)
-{
-    for (int i = 1; i < *argc; i++) {
-        if (same(argv[i], "--")) {
-            argv[ *argc = i] = NULL;
-            return argv + i + 1;
-        }
-    }
-    return NULL;
-}
-
 int main(int argc, char **argv)
 {
     const struct command command = {
@@ -209,7 +197,7 @@ int main(int argc, char **argv)
         .examples =
             "mpit-probe --mpi /opt/mpich\nmpit-probe '*_ch4_*' -- mpiexec -n 8 ./app small.in",
     };
-    char **program = split_command(&argc, argv);
+    char **program = command_split(&argc, argv);
     int first = command_parse(&command, argc, argv);
     if (argc - first > 1)
         command_misused("give one pattern, in quotes if it has a *; a command goes after --");

@@ -215,12 +215,10 @@ int main(int argc, char **argv)
             },
         .examples = "mpit-replay last\nmpit-replay 7f3a --final -- mpirun -n 64 ./app big.in",
     };
-    int end = 1;
-    while (end < argc && !same(argv[end], "--"))
-        end++;
-    options.command = end + 1 < argc ? argv + end + 1 : NULL;
-    int first = command_parse(&command, end, argv);
-    if (first + 1 != end)
+    char **launch = command_split(&argc, argv);
+    options.command = launch && *launch ? launch : NULL;
+    int first = command_parse(&command, argc, argv);
+    if (first + 1 != argc)
         command_misused("give one job, such as 'last', and any command after --");
     options.job = argv[first];
     options.dry_run |= options.json;

@@ -46,7 +46,9 @@ void *library_open_module(const struct library *library, const char *kind, struc
                 module_exists(path, kind, families[i].abi, strlen(families[i].abi));
     }
     if (!found) {
-        error_set(err, "mpit was not built for %s; add it with: make MPICC=/path/to/its/mpicc",
+        error_set(err,
+                  "mpit has no back end for %s; in mpit's sources, run make (or for an installed "
+                  "tree, make install-backend) with MPICC=/path/to/its/mpicc",
                   library->path);
         return NULL;
     }

@@ -124,9 +124,8 @@ static void divert(enum call_id call, any_function wrapper)
 static void attach_backend(void)
 {
     static struct library library;
-    const char *off = getenv("MPIT_DISABLE");
     bool another_copy = next("mpit_lane"); /* of the shim, nearer to the library: it will watch */
-    if ((off && *off && !same(off, "0")) || another_copy ||
+    if (is_switched_on("MPIT_DISABLE") || another_copy ||
         library_identify(&library, next("PMPI_Get_library_version")) < 0)
         return;
     void *backend = library_open_module(&library, "backend", NULL);

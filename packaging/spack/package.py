@@ -1,0 +1,46 @@
+# A Spack recipe that builds the sources it lies in. docs/install.md says how to use it.
+import os
+
+from spack.package import *
+
+try:
+    from spack_repo.builtin.build_systems.makefile import MakefilePackage
+except ImportError:  # before Spack 1.0, spack.package has it
+    pass
+
+sources = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+
+
+class Mpit(MakefilePackage):
+    """See and change an MPI library's settings while a job runs."""
+
+    git = "file://" + sources
+
+    license("MIT")
+
+    version("main", branch="main")
+
+    variant("verbs", default=False, description="Watch InfiniBand and RoCE ports")
+
+    depends_on("c", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("mpi@3:")
+    depends_on("elfutils")
+    depends_on("jansson")
+    depends_on("libzmq")
+    depends_on("ncurses")
+    depends_on("sqlite")
+    depends_on("rdma-core", when="+verbs")
+
+    requires("platform=linux")
+
+    @property
+    def build_targets(self):
+        return [
+            "MPICC=" + self.spec["mpi"].mpicc,
+            "WITH_VERBS=" + ("yes" if self.spec.satisfies("+verbs") else "no"),
+        ]
+
+    @property
+    def install_targets(self):
+        return ["install", "PREFIX=" + self.prefix] + self.build_targets
