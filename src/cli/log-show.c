@@ -7,6 +7,7 @@
 #include "cli/log-timeline.h"
 #include "cli/log.h"
 #include "client/describe.h"
+#include "client/fabric.h"
 #include "client/job.h"
 #include "core/base.h"
 #include "core/inspect.h"
@@ -128,6 +129,7 @@ static void show_text(struct report *report, const struct job_ref *ref, const st
     show_writes(&sheet, report);
     describe_calls(&sheet, report, SIZE_MAX);
     describe_comms(&sheet, report, true);
+    fabric_describe(&sheet, report);
     sheet_print(&sheet, stdout);
 }
 
@@ -141,9 +143,10 @@ static void add_tables(json_t *object, const struct report *report, const enum t
 static void show_json(const struct report *report, const struct job_ref *ref,
                       const struct report *launch, bool with_samples)
 {
-    static const enum table_id as_they_are[] = {TABLE_ranks,     TABLE_rank_calls,  TABLE_comms,
-                                                TABLE_variables, TABLE_rank_values, TABLE_notes,
-                                                TABLE_writes,    TABLE_spreads};
+    static const enum table_id as_they_are[] = {TABLE_ranks,     TABLE_rank_calls,   TABLE_comms,
+                                                TABLE_variables, TABLE_rank_values,  TABLE_notes,
+                                                TABLE_writes,    TABLE_spreads,      TABLE_fabrics,
+                                                TABLE_ports,     TABLE_port_counters};
     static const enum table_id samples[] = {TABLE_call_samples, TABLE_change_samples,
                                             TABLE_pvar_samples};
     json_t *all = json_pack("{so so so so so so}", "job", json_row(TABLE_jobs, report->jobs.rows),
@@ -161,11 +164,12 @@ int log_show(const char *typed, bool json, bool with_samples)
     struct report report = {0}, launch = {0};
     struct mpit_error err;
     unsigned parts = PART_ALL & ~(with_samples ? 0U : PART_SAMPLES) &
-                     ~(json ? 0U : PART_RANK_CALLS | PART_READINGS);
+                     ~(json ? 0U : PART_RANK_CALLS | PART_READINGS | PART_PORT_COUNTERS);
     if (job_find(&job, typed, &err) < 0 || job_read(&job, &report, parts, &err) < 0) {
         report_free(&report);
         return command_fail("%s", err.text);
     }
+    fabric_warn(&report);
     struct plugin plugin = plugin_find(report.jobs.rows->library_text);
     take_launch_settings(&launch, &report, &plugin);
     if (json)

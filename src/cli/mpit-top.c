@@ -5,19 +5,25 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "cli/top-metrics.h"
+#include "client/fabric.h"
 #include "core/base.h"
 #include "tui/frame.h"
 #include "tui/screen.h"
 #include "tui/terminal.h"
 
+#define JSON_PARTS (READING_PARTS | PART_PORT_COUNTERS)
+
 enum { PIPE_WIDTH = 120 };
 
-static void print_json(const struct report *now, bool one_line)
+static void print_json(struct report *now, bool one_line)
 {
-    json_print(json_pack("{so so so so so so}", "job", json_row(TABLE_jobs, now->jobs.rows),
-                         "ranks", json_rows(now, TABLE_ranks), "calls", json_calls(now), "comms",
-                         json_rows(now, TABLE_comms), "settings", json_in_force(now), "notes",
-                         json_rows(now, TABLE_notes)),
+    fabric_warn(now);
+    json_print(json_pack("{so so so so so so so so so}", "job",
+                         json_row(TABLE_jobs, now->jobs.rows), "ranks", json_rows(now, TABLE_ranks),
+                         "calls", json_calls(now), "comms", json_rows(now, TABLE_comms), "settings",
+                         json_in_force(now), "notes", json_rows(now, TABLE_notes), "fabrics",
+                         json_rows(now, TABLE_fabrics), "ports", json_rows(now, TABLE_ports),
+                         "port_counters", json_rows(now, TABLE_port_counters)),
                one_line);
 }
 
@@ -29,7 +35,7 @@ static int stream_json(const struct job_ref *job, struct report *now, double int
             return EXIT_DONE;
         sleep_ns((int64_t)(interval * 1e9));
         report_free(now);
-        if (job_read(job, now, READING_PARTS, &err) < 0)
+        if (job_read(job, now, JSON_PARTS, &err) < 0)
             return command_fail("%s", err.text);
     }
 }
@@ -102,7 +108,7 @@ int main(int argc, char **argv)
     }
     if (interactive)
         return watch(&model, interval);
-    if (job_read(&model.job, &now, READING_PARTS, &err) < 0)
+    if (job_read(&model.job, &now, json ? JSON_PARTS : READING_PARTS, &err) < 0)
         return command_fail("%s", err.text);
     if (json && !once)
         return stream_json(&model.job, &now, interval);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base.h"
+#include "daemon/fabric.h"
 #include "daemon/process.h"
 #include "daemon/survey.h"
 #include "daemon/trials.h"
@@ -211,6 +212,7 @@ void counters_report(const struct host *host, struct report *report, unsigned pa
 {
     if (parts & PART_TRIALS)
         trials_report(host, report);
+    fabric_report(host, report, parts);
     if (!(parts & (PART_COUNTERS | PART_RANK_CALLS)))
         return;
     FOR_EACH_MEMBER (member, host)

@@ -11,6 +11,7 @@
 
 #include "cli/command.h"
 #include "core/base.h"
+#include "daemon/fabric.h"
 #include "daemon/worker.h"
 #include "net/local.h"
 
@@ -100,5 +101,6 @@ int main(int argc, char **argv)
     shed_inheritance();
     if (host_gather(&host, DAEMON_LISTENER_FD) < 0)
         return EXIT_FAILED;
+    fabric_start(&host);
     return supervise(&host);
 }

@@ -6,6 +6,7 @@
 #include "core/base.h"
 #include "core/effect.h"
 #include "core/pack.h"
+#include "core/ports.h"
 #include "core/variable.h"
 #include "daemon/counters.h"
 #include "daemon/readings.h"
@@ -149,7 +150,8 @@ int record_flush(struct record *record)
         return -1;
     struct report now = {0};
     record_writes(record);
-    unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS;
+    unsigned parts =
+        record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS;
     record_report(record, &now, parts);
     if (!now.failed)
         series_add_calls(&record->series, &now, now.jobs.rows->updated);

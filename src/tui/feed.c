@@ -118,9 +118,10 @@ static bool fetch_part(const struct orders *now, enum kind kind, unsigned parts)
 static void fetch_job(const struct orders *now, struct progress *done)
 {
     uint64_t changes = done->changes;
-    if (!done->over || now->wish.rank_calls) {
+    if (!done->over || now->wish.rank_calls || now->wish.port_counters) {
         struct news news = {.kind = READING, .turn = now->turn};
-        unsigned parts = READING_PARTS | (now->wish.rank_calls ? PART_RANK_CALLS : 0);
+        unsigned parts = READING_PARTS | (now->wish.rank_calls ? PART_RANK_CALLS : 0) |
+                         (now->wish.port_counters ? PART_PORT_COUNTERS : 0);
         if (job_read(&now->job, &news.report, parts, &news.problem) == 0) {
             const char *state = news.report.jobs.rows[0].state;
             *news.problem.text = '\0';
@@ -229,7 +230,8 @@ void feed_wish(struct wish wish)
     orders.wish = wish;
     call_and_unlock(wish.interval != was.interval || wish.paused < was.paused ||
                     wish.jobs > was.jobs || wish.pvars > was.pvars ||
-                    wish.rank_calls > was.rank_calls || wish.catalog > was.catalog);
+                    wish.rank_calls > was.rank_calls || wish.port_counters > was.port_counters ||
+                    wish.catalog > was.catalog);
 }
 
 static void *run_errand(void *errand)

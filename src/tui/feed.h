@@ -9,7 +9,7 @@
 /* What is on show, and so worth fetching. */
 struct wish {
     double interval;
-    bool paused, jobs, pvars, rank_calls, catalog;
+    bool paused, jobs, pvars, rank_calls, port_counters, catalog;
 };
 
 /* Gives a descriptor that is readable when there is news, or -1. */

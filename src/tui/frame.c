@@ -25,6 +25,7 @@ static const struct {
     {"Pvars", view_pvars, "Enter start/stop|/ search|p pause"},
     {"Timeline", view_timeline, "[ earlier|] later|Enter go to change|u undo|R replay"},
     {"Jobs", view_jobs, "Enter open|/ search"},
+    {"Fabric", view_fabric, "Tab view|/ search|s sort|r reverse|p pause"},
 };
 
 struct area cut_pane(struct area *area, int height)
@@ -78,15 +79,15 @@ static void draw_title(const struct scene *scene, struct area line)
 static void draw_tabs(const struct scene *scene, struct area line)
 {
     int width = line.width;
+    const char *margin = width >= 104 ? " " : "", *gap = width >= 84 || width < 74 ? " " : "";
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         bool open = view == scene->ui->view, usable = scene->model->has_job || open;
         struct area tab = line;
-        put(&line, usable ? ROLE_ACCENT : ROLE_FAINT, "%s%u", width >= 96 ? " " : "", view + 1);
-        if (open || width >= 76)
-            put(&line, usable ? ROLE_PLAIN : ROLE_FAINT, " %s%s", views[view].name,
-                width >= 96 ? " " : "");
+        put(&line, usable ? ROLE_ACCENT : ROLE_FAINT, "%s%c", margin, VIEW_KEY(view));
+        if (open || width >= 74)
+            put(&line, usable ? ROLE_PLAIN : ROLE_FAINT, "%s%s%s", gap, views[view].name, margin);
         tab.width -= line.width;
-        area_on_click(tab, (struct click){CLICK_KEY, '1' + view});
+        area_on_click(tab, (struct click){CLICK_KEY, VIEW_KEY(view)});
         if (open)
             area_invert(tab);
         cut_left(&line, 1);

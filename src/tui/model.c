@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "client/fabric.h"
 #include "core/base.h"
 
 /* Time in MPI is sampled 160 times a second, so one short interval says little about a rank. */
@@ -126,10 +127,13 @@ void model_take_reading(struct model *model, struct report *reading)
         /* The daemon is silent and this is its log, which is no newer than what we have. */
         if (!same(job->state, model_job(model)->state))
             model->now.jobs.rows[0].state = report_text(&model->now, job->state);
+        if (!model->now.port_counters.count)
+            report_merge(&model->now, reading, PART_PORT_COUNTERS);
         report_free(reading);
         return;
     }
     sort_ranks(reading);
+    fabric_warn(reading);
     struct load *loads = loads_of(model, reading);
     if (!loads) {
         error_set(&model->problem, "out of memory");

@@ -7,10 +7,10 @@
 #include "core/plugin.h"
 #include "tui/trace.h"
 
-#define READING_PARTS (PART_COUNTERS | PART_CHANGES | PART_NOTES)
+#define READING_PARTS (PART_COUNTERS | PART_CHANGES | PART_NOTES | PART_FABRIC)
 
 enum {
-    MOST_DETAILED = 512, /* ranks, up to which each one's functions are worth fetching */
+    MOST_DETAILED = 512, /* ranks or ports, up to which each one's details are worth fetching */
     MOST_JOBS = 100,
 };
 

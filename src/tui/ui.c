@@ -114,8 +114,8 @@ static void start_search(struct ui *ui)
 
 static bool view_press(struct ui *ui, int key)
 {
-    if (key >= '1' && key < '1' + VIEW_COUNT)
-        ui->view = (enum view)(key - '1');
+    if (key >= '0' && key <= '9')
+        ui->view = (enum view)(key == '0' ? 9 : key - '1');
     else if (key == PRESS_RIGHT || key == 'l' || key == '\t')
         ui->view = (ui->view + 1) % VIEW_COUNT;
     else if (key == PRESS_LEFT || key == 'h')
@@ -211,6 +211,7 @@ struct wish ui_wish(const struct ui *ui, const struct model *model)
         .jobs = ui->view == VIEW_JOBS || replaying,
         .pvars = ui->view == VIEW_PVARS,
         .rank_calls = ui->view == VIEW_RANKS && model->now.ranks.count <= MOST_DETAILED,
+        .port_counters = ui->view == VIEW_FABRIC && model->now.ports.count <= MOST_DETAILED,
         .catalog = ui->view == VIEW_VARIABLES || ui->view == VIEW_PVARS || replaying,
     };
 }

@@ -30,8 +30,12 @@ enum view {
     VIEW_PVARS,
     VIEW_TIMELINE,
     VIEW_JOBS,
+    VIEW_FABRIC,
     VIEW_COUNT
 };
+
+/* The digit that opens a view. The tenth is 0, as on the keyboard. */
+#define VIEW_KEY(view) ('0' + ((view) + 1) % 10)
 
 enum showing { SHOWING_CHANGEABLE, SHOWING_ALL, SHOWING_SET, SHOWING_COUNT };
 

@@ -26,6 +26,7 @@ void view_variables(const struct scene *scene, struct area area);
 void view_pvars(const struct scene *scene, struct area area);
 void view_timeline(const struct scene *scene, struct area area);
 void view_jobs(const struct scene *scene, struct area area);
+void view_fabric(const struct scene *scene, struct area area);
 void view_dialog(const struct scene *scene, struct area area);
 
 /* Parts that several views share. With no cursor, each shows the rows that matter most. */

@@ -30,6 +30,9 @@ static void load(int64_t ranks)
         report.jobs.rows[0].command = HOSTILE;
         add_change(&report);
         REPORT_ADD(&report, comms)->name = HOSTILE;
+        REPORT_ADD(&report, fabrics)->problem = HOSTILE;
+        REPORT_ADD(&report, ports)->device = HOSTILE;
+        REPORT_ADD(&report, port_counters)->device = HOSTILE;
         model_take_reading(&model, &report);
     }
     REPORT_ADD(&report, jobs);
@@ -81,8 +84,8 @@ static void every_view_fits_every_size(void)
     static const int64_t sizes[] = {0, 1, 4, 300};
     static const int widths[] = {0, 1, 7, 23, 40, 59, 79, 80, 97, 133, 171, 600};
     static const int heights[] = {0, 1, 3, 6, 11, 17, 24, 61};
-    static const char *const ways[] = {"1",   "2G", "3", "4",  "5G",  "6G",    "7",  "8",
-                                       "8[[", "9",  "?", "1R", "6\n", "6\n\n", "2/x"};
+    static const char *const ways[] = {"1",   "2G", "3", "4",  "5G",  "6G",    "7",   "8",
+                                       "8[[", "9",  "?", "1R", "6\n", "6\n\n", "2/x", "0G"};
     for (size_t i = 0; i < COUNT_OF(sizes) * COUNT_OF(ways); i++) {
         struct ui ui = {.interval = 1};
         load(sizes[i / COUNT_OF(ways)]);
@@ -107,7 +110,7 @@ static void the_first_screen_names_the_straggler(void)
             for (int height = 24; height < 70; height += 15) {
                 const char *frame = draw(&(struct ui){.interval = 1}, width, height);
                 CU_ASSERT(strstr(frame, named.data) && strstr(frame, "MPI_Allreduce  ") &&
-                          strstr(frame, "  2%  ") && strstr(frame, "9 Jobs") &&
+                          strstr(frame, "  2%  ") && strstr(frame, "Fabric") &&
                           strstr(frame, "\nq quit"));
             }
         }
