@@ -7,5 +7,5 @@ $(BUILD)/lib/mpit/complete: $(call objects,$(wildcard src/complete/*.c)) $(call 
 
 # The MPI that MPICC names comes first.
 .PHONY: install-backend
-install-backend: $(foreach kind,backend inspect,$(BUILD)/lib/mpit/$(kind)-$(firstword $(ABIS)).so)
+install-backend: $(foreach kind,backend inspect selftest,$(BUILD)/lib/mpit/$(kind)-$(firstword $(ABIS)).so)
 	@scripts/install backend $(firstword $(ABIS))

@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,8 +19,7 @@ static bool is_program(const char *path)
     return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
 }
 
-/* As a launcher would find it: on PATH, or else in the working directory. */
-static bool find_program(char path[PATH_MAX], const char *name)
+bool which_program(char path[PATH_MAX], const char *name)
 {
     for (const char *at = strchr(name, '/') ? "" : text_or(getenv("PATH"), ""); *at;) {
         int length = (int)strcspn(at, ":");
@@ -88,7 +86,7 @@ bool which_mpi_of_command(char library[PATH_MAX], char **command)
 {
     char program[PATH_MAX];
     for (; *command; command++) {
-        if (**command != '-' && find_program(program, *command) && linked_by(library, program))
+        if (**command != '-' && which_program(program, *command) && linked_by(library, program))
             return true;
     }
     return false;
@@ -96,21 +94,13 @@ bool which_mpi_of_command(char library[PATH_MAX], char **command)
 
 static bool library_under(char library[PATH_MAX], const char *prefix)
 {
-    struct buffer pattern = {0};
     glob_t files;
-    for (const char *at = prefix; *at; at++) {
-        buffer_add(&pattern, "\\", strchr("*?[{}\\,", *at) != NULL);
-        buffer_add(&pattern, at, 1);
-    }
-    buffer_printf(&pattern,
-                  "/{lib,lib64,lib/release,lib/*-linux-*,.}/{libmpi,libmpich}.so{,.[0-9]*}");
     bool found = false;
-    if (glob(buffer_text(&pattern), GLOB_BRACE, NULL, &files) == 0) {
-        for (size_t i = 0; !found && i < files.gl_pathc; i++)
-            found = realpath(files.gl_pathv[i], library) != NULL;
-        globfree(&files);
-    }
-    buffer_free(&pattern);
+    path_glob(&files, prefix,
+              "{lib,lib64,lib/release,lib/*-linux-*,.}/{libmpi,libmpich}.so{,.[0-9]*}");
+    for (size_t i = 0; !found && i < files.gl_pathc; i++)
+        found = realpath(files.gl_pathv[i], library) != NULL;
+    globfree(&files);
     return found;
 }
 
@@ -119,7 +109,7 @@ static int library_on_path(char library[PATH_MAX], struct mpit_error *err)
     static const char *const tools[] = {"mpicc", "mpiexec", "mpirun"};
     char path[PATH_MAX + 4];
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        if (!find_program(path, tools[i]))
+        if (!which_program(path, tools[i]))
             continue;
         memcpy(strrchr(path, '/'), "/..", 4);
         if (library_under(library, path))

@@ -7,6 +7,8 @@
 #include "core/paths.h"
 #include "core/plugin.h"
 
+/* As a launcher would find it: on PATH, or else in the working directory. */
+bool which_program(char path[PATH_MAX], const char *name);
 /* `typed` is a prefix, a library, or a program that links one. NULL means the installation whose
  * mpicc or mpiexec comes first on PATH. */
 int which_mpi(char library[PATH_MAX], const char *typed, struct mpit_error *err);

@@ -79,3 +79,17 @@ int path_make_directory(const char *path, struct mpit_error *err)
     }
     return 0;
 }
+
+bool path_glob(glob_t *files, const char *folder, const char *pattern)
+{
+    struct buffer whole = {0};
+    for (const char *at = folder; *at; at++) {
+        buffer_add(&whole, "\\", strchr("*?[{}\\,", *at) != NULL);
+        buffer_add(&whole, at, 1);
+    }
+    buffer_printf(&whole, "/%s", pattern);
+    *files = (glob_t){0};
+    bool found = !whole.failed && glob(whole.data, GLOB_BRACE, NULL, files) == 0;
+    buffer_free(&whole);
+    return found;
+}

@@ -2,7 +2,9 @@
 #ifndef MPIT_CORE_PATHS_H
 #define MPIT_CORE_PATHS_H
 
+#include <glob.h>
 #include <limits.h>
+#include <stdbool.h>
 
 #include "core/error.h"
 
@@ -12,5 +14,8 @@ int path_in_tree(char path[PATH_MAX], const char *relative, struct mpit_error *e
 int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *err);
 /* Makes a directory and its missing parents, for their owner alone. */
 int path_make_directory(const char *path, struct mpit_error *err);
+/* What matches a glob, which may have {a,b}, below a folder whose name is taken as it is. False if
+ * nothing does. The caller calls globfree() in any case. */
+bool path_glob(glob_t *files, const char *folder, const char *pattern);
 
 #endif

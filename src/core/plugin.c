@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <fnmatch.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -31,12 +30,12 @@ static const struct mpit_plugin *load(const char *path, const char *library_text
 
 static const struct mpit_plugin *search(const char *folder, size_t length, const char *library_text)
 {
-    char pattern[PATH_MAX + 8];
-    snprintf(pattern, sizeof pattern, "%.*s/*.so", (int)length, folder);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s", (int)length, folder);
     const struct mpit_plugin *ops = NULL;
-    glob_t files;
-    if (!length || glob(pattern, 0, NULL, &files) != 0)
-        return NULL;
+    glob_t files = {0};
+    if (length)
+        path_glob(&files, path, "*.so");
     for (size_t i = 0; !ops && i < files.gl_pathc; i++)
         ops = load(files.gl_pathv[i], library_text);
     globfree(&files);

@@ -1,0 +1,26 @@
+/* What an ELF file asks of the loader, and offers. It is only read: nothing in it runs. */
+#ifndef MPIT_DOCTOR_ELF_FILE_H
+#define MPIT_DOCTOR_ELF_FILE_H
+
+#include "core/buffer.h"
+
+/* Steps through a buffer of strings that each end with a NUL. */
+#define FOR_EACH_STRING(string, list)                                                              \
+    for (const char *(string) = (list).data; (string) && (string) < (list).data + (list).size;     \
+         (string) += strlen(string) + 1)
+
+struct elf_file {
+    int class, machine;
+    char *interpreter, *soname, *rpath, *runpath; /* each may be NULL */
+    struct buffer needed;                         /* sonames */
+    struct buffer versions_needed;                /* as "libc.so.6 GLIBC_2.34" */
+    struct buffer versions_defined;
+    bool defines_mpi;
+    bool speaks_mpi; /* a file with no symbols has an MPI library's messages in it */
+};
+
+/* The error is a clause, such as "is not an ELF file". The caller frees the file in any case. */
+int elf_file_read(struct elf_file *file, const char *path, struct mpit_error *err);
+void elf_file_free(struct elf_file *file);
+
+#endif

@@ -1,0 +1,29 @@
+/* The files of a node: this one, or another's image in a folder. */
+#ifndef MPIT_DOCTOR_IMAGE_H
+#define MPIT_DOCTOR_IMAGE_H
+
+#include "core/buffer.h"
+#include "core/paths.h"
+
+struct image {
+    char root[PATH_MAX]; /* empty for this node */
+    struct buffer cache; /* its /etc/ld.so.cache */
+};
+
+struct place {
+    char path[PATH_MAX]; /* as the node would know it, with links followed */
+    char file[PATH_MAX]; /* where it can be read from here */
+    bool borrowed;       /* it is not in the image, and is taken to be on a shared file system */
+};
+
+/* `root` may be NULL. */
+int image_open(struct image *image, const char *root, struct mpit_error *err);
+void image_close(struct image *image);
+
+/* Links are followed inside the image. What it lacks is borrowed from this node, unless that is in
+ * the system's own folders. */
+bool image_find(const struct image *image, const char *path, struct place *place);
+/* Steps through the paths that the loader's cache has for a soname; *at starts at 0. */
+const char *image_cached(const struct image *image, const char *soname, size_t *at);
+
+#endif
