@@ -3,11 +3,13 @@
 . t/lib/harness.sh
 
 needed() { readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | grep -Ev '^(libc|libdl|libpthread|ld-linux.*|lib(a|ub)san)\.so'; }
-for object in "$shim" "$build"/lib/mpit/backend-*.so "$build"/lib/mpit/plugins/*.so; do
+for object in "$shim" "$build"/{bin/mpit-run,lib/mpit/inspect} "$build"/lib/mpit/{backend,inspect}-*.so "$build"/lib/mpit/plugins/*.so; do
     is "${object##*/} needs only libc" "$(needed "$object")" ""
 done
-is "it exports only MPI's names and one of its own" \
-    "$(nm -D --defined-only "$shim" | awk '$3 !~ /^P?MPI_/ { print $3 }')" mpit_lane
+is "it exports both names of each function in calls.txt, and one of its own" \
+    "$(nm -D --defined-only "$shim" | cut -d ' ' -f 3 | sort)" \
+    "$({ sed -En 's/^CALL\(([^,]*).*/MPI_\1\nPMPI_\1/p' "$build/gen/calls-names.inc" && echo mpit_lane; } | sort)"
+is "and imports only libc's" "$(nm -D --undefined-only "$shim" | awk '$1 == "U" && $2 !~ /@GLIBC_|^__(a|ub)san/')" ""
 is "a process that never starts MPI is left alone" "$(LD_PRELOAD=$shim sh -c 'echo fine' 2>&1; ls "$scratch")" "$(echo fine; ls "$scratch")"
 
 counted() { jq -r --arg name "MPI_$1" '.calls[$name] | "\(.count) \(.bytes)"' <<<"$log"; }

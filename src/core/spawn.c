@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -13,7 +15,7 @@
 
 #include "core/base.h"
 
-enum { STACK_SIZE = 256 << 10, PASSED_FD = 3 };
+enum { STACK_SIZE = 256 << 10, PASSED_FD = 3, COMPLAINT_WAIT_MS = 2000 };
 
 struct launch {
     char *const *argv;
@@ -101,4 +103,23 @@ int spawn_detached(char *const argv[], int fd)
     free(launch.environment);
     errno = error;
     return errno ? -1 : 0;
+}
+
+int spawn_explain_silence(const char *path, struct mpit_error *err)
+{
+    char *argv[] = {"/bin/sh", "-c", "exec \"$0\" --version 2>&3", (char *)path, NULL};
+    char said[PATH_MAX + 256] = "";
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) == 0) {
+        bool started = spawn_detached(argv, ends[1]) == 0;
+        close(ends[1]);
+        if (!started || poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, COMPLAINT_WAIT_MS) <= 0 ||
+            read(ends[0], said, sizeof said - 1) < 0)
+            *said = '\0';
+        close(ends[0]);
+    }
+    const char *why = starts_with(said, path) ? said + strlen(path) : said;
+    why += strspn(why, ": ");
+    why = *why ? why : "mpit-doctor may say why";
+    return FAIL(err, "%s did not start (%.*s)", basename(path), (int)strcspn(why, "\n"), why);
 }

@@ -48,6 +48,12 @@ static int start_daemon(int listener, struct mpit_error *err)
     return 0;
 }
 
+static int daemon_failed(struct mpit_error *err)
+{
+    char path[PATH_MAX];
+    return path_in_tree(path, "bin/mpitd", err) < 0 ? -1 : spawn_explain_silence(path, err);
+}
+
 /* Whoever binds the name first starts the daemon, which inherits the socket. */
 static int reach_daemon(struct mpit_error *err)
 {
@@ -83,7 +89,7 @@ int roll_announce(struct mpit_error *err)
     daemon_socket = reach_daemon(err);
     int status = daemon_socket < 0 ? -1 : 0;
     if (status == 0 && local_send_fd(daemon_socket, page_fd) < 0)
-        status = FAIL(err, "mpitd did not start; run it by hand to see why");
+        status = daemon_failed(err);
     close(page_fd);
     return status;
 }
@@ -107,7 +113,7 @@ static int receive_roll(struct mpit_error *err)
         roll = roll_map(fd);
         close(fd);
     }
-    return roll ? 0 : FAIL(err, "mpitd did not start; run it by hand to see why");
+    return roll ? 0 : daemon_failed(err);
 }
 
 enum roll_verdict roll_call(struct mpit_error *err)
