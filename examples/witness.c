@@ -57,13 +57,24 @@ static void add(void *in, void *in_out, int *count, MPI_Datatype *type)
     elements += *count;
 }
 
-const char *witness_allreduce(const int *mine, int *sums, int count, MPI_Comm comm)
+MPI_Op witness_sum_begin(void)
 {
     MPI_Op sum;
     MPI_Op_create(add, 1, &sum);
     applications = elements = 0;
-    MPI_Allreduce(mine, sums, count, MPI_INT, sum, comm);
+    return sum;
+}
+
+const char *witness_sum_end(MPI_Op sum)
+{
     MPI_Op_free(&sum);
     snprintf(seen, sizeof seen, "%dx%d", applications, elements);
     return seen;
+}
+
+const char *witness_allreduce(const int *mine, int *sums, int count, MPI_Comm comm)
+{
+    MPI_Op sum = witness_sum_begin();
+    MPI_Allreduce(mine, sums, count, MPI_INT, sum, comm);
+    return witness_sum_end(sum);
 }

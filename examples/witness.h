@@ -12,5 +12,8 @@ const char *witness_bcast(void *buffer, int count, MPI_Datatype type, int root, 
 /* Any library: sums with an operation of our own, and tells how often the library applied it on
  * this rank, and to how many elements in all: "2x2048". That differs between algorithms. */
 const char *witness_allreduce(const int *mine, int *sums, int count, MPI_Comm comm);
+/* The same, around a reduction that the caller makes with that operation. */
+MPI_Op witness_sum_begin(void);
+const char *witness_sum_end(MPI_Op sum);
 
 #endif

@@ -29,8 +29,8 @@ $(BUILD)/t/$1/binding-cxx.o: t/mpi/languages/bindings.cc
 $(BUILD)/t/$1/languages.o: t/mpi/languages/main.c t/mpi/kinds.h
 	$$(call say,CC ) $(MPICC_$1) $(TEST_CFLAGS) -c $$< -o $$@
 
-$(BUILD)/t/$1/languages: $(BUILD)/t/$1/languages.o $(BINDINGS_$1:%=$(BUILD)/t/$1/binding-%.o)
-	$$(call say,LD ) $(MPIFC_$1) $$^ $(BINDING_LIBS_$1) $(MPI_LIBS_$1) -o $$@
+$(BUILD)/t/$1/languages: $(BUILD)/t/$1/languages.o $(BUILD)/t/$1/witness.o $(BINDINGS_$1:%=$(BUILD)/t/$1/binding-%.o)
+	$$(call say,LD ) $(MPIFC_$1) $$^ $(BINDING_LIBS_$1) $(MPI_LIBS_$1) -ldl -o $$@
 
 $(BUILD)/t/$1/tool-%.so: t/mpi/fixtures/tool.c
 	$$(call say,CC ) $(MPICC_$1) $(TEST_CFLAGS) $$(if $$(filter chained,$$*),-DCHAINED) -shared -fPIC $$< $(MPI_LIBS_$1) -ldl -o $$@

@@ -31,17 +31,6 @@ static void c_sum(const int *mine, int *sums, const int *count, const MPI_Fint *
     MPI_Allreduce(in_place, sums, *count, MPI_INTEGER, MPI_Op_f2c(*op), MPI_COMM_WORLD);
 }
 
-static int applications, elements;
-
-static void add(void *in, void *in_out, int *count, MPI_Datatype *type)
-{
-    (void)type;
-    for (int i = 0; i < *count; i++)
-        ((int *)in_out)[i] += ((const int *)in)[i];
-    applications++;
-    elements += *count;
-}
-
 int main(int argc, char **argv)
 {
     const struct binding {
@@ -68,22 +57,17 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 
     struct watched world = {.name = "world"};
-    MPI_Op op;
-    MPI_Op_create(add, 1, &op);
     for (bool stop = false; !stop; usleep(1000)) {
         for (int turn = 0; turn < count; turn++, steps++) {
             int mine[COUNT], sums[COUNT];
-            char seen[32];
             fill(mine);
-            applications = elements = 0;
+            MPI_Op op = witness_sum_begin();
             bindings[(turn + rank) % count]->sum(mine, sums, &(int){COUNT},
                                                  &(MPI_Fint){MPI_Op_c2f(op)});
-            snprintf(seen, sizeof seen, "%dx%d", applications, elements);
-            note(&world, seen);
+            note(&world, witness_sum_end(op));
             stop = checked(sums);
         }
     }
-    MPI_Op_free(&op);
     record_steps(steps);
     SAY("%d bindings\n", count);
     first->end();
