@@ -100,7 +100,7 @@ static bool is_changed(const struct subject *subject, const struct variable *var
         if (same(own->name, variable->name))
             return true;
     }
-    if (variable->default_value)
+    if (variable->default_value && variable->value)
         return !same(variable->value, variable->default_value);
     return variable->source && !same(variable->source, "default");
 }
@@ -286,7 +286,8 @@ int main(int argc, char **argv)
         .flags =
             (const struct flag[]){
                 {"why", 'w', "NAME", "explain one variable", .value = &asked.why},
-                {"effect", 'e', "E", "only constant, before-init, new-comm, live or unknown ones",
+                {"effect", 'e', "EFFECT",
+                 "only constant, before-init, new-comm, live or unknown ones",
                  .value = &asked.effect},
                 {"changed", .help = "only those that are not at their default",
                  .given = &asked.changed},
