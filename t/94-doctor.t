@@ -15,6 +15,7 @@ problem() {
     like "$1" "$status $found" "^1 .*problem $2"
 }
 
+[ -n "${MPIT_TEST_LONG:-}" ] || all_libraries=(openmpi mpich)
 for each in "${all_libraries[@]}"; do
     use_library "$each" || continue
     own=${launcher[4]}

@@ -128,7 +128,7 @@ int main(int argc, char **argv)
         .flags =
             (const struct flag[]){
                 {"mpi", 'm', "PATH", "check this prefix or library", .value = &asked.mpi},
-                {"root", 'r', "DIR", "check only that it loads in this image of a node",
+                {"root", 0, "DIR", "check only that it loads in this image of a node",
                  .value = &asked.root},
                 {"launcher", 0, "PROGRAM", "check this launcher, not the mpirun on PATH",
                  .value = &asked.launcher},
