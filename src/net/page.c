@@ -10,7 +10,7 @@
 #include "core/base.h"
 #include "net/roll.h"
 
-static uint64_t page_layout(void)
+uint64_t roll_layout(void)
 {
     return hash_text(hash_mix(sizeof(struct page), sizeof(struct roll)), MPIT_VERSION);
 }
@@ -40,7 +40,7 @@ static void *create(int *fd, size_t size)
     if (ftruncate(*fd, (off_t)size) == 0 && fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0)
         memory = map(*fd, size);
     if (memory)
-        *memory = page_layout();
+        *memory = roll_layout();
     else
         close(*fd);
     return memory;
@@ -54,7 +54,7 @@ static void *map_checked(int fd, size_t size)
         status.st_size != (off_t)size)
         return NULL;
     uint64_t *memory = map(fd, size);
-    if (!memory || *memory == page_layout())
+    if (!memory || *memory == roll_layout())
         return memory;
     munmap(memory, size);
     return NULL;

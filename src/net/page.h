@@ -194,7 +194,7 @@ struct trial_log {
     } stints[TRIAL_STINTS];
 };
 
-enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED };
+enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED, RANK_ABORTING };
 
 struct page {
     uint64_t layout; /* tells one version of mpit from another */

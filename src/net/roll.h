@@ -4,20 +4,35 @@
 #define MPIT_NET_ROLL_H
 
 #include <stdatomic.h>
-#include <stdint.h>
+
+#include "net/card.h"
 
 enum roll_verdict { ROLL_UNDECIDED, ROLL_COMPLETE, ROLL_PARTIAL, ROLL_SESSIONS };
 
+enum { ROLL_RANKS = 4096 }; /* on one host of several */
+
+/* A host's place in the tree. Its lowest rank fills in all but `own`, which the daemon does. */
+struct wiring {
+    int32_t node, nodes; /* both 0 in a job on one host */
+    struct card own, parent, children[FAN_OUT];
+};
+
 struct roll {
     uint64_t layout;
-    _Atomic int32_t announced, present, finished;
-    _Atomic uint32_t verdict;  /* enum roll_verdict */
-    _Atomic uint32_t logged;   /* the daemon has written the job's end, or never will */
-    _Atomic int64_t heartbeat; /* the daemon's clock_ns() */
-    char warning[512];         /* from the daemon, for one rank to print */
+    _Atomic int32_t announced, listed, present, finished;
+    _Atomic uint32_t has_speaker;
+    _Atomic uint32_t verdict;      /* enum roll_verdict */
+    _Atomic uint32_t logged;       /* the daemon has written the job's end, or never will */
+    _Atomic uint32_t abort_logged; /* ...or that it was aborted */
+    _Atomic int64_t heartbeat;     /* the daemon's clock_ns() */
+    char warning[512];             /* from the daemon, for one rank to print */
+    struct wiring wiring;
+    _Atomic int32_t ranks[ROLL_RANKS]; /* each plus one, in order of arrival */
 };
 
 struct roll *roll_create(int *fd);
 struct roll *roll_map(int fd);
+/* Equal for two builds of mpit that can share memory and messages. */
+uint64_t roll_layout(void);
 
 #endif

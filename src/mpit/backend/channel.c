@@ -1,8 +1,5 @@
 #include "mpit/backend/channel.h"
 
-/* Past any other tool, whose figures should be the program's alone. */
-#define LIBRARY(name) ((__typeof__(&PMPI_##name))self.front->library[CALL_##name])
-
 enum { TAG = 1 };
 
 /* Sends are synchronous, so that one that has completed is known to have been received. */

@@ -7,7 +7,9 @@
 
 #include "core/pack.h"
 #include "mpit/backend/birth.h"
+#include "mpit/backend/board.h"
 #include "mpit/backend/channel.h"
+#include "mpit/backend/wire.h"
 #include "mpit/backend/launch.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
@@ -133,6 +135,10 @@ static int start_watching(enum call_id call, struct mpit_error *err)
     struct visit visit = visit_begin(call, NO_SLOT);
     if (verdict == ROLL_COMPLETE)
         channel_open();
+    if (self.channel != MPI_COMM_NULL) {
+        board_clear(false); /* which every rank has read by now */
+        wire_up();
+    }
     life_publish_catalog(self.rank == 0 || verdict != ROLL_COMPLETE);
     launch_guard_calls();
     birth_of_predefined();
@@ -205,7 +211,10 @@ int wrap_Abort(MPI_Comm comm, int code)
     lane_count(lane, CALL_Abort, 0);
     lane->now.slot = comm_find(comm)->slot_index;
     lane->now.call = CALL_Abort;
+    self.page->state = RANK_ABORTING;
+    roll_await_abort_log();
     int status = REAL(Abort)(comm, code);
+    self.page->state = RANK_RUNNING;
     lane->now.call = CALL_NONE;
     return status;
 }

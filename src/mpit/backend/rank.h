@@ -29,6 +29,8 @@ extern const any_function wrappers[CALL_COUNT];
 #define REAL(name) ((__typeof__(&PMPI_##name))real[CALL_##name])
 /* The same for one that this mpi.h may be too old to declare. */
 #define REAL_MPI4(name) ((__typeof__(&wrap_##name))real[CALL_##name])
+/* The same past any other tool, whose figures should be the program's alone. */
+#define LIBRARY(name) ((__typeof__(&PMPI_##name))self.front->library[CALL_##name])
 
 /* One line on the rank's standard error. */
 PRINTF_LIKE(1, 2) void rank_warn(const char *format, ...);

@@ -1,6 +1,7 @@
 #include "mpit/backend/roll.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -8,35 +9,20 @@
 
 #include "core/paths.h"
 #include "core/spawn.h"
+#include "mpit/backend/board.h"
+#include "mpit/backend/launcher.h"
+#include "mpit/backend/muster.h"
 #include "net/local.h"
 
 #define DAEMON_WAIT (10 * NS_PER_S)   /* for it to answer, and for announced ranks to leave Init */
 #define STRAGGLER_WAIT (NS_PER_S / 2) /* for ranks that had not announced when Init returned */
 #define LOG_WAIT (5 * NS_PER_S)
+#define ABORT_WAIT (2 * NS_PER_S)
 #define SILENCE (2 * NS_PER_S) /* after which the daemon is taken for dead */
 
 static int daemon_socket = -1;
 static struct roll *roll;
 static bool launcher_known, last_to_finish;
-
-/* What the ranks of one job on one host have in common, and no others, before MPI can be asked. */
-static uint64_t job_key(void)
-{
-    static const char *const names[] = {"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_TMPDIR",
-                                        "PMI_PORT",       "PMI_JOBID",        "PALS_APID"};
-    uint64_t key = 0;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value)
-            key = hash_text(key, value);
-    }
-    const char *pmi_fd = getenv("PMI_FD");
-    pid_t proxy = pmi_fd ? local_peer((int)strtol(pmi_fd, NULL, 10)) : -1;
-    if (proxy > 0)
-        key = hash_mix(key, (uint64_t)proxy);
-    launcher_known = key != 0;
-    return launcher_known ? key : hash_mix((uint64_t)getpid(), (uint64_t)clock_ns());
-}
 
 static int start_daemon(int listener, struct mpit_error *err)
 {
@@ -58,7 +44,10 @@ static int daemon_failed(struct mpit_error *err)
 static int reach_daemon(struct mpit_error *err)
 {
     char name[32];
-    snprintf(name, sizeof name, "roll/%016llx", (unsigned long long)job_key());
+    uint64_t key = launcher_host_key();
+    launcher_known = key != 0;
+    key = launcher_known ? key : hash_mix((uint64_t)getpid(), (uint64_t)clock_ns());
+    snprintf(name, sizeof name, "roll/%016llx", (unsigned long long)key);
     for (int turn = 0; turn < 200; turn++) {
         int fd = local_connect(name);
         if (fd >= 0)
@@ -86,6 +75,7 @@ int roll_announce(struct mpit_error *err)
     self.page = page_create(&page_fd);
     if (!self.page)
         return FAIL(err, "cannot make shared memory: %s", strerror(errno));
+    self.page->rank = launcher_rank();
     daemon_socket = reach_daemon(err);
     int status = daemon_socket < 0 ? -1 : 0;
     if (status == 0 && local_send_fd(daemon_socket, page_fd) < 0)
@@ -94,14 +84,22 @@ int roll_announce(struct mpit_error *err)
     return status;
 }
 
+static bool may_span_hosts(void)
+{
+    return launcher_ranks_here() < self.size;
+}
+
 static void announce_verdict(enum roll_verdict verdict)
 {
     if (*roll->warning)
         rank_warn("%.*s", (int)sizeof roll->warning - 1, roll->warning);
     else if (verdict == ROLL_PARTIAL)
-        rank_warn("only %d of %d ranks are on this host and have the shim, so settings cannot be "
-                  "changed; mpit-run preloads it into every rank",
-                  (int)roll->present, self.size);
+        rank_warn("only %d of %d ranks are known to have the shim, so settings cannot be changed; "
+                  "mpit-run preloads it into every rank%s",
+                  (int)roll->present, self.size,
+                  may_span_hosts() && !launcher_has_names()
+                      ? ", and this launcher's hosts must share MPIT_HOME or MPIT_ROLL_DIR"
+                      : "");
 }
 
 static int receive_roll(struct mpit_error *err)
@@ -116,23 +114,87 @@ static int receive_roll(struct mpit_error *err)
     return roll ? 0 : daemon_failed(err);
 }
 
+static int ascending(const void *a, const void *b)
+{
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+static bool others_are_there(void)
+{
+    int32_t listed = roll->listed, *ranks = calloc(ROLL_RANKS, sizeof *ranks);
+    size_t count = 0;
+    for (int32_t i = 0; ranks && i < LESSER(listed, ROLL_RANKS); i++) {
+        int32_t rank = roll->ranks[i] - 1;
+        if (rank >= 0 && rank < self.size)
+            ranks[count++] = rank;
+    }
+    if (count)
+        qsort(ranks, count, sizeof *ranks, ascending);
+    bool complete = muster(ranks, count);
+    free(ranks);
+    return complete;
+}
+
+static void speak_for_host(void)
+{
+    bool complete = roll->present == self.size || (may_span_hosts() && others_are_there());
+    uint32_t undecided = ROLL_UNDECIDED, verdict = complete ? ROLL_COMPLETE : ROLL_PARTIAL;
+    if (atomic_compare_exchange_strong(&roll->verdict, &undecided, verdict))
+        announce_verdict(verdict);
+}
+
 enum roll_verdict roll_call(struct mpit_error *err)
 {
     if (receive_roll(err) < 0)
         return ROLL_UNDECIDED;
 
     /* A rank that is counted here waits for the verdict and then obeys it. The verdict is set
-     * once, so the ranks cannot differ, whoever dies or stalls meanwhile. */
+     * once, so the ranks cannot differ, whoever stalls meanwhile. */
+    int32_t place = roll->listed++, expected = launcher_ranks_here();
+    if (place >= 0 && place < ROLL_RANKS)
+        roll->ranks[place] = self.rank + 1;
     roll->present++;
+    expected = expected ? LESSER(expected, self.size) : self.size;
     for (int64_t start = clock_ns(); roll->verdict == ROLL_UNDECIDED; sleep_ns(NS_PER_MS / 5)) {
-        bool complete = roll->present == self.size;
-        int64_t patience = roll->announced >= self.size ? DAEMON_WAIT : STRAGGLER_WAIT;
-        uint32_t undecided = ROLL_UNDECIDED, verdict = complete ? ROLL_COMPLETE : ROLL_PARTIAL;
-        if ((complete || clock_ns() - start > patience) &&
-            atomic_compare_exchange_strong(&roll->verdict, &undecided, verdict))
-            announce_verdict(verdict);
+        int32_t announced = roll->announced, present = roll->present;
+        int64_t patience = announced >= expected ? DAEMON_WAIT : STRAGGLER_WAIT;
+        if ((present >= GREATER(announced, expected) || present == self.size ||
+             clock_ns() - start > patience) &&
+            !atomic_exchange(&roll->has_speaker, true))
+            speak_for_host();
     }
     return roll->verdict;
+}
+
+bool roll_is_whole_job(void)
+{
+    return roll->present == self.size;
+}
+
+bool roll_is_lowest(void)
+{
+    for (int32_t i = 0, listed = roll->listed; i < LESSER(listed, ROLL_RANKS); i++) {
+        if (roll->ranks[i] - 1 < self.rank)
+            return false;
+    }
+    return true;
+}
+
+int roll_ask_for_card(struct wiring *wiring, struct mpit_error *err)
+{
+    char byte = 0;
+    roll_set_wiring(wiring);
+    if (send(daemon_socket, &byte, 1, MSG_NOSIGNAL) != 1 ||
+        local_wait(daemon_socket, POLLIN, clock_ns() + DAEMON_WAIT) < 0 ||
+        recv(daemon_socket, &byte, 1, 0) != 1)
+        return FAIL(err, "the mpitd beside rank %d has gone", self.rank);
+    wiring->own = roll->wiring.own;
+    return *wiring->own.key ? 0 : FAIL(err, "%.*s", (int)sizeof roll->warning - 1, roll->warning);
+}
+
+void roll_set_wiring(const struct wiring *wiring)
+{
+    roll->wiring = *wiring;
 }
 
 /* The verdict comes before the count, so that no rank can ever find the roll complete. */
@@ -174,11 +236,22 @@ void roll_finish(void)
     last_to_finish = ++roll->finished == roll->present;
 }
 
-void roll_await_log(void)
+static void await_daemon(const _Atomic uint32_t *done, int64_t patience)
 {
     for (int64_t start = clock_ns(), now = start;
-         last_to_finish && !roll->logged && now - start < LOG_WAIT &&
-         now - roll->heartbeat < SILENCE;
+         !*done && !roll->logged && now - start < patience && now - roll->heartbeat < SILENCE;
          now = clock_ns())
         sleep_ns(NS_PER_MS / 2);
+}
+
+void roll_await_log(void)
+{
+    board_clear(true);
+    if (last_to_finish)
+        await_daemon(&roll->logged, LOG_WAIT);
+}
+
+void roll_await_abort_log(void)
+{
+    await_daemon(&roll->abort_logged, ABORT_WAIT);
 }

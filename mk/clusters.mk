@@ -1,0 +1,7 @@
+# The one object that is linked to libzmq, and what tests and measures it.
+
+built: $(BUILD)/lib/mpit/overlay.so
+
+$(BUILD)/obj/src/net/zeromq/%.o: LIBRARY_CFLAGS += $(shell pkg-config --cflags libzmq)
+$(BUILD)/lib/mpit/overlay.so: $(call objects,src/net/zeromq/overlay.c) $(call archives,core)
+	$(call say,LD ) $(LINK) -shared $^ $(shell pkg-config --libs libzmq) -o $@

@@ -1,0 +1,18 @@
+/* A notice board that all hosts of a job can read without any MPI message: the launcher's name
+ * service, or where it has none, a shared folder. Each notice has one writer and never changes. */
+#ifndef MPIT_BACKEND_BOARD_H
+#define MPIT_BACKEND_BOARD_H
+
+#include <stdbool.h>
+
+enum { NOTICE_ROOM = 48 };
+
+/* False if the launcher does not say which job this is. */
+bool board_open(void);
+bool board_post(const char *name, const char *text);
+/* False if it is not there, or cannot be read just now. */
+bool board_read(const char *name, char text[NOTICE_ROOM]);
+/* Takes down this rank's notices. After MPI_Finalize only those in a folder are left to take. */
+void board_clear(bool finalized);
+
+#endif

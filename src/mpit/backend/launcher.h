@@ -1,0 +1,18 @@
+/* What the launcher's environment says about this job, before MPI can be asked. */
+#ifndef MPIT_BACKEND_LAUNCHER_H
+#define MPIT_BACKEND_LAUNCHER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Each is 0 if it cannot tell. The first is the same for the job's ranks on this host and for no
+ * others; the second for all its ranks on all hosts. */
+uint64_t launcher_host_key(void);
+uint64_t launcher_job_key(void);
+int launcher_ranks_here(void);
+/* This process's rank, or -1. */
+int launcher_rank(void);
+/* Whether MPI_Publish_name is known to work. Under srun it fails, prints, or crashes. */
+bool launcher_has_names(void);
+
+#endif
