@@ -6,7 +6,7 @@
 #include "cli/json.h"
 #include "cli/readings.h"
 #include "client/describe.h"
-#include "client/pvars.h"
+#include "client/job.h"
 #include "core/base.h"
 #include "core/comms.h"
 #include "core/history.h"

@@ -8,7 +8,6 @@
 #include "cli/vars.h"
 #include "cli/which-mpi.h"
 #include "client/job.h"
-#include "client/pvars.h"
 #include "core/audit.h"
 #include "core/base.h"
 #include "core/history.h"

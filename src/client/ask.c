@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "client/afar.h"
 #include "core/base.h"
 #include "net/control.h"
 #include "net/local.h"
@@ -22,16 +23,13 @@ bool daemon_is_there(const char *id)
     int socket = knock(id);
     if (socket >= 0)
         close(socket);
-    return socket >= 0;
+    return socket >= 0 || afar_is_there(id);
 }
 
-enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
-                      double seconds)
+static enum asked ask_here(int socket, const struct report *question, struct report *reply,
+                           int64_t deadline)
 {
-    int64_t deadline = clock_ns() + (int64_t)(seconds * 1e9);
-    int socket = knock(id), sent = -1, got = -1;
-    if (socket < 0)
-        return ASK_NOT_DELIVERED;
+    int sent, got = -1;
     struct transfer out = {0}, in = {0};
     transfer_load(&out, question, PART_ALL | PART_NONE);
     do
@@ -43,24 +41,34 @@ enum asked daemon_ask(const char *id, const struct report *question, struct repo
     close(socket);
     buffer_free(&out.bytes);
     buffer_free(&in.bytes);
-    if (got > 0 && reply->jobs.count == 1)
-        return ASK_ANSWERED;
+    return got > 0 ? ASK_ANSWERED : sent > 0 ? ASK_UNANSWERED : ASK_NOT_DELIVERED;
+}
+
+enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
+                      double seconds, struct mpit_error *err)
+{
+    int64_t patience = (int64_t)(seconds * 1e9);
+    int socket = knock(id);
+    error_set(err, "job %s is not running, or its mpitd has gone", id);
+    enum asked asked = socket < 0 ? afar_ask(id, question, reply, patience, err)
+                                  : ask_here(socket, question, reply, clock_ns() + patience);
+    if (asked == ASK_ANSWERED && reply->jobs.count == 1)
+        return asked;
     report_free(reply);
-    return sent > 0 ? ASK_UNANSWERED : ASK_NOT_DELIVERED;
+    return asked == ASK_ANSWERED ? ASK_UNANSWERED : asked;
 }
 
 void daemon_change(const char *id, const struct report *question, struct report *reply)
 {
+    struct mpit_error err;
     enum asked asked =
-        daemon_ask(id, question, reply, question->requests.rows[0].timeout + CHANGE_GRACE);
+        daemon_ask(id, question, reply, question->requests.rows[0].timeout + CHANGE_GRACE, &err);
     if (asked == ASK_ANSWERED && reply->changes.count == 1 && reply->changes.rows[0].outcome)
         return;
     report_free(reply);
     struct change *change = REPORT_ADD(reply, changes);
     change->outcome = asked == ASK_NOT_DELIVERED ? "refused" : "unknown";
-    change->reason =
-        report_printf(reply,
-                      asked == ASK_NOT_DELIVERED ? "job %s is not running, or its mpitd has gone"
-                                                 : "the mpitd of job %s did not answer",
-                      id);
+    change->reason = asked == ASK_NOT_DELIVERED
+                         ? report_text(reply, err.text)
+                         : report_printf(reply, "the mpitd of job %s did not answer", id);
 }

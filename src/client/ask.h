@@ -1,4 +1,4 @@
-/* Asking a running job's daemon. */
+/* Asking a running job's head, on this host or another. */
 #ifndef MPIT_CLIENT_ASK_H
 #define MPIT_CLIENT_ASK_H
 
@@ -8,9 +8,10 @@ bool daemon_is_there(const char *id);
 
 enum asked { ASK_ANSWERED, ASK_NOT_DELIVERED, ASK_UNANSWERED };
 
-/* Sends `question`, which has a `request` row, and waits at most `seconds` for the reply. */
+/* Sends `question`, which has a `request` row, and waits at most `seconds` for the reply. `err`
+ * says why it was not delivered. */
 enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
-                      double seconds);
+                      double seconds, struct mpit_error *err);
 
 /* Has the job carry out a `set` or `undo` request. The reply always has one `change` row with an
  * outcome, which is `unknown` if the daemon took the request and then fell silent. */

@@ -7,12 +7,15 @@
 #include "client/ask.h"
 #include "core/base.h"
 #include "core/text.h"
+#include "net/contact.h"
 #include "net/control.h"
 #include "net/local.h"
 #include "store/store.h"
 
-#define ANSWER_PATIENCE 5.0
+#define ANSWER_PATIENCE 10.0
 #define LOST_AFTER 120.0 /* of silence in another host's log, which is written every 30 s */
+
+#define DIGITS "0123456789"
 
 enum { MOST_NAMED = 8 };
 
@@ -42,6 +45,7 @@ int job_list(struct job_list *list, struct mpit_error *err)
     char prefix[64];
     control_name(prefix, "");
     local_list(prefix, &ids);
+    contact_list(&ids);
     int status = logs_list(&logs, &count, err);
     for (size_t i = 0; i < count; i++)
         buffer_add(&entries, &(struct job_entry){.log = logs[i]}, sizeof(struct job_entry));
@@ -64,11 +68,54 @@ struct job_ref job_from_entry(const struct job_entry *entry)
     return job;
 }
 
-static bool is_meant(const struct job_entry *entry, size_t place, const char *typed)
+/* "1234" or "1234.0" */
+static bool may_be_slurms(const char *typed)
+{
+    const char *end = typed + strspn(typed, DIGITS);
+    if (end > typed && *end == '.' && end[1])
+        end += 1 + strspn(end + 1, DIGITS);
+    return end > typed && !*end && (strchr(typed, '.') || end - typed < JOB_ID_LENGTH);
+}
+
+static bool has_slurm_id(const struct job_entry *entry, const char *typed)
+{
+    struct job_ref job = job_from_entry(entry);
+    struct report report = {0};
+    bool has = false;
+    if (*job.log && store_read(job.log, &report, PART_JOB, NULL) == 0) {
+        const struct job *row = report.jobs.rows;
+        has = same(row->slurm_job, typed) ||
+              (row->slurm_job && row->slurm_step &&
+               same(report_printf(&report, "%s.%s", row->slurm_job, row->slurm_step), typed));
+    }
+    report_free(&report);
+    return has;
+}
+
+enum meaning { SLURM_RUNNING, SLURM_ANY, OWN_ID };
+
+static bool is_meant(const struct job_entry *entry, size_t place, const char *typed,
+                     enum meaning meaning)
 {
     if (!typed)
         return entry->running;
+    if (meaning != OWN_ID)
+        return (entry->running || meaning == SLURM_ANY) && has_slurm_id(entry, typed);
     return same(typed, "last") ? place == 0 : *typed && starts_with(entry->log.id, typed);
+}
+
+/* Moves them to the front. A Slurm job of several steps means those that are running, if any is. */
+static size_t find_meant(struct job_list *list, const char *typed)
+{
+    size_t meant = 0;
+    for (enum meaning meaning = typed && may_be_slurms(typed) ? SLURM_RUNNING : OWN_ID;
+         meaning <= OWN_ID && !meant; meaning++) {
+        for (size_t i = 0; i < list->count; i++) {
+            if (is_meant(&list->rows[i], i, typed, meaning))
+                list->rows[meant++] = list->rows[i];
+        }
+    }
+    return meant;
 }
 
 static void name_job(struct buffer *names, const struct job_entry *entry)
@@ -87,10 +134,8 @@ static void explain_choice(const struct job_list *list, const char *typed, size_
     struct buffer names = {0};
     char home[PATH_MAX] = "";
     path_in_home(home, NULL, NULL);
-    for (size_t i = 0, named = 0; i < list->count && named < MOST_NAMED; i++) {
-        if (is_meant(&list->rows[i], i, typed) && ++named)
-            name_job(&names, &list->rows[i]);
-    }
+    for (size_t i = 0; i < LESSER(meant, MOST_NAMED); i++)
+        name_job(&names, &list->rows[i]);
     if (meant > MOST_NAMED)
         buffer_printf(&names, " and %zu more", meant - MOST_NAMED);
     if (meant && typed)
@@ -99,7 +144,7 @@ static void explain_choice(const struct job_list *list, const char *typed, size_
         error_set(err, "%zu jobs are running; choose one with --job: %s", meant,
                   buffer_text(&names));
     else if (!typed)
-        error_set(err, "no job is running on this host; start one with: mpit-run -- mpirun ...%s",
+        error_set(err, "no job is running; start one with: mpit-run -- mpirun ...%s",
                   list->count ? " (mpit-log lists past jobs)" : "");
     else if (list->count)
         error_set(err, "no job's id starts with '%.100s'; mpit-log lists them", typed);
@@ -125,17 +170,15 @@ static int find_by_path(struct job_ref *job, const char *path, struct mpit_error
 
 int job_find(struct job_ref *job, const char *typed, struct mpit_error *err)
 {
-    if (typed && strpbrk(typed, "/."))
+    if (typed && strpbrk(typed, "/.") && !may_be_slurms(typed))
         return find_by_path(job, typed, err);
     struct job_list list;
     if (job_list(&list, err) < 0)
         return -1;
-    size_t meant = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        if (is_meant(&list.rows[i], i, typed) && !meant++)
-            *job = job_from_entry(&list.rows[i]);
-    }
-    if (meant != 1)
+    size_t meant = find_meant(&list, typed);
+    if (meant == 1)
+        *job = job_from_entry(list.rows);
+    else
         explain_choice(&list, typed, meant, err);
     free(list.rows);
     return meant == 1 ? 0 : -1;
@@ -145,7 +188,7 @@ static bool is_lost(const struct job *job)
 {
     char here[256] = "";
     gethostname(here, sizeof here - 1);
-    if (same(job->host, here) && job->id && daemon_is_there(job->id))
+    if (job->id && daemon_is_there(job->id))
         return false;
     return same(job->host, here) || !(clock_wall() - job->updated < LOST_AFTER);
 }
@@ -181,15 +224,33 @@ int job_read_log(const struct job_ref *job, struct report *report, unsigned part
     return status;
 }
 
+static int read_by(const char *verb, const struct job_ref *job, struct report *report,
+                   unsigned parts, struct mpit_error *err)
+{
+    struct report question = {0};
+    struct mpit_error why;
+    struct request *request = REPORT_ADD(&question, requests);
+    request->verb = verb;
+    request->parts = parts;
+    enum asked asked = job->running ? daemon_ask(job->id, &question, report, ANSWER_PATIENCE, &why)
+                                    : ASK_UNANSWERED;
+    report_free(&question);
+    if (asked == ASK_ANSWERED)
+        return 0;
+    int status = job_read_log(job, report, parts, err);
+    if (status == 0 && asked == ASK_NOT_DELIVERED && parts & PART_NOTES &&
+        same(report->jobs.rows[0].state, "running"))
+        report_note(report, "network", "this is from the log: %s", why.text);
+    return status;
+}
+
 int job_read(const struct job_ref *job, struct report *report, unsigned parts,
              struct mpit_error *err)
 {
-    struct report question = {0};
-    struct request *request = REPORT_ADD(&question, requests);
-    request->verb = "report";
-    request->parts = parts;
-    bool answered =
-        job->running && daemon_ask(job->id, &question, report, ANSWER_PATIENCE) == ASK_ANSWERED;
-    report_free(&question);
-    return answered ? 0 : job_read_log(job, report, parts, err);
+    return read_by("report", job, report, parts, err);
+}
+
+int job_read_pvars(const struct job_ref *job, struct report *report, struct mpit_error *err)
+{
+    return read_by("read", job, report, PART_READINGS | PART_COUNTERS, err);
 }

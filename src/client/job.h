@@ -24,13 +24,16 @@ struct job_list {
 int job_list(struct job_list *list, struct mpit_error *err);
 struct job_ref job_from_entry(const struct job_entry *entry);
 
-/* `typed` is an id, the start of one, "last" or a log's path. NULL means the only running job. */
+/* `typed` is an id, the start of one, Slurm's JOB or JOB.STEP, "last" or a log's path. NULL means
+ * the only running job. */
 int job_find(struct job_ref *job, const char *typed, struct mpit_error *err);
 
 /* Fills an empty report: from the daemon if it answers, or else from the log, whose job row then
  * says when it was last `updated`, and is `lost` if nobody is left to finish it. */
 int job_read(const struct job_ref *job, struct report *report, unsigned parts,
              struct mpit_error *err);
+/* The same for fresh readings of performance variables, with the counters. */
+int job_read_pvars(const struct job_ref *job, struct report *report, struct mpit_error *err);
 /* The same, without troubling the daemon. */
 int job_read_log(const struct job_ref *job, struct report *report, unsigned parts,
                  struct mpit_error *err);

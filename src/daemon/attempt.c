@@ -2,43 +2,48 @@
 
 #include "core/base.h"
 
-static uint64_t entered(const struct slot *slot)
+void attempt_deliver_order(const struct host *host, const struct attempt *attempt,
+                           const struct buffer *order, int64_t expires)
 {
-    return *(const volatile uint64_t *)&slot->collectives;
-}
-
-static uint64_t furthest(const struct circle *circle)
-{
-    uint64_t call = 0;
-    for (size_t i = 0; i < circle->count; i++) {
-        uint64_t theirs = entered(seat_slot(&circle->seats[i]));
-        call = GREATER(call, theirs);
+    if (order->size < offsetof(struct order, settings) || order->size > sizeof(struct order))
+        return;
+    FOR_EACH_MEMBER (member, host) {
+        struct page *page = member->page;
+        if (page->order_change == attempt->terms.change)
+            continue;
+        page->order_change = 0;
+        atomic_thread_fence(memory_order_release);
+        memcpy(&page->order, order->data, order->size);
+        page->order.expires = expires;
+        page->order_change = attempt->terms.change;
     }
-    return call;
 }
 
-bool attempt_open(struct attempt *attempt, const struct circle *circle, uint64_t lead)
+static struct ticket *ticket_at(const struct member *member, const struct attempt *attempt)
 {
-    attempt->terms.comm = circle->id;
-    attempt->terms.call = furthest(circle) + lead;
-    for (size_t i = 0; i < circle->count; i++) {
-        const struct seat *seat = &circle->seats[i];
-        struct slot *slot = seat_slot(seat);
-        struct ticket *ticket = &seat->member->page->tickets[attempt->index];
+    return &member->page->tickets[attempt->index % PAGE_TICKETS];
+}
+
+void attempt_open(const struct host *host, const struct attempt *attempt)
+{
+    FOR_EACH_MEMBER (member, host) {
+        struct slot *slot = member_slot_of(member, attempt->terms.comm);
+        struct ticket *ticket = ticket_at(member, attempt);
+        if (!slot)
+            continue;
         ticket->decision = 0;
         ticket->terms = attempt->terms;
-        ticket->slot = seat->slot;
+        ticket->slot = (uint32_t)(slot - member->page->slots);
         ticket->leads = slot->rank == 0;
         ticket->decision = verdict_word(attempt->terms.attempt, VERDICT_OPEN);
         slot->ticket = attempt->index;
         slot->trigger = attempt->terms.call;
     }
-    return furthest(circle) < attempt->terms.call;
 }
 
 static struct ticket *ticket_of(const struct member *member, const struct attempt *attempt)
 {
-    struct ticket *ticket = &member->page->tickets[attempt->index];
+    struct ticket *ticket = ticket_at(member, attempt);
     return ticket->terms.attempt == attempt->terms.attempt ? ticket : NULL;
 }
 
@@ -47,28 +52,39 @@ static enum verdict verdict_in(uint64_t word, const struct attempt *attempt)
     return word >> 8 == attempt->terms.attempt ? (enum verdict)(word & 0xff) : VERDICT_NONE;
 }
 
+void attempt_status_add(struct attempt_status *sum, const struct attempt_status *more)
+{
+    sum->decision = GREATER(sum->decision, more->decision);
+    sum->result = GREATER(sum->result, more->result);
+    sum->told += more->told;
+    sum->acted += more->acted;
+    sum->missed |= more->missed;
+    sum->arrived |= more->arrived;
+    sum->near |= more->near;
+}
+
 struct attempt_status attempt_status(const struct host *host, const struct attempt *attempt)
 {
-    struct attempt_status status = {.verdict = VERDICT_CANCELLED};
-    bool no_twin = false;
+    const struct ticket_terms *terms = &attempt->terms;
+    struct attempt_status status = {0};
     FOR_EACH_MEMBER (member, host) {
         const struct ticket *ticket = ticket_of(member, attempt);
         if (!ticket)
             continue;
         const struct slot *slot = &member->page->slots[ticket->slot % PAGE_COMMS];
         enum verdict result = verdict_in(ticket->result, attempt);
-        uint64_t call = entered(slot);
-        status.told++;
-        status.acted += result != VERDICT_NONE;
-        status.missed |=
-            result || call > attempt->terms.call || slot->freed || slot->id != attempt->terms.comm;
-        status.reached |= call + 1 >= attempt->terms.call;
-        no_twin |= result == VERDICT_NO_TWIN;
-        if (ticket->leads)
-            status.verdict = verdict_in(ticket->decision, attempt);
+        uint64_t call = slot_collectives(slot);
+        struct attempt_status own = {
+            .decision = ticket->leads ? verdict_in(ticket->decision, attempt) : VERDICT_NONE,
+            .result = result,
+            .told = 1,
+            .acted = result != VERDICT_NONE,
+            .missed = result || call > terms->call || slot->freed || slot->id != terms->comm,
+            .arrived = call >= terms->call,
+            .near = call + 1 >= terms->call,
+        };
+        attempt_status_add(&status, &own);
     }
-    if (no_twin)
-        status.verdict = VERDICT_NO_TWIN;
     return status;
 }
 
@@ -92,15 +108,4 @@ void attempt_cancel(const struct host *host, const struct attempt *attempt)
         if (ticket)
             close_ticket(ticket, attempt);
     }
-}
-
-bool attempt_recall(const struct host *host, uint32_t index, struct attempt *attempt)
-{
-    *attempt = (struct attempt){.index = index};
-    FOR_EACH_MEMBER (member, host) {
-        struct ticket_terms terms = member->page->tickets[index].terms;
-        if (terms.attempt > attempt->terms.attempt)
-            attempt->terms = terms;
-    }
-    return attempt->terms.attempt != 0;
 }

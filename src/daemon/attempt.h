@@ -1,5 +1,7 @@
-/* One attempt at an agreement on one communicator, from the daemon's side. All its state is in
- * the ranks' tickets of one index, so a new worker can pick up where a dead one stopped. */
+/* One attempt at an agreement on one communicator, as one host's daemon takes part in it. All its
+ * state is in the ranks' tickets of one index, so a new worker can pick up where a dead one
+ * stopped.
+ */
 #ifndef MPIT_DAEMON_ATTEMPT_H
 #define MPIT_DAEMON_ATTEMPT_H
 
@@ -11,20 +13,22 @@ struct attempt {
 };
 
 struct attempt_status {
-    /* OPEN until it is decided; then the decision, or NO_TWIN if ranks had to take it back. */
-    enum verdict verdict;
-    bool missed;  /* a rank went past the call, or gave up on it */
-    bool reached; /* a rank is at the call, or the one before it */
-    size_t told, acted;
+    uint32_t decision; /* the enum verdict in the leader's ticket; NONE if no leader has one */
+    uint32_t result;   /* the greatest of those of the ranks that have acted */
+    uint32_t told, acted;
+    uint32_t missed;  /* a rank went past the call, or gave up on it */
+    uint32_t arrived; /* a rank has entered the call */
+    uint32_t near;    /* a rank is at the call, or the one before it */
 };
 
-/* Names the call `lead` ahead of the member furthest on, and tells them all. False if one got
- * there too soon to be sure of hearing; the attempt is open all the same. */
-bool attempt_open(struct attempt *attempt, const struct circle *circle, uint64_t lead);
+/* Puts the attempt's order, the start of a struct order, in all pages that lack it. */
+void attempt_deliver_order(const struct host *host, const struct attempt *attempt,
+                           const struct buffer *order, int64_t expires);
+/* Tells the members that are on this host. */
+void attempt_open(const struct host *host, const struct attempt *attempt);
 struct attempt_status attempt_status(const struct host *host, const struct attempt *attempt);
-/* After this, the status is final as to whether the leader committed. */
+void attempt_status_add(struct attempt_status *sum, const struct attempt_status *more);
+/* After this on the leader's host, its decision is final. */
 void attempt_cancel(const struct host *host, const struct attempt *attempt);
-/* The newest attempt that has used this index. False if none has. */
-bool attempt_recall(const struct host *host, uint32_t index, struct attempt *attempt);
 
 #endif

@@ -20,12 +20,43 @@ static struct change *change_of(struct campaign *campaign)
     return campaign->change.changes.rows;
 }
 
+void campaign_free(struct campaign *campaign)
+{
+    report_free(&campaign->change);
+    buffer_free(&campaign->order);
+}
+
+/* What the hosts say of an attempt, and what follows from it. */
+struct tidings {
+    struct attempt_status status;
+    enum verdict verdict; /* OPEN until it is known; NO_TWIN if ranks had to take a commit back */
+    bool unheard;
+};
+
+/* A leader that every host has answered for, and none has told, can never commit. With its host
+ * silent, only a rank that has acted shows how the attempt ended. */
+static struct tidings ask(struct campaign *campaign, enum question_kind kind,
+                          const struct attempt *attempt)
+{
+    struct question question = {
+        .kind = kind, .lifetime = campaign->expires - clock_ns(), .attempt = *attempt};
+    struct answer_head head =
+        cluster_ask(campaign->tree, question, kind == ASK_OPEN ? &campaign->order : NULL, NULL)
+            .head;
+    struct tidings tidings = {head.attempt, head.attempt.decision, head.has_gaps};
+    if (head.attempt.result == VERDICT_NO_TWIN || (!tidings.verdict && tidings.unheard))
+        tidings.verdict = head.attempt.result ? head.attempt.result : VERDICT_OPEN;
+    else if (!tidings.verdict)
+        tidings.verdict = VERDICT_CANCELLED;
+    return tidings;
+}
+
 static void begin(struct campaign *campaign, struct report *change, int64_t expires)
 {
     int64_t now = clock_ns();
-    report_free(&campaign->change);
+    campaign_free(campaign);
     *campaign = (struct campaign){
-        .host = campaign->host,
+        .tree = campaign->tree,
         .change = *change,
         .active = true,
         .started = now,
@@ -41,7 +72,7 @@ void campaign_init(struct campaign *campaign, const struct record *record)
     const struct report *known = &record->known;
     const struct change *last =
         known->changes.count ? &known->changes.rows[known->changes.count - 1] : NULL;
-    *campaign = (struct campaign){.host = record->host};
+    *campaign = (struct campaign){.tree = record->tree};
     if (last && same(last->outcome, "unknown")) {
         struct report change = {0};
         report_add_copy(&change, TABLE_changes, last);
@@ -56,9 +87,10 @@ void campaign_init(struct campaign *campaign, const struct record *record)
     }
     for (uint32_t index = 0; index < PAGE_TICKETS; index++) {
         struct target *target = &campaign->targets[index];
-        if (!attempt_recall(campaign->host, index, &target->attempt))
+        target->attempt = (struct attempt){index, record->host->attempts[index]};
+        if (!target->attempt.terms.attempt)
             continue;
-        attempt_cancel(campaign->host, &target->attempt);
+        ask(campaign, ASK_CANCEL, &target->attempt);
         campaign->attempts = GREATER(campaign->attempts, target->attempt.terms.attempt);
         if (last && campaign->active && target->attempt.terms.change == last->id)
             target->state = TARGET_OPEN;
@@ -68,17 +100,11 @@ void campaign_init(struct campaign *campaign, const struct record *record)
 void campaign_start(struct campaign *campaign, struct plan *plan, int64_t expires)
 {
     begin(campaign, &plan->change, expires);
-    struct order *order = &plan->order;
-    order->expires = expires;
+    const struct order *order = &plan->order;
     for (uint32_t i = 0; i < order->count; i++)
         campaign->process_wide |= order->settings[i].route == ROUTE_PROCESS;
-    FOR_EACH_MEMBER (member, campaign->host) {
-        member->page->order_change = 0;
-        atomic_thread_fence(memory_order_release);
-        memcpy(&member->page->order, order,
+    buffer_add(&campaign->order, order,
                offsetof(struct order, settings) + order->count * sizeof *order->settings);
-        member->page->order_change = (uint32_t)change_of(campaign)->id;
-    }
 }
 
 void campaign_withdraw(struct campaign *campaign)
@@ -89,23 +115,23 @@ void campaign_withdraw(struct campaign *campaign)
     }
 }
 
-static bool is_whole_job(const struct campaign *campaign, const struct circle *circle)
+static bool is_whole_job(const struct campaign *campaign, const struct standing *comm)
 {
-    return circle->size == (int64_t)campaign->host->count;
+    return comm->size == cluster_ranks(campaign->tree);
 }
 
-static bool lacks_change(struct campaign *campaign, const struct circle *circle)
+static bool lacks_change(struct campaign *campaign, const struct standing *comm)
 {
     const struct change *change = change_of(campaign);
-    return circle->switchable && (change->comm ? same(change->comm, comm_id_text(circle->id).s)
-                                               : circle->job_change != change->id);
+    return comm->switchable && (change->comm ? same(change->comm, comm_id_text(comm->id).s)
+                                             : comm->job_change != change->id);
 }
 
-static void add_target(struct campaign *campaign, const struct circle *circle)
+static void add_target(struct campaign *campaign, const struct standing *comm)
 {
     struct target *unused = NULL;
     FOR_EACH_TARGET (target, campaign) {
-        if (target->state != TARGET_UNUSED && target->attempt.terms.comm == circle->id)
+        if (target->state != TARGET_UNUSED && target->attempt.terms.comm == comm->id)
             return;
         if (target->state == TARGET_UNUSED && !unused)
             unused = target;
@@ -115,48 +141,56 @@ static void add_target(struct campaign *campaign, const struct circle *circle)
     *unused = (struct target){.state = TARGET_WAITING, .lead = 1};
     unused->attempt.index = (uint32_t)(unused - campaign->targets);
     unused->attempt.terms = (struct ticket_terms){
-        .comm = circle->id, .change = (uint32_t)change_of(campaign)->id, .wait_ms = FIRST_WAIT_MS};
+        .comm = comm->id, .change = (uint32_t)change_of(campaign)->id, .wait_ms = FIRST_WAIT_MS};
 }
 
 static void open_target(struct campaign *campaign, struct target *target,
-                        const struct circle *circle)
+                        const struct standing *comm)
 {
-    if (!circle || !lacks_change(campaign, circle)) {
+    if (!comm || !lacks_change(campaign, comm)) {
         target->state = TARGET_UNUSED;
         return;
     }
-    if ((int64_t)circle->count != circle->size)
+    if (comm->count != comm->size)
         return;
     struct ticket_terms *terms = &target->attempt.terms;
     terms->all_comms =
-        !change_of(campaign)->comm && is_whole_job(campaign, circle) && !campaign->threads;
+        !change_of(campaign)->comm && is_whole_job(campaign, comm) && !campaign->threads;
     terms->attempt = ++campaign->attempts;
     target->state = TARGET_OPEN;
     target->since = clock_ns();
-    if (!attempt_open(&target->attempt, circle, target->lead))
-        attempt_cancel(campaign->host, &target->attempt);
+    terms->call = comm->furthest + target->lead;
+    campaign->tree->host->attempts[target->attempt.index] = *terms;
+    struct tidings tidings = ask(campaign, ASK_OPEN, &target->attempt);
+    if (tidings.status.arrived || tidings.unheard) /* then some rank may not have heard in time */
+        ask(campaign, ASK_CANCEL, &target->attempt);
 }
 
 /* Any communicator of all ranks can carry a job-wide change: many programs use a copy of world. */
 static void open_targets(struct campaign *campaign, int64_t now, bool expired)
 {
     const struct change *change = change_of(campaign);
-    struct survey survey = survey_take(campaign->host);
-    bool lacking = !survey.count;
+    struct standings standings = cluster_standings(campaign->tree);
+    bool lacking = !standings.count;
+    campaign->unheard = cluster_silent_hosts(campaign->tree);
     campaign->surveyed = now;
-    FOR_EACH (circle, survey) {
-        campaign->reached |= !change->comm && circle->job_change == change->id;
-        if (!lacks_change(campaign, circle))
+    FOR_EACH (comm, standings) {
+        campaign->reached |= !change->comm && comm->job_change == change->id;
+        if (!lacks_change(campaign, comm))
             continue;
         lacking = true;
-        if (!expired && (change->comm || campaign->one_by_one || is_whole_job(campaign, circle)))
-            add_target(campaign, circle);
+        if (!expired && (change->comm || campaign->one_by_one || is_whole_job(campaign, comm)))
+            add_target(campaign, comm);
     }
     FOR_EACH_TARGET (target, campaign) {
-        if (!expired && target->state == TARGET_WAITING && now >= target->since)
-            open_target(campaign, target, survey_find(&survey, target->attempt.terms.comm));
+        if (expired || target->state != TARGET_WAITING || now < target->since)
+            continue;
+        if (standings.count)
+            open_target(campaign, target, standings_find(&standings, target->attempt.terms.comm));
+        else
+            target->since = now + SURVEY_INTERVAL;
     }
-    survey_free(&survey);
+    free(standings.rows);
     campaign->covered |= !lacking && !change->comm && campaign->reached;
     if (!lacking && change->comm && !expired) {
         campaign->expires = 0;
@@ -209,26 +243,28 @@ static void retry(struct campaign *campaign, struct target *target, enum verdict
 /* Whether the target still holds up the outcome. */
 static bool tend(struct campaign *campaign, struct target *target, int64_t now, bool closing)
 {
-    struct attempt_status status = attempt_status(campaign->host, &target->attempt);
-    bool gave_up = status.acted && now - target->since >= target->attempt.terms.wait_ms * NS_PER_MS;
-    bool far_off = !status.reached && now - target->since > LEAD_PATIENCE;
-    if (status.verdict == VERDICT_OPEN && (closing || status.missed || far_off)) {
-        attempt_cancel(campaign->host, &target->attempt);
-        status = attempt_status(campaign->host, &target->attempt);
-    }
-    if (status.verdict == VERDICT_OPEN)
+    struct tidings tidings = ask(campaign, ASK_STATUS, &target->attempt);
+    const struct attempt_status *status = &tidings.status;
+    bool gave_up =
+        status->acted && now - target->since >= target->attempt.terms.wait_ms * NS_PER_MS;
+    bool far_off = !status->near && now - target->since > LEAD_PATIENCE;
+    if (tidings.verdict == VERDICT_OPEN &&
+        (closing || status->missed || far_off || tidings.unheard))
+        tidings = ask(campaign, ASK_CANCEL, &target->attempt);
+    enum verdict verdict = tidings.verdict;
+    campaign->unheard = tidings.unheard;
+    if (verdict == VERDICT_OPEN)
         return true;
-    bool committed = status.verdict == VERDICT_COMMITTED || status.verdict == VERDICT_NO_TWIN;
-    if (committed && status.acted < status.told)
+    bool committed = verdict == VERDICT_COMMITTED || verdict == VERDICT_NO_TWIN;
+    if (committed && (status->acted < status->told || tidings.unheard))
         return true;
-    if (status.verdict == VERDICT_COMMITTED) {
+    if (verdict == VERDICT_COMMITTED) {
         land(campaign, target);
         return false;
     }
-    attempt_cancel(campaign->host, &target->attempt); /* ends the wait of any rank still there */
-    retry(campaign, target,
-          gave_up && status.verdict == VERDICT_CANCELLED ? VERDICT_LATE : status.verdict, gave_up,
-          now);
+    ask(campaign, ASK_CANCEL, &target->attempt); /* ends the wait of any rank still there */
+    retry(campaign, target, gave_up && verdict == VERDICT_CANCELLED ? VERDICT_LATE : verdict,
+          gave_up && !tidings.unheard, now);
     if (far_off)
         target->lead = 1;
     return false;
@@ -238,8 +274,10 @@ static const char *obstacle_text(const struct campaign *campaign)
 {
     if (campaign->freed)
         return "the program freed the communicator";
-    if (host_is_over(campaign->host))
+    if (cluster_is_over(campaign->tree))
         return "the job ended first";
+    if (campaign->unheard)
+        return SILENT_HOSTS;
     switch (campaign->obstacle) {
     case VERDICT_CANCELLED:
         return "the request was withdrawn, or mpitd was restarted";
@@ -268,7 +306,9 @@ static void conclude(struct campaign *campaign, bool in_doubt)
     change->seconds = clock_wall() - change->time;
     if (in_doubt) {
         change->outcome = "unknown";
-        change->reason = "the ranks agreed, but the job ended before all had confirmed it";
+        change->reason = campaign->unheard
+                             ? SILENT_HOSTS
+                             : "the ranks agreed, but the job ended before all had confirmed it";
     } else if (campaign->covered) {
         change->outcome = "applied";
         change->ranks_changed = change->ranks;
@@ -291,7 +331,7 @@ void campaign_step(struct campaign *campaign)
     if (!campaign->active)
         return;
     int64_t now = clock_ns();
-    bool over = host_is_over(campaign->host);
+    bool over = cluster_is_over(campaign->tree);
     bool closing = over || campaign->covered || now >= campaign->expires;
     bool held_up = false, due = now - campaign->surveyed > SURVEY_INTERVAL;
     FOR_EACH_TARGET (target, campaign) {

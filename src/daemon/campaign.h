@@ -14,7 +14,8 @@ struct target {
 };
 
 struct campaign {
-    struct host *host;
+    struct tree *tree;
+    struct buffer order;
     struct report change; /* one `change` row, with its settings and landings */
     bool active;
     bool process_wide;     /* it needs one agreement that speaks for the whole job */
@@ -23,6 +24,7 @@ struct campaign {
     bool reached;          /* something has it, if only by the work of an earlier worker */
     bool covered;          /* everything that it concerns has it */
     bool freed;            /* the one communicator that it concerns is gone */
+    bool unheard;          /* a host is not answering */
     enum verdict obstacle; /* why the last attempt failed */
     int64_t started, patience, expires, surveyed;
     uint32_t attempts;
@@ -38,5 +40,6 @@ void campaign_start(struct campaign *campaign, struct plan *plan, int64_t expire
 void campaign_withdraw(struct campaign *campaign);
 /* Call often. Once it is no longer active, `change` has the outcome. */
 void campaign_step(struct campaign *campaign);
+void campaign_free(struct campaign *campaign);
 
 #endif

@@ -4,13 +4,15 @@
 #include <unistd.h>
 
 #include "core/base.h"
+#include "core/pack.h"
 #include "net/local.h"
 
 #define TRANSFER_PATIENCE (30 * NS_PER_S)
 
 static void drop(struct client *client)
 {
-    close(client->socket);
+    if (!client->line.size)
+        close(client->socket);
     buffer_free(&client->transfer.bytes);
     report_free(&client->request);
     *client = (struct client){0};
@@ -41,42 +43,96 @@ static void move_along(struct client *client)
     drop(client); /* done, malformed, or it hung up while waiting */
 }
 
-void client_reply(struct client *client, const struct report *reply)
+void client_reply(struct clients *clients, struct client *client, const struct report *reply)
 {
+    if (client->line.size) {
+        struct buffer *packed = &client->transfer.bytes;
+        pack_report(packed, reply, PART_ALL);
+        if (!packed->failed)
+            clients->tree->ops->send(clients->tree->overlay, &client->line, packed->data,
+                                     packed->size);
+        drop(client);
+        return;
+    }
     transfer_load(&client->transfer, reply, PART_ALL);
     client->state = CLIENT_READING;
     client->since = clock_ns();
     move_along(client);
 }
 
+static struct client *vacancy(struct clients *clients)
+{
+    for (struct client *client = clients->each; client < clients->each + MOST_CLIENTS; client++) {
+        if (!client->state)
+            return client;
+    }
+    return NULL;
+}
+
+/* See net/control.h for what a command on another host sends. */
+static bool take_letter(void *context, const struct letter *letter)
+{
+    struct clients *clients = context;
+    int64_t now = clock_ns();
+    if (!letter->bytes.size) {
+        for (size_t i = 0; i < MOST_CLIENTS; i++) {
+            const struct line *line = &clients->each[i].line;
+            if (line->size == letter->line.size &&
+                !memcmp(line->name, letter->line.name, line->size))
+                clients->each[i].heard = now;
+        }
+        clients->tree->ops->send(clients->tree->overlay, &letter->line, "", 0);
+        return true;
+    }
+    struct client client = {CLIENT_WAITING, -1, letter->line, now, .since = now};
+    struct client *vacant = vacancy(clients);
+    bool good = vacant &&
+                unpack_report(&client.request, letter->bytes.data, letter->bytes.size, NULL) == 0 &&
+                client.request.requests.count == 1;
+    if (good)
+        *vacant = client;
+    else
+        drop(&client);
+    return good;
+}
+
+void clients_init(struct clients *clients, struct tree *tree)
+{
+    clients->listener = tree->host->control;
+    clients->tree = tree;
+    tree->on_letter = take_letter;
+    tree->context = clients;
+}
+
 void clients_serve(struct clients *clients, int64_t deadline)
 {
-    struct pollfd polled[MOST_CLIENTS + 1];
-    struct client *owners[MOST_CLIENTS], *vacant = NULL;
+    struct pollfd polled[MOST_CLIENTS + 1 + OVERLAY_DESCRIPTORS];
+    struct client *owners[MOST_CLIENTS];
     int64_t now = clock_ns();
     size_t count = 0;
     for (struct client *client = clients->each; client < clients->each + MOST_CLIENTS; client++) {
         if (client->state && client->state != CLIENT_WAITING &&
             now - client->since > TRANSFER_PATIENCE)
             drop(client);
-        if (!client->state) {
-            vacant = client;
+        if (!client->state || client->line.size)
             continue;
-        }
         owners[count] = client;
         polled[count++] =
             (struct pollfd){client->socket, client->state == CLIENT_READING ? POLLOUT : POLLIN, 0};
     }
-    polled[count] = (struct pollfd){vacant ? clients->listener : -1, POLLIN, 0};
+    polled[count] = (struct pollfd){vacancy(clients) ? clients->listener : -1, POLLIN, 0};
 
-    int64_t wait = GREATER(deadline - now, 0);
-    if (ppoll(polled, count + 1, &(struct timespec){wait / NS_PER_S, wait % NS_PER_S}, NULL) < 1)
-        return;
+    tree_wait(clients->tree, polled, count + 1, deadline);
     for (size_t i = 0; i < count; i++) {
         if (polled[i].revents)
             move_along(owners[i]);
     }
-    int socket = vacant && polled[count].revents ? local_accept(clients->listener) : -1;
+    for (size_t i = 0; clients->tree->overlay && i < MOST_CLIENTS; i++) {
+        if (clients->each[i].line.size && now - clients->each[i].heard > STILL_THERE_LIFETIME)
+            drop(&clients->each[i]);
+    }
+    struct client *vacant = polled[count].revents ? vacancy(clients) : NULL;
+    int socket = vacant ? local_accept(clients->listener) : -1;
     if (socket >= 0)
         *vacant = (struct client){.state = CLIENT_ASKING, .socket = socket, .since = clock_ns()};
 }

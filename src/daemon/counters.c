@@ -9,9 +9,6 @@
 #include "daemon/survey.h"
 #include "daemon/trials.h"
 
-/* The id of the row for calls on communicators that have no slot, or no longer have one. */
-#define OTHERS "others"
-
 struct call_total {
     struct tally tally;
     uint64_t ns, sizes[SIZE_CLASSES];
@@ -42,18 +39,19 @@ static void add_call(struct call_total *total, const struct member *member, enum
 }
 
 /* Wrappers that move no data keep no sizes, so the smallest class is whatever is left over. */
-static const char *sizes_text(struct report *report, const struct call_total *total)
+const char *counters_sizes(struct report *report, uint64_t calls,
+                           const uint64_t sizes[SIZE_CLASSES])
 {
     struct buffer text = {0};
-    uint64_t smallest = total->tally.calls;
+    uint64_t smallest = calls;
     for (size_t size = 1; size < SIZE_CLASSES; size++)
-        smallest -= LESSER(smallest, total->sizes[size]);
+        smallest -= LESSER(smallest, sizes[size]);
     if (smallest)
         buffer_printf(&text, "0=%" PRIu64, smallest);
     for (size_t size = 1; size < SIZE_CLASSES; size++) {
-        if (total->sizes[size])
+        if (sizes[size])
             buffer_printf(&text, "%s%" PRIu64 "=%" PRIu64, text.size ? "," : "",
-                          UINT64_C(1) << 2 * size, total->sizes[size]);
+                          UINT64_C(1) << 2 * size, sizes[size]);
     }
     const char *kept = report_text(report, text.data);
     buffer_free(&text);
@@ -80,7 +78,8 @@ static void report_calls(const struct host *host, struct report *report)
             continue;
         struct call *row = REPORT_ADD(report, calls);
         *row = call_row(call, UNKNOWN, &total);
-        row->sizes = total.tally.bytes ? sizes_text(report, &total) : NULL;
+        row->sizes =
+            total.tally.bytes ? counters_sizes(report, total.tally.calls, total.sizes) : NULL;
     }
 }
 
@@ -96,7 +95,7 @@ static void describe_call(struct report *report, struct rank *row, const struct 
         row->call_seconds = seconds_of(clock_ns() - member->seen.since);
     if (type->has_comm && slot < PAGE_COMMS)
         row->comm =
-            slot ? report_text(report, comm_id_text(member->page->slots[slot].id).s) : OTHERS;
+            slot ? report_text(report, comm_id_text(member->page->slots[slot].id).s) : OTHER_COMMS;
     if (type->has_peer && (now->peer >= 0 || now->peer == member->page->any_source)) {
         row->peer = GREATER(now->peer, -1);
         row->tag = GREATER(now->tag, -1);
@@ -146,7 +145,7 @@ static const char *ranks_before(const struct circle *circle, uint64_t call, stru
 {
     struct buffer text = {0};
     size_t count = 0;
-    for (size_t i = 0; i < circle->count; i++) {
+    for (size_t i = 0; i < circle->standing.count; i++) {
         if (seat_slot(&circle->seats[i])->collectives < call)
             ranks[count++] = circle->seats[i].member->page->rank;
     }
@@ -160,13 +159,12 @@ static void report_comm(const struct circle *circle, struct report *report, int6
 {
     struct comm *row = REPORT_ADD(report, comms);
     struct tally all = {0};
-    uint64_t collectives = 0, unsuited = 0;
-    for (size_t i = 0; i < circle->count; i++) {
+    uint64_t collectives = circle->standing.furthest, unsuited = 0;
+    for (size_t i = 0; i < circle->standing.count; i++) {
         const struct seat *seat = &circle->seats[i];
         const struct slot *slot = seat_slot(seat);
         uint16_t made_by = slot->made_by;
         add_slot(&all, seat->member, seat->slot);
-        collectives = GREATER(collectives, slot->collectives);
         unsuited = GREATER(unsuited, slot->unsuited);
         row->freed |= slot->freed != 0;
         row->made_by = made_by < CALL_COUNT ? call_types[made_by].name : NULL;
@@ -175,21 +173,21 @@ static void report_comm(const struct circle *circle, struct report *report, int6
     }
     row->members = ranks_before(circle, UINT64_MAX, report, ranks);
     row->behind = ranks_before(circle, collectives, report, ranks);
-    row->id = report_text(report, comm_id_text(circle->id).s);
-    row->size = circle->size;
-    row->switchable = circle->switchable;
+    row->id = report_text(report, comm_id_text(circle->standing.id).s);
+    row->size = circle->standing.size;
+    row->switchable = circle->standing.switchable;
     row->calls = figure(all.calls);
     row->bytes = figure(all.bytes);
     row->collectives = figure(collectives);
     row->unsuited = figure(unsuited);
-    row->job_change = circle->job_change;
+    row->job_change = circle->standing.job_change;
 }
 
 void counters_report_comms(const struct host *host, struct report *report)
 {
     struct survey survey = survey_take(host);
     FOR_EACH (circle, survey) {
-        int64_t *ranks = calloc(circle->count, sizeof *ranks);
+        int64_t *ranks = calloc(circle->standing.count, sizeof *ranks);
         report->failed |= !ranks;
         if (ranks)
             report_comm(circle, report, ranks);
@@ -202,7 +200,7 @@ void counters_report_comms(const struct host *host, struct report *report)
         add_slot(&others, member, SLOT_OTHERS);
     if (others.calls) {
         struct comm *row = REPORT_ADD(report, comms);
-        row->id = OTHERS;
+        row->id = OTHER_COMMS;
         row->calls = figure(others.calls);
         row->bytes = figure(others.bytes);
     }

@@ -4,9 +4,15 @@
 
 #include "daemon/host.h"
 
+/* The id of the row for calls on communicators that have no slot, or no longer have one. */
+#define OTHER_COMMS "others"
+
 /* Adds the tables of PART_COUNTERS and PART_RANK_CALLS, as far as `parts` has them. */
 void counters_report(const struct host *host, struct report *report, unsigned parts);
 /* Only the `comms` table. */
 void counters_report_comms(const struct host *host, struct report *report);
+/* The `sizes` of a call's row. */
+const char *counters_sizes(struct report *report, uint64_t calls,
+                           const uint64_t sizes[SIZE_CLASSES]);
 
 #endif

@@ -1,15 +1,19 @@
-/* The daemon's side of the roll call. It only hands out the roll; the ranks reach the verdict. */
+/* The daemon's side of the roll call and the wire-up. It only hands out the roll and its card; the
+ * ranks reach the verdict, and carry the cards. */
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/base.h"
+#include "core/text.h"
 #include "daemon/host.h"
 #include "daemon/process.h"
 #include "net/control.h"
@@ -20,11 +24,10 @@
 static void name_job(struct host *host)
 {
     uint64_t random = 0;
+    char name[64];
     if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
         random = hash_mix((uint64_t)clock_ns(), (uint64_t)getpid());
     snprintf(host->id, sizeof host->id, "%012" PRIx64, random >> 16);
-    gethostname(host->name, sizeof host->name - 1);
-    host->started = clock_wall();
 
     struct mpit_error err;
     if (logs_reserve(host->log, host->id, host->started, &err) < 0) {
@@ -32,6 +35,51 @@ static void name_job(struct host *host)
         snprintf(host->roll->warning, sizeof host->roll->warning,
                  "%.400s; the job runs on with no log (MPIT_HOME chooses the folder)", err.text);
     }
+    control_name(name, host->id);
+    host->control = local_listen(name);
+}
+
+static void unname_job(struct host *host)
+{
+    if (*host->log)
+        unlink(host->log);
+    if (*host->id)
+        close(host->control);
+    *host->id = *host->log = '\0';
+}
+
+void host_join_network(struct host *host)
+{
+    struct wiring *wiring = &host->wiring;
+    struct mpit_error err = {"libzmq would not make a key; it may lack CURVE"};
+    const struct overlay_ops *ops = overlay_load(&err);
+    bool is_leaf = wiring->node && !node_children(wiring->node, wiring->nodes);
+    wiring->own = (struct card){0};
+    *host->trouble.text = '\0';
+    if (ops && ops->make_keys(&host->keys) &&
+        (is_leaf || (host->port = card_listen(&wiring->own, &err)) >= 0))
+        memcpy(wiring->own.key, host->keys.public_key, KEY_ROOM);
+    else
+        error_set(&host->trouble, "the mpitd on %s cannot use the network: %s", host->name,
+                  err.text);
+}
+
+static bool is_in_tree(const struct wiring *wiring)
+{
+    return wiring->node >= 0 && wiring->node < wiring->nodes && wiring->nodes <= wiring->ranks;
+}
+
+/* A byte from a rank asks for our card; anything else is its hanging up. */
+static bool give_card(struct host *host, int socket)
+{
+    char byte;
+    if (recv(socket, &byte, 1, 0) != 1 || !is_in_tree(&host->roll->wiring))
+        return false;
+    host->wiring = host->roll->wiring;
+    host_join_network(host);
+    host->roll->wiring.own = host->wiring.own;
+    text_copy(host->roll->warning, sizeof host->roll->warning, host->trouble.text);
+    return send(socket, &byte, 1, MSG_NOSIGNAL) == 1;
 }
 
 static bool admit(struct host *host, int socket, int roll_fd)
@@ -57,6 +105,8 @@ static bool admit(struct host *host, int socket, int roll_fd)
     };
     if (host->count == 1)
         host->launcher = process_launcher(&host->text, pid);
+    if (page->rank <= 0 && !*host->id) /* as far as the launcher says, this is the head's host */
+        name_job(host);
     host->roll->announced++;
     return local_send_fd(socket, roll_fd) == 0;
 }
@@ -82,6 +132,8 @@ static void take_in_ranks(struct host *host, int listener, int roll_fd)
         if (event.data.fd == listener && socket >= 0 && admit(host, socket, roll_fd)) {
             watch(epoll, socket);
             connected++;
+        } else if (event.data.fd != listener && give_card(host, socket)) {
+            continue;
         } else if (socket >= 0) {
             close(socket);
             connected -= event.data.fd != listener;
@@ -113,23 +165,36 @@ static void drop_absentees(struct host *host)
     qsort(host->members, host->count, sizeof *host->members, by_rank);
 }
 
+/* Whether this host has a part to play: as the head, or with a way to it. */
+static bool take_place(struct host *host)
+{
+    struct wiring *wiring = &host->wiring;
+    wiring->parent = host->roll->wiring.parent;
+    memcpy(wiring->children, host->roll->wiring.children, sizeof wiring->children);
+    if (wiring->node) {
+        unname_job(host);
+        return *wiring->own.key && *wiring->parent.key;
+    }
+    if (!*host->id && host->members[0].page->state != RANK_STARTING)
+        name_job(host);
+    return *host->id;
+}
+
 int host_gather(struct host *host, int listener)
 {
     int roll_fd;
-    char name[64];
-    host->roll = roll_create(&roll_fd);
-    if (!host->roll)
+    host->attempts = mmap(NULL, PAGE_TICKETS * sizeof *host->attempts, PROT_READ | PROT_WRITE,
+                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (host->attempts == MAP_FAILED || !(host->roll = roll_create(&roll_fd)))
         return -1;
-    name_job(host);
-    control_name(name, host->id);
-    host->control = local_listen(name);
-    if (host->control >= 0 && local_wait(listener, POLLIN, clock_ns() + PAGE_WAIT) == 0)
+    gethostname(host->name, sizeof host->name - 1);
+    host->started = clock_wall();
+    if (local_wait(listener, POLLIN, clock_ns() + PAGE_WAIT) == 0)
         take_in_ranks(host, listener, roll_fd);
     close(listener);
     close(roll_fd);
     if (host->count)
         drop_absentees(host);
-    else if (*host->log)
-        unlink(host->log);
-    return host->count ? 0 : -1;
+    host->roll->logged = !host->count || !take_place(host);
+    return host->roll->logged ? -1 : 0;
 }

@@ -5,6 +5,13 @@
 #include <signal.h>
 
 #include "core/base.h"
+#include "daemon/sample.h"
+#include "daemon/writes.h"
+
+#define CHECK_INTERVAL (50 * NS_PER_MS)
+#define NOTICE_PERIOD NS_PER_S
+
+static _Atomic int64_t notice; /* when it came */
 
 void host_check(struct host *host)
 {
@@ -24,29 +31,69 @@ void host_check(struct host *host)
     }
 }
 
-const char *member_state(const struct member *member)
+int64_t host_tick(struct host *host)
 {
-    if (member->page->state == RANK_FINISHED)
-        return "finished";
-    return member->gone ? "died" : "running";
+    int64_t now = clock_ns();
+    host->roll->heartbeat = now;
+    if (now < host->next_sample)
+        return host->next_sample;
+    sample_ranks(host, now, host->sampled ? now - host->sampled : 0);
+    host->sampled = now;
+    host->next_sample = now + sample_interval(host, now < host->watched_until);
+    if (now >= host->next_check || notice) {
+        host_check(host);
+        writes_take(host);
+        host->next_check = now + CHECK_INTERVAL;
+    }
+    return host->next_sample;
 }
 
 bool host_is_over(const struct host *host)
 {
     FOR_EACH_MEMBER (member, host) {
-        if (!member->gone && member->page->state != RANK_FINISHED)
+        if (member_fate(member) == FATE_RUNNING)
             return false;
     }
     return true;
 }
 
-const char *host_state(const struct host *host)
+void host_take_notice(int signal)
 {
-    FOR_EACH_MEMBER (member, host) {
-        if (member->gone && member->page->state != RANK_FINISHED)
-            return "aborted";
+    (void)signal;
+    notice = notice ? notice : clock_ns();
+}
+
+bool host_has_notice(void)
+{
+    return notice != 0;
+}
+
+bool host_must_stop(void)
+{
+    return notice && clock_ns() - notice > NOTICE_PERIOD;
+}
+
+enum fate member_fate(const struct member *member)
+{
+    uint32_t state = member->page->state;
+    if (state == RANK_FINISHED)
+        return FATE_FINISHED;
+    return member->gone || state == RANK_ABORTING ? FATE_DIED : FATE_RUNNING;
+}
+
+const char *member_state(const struct member *member)
+{
+    static const char *const words[] = {"running", "finished", "died"};
+    return words[member_fate(member)];
+}
+
+struct slot *member_slot_of(const struct member *member, uint64_t id)
+{
+    for (uint32_t slot = SLOT_WORLD, end = member_slots(member); slot < end; slot++) {
+        if (member->page->slots[slot].id == id)
+            return &member->page->slots[slot];
     }
-    return host_is_over(host) ? "finished" : "running";
+    return NULL;
 }
 
 uint32_t member_lanes(const struct member *member)

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "core/report.h"
+#include "net/overlay.h"
 #include "net/page.h"
 #include "net/roll.h"
 #include "store/logs.h"
@@ -26,7 +27,7 @@ struct member {
 };
 
 struct host {
-    char id[JOB_ID_LENGTH + 1];
+    char id[JOB_ID_LENGTH + 1]; /* empty but at the head, as are the log and the control socket */
     char name[256];
     char log[PATH_MAX]; /* empty if it could not be created */
     double started;
@@ -36,6 +37,18 @@ struct host {
     struct member *members; /* by rank */
     size_t count;
     struct report text; /* owns the strings above */
+    /* The newest attempt of each ticket, in memory that outlives a worker. */
+    struct ticket_terms *attempts;
+
+    struct wiring wiring;
+    struct keys keys;
+    int port;                  /* the listening socket, if wiring.own has a port */
+    struct mpit_error trouble; /* why wiring.own has no key */
+
+    /* Each worker's own. */
+    int64_t sampled, next_sample, next_check, watched_until;
+    struct report writes;
+    bool missed_writes;
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name */
@@ -43,17 +56,29 @@ struct host {
     for (struct member *each = (host)->members; each < (host)->members + (host)->count; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Names the job, then takes in ranks on the listener until the roll call is over. */
+/* Takes in ranks on the listener until the roll call and the wire-up are over. */
 int host_gather(struct host *host, int listener);
+/* Makes keys, and opens a port unless the host is a leaf of the tree. */
+void host_join_network(struct host *host);
 
+/* Samples the ranks and looks after them, if that is due. Gives the clock_ns() when it next is. */
+int64_t host_tick(struct host *host);
 /* Notices which processes have gone. */
 void host_check(struct host *host);
-/* running, finished or died */
-const char *member_state(const struct member *member);
-/* The job's state, and whether all of its ranks here are past their last MPI call. */
-const char *host_state(const struct host *host);
+/* Whether all ranks here are past their last MPI call. */
 bool host_is_over(const struct host *host);
 
+/* SIGTERM, which a batch system sends to the ranks too, leaves a moment to log their end. */
+void host_take_notice(int signal);
+bool host_has_notice(void);
+bool host_must_stop(void);
+
+enum fate { FATE_RUNNING, FATE_FINISHED, FATE_DIED };
+enum fate member_fate(const struct member *member);
+/* The same as a word. */
+const char *member_state(const struct member *member);
+/* NULL if it is not a member of that communicator. */
+struct slot *member_slot_of(const struct member *member, uint64_t id);
 /* What a rank says it has used, held within the page's bounds. */
 uint32_t member_lanes(const struct member *member);
 uint32_t member_slots(const struct member *member);

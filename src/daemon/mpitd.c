@@ -1,5 +1,5 @@
-/* mpitd: one for each job, started by the shim. This process is the supervisor. It holds the
- * ranks' pages and the control socket, and replaces the worker if that dies. */
+/* mpitd: one for each job on each host, started by the shim. This process is the supervisor. It
+ * holds the ranks' pages, the sockets and the keys, and replaces the worker if that dies. */
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -12,6 +12,7 @@
 #include "cli/command.h"
 #include "core/base.h"
 #include "daemon/fabric.h"
+#include "daemon/node.h"
 #include "daemon/worker.h"
 #include "net/local.h"
 
@@ -41,6 +42,8 @@ static bool await_worker(struct host *host, pid_t worker)
     while (waitpid(worker, &status, WNOHANG) == 0) {
         sigtimedwait(&child, NULL, &(struct timespec){0, NS_PER_S / 2});
         host_check(host);
+        if (host_has_notice())
+            kill(worker, SIGTERM);
         if (host_is_over(host))
             kill(worker, SIGCONT);
     }
@@ -53,12 +56,15 @@ static int supervise(struct host *host)
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child, NULL);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = host_take_notice, .sa_flags = SA_RESTART},
+              NULL);
     int64_t pause = RESTART_PAUSE;
-    for (int last_chances = 2; last_chances > 0; last_chances -= host_is_over(host)) {
+    for (int last_chances = 2; last_chances > 0 && !host_has_notice();
+         last_chances -= host_is_over(host)) {
         int64_t started = clock_ns();
         pid_t worker = fork();
         if (worker == 0) {
-            worker_run(host);
+            (host->wiring.node ? node_run : worker_run)(host);
             _exit(0);
         }
         if (worker > 0 && await_worker(host, worker))

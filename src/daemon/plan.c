@@ -4,7 +4,6 @@
 #include "core/comms.h"
 #include "core/history.h"
 #include "core/variable.h"
-#include "daemon/counters.h"
 #include "daemon/vet.h"
 
 struct planner {
@@ -39,7 +38,7 @@ static enum ruling choose_comm(struct planner *planner, const char *typed)
                       "all its ranks can agree; give the setting at launch with mpit-run -s");
     if (planner->vetting.record->host->roll->verdict != ROLL_COMPLETE)
         return REFUSE(planner,
-                      "some of this job's ranks are on other hosts or lack the shim, so "
+                      "some of this job's ranks lack the shim, or missed the roll call, so "
                       "they cannot agree on a change; give the setting at launch with mpit-run -s");
     const struct comm *comm =
         typed ? comm_resolve(&planner->job, typed, &planner->vetting.why) : NULL;
@@ -185,7 +184,7 @@ void plan_make(struct plan *plan, struct record *record, const struct report *as
     planner.change->id = GREATER(planner.change->id, ordered + 1);
     planner.change->time = clock_wall();
     planner.change->forced = request->force;
-    counters_report_comms(record->host, &planner.job);
+    cluster_report_comms(record->tree, &planner.job);
     lend_changes(&planner.job, known);
 
     enum ruling ruling =

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base.h"
-#include "core/pack.h"
 #include "core/pvar.h"
-#include "daemon/counters.h"
 
 #define READ_PATIENCE 0.25          /* seconds */
 #define ACTION_GRACE (NS_PER_S / 4) /* for a rank that began just before the query expired */
@@ -46,7 +44,7 @@ static int check_object(struct pvar_query *query, const struct record *record, c
                         struct mpit_error *err)
 {
     struct report job = {0};
-    counters_report_comms(record->host, &job);
+    cluster_report_comms(record->tree, &job);
     const struct comm *comm = comm_resolve(&job, typed, err);
     if (comm)
         text_copy(query->object, sizeof query->object, comm->id);
@@ -89,74 +87,48 @@ int readings_plan(struct pvar_query *query, const struct record *record, const s
     return request->comm ? check_object(query, record, request->comm, err) : 0;
 }
 
-void readings_ask(struct poll *poll, const struct host *host, const struct pvar_query *query)
+void readings_ask(struct poll *poll, struct tree *tree, const struct pvar_query *query)
 {
-    *poll = (struct poll){*query, true};
-    poll->query.number = 0;
-    uint32_t number = host->members[0].page->pvar_query.number + 1;
-    FOR_EACH_MEMBER (member, host) {
-        member->page->pvar_query.number = 0;
-        atomic_thread_fence(memory_order_release);
-        member->page->pvar_query = poll->query;
-        member->page->pvar_query.number = number;
-        for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++)
-            member->page->lanes[i].now.attention = 1;
-    }
-    poll->query.number = number;
+    *poll = (struct poll){*query, true, {0}};
+    poll->query.number = tree->host->members[0].page->pvar_query.number + 1;
+    cluster_ask(tree,
+                (struct question){.kind = ASK_POLL,
+                                  .lifetime = query->expires - clock_ns(),
+                                  .query = poll->query},
+                NULL, NULL);
 }
 
-bool readings_are_in(struct poll *poll, const struct host *host)
+bool readings_are_in(struct poll *poll, struct tree *tree)
 {
-    bool waiting = false;
-    FOR_EACH_MEMBER (member, host)
-        waiting |= member->page->pvar_answer.number != poll->query.number &&
-                   same(member_state(member), "running");
-    poll->active = waiting && clock_ns() < poll->query.expires +
-                                               (poll->query.action == PVAR_READ ? 0 : ACTION_GRACE);
+    struct question question = {.kind = ASK_POLL_STATUS, .query = poll->query};
+    poll->status = cluster_ask(tree, question, NULL, NULL).head.poll;
+    poll->active =
+        poll->status.waiting &&
+        clock_ns() < poll->query.expires + (poll->query.action == PVAR_READ ? 0 : ACTION_GRACE);
     return !poll->active;
 }
 
-void readings_outcome(const struct poll *poll, const struct host *host, struct report *reply)
+void readings_outcome(const struct poll *poll, const struct tree *tree, struct report *reply)
 {
     struct change *change = REPORT_ADD(reply, changes);
-    int64_t silent = 0, refusing = 0, done = 0;
-    FOR_EACH_MEMBER (member, host) {
-        const struct pvar_answer *answer = &member->page->pvar_answer;
-        bool answered = answer->number == poll->query.number;
-        silent += !answered;
-        refusing += answered && answer->failed && !answer->done;
-        done += answered && answer->done;
-    }
+    int64_t silent = cluster_ranks(tree) - poll->status.answered;
+    int64_t refusing = poll->status.refusing, done = poll->status.done;
+    bool unheard = cluster_silent_hosts(tree);
     change->comm = *poll->query.object ? report_text(reply, poll->query.object) : NULL;
     change->ranks = done + silent + refusing;
     change->ranks_changed = done;
     change->outcome = done                  ? (silent || refusing ? "partial" : "applied")
+                      : unheard             ? "unknown"
                       : silent && !refusing ? "timed-out"
                                             : "refused";
     if (refusing)
         change->reason = report_printf(reply, "the library would not %s %s",
                                        verbs[poll->query.action], poll->query.name);
     else if (silent)
-        change->reason = "some ranks made no MPI call in time";
+        change->reason = unheard ? SILENT_HOSTS : "some ranks made no MPI call in time";
     else if (!done)
         change->reason =
             report_printf(reply, "the job has no object that %s can be bound to", poll->query.name);
-}
-
-static void read_answer(const struct member *member, struct report *report)
-{
-    const struct pvar_answer *answer = &member->page->pvar_answer;
-    struct report theirs = {0};
-    uint32_t number = answer->number;
-    if (number &&
-        unpack_shared(&theirs, answer->readings, answer->size, sizeof answer->readings) == 0 &&
-        number == answer->number) {
-        FOR_EACH (reading, theirs.readings) {
-            reading->rank = member->page->rank;
-            report_add_copy(report, TABLE_readings, reading);
-        }
-    }
-    report_free(&theirs);
 }
 
 static void add_to_spread(struct report *report, const struct reading *reading)
@@ -185,10 +157,8 @@ static void add_to_spread(struct report *report, const struct reading *reading)
     spread->rate += reading->rate;
 }
 
-void readings_report(const struct host *host, struct report *report)
+void readings_sum_up(struct report *report)
 {
-    FOR_EACH_MEMBER (member, host)
-        read_answer(member, report);
     FOR_EACH (reading, report->readings)
         add_to_spread(report, reading);
 }

@@ -1,5 +1,4 @@
-/* Performance variables: asks the ranks, and sums up what they answer. A rank answers as it
- * enters an MPI call, so one that is blocked or computing keeps its older readings. */
+/* Performance variables, at the head: checks a request, asks the hosts, and sums up. */
 #ifndef MPIT_DAEMON_READINGS_H
 #define MPIT_DAEMON_READINGS_H
 
@@ -9,19 +8,20 @@
 struct poll {
     struct pvar_query query;
     bool active;
+    struct poll_status status;
 };
 
 /* Whether a request is for this file: all but `report`, `undo` and a `set` of control variables. */
 bool readings_concern(const struct record *record, const struct report *asked);
 int readings_plan(struct pvar_query *query, const struct record *record, const struct report *asked,
                   struct mpit_error *err);
-void readings_ask(struct poll *poll, const struct host *host, const struct pvar_query *query);
+void readings_ask(struct poll *poll, struct tree *tree, const struct pvar_query *query);
 /* Ends the poll, and says so, once all ranks have answered or its time is up. */
-bool readings_are_in(struct poll *poll, const struct host *host);
+bool readings_are_in(struct poll *poll, struct tree *tree);
 /* Fills in how a query that did more than read came out. */
-void readings_outcome(const struct poll *poll, const struct host *host, struct report *reply);
+void readings_outcome(const struct poll *poll, const struct tree *tree, struct report *reply);
 
-/* Adds each rank's latest `readings`, and for each variable and object one `spreads` row. */
-void readings_report(const struct host *host, struct report *report);
+/* Adds one `spreads` row for each variable and object in its `readings`. */
+void readings_sum_up(struct report *report);
 
 #endif

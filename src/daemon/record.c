@@ -1,43 +1,38 @@
 #include "daemon/record.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
+#include <inttypes.h>
 
-#include "core/base.h"
 #include "core/effect.h"
 #include "core/pack.h"
 #include "core/ports.h"
-#include "core/variable.h"
-#include "daemon/counters.h"
+#include "daemon/catalog.h"
 #include "daemon/readings.h"
+#include "daemon/writes.h"
 
-enum { MOST_WRITES = 10000 };
-#define GROWING (PART_CHANGES | PART_WRITES | SERIES_PARTS)
+#define GROWING (PART_CHANGES | SERIES_PARTS)
+/* Those that have no rows from the ranks. */
+#define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
 
-static void read_catalog(const struct member *member, struct report *report)
+/* It is done again, from the start, until all hosts have taken part. */
+static void compare_values(struct record *record)
 {
-    struct page *page = member->page;
-    if (unpack_shared(report, page->catalog, page->catalog_size, sizeof page->catalog) < 0)
-        report_free(report);
-    madvise(page->catalog, sizeof page->catalog, MADV_DONTNEED);
-}
-
-static void note_differences(struct report *known, const struct member *member)
-{
-    struct report theirs = {0};
-    read_catalog(member, &theirs);
-    for (size_t i = 0; i < theirs.variables.count; i++) {
-        const struct variable *variable = &theirs.variables.rows[i];
-        bool same_place =
-            i < known->variables.count && same(known->variables.rows[i].name, variable->name);
-        const struct variable *first =
-            same_place ? &known->variables.rows[i] : variable_find(known, variable->name);
-        if (first && !same(first->value, variable->value))
-            report_add_copy(
-                known, TABLE_rank_values,
-                &(struct rank_value){member->page->rank, variable->name, variable->value});
+    struct report values = {0}, differences = {0};
+    struct buffer packed = {0};
+    FOR_EACH (variable, record->known.variables) {
+        struct variable *row = REPORT_ADD(&values, variables);
+        row->name = variable->name;
+        row->value = variable->value;
     }
-    report_free(&theirs);
+    pack_report(&packed, &values, PART_VARIABLES);
+    record->compared =
+        !cluster_ask(record->tree, (struct question){.kind = ASK_VALUES}, &packed, &differences)
+             .head.has_gaps;
+    record->known.rank_values.count = 0;
+    report_merge(&record->known, &differences, PART_VARIABLES);
+    record->unwritten |= PART_VARIABLES;
+    buffer_free(&packed);
+    report_free(&values);
+    report_free(&differences);
 }
 
 static void describe_job(struct record *record)
@@ -54,7 +49,9 @@ static void describe_job(struct record *record)
     job->library = job->library_text ? record->plugin.library : NULL;
     job->version = *record->plugin.version ? record->plugin.version : NULL;
     job->mpit_version = MPIT_VERSION;
-    job->ranks_seen = (int64_t)host->count;
+    job->slurm_job = getenv("SLURM_JOB_ID");
+    job->slurm_step = job->slurm_job ? getenv("SLURM_STEP_ID") : NULL;
+    job->ranks_seen = cluster_ranks(record->tree);
     job->started = host->started;
     if (host->roll->verdict == ROLL_PARTIAL || job->ranks_seen < job->ranks)
         report_note(known, "partial",
@@ -63,74 +60,73 @@ static void describe_job(struct record *record)
                     host->name);
 }
 
-void record_open(struct record *record, struct host *host)
+void record_open(struct record *record, struct tree *tree)
 {
-    *record = (struct record){.host = host, .unwritten = PART_VARIABLES | PART_NOTES};
-    read_catalog(&host->members[0], &record->known);
-    for (size_t i = 1; i < host->count; i++)
-        note_differences(&record->known, &host->members[i]);
+    struct host *host = tree->host;
+    *record = (struct record){.host = host, .tree = tree};
+    catalog_read(&host->members[0], &record->known);
     describe_job(record);
     effect_fill(&record->known, &record->plugin);
 
     struct report logged = {0};
-    if (*host->log && store_read(host->log, &logged, GROWING, NULL) == 0)
+    if (*host->log && store_read(host->log, &logged, GROWING | PART_WRITES, NULL) == 0) {
         report_merge(&record->known, &logged, GROWING);
+        writes_resume(host, &logged);
+    }
     report_free(&logged);
     series_start(&record->series, &record->known);
-}
-
-void record_writes(struct record *record)
-{
-    struct report *known = &record->known;
-    FOR_EACH_MEMBER (member, record->host) {
-        struct write_ring *ring = &member->page->writes;
-        uint64_t made = ring->made, next = made - LESSER(made - ring->logged, COUNT_OF(ring->each));
-        if (ring->logged == made)
-            continue;
-        bool missed = next != ring->logged;
-        for (; next != made && known->writes.count < MOST_WRITES; next++) {
-            const struct own_write *write = &ring->each[next % COUNT_OF(ring->each)];
-            const char *name = report_printf(known, "%.*s", NAME_ROOM - 1, write->name);
-            const char *value = report_printf(known, "%.*s", VALUE_ROOM - 1, write->value);
-            *REPORT_ADD(known, writes) = (struct write){write->time, member->page->rank,
-                                                        *name ? name : NULL, *name ? value : NULL};
-            record->unwritten |= PART_WRITES;
-        }
-        ring->logged = made;
-        if ((missed || next != made) && !record->missed_writes) {
-            record->missed_writes = true;
-            record->unwritten |= PART_NOTES;
-            report_note(known, "writes",
-                        "the program wrote variables too often for all to be logged");
-        }
-    }
+    compare_values(record);
 }
 
 bool record_sample(struct record *record)
 {
     struct report now = {0};
-    readings_report(record->host, &now);
+    cluster_report(record->tree, &now, PART_READINGS, false);
+    readings_sum_up(&now);
     bool thinned = series_add_pvars(&record->series, &now, clock_wall());
     report_free(&now);
     return thinned;
 }
 
-void record_report(struct record *record, struct report *report, unsigned parts)
+static void add_passing_notes(const struct record *record, struct report *report)
 {
-    host_check(record->host);
+    const struct host *host = record->host;
+    struct census census = tree_census(record->tree);
+    int64_t silent = cluster_silent_hosts(record->tree);
+    if (census.missed_writes || census.writes > MOST_WRITES)
+        report_note(report, "writes", "the program wrote variables too often for all to be logged");
+    if (*host->trouble.text)
+        report_note(report, "network", "%s", host->trouble.text);
+    if (silent)
+        report_note(report, "stale",
+                    "%" PRId64 " of %d hosts are not answering, so their ranks are stale; behind "
+                    "a firewall, set MPIT_INTERFACE and MPIT_PORTS",
+                    silent, host->wiring.nodes);
+    if (census.dropped)
+        report_note(report, "dropped",
+                    "%" PRId64 " connections or messages were dropped: they lacked the job's key, "
+                    "or were oversized or malformed",
+                    census.dropped);
+    if (*record->log_error.text)
+        report_note(report, "log", "the log is not being written: %s", record->log_error.text);
+}
+
+void record_report(struct record *record, struct report *report, unsigned parts, bool watched)
+{
+    if (parts & ~(unsigned)KNOWN_PARTS)
+        cluster_report(record->tree, report, parts & ~(unsigned)KNOWN_PARTS, watched);
+    readings_sum_up(report);
+    report->writes.count = LESSER(report->writes.count, MOST_WRITES);
     struct job *job = REPORT_ADD(report, jobs);
     if (record->known.jobs.count)
         *job = record->known.jobs.rows[0];
-    job->state = host_state(record->host);
+    job->state = cluster_state(record->tree);
     job->updated = clock_wall();
     if (!same(job->state, "running"))
         job->ended = job->updated;
     report_merge(report, &record->known, parts);
-    counters_report(record->host, report, parts);
-    if (parts & PART_READINGS)
-        readings_report(record->host, report);
-    if (parts & PART_NOTES && *record->log_error.text)
-        report_note(report, "log", "the log is not being written: %s", record->log_error.text);
+    if (parts & PART_NOTES)
+        add_passing_notes(record, report);
 }
 
 static bool open_log(struct record *record)
@@ -149,16 +145,23 @@ int record_flush(struct record *record)
     if (!open_log(record))
         return -1;
     struct report now = {0};
-    record_writes(record);
-    unsigned parts =
-        record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS;
-    record_report(record, &now, parts);
+    if (!record->compared && !cluster_silent_hosts(record->tree))
+        compare_values(record);
+    writes_take(record->host);
+    int64_t writes = tree_census(record->tree).writes;
+    unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS |
+                     PART_NOTES | FABRIC_PARTS;
+    if (writes != record->writes_logged || cluster_is_over(record->tree))
+        parts |= PART_WRITES;
+    record_report(record, &now, parts, false);
     if (!now.failed)
         series_add_calls(&record->series, &now, now.jobs.rows->updated);
     int status = now.failed ? FAIL(&record->log_error, "out of memory")
                             : store_replace(record->store, &now, parts, &record->log_error);
-    if (status == 0)
+    if (status == 0) {
         record->unwritten = 0;
+        record->writes_logged = writes;
+    }
     report_free(&now);
     return status;
 }
@@ -183,7 +186,7 @@ int record_change(struct record *record, const struct report *change, bool keep)
         report_merge(&record->known, change, PART_CHANGES);
     }
     struct report now = {0};
-    counters_report(record->host, &now, PART_COUNTERS);
+    cluster_report(record->tree, &now, PART_COUNTERS, false);
     series_add_change(&record->series, change, keep, &now, clock_wall());
     report_free(&now);
     if ((!(record->unwritten & (PART_VARIABLES | PART_CHANGES)) || record_flush(record) == 0) &&

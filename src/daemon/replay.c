@@ -3,7 +3,6 @@
 #include "core/base.h"
 #include "core/history.h"
 #include "core/script.h"
-#include "daemon/counters.h"
 
 #define TIMEOUT 30.0
 
@@ -15,19 +14,6 @@ void replay_open(struct report *script, struct record *record)
     }
     FOR_EACH (note, script->notes)
         report_add_copy(&record->known, TABLE_notes, note);
-    record->unwritten |= PART_NOTES;
-}
-
-/* The call that all members have stopped before, or 0. */
-static uint64_t common_stop(const struct circle *circle)
-{
-    uint64_t call = seat_slot(circle->seats)->stopped_before;
-    for (size_t i = 0; i < circle->count; i++) {
-        const struct slot *slot = seat_slot(&circle->seats[i]);
-        if (slot->stopped_before != call || slot->released == call)
-            return 0;
-    }
-    return (int64_t)circle->count == circle->size ? call : 0;
 }
 
 static const struct landing *landing_of(const struct report *report, int64_t change)
@@ -48,7 +34,7 @@ static bool undoes_the_same(const struct report *script, const struct record *re
     if (!then)
         return false;
     struct report job = {0};
-    counters_report_comms(record->host, &job);
+    cluster_report_comms(record->tree, &job);
     report_merge(&job, &record->known, PART_CHANGES);
     const struct change *last = history_last_standing(&job);
     const struct landing *now = last ? landing_of(&job, last->id) : NULL;
@@ -57,13 +43,13 @@ static bool undoes_the_same(const struct report *script, const struct record *re
     return same_one;
 }
 
-const struct circle *replay_due(const struct report *script, const struct record *record,
-                                const struct survey *survey, struct report *request)
+static uint64_t find_due(const struct report *script, const struct record *record,
+                         const struct standings *standings, struct report *request)
 {
-    FOR_EACH (circle, *survey) {
-        int64_t call = (int64_t)common_stop(circle);
+    FOR_EACH (comm, *standings) {
+        int64_t call = comm->count == comm->size ? (int64_t)comm->stop : 0;
         const struct landing *stop =
-            call ? script_stop_from(script, comm_id_text(circle->id).s, call) : NULL;
+            call ? script_stop_from(script, comm_id_text(comm->id).s, call) : NULL;
         const struct change *change =
             stop && stop->call == call ? history_change(script, stop->change) : NULL;
         if (!change)
@@ -77,15 +63,22 @@ const struct circle *replay_due(const struct report *script, const struct record
             if (setting->change == change->id)
                 report_add_copy(request, TABLE_settings, setting);
         }
-        return request->failed ? NULL : circle;
+        return request->failed ? 0 : comm->id;
     }
-    return NULL;
+    return 0;
 }
 
-void replay_release(const struct circle *circle)
+uint64_t replay_due(const struct report *script, const struct record *record,
+                    struct report *request)
 {
-    for (size_t i = 0; i < circle->count; i++) {
-        struct slot *slot = seat_slot(&circle->seats[i]);
-        slot->released = slot->stopped_before;
-    }
+    struct standings standings = cluster_standings(record->tree);
+    uint64_t comm = find_due(script, record, &standings, request);
+    free(standings.rows);
+    return comm;
+}
+
+void replay_release(struct tree *tree, uint64_t comm)
+{
+    cluster_ask(tree, (struct question){.kind = ASK_RELEASE, .attempt.terms.comm = comm}, NULL,
+                NULL);
 }

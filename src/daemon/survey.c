@@ -12,14 +12,32 @@ static int by_id_then_rank(const void *a, const void *b)
     return (first->member > second->member) - (first->member < second->member);
 }
 
+void standing_add(struct standing *sum, const struct standing *more)
+{
+    sum->count += more->count;
+    sum->switchable &= more->switchable;
+    sum->job_change = LESSER(sum->job_change, more->job_change);
+    sum->furthest = GREATER(sum->furthest, more->furthest);
+    sum->stop = sum->stop == more->stop ? sum->stop : 0;
+}
+
 static void seat_in(struct circle *circle, const struct seat *seat)
 {
     const struct slot *slot = seat_slot(seat);
-    if (!circle->count)
-        *circle = (struct circle){seat->id, seat, 0, slot->size, true, slot->job_change};
-    circle->count++;
-    circle->switchable &= slot->switchable && !slot->freed;
-    circle->job_change = LESSER(circle->job_change, slot->job_change);
+    uint64_t stop = slot->stopped_before;
+    struct standing own = {
+        .id = seat->id,
+        .count = 1,
+        .size = (uint32_t)slot->size,
+        .switchable = slot->switchable && !slot->freed,
+        .job_change = slot->job_change,
+        .furthest = slot_collectives(slot),
+        .stop = slot->released == stop ? 0 : stop,
+    };
+    if (circle->seats)
+        standing_add(&circle->standing, &own);
+    else
+        *circle = (struct circle){own, seat};
 }
 
 struct survey survey_take(const struct host *host)
@@ -51,11 +69,31 @@ void survey_free(struct survey *survey)
     *survey = (struct survey){0};
 }
 
-const struct circle *survey_find(const struct survey *survey, uint64_t id)
+void survey_standings(const struct host *host, struct buffer *standings)
 {
-    FOR_EACH (circle, *survey) {
-        if (circle->id == id)
-            return circle;
+    struct survey survey = survey_take(host);
+    FOR_EACH (circle, survey)
+        buffer_add(standings, &circle->standing, sizeof circle->standing);
+    survey_free(&survey);
+}
+
+void survey_release(const struct host *host, uint64_t id)
+{
+    FOR_EACH_MEMBER (member, host) {
+        for (uint32_t i = SLOT_WORLD, end = member_slots(member); i < end; i++) {
+            struct slot *slot = &member->page->slots[i];
+            uint64_t stop = slot->stopped_before;
+            if (stop && (!id || slot->id == id))
+                slot->released = stop;
+        }
+    }
+}
+
+const struct standing *standings_find(const struct standings *standings, uint64_t id)
+{
+    FOR_EACH (standing, *standings) {
+        if (standing->id == id)
+            return standing;
     }
     return NULL;
 }

@@ -7,19 +7,15 @@
 #include "core/variable.h"
 #include "daemon/campaign.h"
 #include "daemon/clients.h"
-#include "daemon/counters.h"
+#include "daemon/door.h"
 #include "daemon/readings.h"
 #include "daemon/replay.h"
-#include "daemon/sample.h"
 
-#define CHECK_INTERVAL (50 * NS_PER_MS)
 #define FLUSH_INTERVAL (30 * NS_PER_S)
-#define POLL_INTERVAL NS_PER_S /* of performance variables, at first */
-#define WATCH_LINGER (3 * NS_PER_S)
+#define POLL_INTERVAL NS_PER_S          /* of performance variables, at first */
+#define SILENT_GRACE (3 * NS_PER_S / 2) /* at the end, for hosts that are not answering */
 #define CAMPAIGN_INTERVAL NS_PER_MS
-#define CONFIRM_PATIENCE                                                                           \
-    (2 * NS_PER_S) /* after its timeout, for ranks that agreed to say "done"                       \
-                    */
+#define CONFIRM_PATIENCE (2 * NS_PER_S) /* past its timeout, for ranks that agreed to confirm */
 #define LONGEST_TIMEOUT 86400.0
 
 struct waiter {
@@ -28,7 +24,8 @@ struct waiter {
 };
 
 struct worker {
-    struct host *host;
+    struct tree tree;
+    struct door door;
     struct record record;
     struct clients clients;
     struct campaign campaign;
@@ -37,7 +34,7 @@ struct worker {
     struct poll poll;
     struct waiter reader; /* for the poll; nobody, if it is for the log */
     int64_t next_poll, poll_interval;
-    int64_t watched_until;
+    int64_t next_flush;
 };
 
 /* NULL once it has hung up. */
@@ -51,12 +48,9 @@ static struct client *still_waiting(struct waiter waiter)
 static void answer_report(struct worker *worker, struct client *client)
 {
     struct report reply = {0};
-    worker->watched_until = clock_ns() + WATCH_LINGER;
-    sample_ranks(worker->host, clock_ns(), 0);
-    record_writes(&worker->record);
     record_report(&worker->record, &reply,
-                  (unsigned)client->request.requests.rows[0].parts & PART_ALL);
-    client_reply(client, &reply);
+                  (unsigned)client->request.requests.rows[0].parts & PART_ALL, true);
+    client_reply(&worker->clients, client, &reply);
     report_free(&reply);
 }
 
@@ -64,15 +58,15 @@ static void answer_report(struct worker *worker, struct client *client)
 static void answer_change(struct worker *worker, struct client *client, const struct report *change)
 {
     struct report reply = {0};
-    record_report(&worker->record, &reply, PART_JOB);
+    record_report(&worker->record, &reply, PART_JOB, false);
     report_merge(&reply, change, PART_CHANGES);
-    counters_report_comms(worker->host, &reply);
+    cluster_report_comms(&worker->tree, &reply);
     FOR_EACH (setting, change->settings) {
         const struct variable *variable = variable_find(&worker->record.known, setting->name);
         if (variable)
             report_add_copy(&reply, TABLE_variables, variable);
     }
-    client_reply(client, &reply);
+    client_reply(&worker->clients, client, &reply);
     report_free(&reply);
 }
 
@@ -154,19 +148,17 @@ static void run_replay(struct worker *worker)
 {
     if (!worker->script.landings.count || worker->campaign.active)
         return;
-    struct survey survey = survey_take(worker->host);
     struct report asked = {0};
-    const struct circle *circle = replay_due(&worker->script, &worker->record, &survey, &asked);
-    if (circle) {
+    uint64_t comm = replay_due(&worker->script, &worker->record, &asked);
+    if (comm) {
         struct plan plan;
         begin_change(worker, &plan, &asked,
                      clock_ns() + (int64_t)(asked.requests.rows[0].timeout * 1e9));
         run_campaign(worker);
-        replay_release(circle);
+        replay_release(&worker->tree, comm);
         report_free(&plan.change);
     }
     report_free(&asked);
-    survey_free(&survey);
 }
 
 static void begin_poll(struct worker *worker, struct client *client)
@@ -178,7 +170,7 @@ static void begin_poll(struct worker *worker, struct client *client)
     } else if (client->request.requests.rows[0].dry_run) {
         answer_plainly(worker, client, "unknown", NULL);
     } else {
-        readings_ask(&worker->poll, worker->host, &query);
+        readings_ask(&worker->poll, &worker->tree, &query);
         worker->reader = (struct waiter){client, client->since};
     }
 }
@@ -186,12 +178,12 @@ static void begin_poll(struct worker *worker, struct client *client)
 static void run_poll(struct worker *worker, int64_t now)
 {
     if (!worker->poll.active && worker->poll_interval && now >= worker->next_poll) {
-        readings_ask(&worker->poll, worker->host,
+        readings_ask(&worker->poll, &worker->tree,
                      &(struct pvar_query){.expires = now + POLL_INTERVAL / 4});
         worker->reader.client = NULL;
         worker->next_poll = now + worker->poll_interval;
     }
-    if (!worker->poll.active || !readings_are_in(&worker->poll, worker->host))
+    if (!worker->poll.active || !readings_are_in(&worker->poll, &worker->tree))
         return;
     struct client *reader = still_waiting(worker->reader);
     if (!worker->reader.client && record_sample(&worker->record))
@@ -200,7 +192,7 @@ static void run_poll(struct worker *worker, int64_t now)
         answer_report(worker, reader);
     } else if (reader) {
         struct report outcome = {0};
-        readings_outcome(&worker->poll, worker->host, &outcome);
+        readings_outcome(&worker->poll, &worker->tree, &outcome);
         answer_change(worker, reader, &outcome);
         report_free(&outcome);
     }
@@ -230,29 +222,32 @@ static void take_requests(struct worker *worker)
         take_change(worker, next);
 }
 
+static void run_flush(struct worker *worker, int64_t now)
+{
+    static bool noticed, aborted;
+    bool aborting = !aborted && same(cluster_state(&worker->tree), "aborted");
+    if (now < worker->next_flush && !aborting && noticed == host_has_notice())
+        return;
+    noticed = host_has_notice();
+    aborted |= aborting;
+    record_flush(&worker->record);
+    worker->next_flush = now + FLUSH_INTERVAL;
+    if (aborting)
+        cluster_ask(&worker->tree, (struct question){.kind = ASK_ABORT_LOGGED}, NULL, NULL);
+}
+
 static void serve_until_over(struct worker *worker)
 {
-    struct host *host = worker->host;
-    int64_t sampled = clock_ns(), next_sample = sampled, next_check = 0, next_flush = 0;
-    bool aborted = false;
-    for (int64_t now = sampled; !host_is_over(host); now = clock_ns()) {
-        host->roll->heartbeat = now;
-        if (now >= next_sample) {
-            sample_ranks(host, now, now - sampled);
-            sampled = now;
-            next_sample = now + sample_interval(host, now < worker->watched_until);
-        }
-        if (now >= next_check) {
-            host_check(host);
-            record_writes(&worker->record);
-            next_check = now + CHECK_INTERVAL;
-            if (!aborted && (aborted = same(host_state(host), "aborted")))
-                next_flush = now;
-        }
-        if (now >= next_flush) {
-            record_flush(&worker->record);
-            next_flush = now + FLUSH_INTERVAL;
-        }
+    struct tree *tree = &worker->tree;
+    for (int64_t now = clock_ns(), busy = now; !host_must_stop(); now = clock_ns()) {
+        busy = host_is_over(tree->host) ? busy : now;
+        if (cluster_is_over(tree) &&
+            (!tree->count || !cluster_silent_hosts(tree) || now - busy > SILENT_GRACE))
+            return;
+        int64_t next_sample = host_tick(tree->host);
+        run_flush(worker, now);
+        cluster_tend(tree);
+        door_tend(&worker->door);
         take_requests(worker);
         run_campaign(worker);
         run_poll(worker, now);
@@ -266,22 +261,25 @@ static void serve_until_over(struct worker *worker)
 void worker_run(struct host *host)
 {
     static struct worker worker;
-    worker.host = host;
-    worker.clients.listener = host->control;
-    record_open(&worker.record, host);
+    tree_init(&worker.tree, host);
+    clients_init(&worker.clients, &worker.tree);
+    door_open(&worker.door, &worker.tree);
+    record_open(&worker.record, &worker.tree);
     replay_open(&worker.script, &worker.record);
     campaign_init(&worker.campaign, &worker.record);
     worker.poll_interval = pvars_wanted() && worker.record.known.pvars.count ? POLL_INTERVAL : 0;
     serve_until_over(&worker);
 
     run_campaign(&worker);
-    sample_ranks(host, clock_ns(), 0);
     if (worker.poll_interval)
         record_sample(&worker.record);
     record_flush(&worker.record);
+    door_close(&worker.door);
     shutdown(host->control, SHUT_RDWR); /* the supervisor holds it too */
     host->roll->logged = true;
-    report_free(&worker.campaign.change);
+    cluster_ask(&worker.tree, (struct question){.kind = ASK_END}, NULL, NULL);
+    tree_close(&worker.tree);
+    campaign_free(&worker.campaign);
     report_free(&worker.script);
     record_close(&worker.record);
 }

@@ -1,5 +1,5 @@
-/* The part of the daemon that does the work, and may be replaced: it samples the ranks, answers
- * commands, drives changes and writes the log. */
+/* The head's worker, which may be replaced: it samples its ranks, answers commands,
+ * drives changes and writes the log. */
 #ifndef MPIT_DAEMON_WORKER_H
 #define MPIT_DAEMON_WORKER_H
 

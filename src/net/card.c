@@ -38,8 +38,10 @@ static size_t list_addresses(struct card *card, const char *pattern)
     for (int pass = 0; pass < (count ? 2 : 3); pass++) {
         for (const struct ifaddrs *each = all; each && count < most; each = each->ifa_next) {
             char text[INET6_ADDRSTRLEN];
-            if (address_text(each, text) && (!pattern || fnmatch(pattern, each->ifa_name, 0) == 0) &&
-                pass == (each->ifa_flags & IFF_LOOPBACK ? 2 : each->ifa_addr->sa_family == AF_INET6))
+            if (address_text(each, text) &&
+                (!pattern || fnmatch(pattern, each->ifa_name, 0) == 0) &&
+                pass ==
+                    (each->ifa_flags & IFF_LOOPBACK ? 2 : each->ifa_addr->sa_family == AF_INET6))
                 text_copy(card->addresses[count++], INET6_ADDRSTRLEN, text);
         }
     }

@@ -30,8 +30,9 @@ static bool is_private(int fd, struct stat *file)
 static int open_file(const char *id, int flags)
 {
     char path[PATH_MAX];
-    return path_of(path, id, "", NULL) < 0 ? -1
-                                           : open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    return path_of(path, id, "", NULL) < 0
+               ? -1
+               : open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 }
 
 /* The file is lines of a word and a value. Unknown words are for other versions. */

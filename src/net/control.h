@@ -1,5 +1,8 @@
 /* A job's control socket. A command sends one report with a `request` row and gets one back;
- * each is its length in 4 bytes, then its packed rows. Hanging up withdraws the request. */
+ * each is its length in 4 bytes, then its packed rows. Hanging up withdraws the request.
+ *
+ * From another host the rows are a letter of the overlay. An empty letter, which is echoed, says
+ * that the command is still there: it sends one first, and more as long as it waits. */
 #ifndef MPIT_NET_CONTROL_H
 #define MPIT_NET_CONTROL_H
 
@@ -7,6 +10,9 @@
 #include "core/report.h"
 
 enum { REQUEST_LIMIT = 256 << 10, REPLY_LIMIT = 1 << 30 };
+
+#define STILL_THERE_INTERVAL (NS_PER_S / 4)
+#define STILL_THERE_LIFETIME (3 * NS_PER_S)
 
 /* The socket's name, for local.h. It includes $MPIT_HOME, so a command sees the same jobs running
  * that it will later find logs of. With an empty id it is the prefix of all of them. */

@@ -13,7 +13,7 @@ enum { ROLL_RANKS = 4096 }; /* on one host of several */
 
 /* A host's place in the tree. Its lowest rank fills in all but `own`, which the daemon does. */
 struct wiring {
-    int32_t node, nodes; /* both 0 in a job on one host */
+    int32_t node, nodes, ranks; /* all 0 in a job on one host */
     struct card own, parent, children[FAN_OUT];
 };
 

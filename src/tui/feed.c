@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "client/pvars.h"
+#include "client/job.h"
 #include "core/base.h"
 
 #define JOBS_INTERVAL 0.25

@@ -10,14 +10,13 @@
 static void read_as_daemon(struct host *host)
 {
     struct report report = {0};
-    struct attempt attempt;
+    struct attempt attempt = {0, host->members[0].page->tickets[0].terms};
     sample_ranks(host, NS_PER_S, NS_PER_MS);
     counters_report(host, &report, PART_ALL);
     report_free(&report);
-    if (attempt_recall(host, 0, &attempt)) {
-        attempt_cancel(host, &attempt);
-        attempt_status(host, &attempt);
-    }
+    attempt_cancel(host, &attempt);
+    attempt_status(host, &attempt);
+    attempt_open(host, &attempt);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -9,12 +9,12 @@
 #include "mpit/backend/birth.h"
 #include "mpit/backend/board.h"
 #include "mpit/backend/channel.h"
-#include "mpit/backend/wire.h"
 #include "mpit/backend/launch.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/session.h"
 #include "mpit/backend/variables.h"
+#include "mpit/backend/wire.h"
 
 struct self self;
 any_function real[CALL_COUNT];

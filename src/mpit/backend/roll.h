@@ -11,13 +11,14 @@ int roll_announce(struct mpit_error *err);
  * an answer get the same one. ROLL_UNDECIDED, with err, means that this rank has no daemon. */
 enum roll_verdict roll_call(struct mpit_error *err);
 /* For the wire-up, after a complete roll: whether it has all the job's ranks; whether this is its
- * lowest; having the daemon fill in wiring->own for its place in the tree; and giving it the rest. */
+ * lowest; having the daemon fill in wiring->own for its place in the tree; and giving it the rest.
+ */
 bool roll_is_whole_job(void);
 bool roll_is_lowest(void);
 int roll_ask_for_card(struct wiring *wiring, struct mpit_error *err);
 void roll_set_wiring(const struct wiring *wiring);
-/* In place of the roll call after MPI_Session_init, which may not wait for other ranks. It makes the
- * verdict ROLL_SESSIONS, unless that is ROLL_PARTIAL already. */
+/* In place of the roll call after MPI_Session_init, which may not wait for other ranks. It makes
+ * the verdict ROLL_SESSIONS, unless that is ROLL_PARTIAL already. */
 int roll_sign_for_sessions(struct mpit_error *err);
 /* The daemon takes in ranks only while one has yet to hang up. These are for holding it open:
  * whether all have announced, and a short wait until they have. */

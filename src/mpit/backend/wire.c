@@ -24,7 +24,7 @@ static struct card receive_card(int node, MPI_Comm hosts)
 /* A daemon that nobody above can reach hands down no card, so only the topmost failure is told. */
 static void trade_cards(MPI_Comm hosts)
 {
-    struct wiring wiring = {0};
+    struct wiring wiring = {.ranks = self.size};
     struct mpit_error err;
     PMPI_Comm_rank(hosts, &wiring.node);
     PMPI_Comm_size(hosts, &wiring.nodes);

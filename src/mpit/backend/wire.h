@@ -1,4 +1,5 @@
-/* The wire-up: over MPI, each host's daemon learns its place in the tree and its neighbours' cards. */
+/* The wire-up: over MPI, each host's daemon learns its place in the tree and its neighbours' cards.
+ */
 #ifndef MPIT_BACKEND_WIRE_H
 #define MPIT_BACKEND_WIRE_H
 

@@ -204,7 +204,8 @@ static bool from_guest(struct overlay *overlay, zmq_msg_t *frame, struct letter 
     enum { MOST_AT_ONCE = 256 }; /* so that a flood cannot hold the daemon here */
     for (int i = 0; i < MOST_AT_ONCE && check_key(overlay); i++)
         ;
-    for (int i = 0; i < MOST_AT_ONCE && zmq_msg_recv(frame, overlay->events, ZMQ_DONTWAIT) >= 0; i++)
+    for (int i = 0; i < MOST_AT_ONCE && zmq_msg_recv(frame, overlay->events, ZMQ_DONTWAIT) >= 0;
+         i++)
         overlay->dropped += !zmq_msg_more(frame);
 
     struct line *line = &letter->line;

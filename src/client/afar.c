@@ -1,0 +1,101 @@
+#include "client/afar.h"
+
+#include <unistd.h>
+
+#include "core/base.h"
+#include "core/pack.h"
+#include "net/contact.h"
+#include "net/control.h"
+
+#define REACH_PATIENCE (5 * NS_PER_S)
+
+/* A head on this very host would have answered on its local socket. */
+static bool find(const char *id, struct contact *contact)
+{
+    char here[256] = "";
+    gethostname(here, sizeof here - 1);
+    return contact_read(id, contact) && !same(contact->host, here);
+}
+
+bool afar_is_there(const char *id)
+{
+    struct contact contact;
+    return find(id, &contact);
+}
+
+static int have_it_listen(const char *id, struct contact *contact, struct mpit_error *err)
+{
+    if (!contact->card.port)
+        contact_knock(id);
+    for (int64_t start = clock_ns(); !contact->card.port; sleep_ns(20 * NS_PER_MS)) {
+        if (!find(id, contact))
+            return -1;
+        if (*contact->trouble && !contact->knocked)
+            return FAIL(err, "%s; run this command there", contact->trouble);
+        if (clock_ns() - start > REACH_PATIENCE)
+            return FAIL(err, "the mpitd of job %s on %s does not answer", id, contact->host);
+    }
+    return 0;
+}
+
+struct talk {
+    const struct overlay_ops *ops;
+    struct overlay *overlay;
+};
+
+/* Says that we are still there until a letter comes: any, or with `reply`, one that is not empty.
+ */
+static bool await(const struct talk *talk, struct report *reply, int64_t deadline)
+{
+    for (int64_t now = clock_ns(), next_word = now; now < deadline; now = clock_ns()) {
+        if (now >= next_word) {
+            talk->ops->send(talk->overlay, NULL, "", 0);
+            next_word = now + STILL_THERE_INTERVAL;
+        }
+        for (struct letter letter; talk->ops->receive(talk->overlay, &letter);) {
+            if (reply && !letter.bytes.size)
+                continue;
+            bool good =
+                !reply || unpack_report(reply, letter.bytes.data, letter.bytes.size, NULL) == 0;
+            buffer_free(&letter.bytes);
+            return good;
+        }
+        struct pollfd room[OVERLAY_DESCRIPTORS];
+        overlay_wait(talk->overlay, room, 0, LESSER(next_word, deadline));
+    }
+    return false;
+}
+
+enum asked afar_ask(const char *id, const struct report *question, struct report *reply,
+                    int64_t patience, struct mpit_error *err)
+{
+    struct contact contact;
+    struct mpit_error why = {"ZeroMQ would not start"};
+    if (!find(id, &contact))
+        return ASK_NOT_DELIVERED;
+    struct talk talk = {overlay_load(&why), NULL};
+    if (talk.ops && have_it_listen(id, &contact, err) < 0)
+        return ASK_NOT_DELIVERED;
+    if (!talk.ops || !(talk.overlay = talk.ops->open(&contact.keys))) {
+        error_set(err, "job %s runs on %s, which cannot be reached from here: %s", id, contact.host,
+                  why.text);
+        return ASK_NOT_DELIVERED;
+    }
+    struct buffer packed = {0};
+    enum asked asked = ASK_NOT_DELIVERED;
+    pack_report(&packed, question, PART_ALL | PART_NONE);
+    card_drop_own_addresses(&contact.card);
+    talk.ops->dial(talk.overlay, &contact.card);
+    if (!packed.failed && await(&talk, NULL, clock_ns() + REACH_PATIENCE)) {
+        talk.ops->send(talk.overlay, NULL, packed.data, packed.size);
+        asked = await(&talk, reply, clock_ns() + patience) ? ASK_ANSWERED : ASK_UNANSWERED;
+    } else {
+        error_set(err,
+                  "the mpitd of job %s does not answer on port %u of %s; behind a firewall, start "
+                  "jobs with MPIT_INTERFACE and MPIT_PORTS",
+                  id, contact.card.port, contact.host);
+    }
+    talk.ops->close(talk.overlay);
+    buffer_free(&packed);
+    return asked;
+}

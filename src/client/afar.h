@@ -1,0 +1,12 @@
+/* Reaching a job's head on another host, through its contact file. */
+#ifndef MPIT_CLIENT_AFAR_H
+#define MPIT_CLIENT_AFAR_H
+
+#include "client/ask.h"
+
+bool afar_is_there(const char *id);
+/* `patience` is in nanoseconds, once the head is reached. Leaves err alone if there is no head. */
+enum asked afar_ask(const char *id, const struct report *question, struct report *reply,
+                    int64_t patience, struct mpit_error *err);
+
+#endif

@@ -1,0 +1,96 @@
+#include "daemon/answer.h"
+
+#include "core/base.h"
+#include "core/pack.h"
+#include "daemon/catalog.h"
+#include "daemon/counters.h"
+#include "daemon/sample.h"
+#include "daemon/writes.h"
+
+#define WATCH_LINGER (3 * NS_PER_S)
+
+static bool is_detailed(const struct host *host)
+{
+    return host->members[0].page->rank < DETAILED_RANKS;
+}
+
+static void add_rows(struct host *host, unsigned parts, struct report *rows)
+{
+    if (!is_detailed(host))
+        parts &= ~(unsigned)(PART_RANK_CALLS | PART_READINGS);
+    host_check(host);
+    sample_ranks(host, clock_ns(), 0);
+    writes_take(host);
+    counters_report(host, rows, parts);
+    report_merge(rows, &host->writes, parts);
+    if (parts & PART_READINGS)
+        polls_report(host, rows);
+}
+
+static void add_differences(const struct host *host, const struct buffer *packed,
+                            struct report *rows)
+{
+    struct report first = {0};
+    if (unpack_report(&first, packed->data, packed->size, NULL) == 0) {
+        for (size_t i = 0; i < (is_detailed(host) ? host->count : 1); i++)
+            catalog_compare(&host->members[i], &first, rows);
+    }
+    report_free(&first);
+}
+
+void answer_here(struct host *host, const struct question *question, const struct buffer *enclosed,
+                 struct answer *answer)
+{
+    int64_t now = clock_ns();
+    if (question->watched)
+        host->watched_until = now + WATCH_LINGER;
+    switch (question->kind) {
+    case ASK_ROWS:
+        add_rows(host, question->parts, answer->rows);
+        break;
+    case ASK_COMMS:
+        counters_report_comms(host, answer->rows);
+        break;
+    case ASK_VALUES:
+        add_differences(host, enclosed, answer->rows);
+        break;
+    case ASK_STANDINGS:
+        survey_standings(host, &answer->standings);
+        break;
+    case ASK_OPEN:
+        attempt_deliver_order(host, &question->attempt, enclosed, now + question->lifetime);
+        attempt_open(host, &question->attempt);
+        break;
+    case ASK_CANCEL:
+        attempt_cancel(host, &question->attempt);
+        break;
+    case ASK_RELEASE:
+        survey_release(host, question->attempt.terms.comm);
+        break;
+    case ASK_POLL:
+        polls_ask(host, &question->query, now + question->lifetime);
+        break;
+    case ASK_ABORT_LOGGED:
+        host->roll->abort_logged = true;
+        break;
+    default:
+        break;
+    }
+    if (question->kind >= ASK_OPEN && question->kind <= ASK_CANCEL)
+        answer->head.attempt = attempt_status(host, &question->attempt);
+    if (question->kind == ASK_POLL_STATUS)
+        answer->head.poll = polls_status(host, question->query.number);
+}
+
+struct census census_here(const struct host *host)
+{
+    struct census census = {.hosts = 1,
+                            .writes = (int64_t)host->writes.writes.count,
+                            .missed_writes = host->missed_writes};
+    FOR_EACH_MEMBER (member, host) {
+        enum fate fate = member_fate(member);
+        census.running += fate == FATE_RUNNING;
+        census.died += fate == FATE_DIED;
+    }
+    return census;
+}

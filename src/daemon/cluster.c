@@ -1,0 +1,82 @@
+#include "daemon/cluster.h"
+
+#define PATIENCE (2 * NS_PER_S)
+#define PATIENCE_PER_RANK (NS_PER_S / 20000) /* for rows */
+
+int64_t cluster_ranks(const struct tree *tree)
+{
+    const struct host *host = tree->host;
+    return host->wiring.nodes ? host->wiring.ranks : (int64_t)host->count;
+}
+
+struct answer cluster_ask(struct tree *tree, struct question question,
+                          const struct buffer *enclosed, struct report *rows)
+{
+    struct answer answer = {.rows = rows};
+    int64_t now = clock_ns();
+    question.serial = GREATER(now, tree->serial + 1);
+    question.patience = PATIENCE + (rows ? cluster_ranks(tree) * PATIENCE_PER_RANK : 0);
+    tree_ask(tree, &question, enclosed ? enclosed : &(struct buffer){0}, &answer);
+    answer.head.has_gaps |= answer.head.census.hosts < tree->host->wiring.nodes;
+    return answer;
+}
+
+void cluster_tend(struct tree *tree)
+{
+    if (tree->count && clock_ns() - tree->serial > CENSUS_INTERVAL)
+        cluster_ask(tree, (struct question){.kind = ASK_CENSUS}, NULL, NULL);
+}
+
+/* Those that were never heard of. The rows are in order, and stay so. */
+static void add_missing_ranks(struct report *report, int64_t size)
+{
+    size_t known = report->ranks.count;
+    for (int64_t rank = (int64_t)known; rank < size; rank++)
+        REPORT_ADD(report, ranks)->state = "stale";
+    if (report->failed || known >= (size_t)size)
+        return;
+    struct rank *rows = report->ranks.rows, missing = rows[known];
+    for (int64_t rank = size - 1; rank >= 0; rank--) {
+        missing.rank = rank;
+        rows[rank] = known && rows[known - 1].rank >= rank ? rows[--known] : missing;
+    }
+}
+
+void cluster_report(struct tree *tree, struct report *report, unsigned parts, bool watched)
+{
+    cluster_ask(tree, (struct question){.kind = ASK_ROWS, .parts = parts, .watched = watched}, NULL,
+                report);
+    if (parts & PART_COUNTERS)
+        add_missing_ranks(report, cluster_ranks(tree));
+}
+
+void cluster_report_comms(struct tree *tree, struct report *report)
+{
+    cluster_ask(tree, (struct question){.kind = ASK_COMMS}, NULL, report);
+}
+
+struct standings cluster_standings(struct tree *tree)
+{
+    struct answer answer = cluster_ask(tree, (struct question){.kind = ASK_STANDINGS}, NULL, NULL);
+    struct buffer *rows = &answer.standings;
+    bool whole = !answer.head.has_gaps && !rows->failed;
+    return (struct standings){(struct standing *)rows->data,
+                              whole ? rows->size / sizeof(struct standing) : 0};
+}
+
+int64_t cluster_silent_hosts(const struct tree *tree)
+{
+    int64_t silent = tree->host->wiring.nodes - tree_census(tree).hosts;
+    return GREATER(silent, 0);
+}
+
+bool cluster_is_over(const struct tree *tree)
+{
+    return host_is_over(tree->host) && !tree_census(tree).running;
+}
+
+const char *cluster_state(const struct tree *tree)
+{
+    struct census census = tree_census(tree);
+    return census.died ? "aborted" : census.running ? "running" : "finished";
+}

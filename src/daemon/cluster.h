@@ -1,0 +1,31 @@
+/* The whole job, as the head sees it through the tree. */
+#ifndef MPIT_DAEMON_CLUSTER_H
+#define MPIT_DAEMON_CLUSTER_H
+
+#include "core/base.h"
+#include "daemon/tree.h"
+
+#define CENSUS_INTERVAL NS_PER_S /* the longest that the head goes without a question */
+#define SILENT_HOSTS "some of the job's hosts are not answering"
+
+/* Numbers and times the question. Both pointers may be NULL, and the caller frees the standings. */
+struct answer cluster_ask(struct tree *tree, struct question question,
+                          const struct buffer *enclosed, struct report *rows);
+/* Call often: it keeps the census fresh, and tells the hosts that the head is alive. */
+void cluster_tend(struct tree *tree);
+
+/* Adds the rows of these parts that come from the ranks. Someone is looking if `watched`. */
+void cluster_report(struct tree *tree, struct report *report, unsigned parts, bool watched);
+void cluster_report_comms(struct tree *tree, struct report *report);
+/* The caller frees the rows. */
+struct standings cluster_standings(struct tree *tree);
+
+/* The job's size, as far as it is watched. */
+int64_t cluster_ranks(const struct tree *tree);
+int64_t cluster_silent_hosts(const struct tree *tree);
+/* Whether all ranks that can be heard of are past their last MPI call. */
+bool cluster_is_over(const struct tree *tree);
+/* running, finished or aborted */
+const char *cluster_state(const struct tree *tree);
+
+#endif

@@ -1,0 +1,177 @@
+#include "daemon/merge.h"
+
+#include <inttypes.h>
+
+#include "core/base.h"
+#include "core/call.h"
+#include "daemon/counters.h"
+#include "daemon/survey.h"
+
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
+typedef int comparison(const void *, const void *);
+/* Folds `count` equal rows into the first. */
+typedef void folding(struct report *report, void *rows, size_t count);
+
+static size_t fold(struct report *report, void *rows, size_t count, size_t size,
+                   comparison *compare, folding *combine)
+{
+    char *bytes = rows;
+    size_t kept = 0;
+    if (count)
+        qsort(rows, count, size, compare);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && !compare(bytes + first * size, bytes + end * size);)
+            end++;
+        if (end - first > 1)
+            combine(report, bytes + first * size, end - first);
+        memmove(bytes + kept++ * size, bytes + first * size, size);
+    }
+    return kept;
+}
+
+static int64_t sum(int64_t a, int64_t b)
+{
+    int64_t total;
+    if (a == UNKNOWN || b == UNKNOWN)
+        return UNKNOWN;
+    return __builtin_add_overflow(a, b, &total) ? INT64_MAX : total;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(text_or(((const struct call *)a)->name, ""),
+                  text_or(((const struct call *)b)->name, ""));
+}
+
+static void fold_calls(struct report *report, void *rows, size_t count)
+{
+    struct call *calls = rows;
+    uint64_t sizes[SIZE_CLASSES] = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (char *at = (char *)text_or(calls[i].sizes, ""); *at; at += *at != '\0') {
+            uint64_t start = strtoull(at, &at, 10);
+            if (*at == '=')
+                sizes[(63 - __builtin_clzll(start | 1)) / 2] += strtoull(at + 1, &at, 10);
+        }
+        if (!i)
+            continue;
+        calls->count = sum(calls->count, calls[i].count);
+        calls->bytes = sum(calls->bytes, calls[i].bytes);
+        calls->seconds += calls[i].seconds;
+    }
+    calls->sizes = calls->bytes > 0 ? counters_sizes(report, (uint64_t)calls->count, sizes) : NULL;
+}
+
+struct span {
+    int64_t first, last;
+};
+
+static void add_spans(struct buffer *spans, const char *ranges)
+{
+    for (char *at = (char *)text_or(ranges, ""); *at; at += *at != '\0') {
+        struct span span = {.first = strtoll(at, &at, 10)};
+        span.last = *at == '-' ? strtoll(at + 1, &at, 10) : span.first;
+        if (span.first >= 0 && span.last <= INT32_MAX)
+            buffer_add(spans, &span, sizeof span);
+    }
+}
+
+static int by_first(const void *a, const void *b)
+{
+    return ORDER_OF(((const struct span *)a)->first, ((const struct span *)b)->first);
+}
+
+/* Frees the spans. */
+static const char *spans_text(struct report *report, struct buffer *spans)
+{
+    struct span *rows = (struct span *)spans->data;
+    size_t count = spans->size / sizeof *rows;
+    struct buffer text = {0};
+    if (count)
+        qsort(rows, count, sizeof *rows, by_first);
+    for (size_t i = 0; i < count;) {
+        struct span span = rows[i];
+        for (i++; i < count && rows[i].first <= span.last + 1; i++)
+            span.last = GREATER(span.last, rows[i].last);
+        buffer_printf(&text, "%s%" PRId64, text.size ? "," : "", span.first);
+        if (span.last > span.first)
+            buffer_printf(&text, "-%" PRId64, span.last);
+    }
+    const char *kept = report_text(report, text.data);
+    buffer_free(&text);
+    buffer_free(spans);
+    return kept;
+}
+
+static int place_of(const char *id)
+{
+    return same(id, "world") ? 0 : same(id, "self") ? 1 : same(id, OTHER_COMMS) ? 3 : 2;
+}
+
+static int by_id(const void *a, const void *b)
+{
+    const char *first = text_or(((const struct comm *)a)->id, "");
+    const char *second = text_or(((const struct comm *)b)->id, "");
+    int order = place_of(first) - place_of(second);
+    return order ? order : strcmp(first, second);
+}
+
+static void fold_comms(struct report *report, void *rows, size_t count)
+{
+    struct comm *comms = rows, all = *comms;
+    for (size_t i = 1; i < count; i++) {
+        all.name = text_or(all.name, comms[i].name);
+        all.switchable &= comms[i].switchable;
+        all.freed |= comms[i].freed;
+        all.calls = sum(all.calls, comms[i].calls);
+        all.bytes = sum(all.bytes, comms[i].bytes);
+        all.collectives = GREATER(all.collectives, comms[i].collectives);
+        all.unsuited = GREATER(all.unsuited, comms[i].unsuited);
+        all.job_change = LESSER(all.job_change, comms[i].job_change);
+    }
+    struct buffer members = {0}, behind = {0};
+    for (size_t i = 0; i < count; i++) {
+        add_spans(&members, comms[i].members);
+        if (comms[i].collectives != UNKNOWN)
+            add_spans(&behind,
+                      comms[i].collectives < all.collectives ? comms[i].members : comms[i].behind);
+    }
+    all.members = spans_text(report, &members);
+    all.behind = spans_text(report, &behind);
+    *comms = all;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return ORDER_OF(((const struct rank *)a)->rank, ((const struct rank *)b)->rank);
+}
+
+void merge_rows(struct report *report)
+{
+    report->calls.count = fold(report, report->calls.rows, report->calls.count, sizeof(struct call),
+                               by_name, fold_calls);
+    report->comms.count = fold(report, report->comms.rows, report->comms.count, sizeof(struct comm),
+                               by_id, fold_comms);
+    if (report->ranks.count)
+        qsort(report->ranks.rows, report->ranks.count, sizeof(struct rank), by_rank);
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return ORDER_OF(((const struct standing *)a)->id, ((const struct standing *)b)->id);
+}
+
+static void fold_standings(struct report *unused, void *rows, size_t count)
+{
+    (void)unused;
+    for (size_t i = 1; i < count; i++)
+        standing_add(rows, (struct standing *)rows + i);
+}
+
+void merge_standings(struct buffer *standings)
+{
+    size_t size = sizeof(struct standing);
+    standings->size =
+        size * fold(NULL, standings->data, standings->size / size, size, by_number, fold_standings);
+}

@@ -1,0 +1,14 @@
+/* Makes one job's figures of several hosts', which have been put one after another. */
+#ifndef MPIT_DAEMON_MERGE_H
+#define MPIT_DAEMON_MERGE_H
+
+#include "core/buffer.h"
+#include "core/report.h"
+
+/* Sums `calls` by name and `comms` by id, and puts them and `ranks` in order. Other tables need
+ * nothing. A `comms` row with unknown `collectives` has no say in who is behind. */
+void merge_rows(struct report *report);
+/* Leaves one struct standing for each communicator, by id. */
+void merge_standings(struct buffer *standings);
+
+#endif

@@ -1,0 +1,244 @@
+#include "daemon/tree.h"
+
+#include <math.h>
+
+#include "core/base.h"
+#include "core/pack.h"
+#include "daemon/answer.h"
+#include "daemon/merge.h"
+#include "net/control.h"
+
+#define PROD_INTERVAL (NS_PER_S / 2)
+
+struct asking {
+    const struct question *question;
+    struct buffer packed;
+    struct answer *answer;
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name */
+#define FOR_EACH_BRANCH(each, tree)                                                                \
+    for (__typeof__(&*(tree)->branches) each = (tree)->branches;                                   \
+         each < (tree)->branches + (tree)->count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+void tree_init(struct tree *tree, struct host *host)
+{
+    *tree = (struct tree){.host = host};
+}
+
+int tree_connect(struct tree *tree, const char *commands_key, struct mpit_error *err)
+{
+    const struct host *host = tree->host;
+    struct guest guests[FAN_OUT + 1] = {0};
+    size_t count = (size_t)node_children(host->wiring.node, host->wiring.nodes);
+    for (size_t i = 0; i <= count; i++) {
+        const char *key = i < count ? host->wiring.children[i].key : text_or(commands_key, "");
+        memcpy(guests[i].key, key, strnlen(key, KEY_ROOM - 1));
+        guests[i].limit = i < count ? REPLY_LIMIT : REQUEST_LIMIT;
+    }
+    if (!(tree->ops = overlay_load(err)))
+        return -1;
+    tree->overlay = tree->ops->open(&host->keys);
+    if (!tree->overlay || (host->wiring.own.port &&
+                           !tree->ops->listen(tree->overlay, host->port, guests, count + 1))) {
+        tree_close(tree);
+        return FAIL(err, "ZeroMQ would not start");
+    }
+    tree->count = count;
+    for (size_t i = 0; i < count; i++)
+        tree->branches[i].state = *guests[i].key ? BRANCH_IDLE : BRANCH_SILENT;
+    return 0;
+}
+
+void tree_close(struct tree *tree)
+{
+    if (tree->overlay)
+        tree->ops->close(tree->overlay);
+    tree->overlay = NULL;
+    FOR_EACH_BRANCH(branch, tree)
+    {
+        for (size_t bit = 0; bit < PART_BITS; bit++)
+            buffer_free(&branch->kept[bit]);
+    }
+}
+
+static void tell(struct tree *tree, struct branch *branch)
+{
+    const struct buffer *packed = &tree->asking->packed;
+    if (!branch->line.size || packed->failed)
+        return;
+    tree->ops->send(tree->overlay, &branch->line, packed->data, packed->size);
+    branch->state = BRANCH_AWAITED;
+}
+
+static void keep(struct branch *branch, const struct parcel *parcel, unsigned parts)
+{
+    for (size_t bit = 0; bit < PART_BITS; bit++) {
+        if (!(parts >> bit & 1))
+            continue;
+        branch->kept[bit].size = 0;
+        buffer_add(&branch->kept[bit], parcel->sections[bit].data, parcel->sections[bit].size);
+    }
+}
+
+/* A branch dials all our addresses at once and keeps one line, so only its first greeting of each
+ * dial, or an answer, shows which. */
+static bool hear(struct tree *tree, struct branch *branch, const struct letter *letter)
+{
+    struct parcel parcel;
+    if (!parcel_open(&parcel, &letter->bytes))
+        return false;
+    if (parcel.head.dial < branch->dial)
+        return true;
+    bool redialled = parcel.head.dial != branch->dial;
+    if (parcel.head.serial || redialled)
+        branch->line = letter->line;
+    branch->dial = parcel.head.dial;
+    branch->census = parcel.head.census;
+    if (branch->state == BRANCH_SILENT) {
+        branch->state = BRANCH_IDLE;
+    } else if (branch->state == BRANCH_UNTOLD || (branch->state == BRANCH_AWAITED && redialled)) {
+        tell(tree, branch);
+    } else if (branch->state == BRANCH_AWAITED && parcel.head.serial == tree->serial) {
+        branch->state = BRANCH_IDLE;
+        if (tree->asking->question->kind == ASK_ROWS)
+            keep(branch, &parcel, tree->asking->question->parts);
+        return answer_add(tree->asking->answer, &parcel);
+    }
+    return true;
+}
+
+static bool take_letters(struct tree *tree)
+{
+    enum { MOST_AT_ONCE = 4 * FAN_OUT };
+    size_t taken = 0;
+    for (struct letter letter;
+         tree->overlay && taken < MOST_AT_ONCE && tree->ops->receive(tree->overlay, &letter);
+         taken++) {
+        bool from_below = letter.sender >= 0 && (size_t)letter.sender < tree->count;
+        tree->dropped += from_below ? !hear(tree, &tree->branches[letter.sender], &letter)
+                                    : !tree->on_letter(tree->context, &letter);
+        buffer_free(&letter.bytes);
+    }
+    return taken;
+}
+
+void tree_wait(struct tree *tree, struct pollfd *others, size_t count, int64_t deadline)
+{
+    overlay_wait(tree->overlay, others, count, take_letters(tree) ? 0 : deadline);
+    take_letters(tree);
+}
+
+static void prod(struct tree *tree, struct branch *branch, int64_t now)
+{
+    struct question census = {.serial = tree->serial, .kind = ASK_CENSUS};
+    if (!branch->line.size || now - branch->prodded < PROD_INTERVAL)
+        return;
+    branch->prodded = now;
+    tree->ops->send(tree->overlay, &branch->line, &census, sizeof census);
+}
+
+/* Its counts were true once; what its ranks are doing now, nobody knows. */
+static void stand_in(const struct branch *branch, unsigned parts, struct report *rows)
+{
+    size_t ranks = rows->ranks.count, comms = rows->comms.count;
+    for (size_t bit = 0; bit < PART_BITS; bit++) {
+        if (parts >> bit & 1)
+            unpack_report(rows, branch->kept[bit].data, branch->kept[bit].size, NULL);
+    }
+    for (; ranks < rows->ranks.count; ranks++) {
+        struct rank *rank = &rows->ranks.rows[ranks];
+        if (!same(rank->state, "running"))
+            continue;
+        rank->state = "stale";
+        rank->call = rank->comm = NULL;
+        rank->peer = rank->tag = UNKNOWN;
+        rank->call_seconds = NAN;
+    }
+    for (; comms < rows->comms.count; comms++) {
+        rows->comms.rows[comms].collectives = UNKNOWN;
+        rows->comms.rows[comms].behind = NULL;
+    }
+}
+
+static bool is_awaiting(const struct tree *tree)
+{
+    FOR_EACH_BRANCH(branch, tree)
+    {
+        if (branch->state == BRANCH_UNTOLD || branch->state == BRANCH_AWAITED)
+            return true;
+    }
+    return false;
+}
+
+static void ask_branches(struct tree *tree, const struct question *question,
+                         const struct buffer *enclosed, struct answer *answer)
+{
+    struct asking asking = {question, .answer = answer};
+    struct question passed_on = *question;
+    passed_on.patience = question->patience * 2 / 3;
+    buffer_add(&asking.packed, &passed_on, sizeof passed_on);
+    buffer_add(&asking.packed, buffer_text(enclosed), enclosed->size);
+    tree->asking = &asking;
+
+    bool asked[FAN_OUT] = {0};
+    int64_t start = clock_ns(), deadline = start + question->patience;
+    FOR_EACH_BRANCH(branch, tree)
+    {
+        if (branch->state == BRANCH_SILENT) {
+            prod(tree, branch, start);
+            continue;
+        }
+        asked[branch - tree->branches] = true;
+        branch->state = BRANCH_UNTOLD;
+        tell(tree, branch);
+    }
+    for (struct pollfd room[OVERLAY_DESCRIPTORS]; is_awaiting(tree) && clock_ns() < deadline;) {
+        int64_t next_sample = host_tick(tree->host);
+        tree_wait(tree, room, 0, LESSER(next_sample, deadline));
+    }
+    FOR_EACH_BRANCH(branch, tree)
+    {
+        if (branch->state != BRANCH_IDLE)
+            branch->state = BRANCH_SILENT;
+        if (branch->state == BRANCH_IDLE && asked[branch - tree->branches])
+            continue;
+        answer->head.has_gaps = true;
+        if (question->kind == ASK_ROWS)
+            stand_in(branch, question->parts, answer->rows);
+    }
+    tree->asking = NULL;
+    buffer_free(&asking.packed);
+}
+
+void tree_ask(struct tree *tree, const struct question *question, const struct buffer *enclosed,
+              struct answer *answer)
+{
+    tree->serial = question->serial;
+    answer_here(tree->host, question, enclosed, answer);
+    if (tree->count) {
+        ask_branches(tree, question, enclosed, answer);
+        merge_standings(&answer->standings);
+        if (answer->rows)
+            merge_rows(answer->rows);
+    }
+    answer->head.census = tree_census(tree);
+}
+
+struct census tree_census(const struct tree *tree)
+{
+    struct census all = census_here(tree->host);
+    all.dropped = tree->dropped + (tree->overlay ? tree->ops->dropped(tree->overlay) : 0);
+    FOR_EACH_BRANCH(branch, tree)
+    {
+        const struct census *theirs = &branch->census;
+        all.hosts += branch->state == BRANCH_SILENT ? 0 : theirs->hosts;
+        all.running += branch->state == BRANCH_SILENT ? 0 : theirs->running;
+        all.died += theirs->died;
+        all.writes += theirs->writes;
+        all.missed_writes += theirs->missed_writes;
+        all.dropped += theirs->dropped;
+    }
+    return all;
+}

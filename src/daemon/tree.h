@@ -1,0 +1,48 @@
+/* This daemon's place among the job's. A question goes down to every host below, and the answers
+ * come back as one. A job on one host is a tree with no branches, and never loads the overlay.
+ *
+ * A branch that does not answer in time is silent: it is not waited for again until it speaks, and
+ * its last rows stand in for it, with its ranks marked stale. */
+#ifndef MPIT_DAEMON_TREE_H
+#define MPIT_DAEMON_TREE_H
+
+#include "daemon/question.h"
+#include "net/overlay.h"
+
+struct branch {
+    enum { BRANCH_IDLE, BRANCH_UNTOLD, BRANCH_AWAITED, BRANCH_SILENT } state;
+    struct line line;
+    int64_t dial, prodded;
+    struct census census;
+    struct buffer kept[PART_BITS];
+};
+
+struct tree {
+    struct host *host;
+    const struct overlay_ops *ops;
+    struct overlay *overlay;
+    struct branch branches[FAN_OUT];
+    size_t count;
+    int64_t serial;  /* of the last question, from the head's clock */
+    int64_t dropped; /* malformed messages */
+    /* Gets each letter from above, or from a command, and says whether it was well formed. It is
+     * also called in the middle of tree_ask(), so it may only take note. */
+    bool (*on_letter)(void *context, const struct letter *letter);
+    void *context;
+    struct asking *asking;
+};
+
+void tree_init(struct tree *tree, struct host *host);
+/* After host_join_network(): lets in the branches, and commands that have this key, if any. */
+int tree_connect(struct tree *tree, const char *commands_key, struct mpit_error *err);
+void tree_close(struct tree *tree);
+
+/* Answers for this host and those below, and goes on sampling while it waits for them. */
+void tree_ask(struct tree *tree, const struct question *question, const struct buffer *enclosed,
+              struct answer *answer);
+/* From what was last heard. */
+struct census tree_census(const struct tree *tree);
+/* overlay_wait(), and takes in the letters. */
+void tree_wait(struct tree *tree, struct pollfd *others, size_t count, int64_t deadline);
+
+#endif
