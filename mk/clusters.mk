@@ -5,3 +5,7 @@ built: $(BUILD)/lib/mpit/overlay.so
 $(BUILD)/obj/src/net/zeromq/%.o: LIBRARY_CFLAGS += $(shell pkg-config --cflags libzmq)
 $(BUILD)/lib/mpit/overlay.so: $(call objects,src/net/zeromq/overlay.c) $(call archives,core)
 	$(call say,LD ) $(LINK) -shared $^ $(shell pkg-config --libs libzmq) -o $@
+
+test-programs: $(BUILD)/t/caller
+$(BUILD)/t/caller: $(call objects,t/net/caller.c) $(call archives,net core)
+	$(call say,LD ) $(LINK) $^ $(shell pkg-config --libs libzmq) $(SYSTEM_LIBS) -o $@

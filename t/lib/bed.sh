@@ -22,3 +22,12 @@ spread() {
         launcher=("${launcher[@]::5}" -hosts "$list")
     fi
 }
+
+# ranks_are TEXT [HOST]: each rank's host and state, as mpit-top on that host shows them.
+ranks_are() {
+    [ "$(on "${2:-node1}" mpit-top --once --json --job "$job" | jq -r '[.ranks[] | "\(.host):\(.state)"] | join(" ")')" = "$1" ]
+}
+
+# daemons_on HOST: the supervisor's pid, then the worker's.
+daemons_on() { pgrep -x mpitd --ns "$(cat "/run/bed/$1")" --nslist net; }
+no_daemons() { ! pgrep -x mpitd -r R,S,D,T >/dev/null; }

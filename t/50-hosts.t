@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# A job across hosts is one job: watched, changed, logged and replayed, from a host with no rank too.
+. t/lib/bed.sh 3
+bcast=coll_tuned_bcast_algorithm
+four='node1:running node1:running node2:running node2:running'
+
+ports_on() { on "$1" ss -Hltnp | awk '/mpitd/ { print $4 }' | paste -sd ' '; }
+read_on_all() { [ "$(mpit-get "$1" --comm world --json | jq '.[0].ranks')" = 4 ]; }
+logged() { mpit-log show "$job" --json | jq -r "$1"; }
+
+# On Open MPI 5, han serves these calls, and would ignore the setting.
+for each in openmpi openmpi5; do
+    use_library "$each" || continue
+    spread 2 node1 node2
+    on node2 mkdir -p "$MPIT_HOME"
+    on node2 mount -t tmpfs tmpfs "$MPIT_HOME"
+    start_pulse 4 halves
+    ok "a host with no rank sees all four" await ranks_are "$four" node3
+    let_it_run
+    before=$(seen world bcast) rows=$(seen rows bcast 4)
+    unlike "the library does not choose pipeline by itself" "$before" pipeline
+    run on node3 mpit-set $bcast=3 --comm world --json
+    is "and changes them" "$status $(jq -r '"\(.outcome) \(.ranks_changed)"' <<<"$out")" "0 applied 4"
+    call=$(($(jq .call <<<"$out") | 1))
+    ok "every rank runs pipeline on world" await all_see world bcast pipeline
+    is "from the one call" "$(seen world bcast 4)" "$call $call $call $call"
+    is "and only there" "$(seen rows bcast 4)" "$rows"
+    ok "--undo" on node3 mpit-set --undo
+    ok "world runs what it did before" await sees world bcast "$before"
+    ok "a job-wide change" mpit-set $bcast=chain
+    ok "reaches communicators that cross hosts" await all_see rows bcast 'chain.*'
+    ok "performance variables come from all ranks" await read_on_all pml_ob1_posted_recvq_length
+    is "the host that does not share MPIT_HOME has written nothing" "$(on node2 ls -A "$MPIT_HOME")" ''
+    stop_job
+    steps=$(cut -d ' ' -f 1 "$job_dir/out")
+    is "one log has the whole job, to its last call" \
+        "$(logged '"\(.job.state) \(.job.ranks_seen) \([.ranks[].state] | unique | join(",")) \(.calls.MPI_Allreduce.count)"')" \
+        "finished 4 finished $((8 * steps))"
+    is "and its communicators' members" "$(logged '[.comms[] | select(.size > 1).members] | sort | join(" ")')" '0,2 0-3 1,3'
+    ok "every daemon goes" await no_daemons
+    on node2 umount "$MPIT_HOME"
+done
+context=
+is "nothing but logs is left" "$(find "$MPIT_HOME" ! -type d ! -name '*.db')" ''
+
+# MPICH 4.0 can hang in MPI_Finalize with several ranks on each host, with no shim at all.
+libraries=(mpich)
+[ -z "${MPIT_TEST_LONG:-}" ] || libraries+=(mpich5 mvapich)
+for each in "${libraries[@]}"; do
+    use_library "$each" || continue
+    spread 1 node1 node2 node3
+    MPIT_PORTS=40000-40009 MPIT_INTERFACE='eth*' start_pulse 3
+    is "only the head listens, where it was told to" "$(ports_on node1)|$(ports_on node2)" '10.78.0.1:40000|'
+    secret=$(sed -n 's/^secret //p' "$MPIT_HOME/running/$job")
+    is "the commands' key is its owner's alone" "${#secret} $(stat -c %a "$MPIT_HOME/running/$job")" '40 600'
+    is "and in no command line or environment" "$(grep -lsFf <(echo "$secret") /proc/[0-9]*/{cmdline,environ})" ''
+    let_it_run
+    algorithm=recursive_doubling wanted='0x0 2x2048 1x1024'
+    ! sees world allreduce "$wanted" || algorithm=ring wanted='2x682 2x683 2x683'
+    ok "a change from a host other than the head's" on node2 mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=$algorithm --comm world
+    ok "has every rank run $algorithm" await sees world allreduce "$wanted"
+    stop_job
+done
+
+if [ -n "${MPIT_TEST_LONG:-}" ] && use_library intelmpi; then
+    spread 1 node1 node2
+    launcher+=(-ppn 1)
+    start_pulse 2
+    ok "both hosts are seen" await ranks_are 'node1:running node2:running' node3
+    stop_job
+fi
+
+if use_library openmpi; then
+    spread 1 node1 node2
+    start_pulse 2
+    mpit-set $bcast=pipeline --comm world >/dev/null
+    await all_see world bcast pipeline
+    stop_job
+    from=$(seen world bcast 4) first=$job
+    job_dir=$scratch/again && mkdir "$job_dir"
+    on node2 mount -t tmpfs tmpfs "$MPIT_HOME"
+    ok "a replay across hosts" mpit-replay "$first" -- "${launcher[@]:4}" -n 2 "$programs/pulse" "$job_dir" fast \
+        "steps=$(cut -d ' ' -f 1 "$scratch/job$jobs_started/out")"
+    is "makes the change at the same call" "$(seen world bcast) from $(seen world bcast 4)" "pipeline pipeline from $from"
+    on node2 umount "$MPIT_HOME"
+
+    spread 2 node1
+    start_pulse 2
+    is "a job on one host opens no port" "$(ports_on node1)" ''
+    ok "until a command on another asks for it" on node3 mpit-set $bcast=pipeline --comm world
+    ok "and changes it" await all_see world bcast pipeline
+    stop_job
+
+    spread 1 node1 node2
+    once=$scratch/once && mkdir "$once" && touch "$once/stop"
+    launcher+=(-x MPIT_INTERFACE)
+    MPIT_INTERFACE=ib0 run shimmed 2 pulse "$once"
+    like "a wrong MPIT_INTERFACE costs one line" "$status $out $err" \
+        $'^0 1 steps mpit: the mpitd on node1 cannot use the network: no interface that MPIT_INTERFACE[^\n]*$'
+
+    for host in node1 node2; do on $host mount --bind /dev/null "$(ldd "$build/t/caller" | awk '/libzmq/ { print $3 }')"; done
+    launcher+=(-x MPIT_SET)
+    MPIT_INTERFACE='' MPIT_SET=$bcast=pipeline start_pulse 2
+    ok "without libzmq, launch settings still apply" await all_see world bcast pipeline
+    ok "the other host's rank is stale" await ranks_are 'node1:running null:stale'
+    touch "$job_dir/stop"
+    wait "$job_pid"
+    like "and one line says what is off" "$? $(cat "$job_dir/err")" $'^0 mpit: [^\n]*libzmq[^\n]*other hosts are not watched[^\n]*$'
+    job_pid=
+fi
+done_testing

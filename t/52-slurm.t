@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Jobs under Slurm, on two hosts and watched from a third.
+[ -n "${MPIT_TEST_LONG:-}" ] || exec echo '1..0 # SKIP it is a long test'
+. t/lib/bed.sh 3 slurm
+bcast=coll_tuned_bcast_algorithm
+
+logged() { mpit-log show "$1" --json | jq -r "$2"; }
+state_is() { [ "$(logged "$job" .job.state)" = "$1" ]; }
+use_srun() { launcher=("${launcher[@]::4}" srun -w 'node1,node2' "$@"); }
+# As Slurm's cgroup tracking does, with no warning, once a step's tasks are gone.
+kill_daemons() {
+    local pids
+    mapfile -t pids < <(daemons_on node1; daemons_on node2)
+    ((!${#pids[@]})) || kill -KILL "${pids[@]}" 2>/dev/null
+}
+
+for each in openmpi openmpi5; do
+    use_library "$each" || continue
+    use_srun --mpi=pmix --distribution=cyclic
+    start_pulse 4
+    ok "srun's ranks are one job" await ranks_are 'node1:running node2:running node1:running node2:running' node3
+    step=$(squeue -hs -o %i)
+    is "its Slurm job and step are recorded" "$(logged "$job" '"\(.job.slurm_job).\(.job.slurm_step)"')" "$step"
+    ok "--job takes Slurm's id" on node3 mpit-set $bcast=pipeline --comm world --job "${step%.*}"
+    ok "and every rank runs pipeline" await all_see world bcast pipeline
+    stop_job
+    kill_daemons
+    is "the log is whole when the step ends" "$(logged "$step" '"\(.job.id) \(.job.state) \(.calls.MPI_Allreduce.count)"')" \
+        "$job finished $((8 * $(cut -d ' ' -f 1 "$job_dir/out")))"
+done
+
+if use_library mpich; then
+    use_srun --mpi=pmi2
+    start_pulse 2
+    ok "a change under PMI-2" on node3 mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp
+    ok "is on both hosts" await ranks_are 'node1:running node2:running' node3
+    let_it_run
+    count=$(logged "$job" .calls.MPI_Allreduce.count)
+    scancel "$(squeue -h -o %i)"
+    wait "$job_pid"
+    job_pid=
+    ok "a cancelled job is logged as aborted" await state_is aborted
+    ok "with its last counts" test "$(logged "$job" .calls.MPI_Allreduce.count)" -ge "$count"
+fi
+
+use_library openmpi || done_testing
+once=$scratch/once && mkdir "$once" && touch "$once/stop"
+newest() { mpit-log list --json -n "$1" | jq -r 'map("\(.state) \(.ranks_seen)/\(.ranks)") | join(", ")'; }
+
+LD_PRELOAD=$shim run salloc -Q -w 'node1,node2' -n 2 "${launcher[@]}" --map-by node -n 2 "$programs/pulse" "$once"
+is "mpirun inside an allocation" "$status $out $err $(newest 1) $(logged last '.job.slurm_job != null')" '0 1 steps  finished 2/2 true'
+
+use_srun --mpi=pmix
+printf '%s\n' "0 env LD_PRELOAD=$shim $programs/pulse $once" "1 $programs/pulse $once" >"$scratch/tasks"
+run "${launcher[@]}" -n 2 --multi-prog "$scratch/tasks"
+like "with the shim on one host only, the job runs on" "$status $out $err $(newest 1)" $'^0 1 steps mpit: only 1 of 2[^\n]* finished 1/2$'
+
+on node2 mount -t tmpfs tmpfs "$MPIT_HOME"
+MPIT_ROLL_DIR=$scratch/roll run shimmed 2 pulse "$once"
+is "hosts that do not share MPIT_HOME meet in MPIT_ROLL_DIR" "$status $out $err $(newest 1)" '0 1 steps  finished 2/2'
+is "and leave nothing there, or in MPIT_HOME" "$(find "$scratch/roll" "$MPIT_HOME" -type l)" ''
+done_testing
