@@ -213,6 +213,10 @@ struct mpit_plugin {
     bool (*is_legal)(const char *description, const char *value, char *why, size_t room);
 
     const struct mpit_tunable *tunables;
+
+    /* The versions whose MPI_Finalize can hang, across hosts, after messages that went one way
+     * or came late. mpit then sends its own both ways, and pauses after the last. */
+    const char *needs_quiet_finalize;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

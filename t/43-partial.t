@@ -44,7 +44,7 @@ if use_library openmpi; then
     like "LD_PRELOAD does not reach the second host" "$status $out $err $(newest 1)" \
         $'^0 1 steps mpit: only 1 of 2 ranks[^\n]* finished 1/2$'
     run "${across[@]}" -x LD_PRELOAD="$shim" -x MPIT_HOME "$programs/pulse" "$(stopped_dir)"
-    is "with -x, each host has its part" "$status $out $(newest 2)" "0 1 steps finished 1/2, finished 1/2"
+    is "with -x it does" "$status $out $err $(newest 1)" "0 1 steps  finished 2/2"
 fi
 # Not MPICH 4.0, whose MPI_Finalize can hang across hosts with no shim at all.
 if use_library mpich5; then

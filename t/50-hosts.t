@@ -56,7 +56,8 @@ for each in "${libraries[@]}"; do
     is "and in no command line or environment" "$(grep -lsFf <(echo "$secret") /proc/[0-9]*/{cmdline,environ})" ''
     let_it_run
     algorithm=recursive_doubling wanted='0x0 2x2048 1x1024'
-    ! sees world allreduce "$wanted" || algorithm=ring wanted='2x682 2x683 2x683'
+    ! sees world allreduce "$wanted" || algorithm=smp wanted='2x2048 0x0 0x0'
+    echo "# $(seen world allreduce)"
     ok "a change from a host other than the head's" on node2 mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=$algorithm --comm world
     ok "has every rank run $algorithm" await sees world allreduce "$wanted"
     stop_job
@@ -98,7 +99,8 @@ if use_library openmpi; then
     like "a wrong MPIT_INTERFACE costs one line" "$status $out $err" \
         $'^0 1 steps mpit: the mpitd on node1 cannot use the network: no interface that MPIT_INTERFACE[^\n]*$'
 
-    for host in node1 node2; do on $host mount --bind /dev/null "$(ldd "$build/t/caller" | awk '/libzmq/ { print $3 }')"; done
+    libzmq=$(ldd "$build/t/caller" | awk '/libzmq/ { print $3 }')
+    for host in node1 node2; do on $host mount --bind /dev/null "$libzmq"; done
     launcher+=(-x MPIT_SET)
     MPIT_INTERFACE='' MPIT_SET=$bcast=pipeline start_pulse 2
     ok "without libzmq, launch settings still apply" await all_see world bcast pipeline

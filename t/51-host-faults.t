@@ -41,7 +41,7 @@ is "one with the key is let in" "$(on node3 "$build/t/caller" "$job" proper)" ec
 hinder node3
 ok "a host that is cut off shows as stale" await ranks_are 'node1:running node2:running node3:stale'
 is "with its last counts, and no call" "$(shown '.ranks[2] | "\(.calls > 0) \(.call)"')" 'true null'
-like "the dashboard says so first" "$(mpit-top --once)" 'Stale +rank 2 on node3'
+like "the dashboard says so first" "$(mpit-top --once)" 'Stale: rank 2 on node3'
 run mpit-set $bcast=pipeline --comm world --timeout 1
 like "a change is not made, and says why" "$status $err" '^1 .*hosts are not answering'
 let_it_run

@@ -18,6 +18,7 @@ const struct mpit_plugin mpit_plugin = {
     .env_prefixes = (const char *const[]){"MPIR_CVAR_", "MPIR_PARAM_", "MPICH_", NULL},
     .rules = rules,
     .renames = mpich_renames,
+    .needs_quiet_finalize = "0:4.2", /* pmodels/mpich, pull request 6596 */
     .launchers = (const char *const[]){"mpiexec.mpich", "mpiexec.hydra", "mpiexec", NULL},
     MPICH_FAMILY_FIELDS,
 };

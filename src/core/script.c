@@ -10,14 +10,26 @@ static int by_comm_then_call(const void *a, const void *b)
     return order ? order : (first->call > second->call) - (first->call < second->call);
 }
 
-int script_load(struct report *script)
+void script_read(struct buffer *packed)
 {
     const char *path = getenv(SCRIPT_VARIABLE);
+    if (path && buffer_read_file(packed, path, 64 << 20) < 0)
+        buffer_free(packed);
+}
+
+int script_load(struct report *script)
+{
     struct buffer packed = {0};
-    bool good = path && buffer_read_file(&packed, path, 64 << 20) == 0 &&
-                unpack_report(script, packed.data, packed.size, NULL) == 0 &&
-                script->jobs.count == 1;
+    script_read(&packed);
+    int status = script_parse(script, &packed);
     buffer_free(&packed);
+    return status;
+}
+
+int script_parse(struct report *script, const struct buffer *packed)
+{
+    bool good =
+        unpack_report(script, packed->data, packed->size, NULL) == 0 && script->jobs.count == 1;
     if (good && script->landings.count)
         qsort(script->landings.rows, script->landings.count, sizeof(struct landing),
               by_comm_then_call);

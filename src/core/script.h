@@ -3,12 +3,16 @@
 #ifndef MPIT_CORE_SCRIPT_H
 #define MPIT_CORE_SCRIPT_H
 
+#include "core/buffer.h"
 #include "core/report.h"
 
 #define SCRIPT_VARIABLE "MPIT_REPLAY"
 
 /* Fails if this is no replay, or the file cannot be read. It puts the landings in order. */
 int script_load(struct report *script);
+/* The same in two steps. */
+void script_read(struct buffer *packed);
+int script_parse(struct report *script, const struct buffer *packed);
 /* The communicator's first landing at or after this call, or NULL. */
 const struct landing *script_stop_from(const struct report *script, const char *comm, int64_t call);
 

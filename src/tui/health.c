@@ -270,14 +270,36 @@ static struct verdict judge_running(const struct model *model)
     return verdict;
 }
 
+static void describe_stale(struct buffer *out, const struct report *job)
+{
+    struct crowd crowd = {0};
+    bool one_host = true;
+    FOR_EACH (rank, job->ranks) {
+        if (!same(rank->state, "stale"))
+            continue;
+        crowd.like = crowd.like ? crowd.like : rank;
+        one_host &= rank->host && same(rank->host, crowd.like->host);
+        buffer_add(&crowd.ranks, &rank->rank, sizeof rank->rank);
+    }
+    if (!crowd.like)
+        return;
+    crowd_name(out, &crowd);
+    buffer_printf(out, " on %s: no answer, so rates and totals leave %s out",
+                  one_host ? crowd.like->host : "other hosts",
+                  crowd_size(&crowd) == 1 ? "it" : "them");
+    buffer_free(&crowd.ranks);
+}
+
 struct verdict health_verdict(const struct model *model, double clock, double overdue)
 {
     const struct job *job = model_job(model);
     struct verdict verdict = {ROLE_BAD, "Stale", {0}};
     struct phrase age = text_duration(fmax(clock - job->updated, 0));
-    bool died = false;
-    FOR_EACH (rank, model->now.ranks)
+    bool died = false, stale = false;
+    FOR_EACH (rank, model->now.ranks) {
         died |= same(rank->state, "died");
+        stale |= same(rank->state, "stale");
+    }
 
     if (*model->problem.text) {
         buffer_printf(&verdict.text, "these figures are %s old: %s", age.s, model->problem.text);
@@ -291,6 +313,8 @@ struct verdict health_verdict(const struct model *model, double clock, double ov
     } else if (died) {
         verdict.word = model_is_live(model) ? "Failing" : "Aborted";
         describe_crowds(&verdict.text, &model->now, "died");
+    } else if (model_is_live(model) && stale) {
+        describe_stale(&verdict.text, &model->now);
     } else if (model_is_live(model)) {
         return judge_running(model);
     } else {

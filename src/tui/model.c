@@ -107,8 +107,12 @@ static struct load *loads_of(const struct model *model, const struct report *rea
     double fading = exp(-seconds / SMOOTHING_SECONDS);
     for (size_t i = 0; loads && i < reading->ranks.count; i++) {
         const struct rank *rank = &reading->ranks.rows[i];
-        if (seconds > 0 && i < model->now.ranks.count &&
-            model->now.ranks.rows[i].rank == rank->rank)
+        bool follows = seconds > 0 && i < model->now.ranks.count &&
+                       model->now.ranks.rows[i].rank == rank->rank;
+        if (same(rank->state, "stale") ||
+            (follows && same(model->now.ranks.rows[i].state, "stale")))
+            loads[i] = (struct load){.calls = NAN, .bytes = NAN, .cpu = NAN, .share = NAN};
+        else if (follows)
             loads[i] =
                 load_since(rank, &model->now.ranks.rows[i], &model->loads[i], seconds, fading);
         else

@@ -45,7 +45,8 @@ static struct order sorted_ranks(const struct scene *scene, const struct cursor 
     return order;
 }
 
-/* The ranks that died, then those furthest from the mean. Picking a few needs no full sort. */
+/* The ranks that died or are stale, then those furthest from the mean. Picking a few needs no full
+ * sort. */
 static struct order outliers(const struct scene *scene, size_t wanted)
 {
     struct order order = order_begin(wanted);
@@ -53,7 +54,8 @@ static struct order outliers(const struct scene *scene, size_t wanted)
     for (size_t i = 0; order.room && i < scene->job.ranks.count; i++) {
         double share = scene->model->loads[i].share;
         double distance = share >= 0 ? fabs(share - mean) : -1;
-        distance = same(scene->job.ranks.rows[i].state, "died") ? 2 : distance;
+        const char *state = scene->job.ranks.rows[i].state;
+        distance = same(state, "died") ? 3 : same(state, "stale") ? 2 : distance;
         if (order.count == order.room && distance <= order.rows[order.count - 1].figure)
             continue;
         order.count -= order.count == order.room;
@@ -67,6 +69,7 @@ static void draw_activity(const struct scene *scene, struct area cell, const str
 {
     struct buffer text = {0};
     enum role role = same(rank->state, "died")         ? ROLE_BAD
+                     : same(rank->state, "stale")      ? ROLE_WARNING
                      : rank->call_seconds >= LONG_WAIT ? ROLE_WARNING
                      : rank->call                      ? ROLE_PLAIN
                                                        : ROLE_FAINT;

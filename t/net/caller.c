@@ -27,7 +27,8 @@ int main(int argc, char **argv)
         zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, contact.keys.secret, KEY_ROOM);
     }
     char endpoint[80];
-    snprintf(endpoint, sizeof endpoint, "tcp://%s:%u", contact.card.addresses[0], contact.card.port);
+    snprintf(endpoint, sizeof endpoint, "tcp://%s:%u", contact.card.addresses[0],
+             contact.card.port);
     zmq_socket_monitor(socket, "inproc://events", ZMQ_EVENT_DISCONNECTED);
     void *events = zmq_socket(context, ZMQ_PAIR);
     zmq_connect(events, "inproc://events");

@@ -88,8 +88,10 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
     struct visit visit = visit_begin(CALL_Finalize, NO_SLOT);
-    if (self.channel != MPI_COMM_NULL)
+    if (self.channel != MPI_COMM_NULL) {
         channel_close();
+        wire_down();
+    }
     divert_all(false);
     for (struct communicator *each = comm_first(); each; each = each->next)
         route_forget(each);

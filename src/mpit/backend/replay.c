@@ -10,11 +10,37 @@
 
 static struct report script;
 static _Atomic bool abandoned;
+static bool is_shared;
 
 static void load(void)
 {
-    if (self.channel == MPI_COMM_NULL || script_load(&script) < 0)
+    if (!is_shared && (self.channel == MPI_COMM_NULL || script_load(&script) < 0))
         report_free(&script);
+}
+
+void replay_share(void)
+{
+    struct buffer own = {0}, shared = {0};
+    struct piece {
+        size_t size;
+        char bytes[1000];
+    } piece = {0};
+    if (self.rank == 0)
+        script_read(&own);
+    for (size_t at = 0; !at || piece.size == sizeof piece.bytes; at += sizeof piece.bytes) {
+        piece =
+            (struct piece){.size = at < own.size ? LESSER(own.size - at, sizeof piece.bytes) : 0};
+        if (piece.size)
+            memcpy(piece.bytes, own.data + at, piece.size);
+        /* Unlike a broadcast, this sends both ways; see wire.c. */
+        LIBRARY(Allreduce)(MPI_IN_PLACE, &piece, sizeof piece, MPI_BYTE, MPI_BOR, self.channel);
+        buffer_add(&shared, piece.bytes, piece.size);
+    }
+    if (script_parse(&script, &shared) < 0)
+        report_free(&script);
+    is_shared = true;
+    buffer_free(&own);
+    buffer_free(&shared);
 }
 
 uint64_t replay_next_stop(const struct communicator *comm)

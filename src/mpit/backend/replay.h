@@ -9,5 +9,7 @@
 COLD void replay_attend(struct communicator *comm);
 /* The next blocking collective at which replay_attend() has work to do, or UINT64_MAX. */
 COLD uint64_t replay_next_stop(const struct communicator *comm);
+/* Collective over the channel: gives rank 0's script to hosts that may not see its file. */
+void replay_share(void);
 
 #endif

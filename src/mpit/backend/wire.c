@@ -1,7 +1,9 @@
 #include "mpit/backend/wire.h"
 
-#include "mpit/backend/channel.h"
+#include "mpit/backend/replay.h"
 #include "mpit/backend/roll.h"
+
+#define QUIET (200 * NS_PER_MS)
 
 struct parcel {
     uint64_t layout;
@@ -47,14 +49,45 @@ static void trade_cards(MPI_Comm hosts)
     roll_set_wiring(&wiring);
 }
 
+/* Such a library flushes each connection that it has sent on, and then stops listening. That is
+ * safe only if both ends have sent, and neither starts while the other is still in an earlier call.
+ */
+static bool parts_badly(void)
+{
+    const char *versions = self.plugin.ops->needs_quiet_finalize;
+    return versions && !roll_is_whole_job() && plugin_version_in(&self.plugin, versions);
+}
+
+/* Our split and our last barrier send one way, to ranks a power of two away. */
+static void send_both_ways(void)
+{
+    for (int64_t distance = 1; distance < self.size; distance *= 2) {
+        int peers[] = {(int)((self.rank + distance) % self.size),
+                       (int)((self.rank + self.size - distance) % self.size)};
+        for (int way = 0; way < 2; way++)
+            LIBRARY(Sendrecv)
+            (NULL, 0, MPI_BYTE, peers[way], 0, NULL, 0, MPI_BYTE, peers[!way], 0, self.channel,
+             MPI_STATUS_IGNORE);
+    }
+}
+
 void wire_up(void)
 {
     MPI_Comm hosts = MPI_COMM_NULL;
     if (roll_is_whole_job())
         return;
+    if (parts_badly())
+        send_both_ways();
+    replay_share();
     LIBRARY(Comm_split)(self.channel, roll_is_lowest() ? 0 : MPI_UNDEFINED, self.rank, &hosts);
     if (hosts == MPI_COMM_NULL)
         return;
     trade_cards(hosts);
     LIBRARY(Comm_free)(&hosts);
+}
+
+void wire_down(void)
+{
+    if (parts_badly())
+        sleep_ns(QUIET);
 }

@@ -5,5 +5,7 @@
 
 /* Collective over the channel. It does nothing in a job on one host. */
 void wire_up(void);
+/* After our last MPI message: the pause that some libraries need before they part across hosts. */
+void wire_down(void);
 
 #endif
