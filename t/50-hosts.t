@@ -43,21 +43,20 @@ done
 context=
 is "nothing but logs is left" "$(find "$MPIT_HOME" ! -type d ! -name '*.db')" ''
 
-# MPICH 4.0 can hang in MPI_Finalize with several ranks on each host, with no shim at all.
+# That the job ends is a test too: MPICH 4.0 is apt to hang in MPI_Finalize here.
 libraries=(mpich)
 [ -z "${MPIT_TEST_LONG:-}" ] || libraries+=(mpich5 mvapich)
 for each in "${libraries[@]}"; do
     use_library "$each" || continue
-    spread 1 node1 node2 node3
-    MPIT_PORTS=40000-40009 MPIT_INTERFACE='eth*' start_pulse 3
+    spread 2 node1 node2
+    MPIT_PORTS=40000-40009 MPIT_INTERFACE='eth*' start_pulse 4
     is "only the head listens, where it was told to" "$(ports_on node1)|$(ports_on node2)" '10.78.0.1:40000|'
     secret=$(sed -n 's/^secret //p' "$MPIT_HOME/running/$job")
     is "the commands' key is its owner's alone" "${#secret} $(stat -c %a "$MPIT_HOME/running/$job")" '40 600'
     is "and in no command line or environment" "$(grep -lsFf <(echo "$secret") /proc/[0-9]*/{cmdline,environ})" ''
     let_it_run
-    algorithm=recursive_doubling wanted='0x0 2x2048 1x1024'
-    ! sees world allreduce "$wanted" || algorithm=smp wanted='2x2048 0x0 0x0'
-    echo "# $(seen world allreduce)"
+    algorithm=recursive_doubling wanted='2x2048 2x2048 2x2048 2x2048'
+    ! sees world allreduce "$wanted" || algorithm=smp wanted='2x2048 0x0 2x2048 0x0'
     ok "a change from a host other than the head's" on node2 mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=$algorithm --comm world
     ok "has every rank run $algorithm" await sees world allreduce "$wanted"
     stop_job

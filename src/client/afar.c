@@ -9,12 +9,16 @@
 
 #define REACH_PATIENCE (5 * NS_PER_S)
 
-/* A head on this very host would have answered on its local socket. */
+/* A head on this very host would have answered on its local socket, so it has been killed. */
 static bool find(const char *id, struct contact *contact)
 {
     char here[256] = "";
     gethostname(here, sizeof here - 1);
-    return contact_read(id, contact) && !same(contact->host, here);
+    if (!contact_read(id, contact))
+        return false;
+    if (same(contact->host, here))
+        contact_remove(id);
+    return !same(contact->host, here);
 }
 
 bool afar_is_there(const char *id)
