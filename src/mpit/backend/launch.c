@@ -1,6 +1,7 @@
 #include "mpit/backend/launch.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "core/assignments.h"
 #include "core/audit.h"
@@ -24,8 +25,22 @@ static int64_t job_size(void)
     return RANKS_UNKNOWN;
 }
 
+/* Where Open MPI cannot be told to forward one of ours, mpit-run sends it as one of Open MPI's. */
+static void take_forwarded(void)
+{
+    for (size_t i = 0; environ && environ[i]; i++) {
+        char name[ENV_NAME_ROOM];
+        size_t length = strcspn(environ[i], "=");
+        if (starts_with(environ[i], "OMPI_MPIT_") && environ[i][length] && length < sizeof name) {
+            text_copy(name, length + 1, environ[i]);
+            setenv(name + strlen("OMPI_"), environ[i] + length + 1, 0);
+        }
+    }
+}
+
 void launch_apply(void)
 {
+    take_forwarded();
     struct report asked = {0};
     struct mpit_error err;
     assignments_from_environment(&asked);
