@@ -217,6 +217,11 @@ struct mpit_plugin {
     /* The versions whose MPI_Finalize can hang, across hosts, after messages that went one way
      * or came late. mpit then sends its own both ways, and pauses after the last. */
     const char *needs_quiet_finalize;
+
+    /* Calls `open_mpi_t` in a running job, having kept the library from loading parts that the job
+     * cannot use. If it did, `load_unused` is called before the program itself opens MPI_T. */
+    bool (*open_without_unused)(void (*open_mpi_t)(void));
+    void (*load_unused)(void);
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

@@ -87,4 +87,6 @@ const struct mpit_plugin mpit_plugin = {
     .launchers = (const char *const[]){"mpirun.openmpi", "mpirun", NULL},
     .oversubscribe = "--oversubscribe",
     .origin = openmpi_origin,
+    .open_without_unused = openmpi_open_without_unused,
+    .load_unused = openmpi_load_unused,
 };

@@ -14,5 +14,7 @@ extern const struct mpit_rename openmpi_renames[];
 
 void *openmpi_storage(int index, const void *handle);
 bool openmpi_origin(int index, struct mpit_origin *origin);
+bool openmpi_open_without_unused(void (*open_mpi_t)(void));
+void openmpi_load_unused(void);
 
 #endif

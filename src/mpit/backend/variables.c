@@ -1,6 +1,7 @@
 #include "mpit/backend/variables.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/writes.h"
@@ -8,18 +9,27 @@
 #include "mpit/mpi_t/cvar.h"
 
 static bool is_open;
+static atomic_bool lacks_unused;
+
+/* Open MPI also makes this level the process's own, so it must be the one in force. */
+static void open_mpi_t(void)
+{
+    int level, provided;
+    is_open = PMPI_Query_thread(&level) == MPI_SUCCESS &&
+              REAL(T_init_thread)(level, &provided) == MPI_SUCCESS;
+}
 
 void variables_open(struct report *report, bool described)
 {
-    /* Open MPI 4 now loads every component it has, and some of their libraries take signals. */
+    /* Open MPI 4 now loads more components, and some of their libraries take signals. */
     struct sigaction handlers[SIGSYS + 1];
     for (int signal = 1; signal <= SIGSYS; signal++)
         sigaction(signal, NULL, &handlers[signal]);
 
-    /* Open MPI also makes this level the process's own, so it must be the one in force. */
-    int level, provided;
-    is_open = PMPI_Query_thread(&level) == MPI_SUCCESS &&
-              REAL(T_init_thread)(level, &provided) == MPI_SUCCESS;
+    if (self.plugin.ops->open_without_unused)
+        lacks_unused = self.plugin.ops->open_without_unused(open_mpi_t);
+    else
+        open_mpi_t();
 
     for (int signal = 1; signal <= SIGSYS; signal++) {
         struct sigaction now;
@@ -48,6 +58,8 @@ void variables_close(void)
 /* Open MPI writes `provided` only in the first call, which the program believes this to be. */
 int wrap_T_init_thread(int required, int *provided)
 {
+    if (is_open && atomic_exchange(&lacks_unused, false))
+        self.plugin.ops->load_unused();
     if (is_open && provided)
         *provided = required;
     return REAL(T_init_thread)(required, provided);
