@@ -42,7 +42,7 @@ finish() {
 
 # The processes of the daemon that uses our MPIT_HOME.
 daemon_pids() {
-    for pid in $(pgrep -x mpitd -u "$(id -u)"); do
+    for pid in $(pgrep -x 'mpitd(-fabric)?' -u "$(id -u)"); do
         if grep -qzx "MPIT_HOME=$MPIT_HOME" "/proc/$pid/environ" 2>/dev/null; then echo "$pid"; fi
     done
 }

@@ -4,10 +4,9 @@
 #include <stdio.h>
 
 #include "cli/json.h"
-#include "core/base.h"
+#include "core/sampling.h"
 
-#define SAMPLES_PER_SECOND 160.0 /* as in daemon/sample.c */
-#define FEWEST_SAMPLES 25.0      /* a standard error of 20% */
+#define FEWEST_SAMPLES 25.0 /* a standard error of 20% */
 #define LEAST_COVERAGE 0.9
 #define ENDING_SECONDS 0.1 /* from the ranks' last call until the daemon has noticed */
 
@@ -74,8 +73,19 @@ static struct pace total_at(struct moment moment, const char *name)
 
 struct stretch {
     struct moment from, to;
-    double ranks;
+    double ranks, interval;
 };
+
+/* The log does not say when somebody watched, so this is the slower rate, on the first rank's host.
+ */
+static struct stretch stretch_of(const struct report *job, struct moment from, struct moment to)
+{
+    size_t neighbours = 0;
+    FOR_EACH (rank, job->ranks)
+        neighbours += same(rank->host, job->ranks.rows->host);
+    return (struct stretch){from, to, (double)job->ranks.count,
+                            seconds_of(sampling_unwatched(neighbours))};
+}
 
 /* All ranks are sampled at once, so their samples count as one. While no daemon sampled, calls
  * were still counted, and would seem quicker than they were. */
@@ -88,7 +98,7 @@ static struct pace pace_in(const struct stretch *stretch, const char *name)
         return (struct pace){NAN, NAN, NAN, NAN, NAN};
     struct pace pace = {to.calls - from.calls, to.bytes - from.bytes, to.seconds - from.seconds,
                         NAN, NAN};
-    pace.samples = floor(pace.seconds / stretch->ranks * SAMPLES_PER_SECOND);
+    pace.samples = floor(pace.seconds / stretch->ranks / stretch->interval);
     if (pace.calls > 0 && pace.samples >= FEWEST_SAMPLES && isfinite(pace.samples) &&
         watched >= LEAST_COVERAGE * span - ENDING_SECONDS)
         pace.per_call = pace.seconds / pace.calls;
@@ -155,12 +165,11 @@ struct timing timing_of_change(const struct report *job, const struct change *ch
     while (next < end && !may_have_happened(next))
         next++;
     struct report room = {0};
-    double ranks = (double)job->ranks.count;
     struct timing timing = compare((struct stretch[]){
-        {moment_at(job, previous > first ? previous[-1].id : 0, true),
-         moment_at(job, change->id, false), ranks},
-        {moment_at(job, change->id, true),
-         next < end ? moment_at(job, next->id, false) : moment_at_end(job, &room), ranks},
+        stretch_of(job, moment_at(job, previous > first ? previous[-1].id : 0, true),
+                   moment_at(job, change->id, false)),
+        stretch_of(job, moment_at(job, change->id, true),
+                   next < end ? moment_at(job, next->id, false) : moment_at_end(job, &room)),
     });
     report_free(&room);
     return timing;
@@ -173,7 +182,7 @@ static struct stretch whole_job(const struct report *job, struct report *room)
     if (isnan(start.time))
         start = (struct moment){.time = job->jobs.rows->started};
     start.count = 0;
-    return (struct stretch){start, moment_at_end(job, room), (double)job->ranks.count};
+    return stretch_of(job, start, moment_at_end(job, room));
 }
 
 struct timing timing_of_jobs(const struct report *a, const struct report *b)

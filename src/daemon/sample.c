@@ -1,12 +1,9 @@
 #include "daemon/sample.h"
 
-#include "core/base.h"
+#include "core/sampling.h"
 
-#define MEAN_INTERVAL (6 * NS_PER_MS)
-/* Added for each rank while nobody is watching, so that a full node costs no more than a few. */
-#define INTERVAL_PER_RANK (NS_PER_MS / 14)
 /* A longer gap means that the daemon was held up, and says nothing about the ranks. */
-#define LONGEST_CREDIT (20 * MEAN_INTERVAL)
+#define LONGEST_CREDIT (20 * SAMPLING_WATCHED)
 
 static void remember(struct member *member, const struct lane *lane, uint32_t call, int64_t now)
 {
@@ -38,8 +35,18 @@ static void sample_rank(struct member *member, int64_t now, int64_t elapsed)
     remember(member, first, busy ? calls[0] : CALL_NONE, now);
 }
 
+/* Each rank's page is cold, and waiting for them one after another would take most of the time. */
+static void prefetch_pages(const struct host *host)
+{
+    FOR_EACH_MEMBER (member, host) {
+        __builtin_prefetch(member->page, 1);
+        __builtin_prefetch(&member->page->lanes[0]);
+    }
+}
+
 void sample_ranks(struct host *host, int64_t now, int64_t elapsed)
 {
+    prefetch_pages(host);
     FOR_EACH_MEMBER (member, host) {
         bool running = !member->gone && member->page->state == RANK_RUNNING;
         sample_rank(member, now, running ? LESSER(elapsed, LONGEST_CREDIT) : 0);
@@ -50,7 +57,6 @@ int64_t sample_interval(const struct host *host, bool watched)
 {
     static uint64_t random;
     random = hash_mix(random, 1);
-    int64_t mean =
-        MEAN_INTERVAL + (watched ? 0 : (int64_t)LESSER(host->count, 512) * INTERVAL_PER_RANK);
+    int64_t mean = watched ? SAMPLING_WATCHED : sampling_unwatched(host->count);
     return mean / 2 + (int64_t)(random % (uint64_t)mean);
 }
