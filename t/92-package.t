@@ -9,7 +9,7 @@ ok "make deb" make -s -o all deb BUILD="$scratch/build"
 package=$(echo "$scratch"/build/mpit_*.deb)
 like "it names what it needs" "$(dpkg-deb -f "$package" Depends)" 'libsqlite3-0'
 unlike "and does not need an MPI, verbs or ZeroMQ" "$(dpkg-deb -f "$package" Depends)" 'mpi|verbs|zmq'
-[ ! -e "$build/lib/mpit/fabric/verbs.so" ] || like "it recommends what is optional" "$(dpkg-deb -f "$package" Recommends)" libibverbs
+like "it recommends what is optional" "$(dpkg-deb -f "$package" Recommends)" libzmq
 ok "dpkg installs it" dpkg --no-triggers -i "$package"
 main_job libmpit-shim.so /usr/bin
 is "pkg-config finds it" "$(realpath "$(pkg-config --variable shim mpit)")" /usr/lib/libmpit-shim.so

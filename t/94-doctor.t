@@ -54,6 +54,7 @@ like "Open MPI does not forward the shim" "$found" 'warning shim: LD_PRELOAD alo
 MPIT_DISABLE=1 problem "the shim is off" 'shim: .*unset MPIT_DISABLE' "${sound[@]}"
 LD_PRELOAD=/nowhere/libmpit-shim.so problem "it is not where LD_PRELOAD says" 'shim: it is named, but was not loaded' "${sound[@]}" 2>/dev/null
 MPIT_HOME=/proc/nowhere problem "no folder for logs" 'logs: .*cannot create /proc/nowhere.*set MPIT_HOME' "${sound[@]}"
+MPIT_INTERFACE=nowhere problem "no such interface" 'network: .*no interface that MPIT_INTERFACE names' "${sound[@]}"
 if [ "$(stat -fc %T /dev/shm)" = tmpfs ]; then
     memory=$(mktemp -dp /dev/shm)
     MPIT_HOME=$memory doctor "${sound[@]}" --no-self-test

@@ -9,7 +9,7 @@ files_of() { ldd "$@" | sed -En 's/^\t([^ ]+ => )?(\/[^ ]+) \(.*/\2/p'; }
 for each in "${all_libraries[@]}"; do
     use_library "$each" || continue
     is "it finds the files that the loader does" \
-        "$(mpit-doctor --json --root / "$programs/script" | jq -r '.libraries[] | select(.link == "hard").path' | sort)" \
+        "$(mpit-doctor --json --libraries --root / "$programs/script" | jq -r '.libraries[] | select(.link == "hard").path' | sort)" \
         "$(files_of "$programs/script" | xargs realpath | sort)"
 done
 
@@ -126,8 +126,22 @@ like "under a launcher, a node that lacks a library" "$status $out" '^1 .*node2:
 is "each node reports once" "$(grep -Eo '^node.: [0-9]+ problem' <<<"$out" | sort | paste -sd ,)" "node1: 0 problem,node2: 1 problem"
 
 use_library openmpi
-across=("${launcher[@]}" -H 'node1,node2' -n 2 "$build/bin/mpit-doctor" --json "$programs/script")
-reached() { jq -r '.host + " " + (.findings[] | select(.topic == "shim").grade)' | sort | paste -sd ,; }
-is "LD_PRELOAD alone reaches one node" "$("$top/t/lib/hosts" env LD_PRELOAD="$shim" "${across[@]}" </dev/null | reached)" "node1 ok,node2 warning"
-is "with mpit-run, both" "$("$top/t/lib/hosts" timeout 120 mpit-run -- "${across[@]:4}" </dev/null | reached)" "node1 ok,node2 ok"
+# shellcheck disable=SC2016 # for the script
+printf '#!/bin/sh\n%q --json %q >>%q/found.$(uname -n)\n' "$build/bin/mpit-doctor" "$programs/script" "$scratch" >each && chmod +x each
+across=("${launcher[@]}" -H 'node1,node2' -n 2 "$scratch/each")
+reached() { jq -r '.host + " " + (.findings[] | select(.topic == "shim").grade)' found.* | paste -sd , && rm found.*; }
+"$top/t/lib/hosts" env LD_PRELOAD="$shim" "${across[@]}" </dev/null
+is "LD_PRELOAD alone reaches one node" "$(reached)" "node1 ok,node2 warning"
+"$top/t/lib/hosts" mpit-run -- "${across[@]}" </dev/null
+is "with mpit-run, both" "$(reached)" "node1 ok,node2 ok"
+like "the ports that mpitd is given" "$(MPIT_INTERFACE='eth*' MPIT_PORTS=40000-40009 "$top/t/lib/hosts" mpit-doctor --no-self-test)" \
+    'mpitd can listen on 10.78.0.1, port 40000'
+
+if [ -n "${MPIT_TEST_LONG:-}" ] && [ -x /usr/sbin/slurmctld ]; then
+    # shellcheck disable=SC2016 # for the inner shell
+    run "$top/t/lib/hosts" "$top/t/lib/slurm" sh -c 'mpit-run -- srun -N 2 -n 4 ./each &&
+        SLURM_MPI_TYPE=pmix mpit-doctor "$0" --launcher srun' "$programs/script" </dev/null
+    is "under srun, each node once" "$(reached)" "node1 ok,node2 ok"
+    like "and the self-test through it" "$status $out" '^0 .*ok +self-test'
+fi
 done_testing

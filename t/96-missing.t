@@ -22,8 +22,9 @@ logged 1
 fails "mpit-top says what it lacks" 127 $'^[^\n]*libncursesw[^\n]*$' mpit-top
 like "mpit-doctor says what is off" "$(findings)" 'will not start \(mpit-top\)[^/]*libncursesw'
 
-without libzmq
+without libzmq # t/50-hosts.t has a job that needs it
 logged 2
+like "mpit-doctor says what is off" "$(findings)" 'spans hosts cannot be changed[^/]*libzmq'
 
 if [ -e "$build/lib/mpit/fabric/verbs.so" ]; then
     OMPI_MCA_mca_base_component_show_load_errors=0 without libibverbs # Open MPI misses it too

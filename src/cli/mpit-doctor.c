@@ -50,6 +50,7 @@ static void examine(struct doctor *doctor, const char *program)
         check_launcher(doctor, asked.launcher);
     check_shim(doctor);
     check_logs(doctor);
+    check_network(doctor);
     check_watchpoints(doctor);
     check_verbs(doctor);
     if (!doctor->in_rank && !asked.no_self_test)
@@ -61,23 +62,30 @@ static const char *link_kind(const struct object *object)
     return !object->plugin ? "hard" : object->plugin == object ? "plugin" : "optional";
 }
 
+static json_t *json_libraries(struct doctor *doctor)
+{
+    json_t *array = json_array();
+    for (const struct object *each = doctor->links; each && (each = each->next);) {
+        json_t *path = json_text(each->missing ? NULL : each->place.path);
+        json_array_append_new(array, json_pack("{so ss so so}", "name", json_text(each->name),
+                                               "link", link_kind(each), "path", path, "chain",
+                                               json_text(doctor_chain(doctor, each))));
+    }
+    return array;
+}
+
 static void print_json(struct doctor *doctor)
 {
-    json_t *findings = json_array(), *libraries = json_array();
+    json_t *array = json_array();
     FOR_EACH (finding, doctor->findings)
         json_array_append_new(
-            findings, json_pack("{ss ss so so so}", "grade", grades[finding->grade], "topic",
-                                finding->topic, "text", json_text(finding->text), "cause",
-                                json_text(finding->cause), "fix", json_text(finding->fix)));
-    for (const struct object *each = doctor->links; each && (each = each->next);)
-        json_array_append_new(libraries,
-                              json_pack("{so ss so so}", "name", json_text(each->name), "link",
-                                        link_kind(each), "path",
-                                        json_text(each->missing ? NULL : each->place.path), "chain",
-                                        json_text(doctor_chain(doctor, each))));
-    json_print(json_pack("{so so so}", "host", json_text(host), "findings", findings, "libraries",
-                         libraries),
-               doctor->in_rank);
+            array, json_pack("{ss ss so so so}", "grade", grades[finding->grade], "topic",
+                             finding->topic, "text", json_text(finding->text), "cause",
+                             json_text(finding->cause), "fix", json_text(finding->fix)));
+    json_t *object = json_pack("{so so}", "host", json_text(host), "findings", array);
+    if (asked.libraries)
+        json_object_set_new(object, "libraries", json_libraries(doctor));
+    json_print(object, doctor->in_rank);
 }
 
 static void add_libraries(struct sheet *sheet, struct doctor *doctor)

@@ -13,6 +13,7 @@
 #include "core/probe.h"
 #include "core/text.h"
 #include "doctor/doctor.h"
+#include "net/card.h"
 
 #define SHIM "libmpit-shim.so"
 #define LEAST_ROOM (64.0 * (1 << 20))
@@ -149,6 +150,24 @@ void check_logs(struct doctor *doctor)
     else
         doctor_find(doctor, GRADE_OK, "logs", "%s is on %s with %s free%s", home, system->name,
                     text_bytes(room).s, system->kind == LOCAL ? ", for this node only" : "");
+}
+
+/* With neither variable any port will do, so none is opened to find that out. */
+void check_network(struct doctor *doctor)
+{
+    struct card card = {0};
+    struct mpit_error err;
+    if (!is_switched_on("MPIT_INTERFACE") && !is_switched_on("MPIT_PORTS"))
+        return;
+    int fd = card_listen(&card, &err);
+    if (fd < 0) {
+        explain(doctor_find(doctor, GRADE_PROBLEM, "network", "other hosts cannot reach mpitd"),
+                SAY(doctor, "%s", err.text), "correct or unset MPIT_INTERFACE and MPIT_PORTS");
+        return;
+    }
+    close(fd);
+    doctor_find(doctor, GRADE_OK, "network", "mpitd can listen on %s, port %d", card.addresses[0],
+                card.port);
 }
 
 void check_watchpoints(struct doctor *doctor)

@@ -52,6 +52,7 @@ void check_own_files(struct doctor *doctor);
 /* check-host.c */
 void check_shim(struct doctor *doctor);
 void check_logs(struct doctor *doctor);
+void check_network(struct doctor *doctor);
 void check_watchpoints(struct doctor *doctor);
 void check_verbs(struct doctor *doctor);
 /* self-test.c */
