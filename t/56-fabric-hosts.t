@@ -20,5 +20,6 @@ put counters/port_xmit_packets=1000000 counters/port_xmit_data=256
 becomes "one that carries traffic no longer is" '(.notes[] | select(.kind == "port-idle").text), port("of-node2").sent_bytes' \
     '.* on of-node1:1 of node1, though .* 1024'
 stop_job
+on node1 umount "$sysfs"
 like "the log has it all" "$(mpit-log show "$job")" 'note: RDMA is active but idle.*node2 +of-node2:1 .* 1.0 KiB .*Fabric of node3: no RDMA'
 done_testing
