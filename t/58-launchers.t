@@ -3,7 +3,7 @@
 . t/lib/bed.sh 2
 . t/lib/launchers.sh
 
-for name in openmpi openmpi5; do
+for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do
     use_library "$name" || continue
     mpirun=("${launcher[4]}" --bind-to none)
     two=("${mpirun[@]}" -H 'node1,node2' -n 2)

@@ -9,6 +9,9 @@
 #include "daemon/writes.h"
 
 #define CHECK_INTERVAL (50 * NS_PER_MS)
+/* Asking after a process costs as much as several samples of it, so a full node asks less often. */
+#define CHECK_INTERVAL_PER_RANK (2 * NS_PER_MS)
+#define LONGEST_CHECK_INTERVAL (300 * NS_PER_MS)
 #define NOTICE_PERIOD NS_PER_S
 
 static _Atomic int64_t notice; /* when it came */
@@ -43,7 +46,9 @@ int64_t host_tick(struct host *host)
     if (now >= host->next_check || notice) {
         host_check(host);
         writes_take(host);
-        host->next_check = now + CHECK_INTERVAL;
+        host->next_check =
+            now + LESSER(CHECK_INTERVAL + (int64_t)host->count * CHECK_INTERVAL_PER_RANK,
+                         LONGEST_CHECK_INTERVAL);
     }
     return host->next_sample;
 }
