@@ -94,8 +94,8 @@ static void compare_variable(struct comparer *comparer, const struct variable *c
     for (int i = 0; i < 2; i++) {
         if (!pair[i])
             continue;
-        values[i] = (struct variant){pair[i]->name, pair[i], pair[i]->value};
-        defaults[i] = (struct variant){pair[i]->name, pair[i], pair[i]->default_value};
+        values[i] = (struct variant){pair[i]->name, pair[i], pair[i]->value, NULL};
+        defaults[i] = (struct variant){pair[i]->name, pair[i], pair[i]->default_value, NULL};
         set |= was_set_at_launch(&comparer->sides[i].plugin, pair[i]);
     }
     if (set && (!pair[0] || !pair[1] || !agree(values)))
@@ -149,7 +149,7 @@ static struct variant variant_of(const struct comparer *comparer, int side,
 {
     struct report *job = &comparer->sides[side].job;
     return (struct variant){report_text(job, setting->name), named(comparer, side, setting->name),
-                            report_text(job, setting->value)};
+                            report_text(job, setting->value), report_text(job, setting->sizes)};
 }
 
 static bool is_one_variable(const struct comparer *comparer, const char *a, const char *b)
@@ -173,7 +173,7 @@ static void compare_changes(struct comparer *comparer)
         struct variant values[2] = {variant_of(comparer, 0, a)};
         FOR_EACH (b, standing[1].settings) {
             if (!values[1].name && b->name && same(comm, comm_of(&comparer->sides[1], b)) &&
-                is_one_variable(comparer, a->name, b->name)) {
+                same(a->sizes, b->sizes) && is_one_variable(comparer, a->name, b->name)) {
                 values[1] = variant_of(comparer, 1, b);
                 b->name = NULL;
             }

@@ -24,6 +24,7 @@ struct difference {
         const char *name; /* NULL if this job has no such variable, or no such change */
         const struct variable *variable;
         const char *value;
+        const char *sizes; /* of a change; NULL for all */
     } side[2];
 };
 

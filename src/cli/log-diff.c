@@ -7,6 +7,7 @@
 #include "client/job.h"
 #include "core/base.h"
 #include "core/comms.h"
+#include "core/sizes.h"
 #include "core/value.h"
 
 #define PARTS (PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_CHANGE_SAMPLES | PART_NOTES)
@@ -95,7 +96,8 @@ static void show_differences(struct sheet *sheet, const struct diff *diff,
         else
             sheet_cell(sheet, text_or(a, b));
         if (kind == DIFFERENT_CHANGE)
-            sheet_cell(sheet, comm_label(&diff->sides[!a].job, row->comm));
+            sheet_cellf(sheet, "%s%s", comm_label(&diff->sides[!a].job, row->comm),
+                        sizes_suffix(row->side[!a].sizes).s);
         show_variant(sheet, kind, &row->side[0]);
         show_variant(sheet, kind, &row->side[1]);
     }
@@ -205,8 +207,10 @@ static json_t *json_differences(const struct diff *diff, enum difference_kind ki
         json_t *object = json_pack(
             "{so so so}", "name", json_text(text_or(row->side[0].name, row->side[1].name)), "a",
             json_variant(kind, &row->side[0]), "b", json_variant(kind, &row->side[1]));
-        if (kind == DIFFERENT_CHANGE)
+        if (kind == DIFFERENT_CHANGE) {
             json_object_set_new(object, "comm", json_text(row->comm));
+            json_object_set_new(object, "sizes", json_text(row->side[!row->side[0].name].sizes));
+        }
         json_array_append_new(array, object);
     }
     return array;

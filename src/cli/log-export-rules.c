@@ -8,6 +8,7 @@
 #include "core/base.h"
 #include "core/comms.h"
 #include "core/history.h"
+#include "core/sizes.h"
 #include "core/value.h"
 #include "core/variable.h"
 
@@ -15,9 +16,20 @@ struct rule {
     int64_t algorithm, fanout, segment, requests;
 };
 
+enum { MOST_RULES = 40 };
+
+/* One collective's rules, by ascending size. Unused ones are zero. */
+struct ladder {
+    uint64_t count;
+    struct rung {
+        uint64_t from; /* in bytes, as Open MPI counts them */
+        struct rule rule;
+    } rungs[MOST_RULES];
+};
+
 struct block {
     const struct comm *comm; /* NULL for the sizes that have no block of their own */
-    struct rule rules[COLLECTIVE_NONBLOCKING];
+    struct ladder rules[COLLECTIVE_NONBLOCKING];
 };
 
 struct blocks {
@@ -35,48 +47,112 @@ static int64_t number_of(const struct final_state *state, const char *pattern,
     return GREATER(number, 0);
 }
 
-static struct block block_of(const struct final_state *state, const struct comm *comm)
+bool export_is_in_rule(const struct plugin *plugin, const char *name)
 {
-    struct block block = {.comm = comm};
+    return plugin_row_fits(plugin, RULES_ALGORITHM "?(_chain_fanout|_segmentsize|_max_requests)",
+                           NULL, name, NULL);
+}
+
+/* coll_tuned_decision_dynamic.c sizes a scan without its count, and a gather or scatter by send
+ * arguments that MPI lets some ranks leave meaningless. */
+bool export_rule_has_sizes(const struct plugin *plugin, const char *name)
+{
+    return export_is_in_rule(plugin, name) && !variable_matches(name, "coll_tuned_gather_*") &&
+           !variable_matches(name, "coll_tuned_scatter_*") &&
+           !variable_matches(name, "coll_tuned_*scan_*");
+}
+
+static void add_rungs(struct block *block, struct final_state *band)
+{
+    int64_t ranks = band->comm ? band->comm->size : band->job->jobs.rows->ranks;
     for (enum collective each = 0; each < COLLECTIVE_NONBLOCKING; each++) {
-        if (same(final_value(state, RULES_GATE), "1") && number_of(state, RULES_ALGORITHM, each))
-            block.rules[each] = (struct rule){
-                number_of(state, RULES_ALGORITHM, each),
-                number_of(state, RULES_ALGORITHM "_chain_fanout", each),
-                number_of(state, RULES_ALGORITHM "_segmentsize", each),
-                number_of(state, RULES_ALGORITHM "_max_requests", each),
+        struct ladder *ladder = &block->rules[each];
+        struct rung rung = {.from = band->bytes};
+        if (same(final_value(band, RULES_GATE), "1") && number_of(band, RULES_ALGORITHM, each))
+            rung.rule = (struct rule){
+                number_of(band, RULES_ALGORITHM, each),
+                number_of(band, RULES_ALGORITHM "_chain_fanout", each),
+                number_of(band, RULES_ALGORITHM "_segmentsize", each),
+                number_of(band, RULES_ALGORITHM "_max_requests", each),
             };
+        if (ladder->count &&
+            !memcmp(&ladder->rungs[ladder->count - 1].rule, &rung.rule, sizeof rung.rule))
+            continue;
+        /* Open MPI's size for an allgather is that of all ranks' shares. */
+        if ((each == COLLECTIVE_allgather &&
+             __builtin_mul_overflow(rung.from, GREATER(ranks, 1), &rung.from)) ||
+            rung.from > INT32_MAX || ladder->count == MOST_RULES)
+            report_note(&band->report, "missing",
+                        "the largest ranges of %s are left out: a rules file has no room for them",
+                        collective_name(each));
+        else
+            ladder->rungs[ladder->count++] = rung;
     }
-    return block;
 }
 
-static bool is_in_rule(const struct final_state *state, const struct final_setting *setting)
+/* For a communicator, or with NULL the general one. Adds to `notes` what the reader should know if
+ * the block is used. */
+static void make_block(struct block *block, const struct final_state *state,
+                       const struct comm *comm, struct report *notes)
 {
-    return plugin_row_fits(state->plugin,
-                           RULES_ALGORITHM "?(_chain_fanout|_segmentsize|_max_requests)", NULL,
-                           setting->variable->name, NULL);
+    struct report in_force = {0};
+    const struct comm *source = comm ? comm : state->comm;
+    history_in_force(state->job, (struct history_scope){.comm = source}, &in_force);
+    *block = (struct block){.comm = comm};
+    for (uint64_t bytes = 0; bytes != UINT64_MAX; bytes = history_band_end(&in_force, bytes)) {
+        struct final_state band = {.job = state->job,
+                                   .plugin = state->plugin,
+                                   .comm = source,
+                                   .everywhere = !comm,
+                                   .by_size = true,
+                                   .bytes = bytes};
+        notes->failed |= !final_state_make(&band);
+        add_rungs(block, &band);
+        report_merge(notes, &band.report, PART_NOTES);
+        final_state_free(&band);
+    }
+    report_free(&in_force);
 }
 
-static bool has_own_settings(const struct report *job, const struct comm *comm)
+/* A job-wide range may need a block for each size of communicator too. */
+static bool needs_a_block(const struct report *job, const struct comm *comm)
+{
+    struct report in_force = {0};
+    history_in_force(job, (struct history_scope){.comm = comm}, &in_force);
+    bool any = false;
+    FOR_EACH (setting, in_force.settings)
+        any |= history_change(job, setting->change)->comm ||
+               (setting->sizes && variable_matches(text_or(setting->name, ""), "*_allgather_*"));
+    report_free(&in_force);
+    return any;
+}
+
+static void note_unruled(struct final_state *state, const struct comm *comm)
 {
     struct report own = {0};
-    history_in_force(job, (struct history_scope){.comm = comm, .own_only = true}, &own);
-    bool any = own.settings.count;
+    history_in_force(state->job, (struct history_scope){.comm = comm, .own_only = true}, &own);
+    FOR_EACH (setting, own.settings) {
+        if (!export_is_in_rule(state->plugin, setting->name))
+            report_note(&state->report, "note", "the own %s of %s is left out: no rule can hold it",
+                        text_or(setting->name, "?"), comm_label(state->job, comm->id));
+    }
     report_free(&own);
-    return any;
 }
 
 static void add_block(struct blocks *blocks, struct final_state *state, const struct comm *comm)
 {
-    struct final_state own = {.job = state->job, .plugin = state->plugin, .comm = comm};
-    state->report.failed |= !final_state_make(&own);
-    struct block block = block_of(&own, comm);
+    struct report notes = {0};
+    struct block block;
+    make_block(&block, state, comm, &notes);
+    state->report.failed |= notes.failed;
     const char *label = comm_label(state->job, comm->id);
     bool differs = memcmp(block.rules, blocks->rows->rules, sizeof block.rules) != 0;
     size_t place = 1;
     while (place < blocks->count && blocks->rows[place].comm->size < comm->size)
         place++;
     const struct comm *rival = place < blocks->count ? blocks->rows[place].comm : NULL;
+    if (rival && rival->size == comm->size)
+        differs &= memcmp(block.rules, blocks->rows[place].rules, sizeof block.rules) != 0;
     if (comm != state->comm && state->comm && state->comm->size == comm->size)
         rival = state->comm;
 
@@ -92,32 +168,31 @@ static void add_block(struct blocks *blocks, struct final_state *state, const st
         report_note(&state->report, "note",
                     "the algorithms of %s hold on every communicator of %" PRId64 " ranks", label,
                     comm->size);
-        FOR_EACH (note, own.report.notes)
-            report_add_copy(&state->report, TABLE_notes, note);
+        report_merge(&state->report, &notes, PART_NOTES);
     }
-    FOR_EACH (setting, own) {
-        if (comm != state->comm && setting->change && setting->change->comm &&
-            !is_in_rule(state, setting))
-            report_note(&state->report, "note", "the own %s of %s is left out: no rule can hold it",
-                        setting->variable->name, label);
-    }
-    final_state_free(&own);
+    if (comm != state->comm)
+        note_unruled(state, comm);
+    report_free(&notes);
 }
 
 static void write_rule(struct buffer *out, const struct blocks *blocks, int64_t size,
-                       const struct variable *variable, const struct rule *rule)
+                       const struct variable *variable, const struct ladder *ladder)
 {
-    buffer_printf(out, "%" PRId64 " # from this many ranks\n1 # message sizes\n", size);
-    buffer_printf(out, "0 %" PRId64 " %" PRId64 " %" PRId64, rule->algorithm, rule->fanout,
-                  rule->segment);
-    if (blocks->with_requests)
-        buffer_printf(out, " %" PRId64, rule->requests);
-    buffer_add(out, " ", 1);
-    char text[200];
-    snprintf(text, sizeof text, "from 0 bytes: %s, fan-out, segment size%s",
-             value_describe(variable, text_number(rule->algorithm).s).s,
-             blocks->with_requests ? ", requests" : "");
-    export_comment(out, text);
+    buffer_printf(out, "%" PRId64 " # from this many ranks\n%" PRIu64 " # message sizes\n", size,
+                  ladder->count);
+    for (const struct rung *rung = ladder->rungs; rung < ladder->rungs + ladder->count; rung++) {
+        const struct rule *rule = &rung->rule;
+        buffer_printf(out, "%" PRIu64 " %" PRId64 " %" PRId64 " %" PRId64, rung->from,
+                      rule->algorithm, rule->fanout, rule->segment);
+        if (blocks->with_requests)
+            buffer_printf(out, " %" PRId64, rule->requests);
+        buffer_add(out, " ", 1);
+        char text[200];
+        snprintf(text, sizeof text, "from %" PRIu64 " bytes: %s, fan-out, segment size%s",
+                 rung->from, value_describe(variable, text_number(rule->algorithm).s).s,
+                 blocks->with_requests ? ", requests" : "");
+        export_comment(out, text);
+    }
 }
 
 /* A rule holds from its size up, so the general one comes again after each communicator's. */
@@ -127,7 +202,7 @@ static bool write_collective(struct buffer *out, const struct blocks *blocks,
     char name[NAME_ROOM];
     plugin_expand(name, RULES_ALGORITHM, collective);
     const struct variable *variable = variable_find(job, name);
-    const struct rule *general = &blocks->rows->rules[collective];
+    const struct ladder *general = &blocks->rows->rules[collective];
     struct buffer rules = {0};
     size_t count = 0;
     int64_t next = 1;
@@ -141,7 +216,7 @@ static bool write_collective(struct buffer *out, const struct blocks *blocks,
         next = block->comm->size + 1;
         count++;
     }
-    bool wanted = count || general->algorithm;
+    bool wanted = count || general->count > 1 || general->rungs->rule.algorithm;
     write_rule(&rules, blocks, next, variable, general);
     if (wanted)
         buffer_printf(out, "\n%u # %s\n%zu # communicator sizes\n%s", collective,
@@ -155,8 +230,8 @@ static void choose_version(struct buffer *head, struct blocks *blocks, struct fi
 {
     bool wanted = false;
     FOR_EACH (block, *blocks) {
-        for (size_t i = 0; i < COUNT_OF(block->rules); i++)
-            wanted |= block->rules[i].requests > 0;
+        for (size_t i = 0; i < COUNT_OF(block->rules) * MOST_RULES; i++)
+            wanted |= block->rules[i / MOST_RULES].rungs[i % MOST_RULES].rule.requests > 0;
     }
     blocks->with_requests = wanted && rules_has_version_2(state->plugin);
     if (blocks->with_requests)
@@ -175,7 +250,8 @@ static void write_environment(struct buffer *out, struct final_state *state)
     FOR_EACH (setting, *state) {
         struct buffer line = {0};
         buffer_add(&line, "  ", 2);
-        if (!is_in_rule(state, setting) && !same(setting->variable->name, RULES_GATE) &&
+        if (!export_is_in_rule(state->plugin, setting->variable->name) &&
+            !same(setting->variable->name, RULES_GATE) &&
             !same(setting->variable->name, RULES_FILE) && !export_env_line(&line, state, setting) &&
             !line.failed) {
             line.data[line.size - 1] = '\0';
@@ -192,10 +268,10 @@ int export_rules(struct buffer *head, struct buffer *out, struct final_state *st
     struct blocks blocks = {.rows = calloc(job->comms.count + 1, sizeof *blocks.rows), .count = 1};
     if (!blocks.rows)
         return FAIL(err, "out of memory");
-    *blocks.rows = block_of(state, NULL);
+    make_block(blocks.rows, state, NULL, &state->report);
     FOR_EACH (comm, job->comms) {
         if (comm->size > 1 && comm->size < INT32_MAX &&
-            (comm == state->comm || (all_comms && has_own_settings(job, comm))))
+            (comm == state->comm || (all_comms && needs_a_block(job, comm))))
             add_block(&blocks, state, comm);
     }
     choose_version(head, &blocks, state);

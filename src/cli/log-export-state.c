@@ -50,7 +50,8 @@ static void add_launch(struct final_state *state)
         if (!job_was_given(state->plugin, variable))
             continue;
         if (variable->value)
-            put(state, (struct final_setting){variable, variable->value, variable->source, NULL});
+            put(state,
+                (struct final_setting){variable, variable->value, variable->source, NULL, NULL});
         else
             report_note(&state->report, "missing",
                         "%s is left out: it was set at launch, but its value could not be read",
@@ -131,7 +132,7 @@ static void add_change(struct final_state *state, const struct setting *setting)
         return;
     put(state, (struct final_setting){variable, setting->value,
                                       report_printf(&state->report, "change %" PRId64, change->id),
-                                      change});
+                                      change, NULL});
     if (same(change->outcome, "partial"))
         report_note(&state->report, "note", "%s: change %" PRId64 " reached only part of the job",
                     variable->name, change->id);
@@ -168,7 +169,7 @@ static void bring_needs(struct final_state *state, const struct final_setting *s
         if (row && same(row->value, need->value))
             continue;
         const char *source = report_printf(&state->report, "needed by %s", setting->variable->name);
-        put(state, (struct final_setting){need->variable, need->value, source, NULL});
+        put(state, (struct final_setting){need->variable, need->value, source, NULL, NULL});
         if (!same(need->variable->value, need->value))
             keep_dormant(state, need->variable);
     }
@@ -189,6 +190,21 @@ static void note_dead(struct final_state *state)
     report_free(&after);
 }
 
+/* Which of a variable's settings the state is to have, if any. A table lists ranges apart. */
+static const struct setting *chosen_for(struct final_state *state, const struct report *in_force,
+                                        const char *name)
+{
+    const struct setting *general = history_setting(in_force, name);
+    const struct variable *variable = variable_find(state->job, name);
+    if (general == history_setting_newest(in_force, name) || !variable ||
+        !(state->everywhere || state->by_size))
+        return general;
+    if (state->by_size && export_rule_has_sizes(state->plugin, name))
+        return history_setting_at(in_force, name, state->bytes);
+    const struct setting *one = export_one_value(state, in_force, variable);
+    return one ? one : general;
+}
+
 bool final_state_make(struct final_state *state)
 {
     struct report in_force = {0};
@@ -197,8 +213,11 @@ bool final_state_make(struct final_state *state)
         return false;
     add_launch(state);
     history_in_force(state->job, (struct history_scope){.comm = state->comm}, &in_force);
-    for (size_t i = in_force.settings.count; i-- > 0;)
-        add_change(state, &in_force.settings.rows[i]);
+    for (size_t i = in_force.settings.count; i-- > 0;) {
+        const struct setting *setting = &in_force.settings.rows[i];
+        if (setting == chosen_for(state, &in_force, setting->name))
+            add_change(state, setting);
+    }
     FOR_EACH (row, *state) {
         if (row->change)
             bring_needs(state, row);

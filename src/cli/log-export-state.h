@@ -11,6 +11,7 @@ struct final_setting {
     const char *value;
     const char *source;          /* "environment", "change 2", "needed by NAME" */
     const struct change *change; /* NULL unless the running job was given it */
+    const char *sizes;           /* only in a form that has a place for them */
 };
 
 struct final_state {
@@ -18,6 +19,8 @@ struct final_state {
     const struct plugin *plugin;
     const struct comm *comm; /* whose own settings count, or NULL */
     bool everywhere; /* it will hold on every communicator: leave out what suits only some */
+    bool by_size;    /* for one band of a rules file: what a rule holds has its value at `bytes` */
+    uint64_t bytes;
 
     struct final_setting *rows;
     size_t count;
@@ -25,13 +28,21 @@ struct final_state {
     struct report report;
 };
 
-/* Fills in the last three fields from the first four. False if memory ran out. */
+/* Fills in the last three fields from the others. False if memory ran out. */
 bool final_state_make(struct final_state *state);
 void final_state_free(struct final_state *state);
 /* The variable's final value, set or not. NULL if there is none, or it is unknown. */
 const char *final_value(const struct final_state *state, const char *name);
 /* The value as the library wants it written. It lasts as long as the state. */
 const char *final_spelling(struct final_state *state, const struct final_setting *setting);
+
+/* Whether a rule holds this variable, and whether it can then go by size. */
+bool export_is_in_rule(const struct plugin *plugin, const char *name);
+bool export_rule_has_sizes(const struct plugin *plugin, const char *name);
+/* Of a variable's settings for ranges, the one that the job's calls of that collective all had.
+ * NULL if none of them counted; and so, with a note that says what is missing, if only some did. */
+const struct setting *export_one_value(struct final_state *state, const struct report *in_force,
+                                       const struct variable *variable);
 
 /* Adds one line of shell that sets it, or gives why it cannot. */
 const char *export_env_line(struct buffer *out, struct final_state *state,

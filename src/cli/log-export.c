@@ -12,6 +12,7 @@
 #include "core/comms.h"
 #include "core/encoding.h"
 #include "core/history.h"
+#include "core/sizes.h"
 #include "core/value.h"
 #include "core/variable.h"
 
@@ -124,7 +125,8 @@ static const char *csv_line(struct buffer *out, struct final_state *state,
     add_cell(out, setting->variable->name, ",");
     add_cell(out, final_spelling(state, setting), ",");
     add_cell(out, comm ? comm_label(state->job, comm) : "", ",");
-    add_cell(out, text_or(setting->source, ""), "\n");
+    add_cell(out, text_or(setting->source, ""), ",");
+    add_cell(out, text_or(setting->sizes, ""), "\n");
     return NULL;
 }
 
@@ -151,6 +153,24 @@ static void write_setting(struct buffer *out, const struct form *form, struct fi
         report_note(&state->report, "missing", "%s is left out: %s", name, why);
 }
 
+/* For a table, after the values for all sizes. */
+static void write_ranges(struct buffer *out, const struct form *form, struct final_state *state)
+{
+    struct report in_force = {0};
+    history_in_force(state->job, (struct history_scope){.comm = state->comm}, &in_force);
+    history_oldest_first(&in_force);
+    FOR_EACH (setting, in_force.settings) {
+        const struct variable *variable = variable_find(state->job, setting->name);
+        if (variable && setting->sizes && setting->value)
+            write_setting(out, form, state,
+                          &(struct final_setting){
+                              variable, setting->value,
+                              report_printf(&state->report, "change %" PRId64, setting->change),
+                              history_change(state->job, setting->change), setting->sizes});
+    }
+    report_free(&in_force);
+}
+
 static void write_other_comms(struct buffer *out, const struct form *form,
                               struct final_state *state)
 {
@@ -164,13 +184,15 @@ static void write_other_comms(struct buffer *out, const struct form *form,
             continue;
         const char *source = report_printf(&state->report, "change %" PRId64, change->id);
         if (!form->title && !state->comm && setting->value)
-            write_setting(out, form, state,
-                          &(struct final_setting){variable, setting->value, source, change});
+            write_setting(
+                out, form, state,
+                &(struct final_setting){variable, setting->value, source, change, setting->sizes});
         else
             report_note(&state->report, "note",
-                        "%s was %s on %s, which is left out; to have that instead: --comm %s",
+                        "%s was %s on %s%s, which is left out; to have that instead: --comm %s",
                         variable->name, value_describe(variable, setting->value).s,
-                        comm_label(state->job, change->comm), change->comm);
+                        comm_label(state->job, change->comm), sizes_suffix(setting->sizes).s,
+                        change->comm);
     }
     report_free(&standing);
 }
@@ -185,7 +207,7 @@ static int print(const struct form *form, struct final_state *state, struct buff
                                            text_or(state->job->jobs.rows->id, "?"),
                                            state->plugin->library, state->plugin->version));
     else
-        buffer_printf(head, "name,value,comm,source\n");
+        buffer_printf(head, "name,value,comm,source,sizes\n");
     FOR_EACH (note, state->report.notes) {
         const struct note *first = state->report.notes.rows;
         while (!same(first->text, note->text))
@@ -208,7 +230,8 @@ static int export(const struct report *job, const struct form *form, const char 
 {
     struct mpit_error err = {"out of memory"};
     struct plugin plugin = plugin_find(job->jobs.rows->library_text);
-    struct final_state state = {.job = job, .plugin = &plugin, .everywhere = form->title != NULL};
+    struct final_state state = {
+        .job = job, .plugin = &plugin, .everywhere = form->title != NULL, .by_size = !form->line};
     if (!job->variables.count)
         return command_fail("the job did not list its variables, so its settings are unknown");
     if (form->open_mpi_only && !is_open_mpi(&plugin))
@@ -225,6 +248,8 @@ static int export(const struct report *job, const struct form *form, const char 
     if (made && form->line) {
         FOR_EACH (setting, state)
             write_setting(&body, form, &state, setting);
+        if (!form->title)
+            write_ranges(&body, form, &state);
         write_other_comms(&body, form, &state);
     } else if (made) {
         made = export_rules(&head, &body, &state, !comm, &err) == 0;

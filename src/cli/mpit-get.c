@@ -10,6 +10,7 @@
 #include "core/base.h"
 #include "core/comms.h"
 #include "core/history.h"
+#include "core/sizes.h"
 #include "core/value.h"
 #include "core/variable.h"
 
@@ -24,18 +25,20 @@ struct query {
     struct report readings; /* empty until a pattern needs them */
 };
 
-/* `change` is NULL for a value that the job started with; `rank` is UNKNOWN for all ranks. */
+/* `changed` is NULL for a value that the job started with; `rank` is UNKNOWN for all ranks. */
 static void add_answer(struct query *query, const struct variable *variable, const char *value,
-                       const struct change *change, int64_t rank)
+                       const struct setting *changed, int64_t rank)
 {
+    const struct change *change = changed ? history_change(&query->job, changed->change) : NULL;
     struct choice choice;
     bool named = value_name(variable, value, &choice);
     if (query->json) {
         json_array_append_new(query->json,
-                              json_pack("{so so so so so so}", "name", json_text(variable->name),
+                              json_pack("{so so so so so so so}", "name", json_text(variable->name),
                                         "value", json_value(variable, value), "value_name",
                                         json_text(named ? choice.name : NULL), "comm",
-                                        json_text(change ? change->comm : NULL), "change",
+                                        json_text(change ? change->comm : NULL), "sizes",
+                                        json_text(changed ? changed->sizes : NULL), "change",
                                         change ? json_integer(change->id) : json_null(), "rank",
                                         rank == UNKNOWN ? json_null() : json_integer(rank)));
         return;
@@ -44,9 +47,9 @@ static void add_answer(struct query *query, const struct variable *variable, con
     sheet_cell(sheet, variable->name);
     sheet_cell(sheet, named || !value || !*value ? value_describe(variable, value).s : value);
     if (change)
-        sheet_cellf(sheet, "%s%s, since change %" PRId64 "%s", change->comm ? "on " : "",
-                    comm_label(&query->job, change->comm), change->id,
-                    same(change->outcome, "partial") ? ", which was partial" : "");
+        sheet_cellf(sheet, "%s%s%s, since change %" PRId64 "%s", change->comm ? "on " : "",
+                    comm_label(&query->job, change->comm), sizes_suffix(changed->sizes).s,
+                    change->id, same(change->outcome, "partial") ? ", which was partial" : "");
     else if (rank != UNKNOWN)
         sheet_cellf(sheet, "on rank %" PRId64, rank);
     else
@@ -84,19 +87,23 @@ static void answer_unchanged(struct query *query, const struct variable *variabl
     }
 }
 
-/* Without --comm, the job-wide value is followed by each communicator that has its own. */
+/* The value is followed by those for some sizes, and without --comm, by each communicator's own. */
 static void answer(struct query *query, const struct variable *variable)
 {
     const struct setting *changed = history_setting(&query->in_force, variable->name);
     if (changed)
-        add_answer(query, variable, changed->value, history_change(&query->job, changed->change),
-                   query->rank);
+        add_answer(query, variable, changed->value, changed, query->rank);
     else
         answer_unchanged(query, variable);
+    for (size_t i = query->in_force.settings.count; i-- > 0;) {
+        const struct setting *setting = &query->in_force.settings.rows[i];
+        if (setting->sizes && same(setting->name, variable->name))
+            add_answer(query, variable, setting->value, setting, query->rank);
+    }
     FOR_EACH (setting, query->standing.settings) {
         const struct change *change = history_change(&query->job, setting->change);
         if (!query->comm && change->comm && same(setting->name, variable->name))
-            add_answer(query, variable, setting->value, change, query->rank);
+            add_answer(query, variable, setting->value, setting, query->rank);
     }
 }
 

@@ -15,6 +15,7 @@
 #include "core/history.h"
 #include "core/inspect.h"
 #include "core/sheet.h"
+#include "core/sizes.h"
 
 /* Reads back what buffer_shell_word() wrote. No shell is involved, so nothing is expanded. */
 static char **words_of(struct report *keep, const char *line)
@@ -78,7 +79,8 @@ static void add_settings(struct sheet *sheet, const char *when, const struct rep
     FOR_EACH (setting, report->settings) {
         if (!change || setting->change == change) {
             sheet_cell(sheet, when);
-            sheet_cellf(sheet, "%s=%s", setting->name, setting->value);
+            sheet_cellf(sheet, "%s=%s%s", setting->name, setting->value,
+                        sizes_suffix(setting->sizes).s);
         }
     }
 }

@@ -8,11 +8,12 @@
 #include "client/job.h"
 #include "core/base.h"
 #include "core/comms.h"
+#include "core/sizes.h"
 #include "net/control.h"
 
 static const char *const pvar_verbs[] = {"start", "stop", "reset"};
 
-static void add_settings(struct report *question, char **words, int count)
+static void add_settings(struct report *question, char **words, int count, const char *sizes)
 {
     size_t size = 0;
     for (int i = 0; i < count; i++) {
@@ -22,6 +23,7 @@ static void add_settings(struct report *question, char **words, int count)
         struct setting *setting = REPORT_ADD(question, settings);
         setting->name = report_printf(question, "%.*s", (int)(equals - words[i]), words[i]);
         setting->value = equals + 1;
+        setting->sizes = sizes;
         size += strlen(words[i]) + 32;
     }
     if (size > REQUEST_LIMIT / 2)
@@ -125,13 +127,15 @@ static int status_of(const struct report *reply, bool dry_run)
 
 int main(int argc, char **argv)
 {
-    const char *job_typed = NULL, *timeout = "10", *pvars[COUNT_OF(pvar_verbs)] = {NULL};
+    const char *job_typed = NULL, *timeout = "10", *sizes = NULL,
+               *pvars[COUNT_OF(pvar_verbs)] = {NULL};
     bool undo = false, json = false;
     struct report question = {0}, reply = {0};
     struct request *request = REPORT_ADD(&question, requests);
     const struct command command = {
         .name = "mpit-set",
-        .usage = "NAME=VALUE... [--comm C] [OPTION]...\n--undo [OPTION]...\n--start|--stop|--reset "
+        .usage = "NAME=VALUE... [--comm C] [--size RANGE] [OPTION]...\n--undo "
+                 "[OPTION]...\n--start|--stop|--reset "
                  "PVAR [--comm C] [OPTION]...",
         .summary = "Change settings in a running MPI job: on all ranks at one collective call, or "
                    "on none.",
@@ -139,6 +143,8 @@ int main(int argc, char **argv)
             (const struct flag[]){
                 {"comm", 'c', "C", "only on this communicator: world, a name or an id",
                  .value = &request->comm},
+                {"size", 's', "RANGE", "only for calls of FROM:BEFORE bytes, such as 64k: or :4k",
+                 .value = &sizes},
                 {"job", 'j', "JOB", "the job, if several are running", .value = &job_typed},
                 {"timeout", 't', "S", "give up after S seconds (10)", .value = &timeout},
                 {"dry-run", 'n', .help = "check the change, but do not make it",
@@ -153,6 +159,7 @@ int main(int argc, char **argv)
                 {0},
             },
         .examples = "mpit-set coll_tuned_bcast_algorithm=pipeline --comm world\n"
+                    "mpit-set coll_tuned_bcast_algorithm=scatter_allgather --size 64k:\n"
                     "mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=recursive_doubling",
     };
     int first = command_parse(&command, argc, argv);
@@ -171,10 +178,14 @@ int main(int argc, char **argv)
     if (undo && request->comm)
         command_misused("--undo takes no --comm: it takes back the last change, wherever that was");
     request->timeout = command_number("timeout", timeout, 0.001, 86400);
-    add_settings(&question, argv + first, argc - first);
+    struct mpit_error err;
+    if (sizes && first == argc)
+        command_misused("--size goes only with NAME=VALUE settings");
+    if (sizes_parse(&(struct sizes){0}, sizes, &err) < 0)
+        command_misused("%s", err.text);
+    add_settings(&question, argv + first, argc - first, sizes);
 
     struct job_ref job = {0};
-    struct mpit_error err;
     if (job_find(&job, job_typed, &err) == 0) {
         daemon_change(job.id, &question, &reply);
     } else {

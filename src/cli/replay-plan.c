@@ -7,8 +7,11 @@
 #include "core/base.h"
 #include "core/history.h"
 #include "core/job-settings.h"
+#include "core/needs.h"
+#include "core/sizes.h"
 #include "core/value.h"
 #include "core/variable.h"
+#include "net/page.h"
 
 static const char *by_name(const struct variable *variable, const char *value,
                            struct choice *choice)
@@ -165,7 +168,7 @@ static bool needs_the_shim(const struct replay *replay, const struct report *in_
         struct choice choice;
         const char *value =
             by_name(variable_find(&replay->job, setting->name), setting->value, &choice);
-        if (plugin_restriction(&replay->plugin, setting->name, value) ||
+        if (setting->sizes || plugin_restriction(&replay->plugin, setting->name, value) ||
             plugin_parameter(&replay->plugin, setting->name, NULL))
             return true;
     }
@@ -184,32 +187,84 @@ static const char *carrier(const struct report *job)
     return comm;
 }
 
+/* A parameter outlives the algorithm that it came with, and could not be set again without it. */
+static bool is_read(const struct replay *replay, const struct report *in_force,
+                    const struct setting *setting)
+{
+    struct sizes sizes = sizes_of(setting->sizes);
+    for (uint64_t bytes = sizes.from; bytes < sizes.before;
+         bytes = history_band_end(in_force, bytes)) {
+        if (needs_algorithm_is_met(&replay->job, &replay->plugin, in_force, setting->name, bytes))
+            return true;
+    }
+    return false;
+}
+
+/* What to set again, oldest first. A communicator needs its own settings, and those job-wide ones
+ * that have since taken some of their sizes. */
+static void list_final(const struct replay *replay, const struct comm *comm, struct report *out)
+{
+    struct report in_force = {0};
+    history_in_force(&replay->job, (struct history_scope){.comm = comm}, &in_force);
+    for (size_t i = in_force.settings.count; i-- > 0;) {
+        const struct setting *setting = &in_force.settings.rows[i];
+        const struct change *change = history_change(&replay->job, setting->change);
+        if ((!comm || change->comm || history_setting_newest(out, setting->name)) &&
+            (!replay->only_tuned || change->tuned_in) && is_read(replay, &in_force, setting))
+            report_add_copy(out, TABLE_settings, setting);
+    }
+    report_free(&in_force);
+}
+
+/* Makes one step of as many of the job's changes as can go together, and so on at the next call.
+ * Gives the first call that is left free. */
+static int64_t add_steps(struct replay *replay, const char *comm, struct landing landing,
+                         const struct report *settings)
+{
+    struct report step = {0};
+    const struct setting *rows = settings->settings.rows;
+    for (size_t i = 0, count = settings->settings.count; i < count; i++) {
+        const char *tuned_in = history_change(&replay->job, rows[i].change)->tuned_in;
+        ((struct setting *)report_add_copy(&step, TABLE_settings, &rows[i]))->change = 0;
+        bool goes_on = i + 1 < count;
+        for (size_t next = i + 1; next < count && rows[next].change == rows[i + 1].change &&
+                                  rows[next].change != rows[i].change;
+             next++)
+            goes_on &= step.settings.count + next - i <= ORDER_SETTINGS &&
+                       same(tuned_in, history_change(&replay->job, rows[next].change)->tuned_in) &&
+                       !history_clashes(&step, &(struct setting){.name = rows[next].name,
+                                                                 .sizes = rows[next].sizes});
+        if (goes_on)
+            continue;
+        int64_t id = (int64_t)replay->script.changes.count + 1;
+        add_step(replay, (struct change){.id = id, .comm = comm, .tuned_in = tuned_in}, landing,
+                 &step, 0);
+        landing.call++;
+        report_free(&step);
+    }
+    return landing.call;
+}
+
 static void plan_final_state(struct replay *replay)
 {
     const struct report *job = &replay->job;
-    struct report job_wide = {0}, standing = {0};
-    int64_t id = 0;
-    history_in_force(job, (struct history_scope){0}, &job_wide);
-    bool by_script = needs_the_shim(replay, &job_wide);
-    if (by_script)
-        add_step(replay, (struct change){.id = ++id},
-                 (struct landing){.comm = carrier(job), .call = 1}, &job_wide, 0);
-    FOR_EACH (setting, job_wide.settings) {
-        if (!by_script)
+    struct report job_wide = {0};
+    struct landing carried = {.comm = carrier(job), .call = 1};
+    list_final(replay, NULL, &job_wide);
+    if (replay->only_tuned || needs_the_shim(replay, &job_wide)) {
+        carried.call = add_steps(replay, NULL, carried, &job_wide);
+    } else {
+        FOR_EACH (setting, job_wide.settings)
             carry(replay, &replay->launch, setting, 0);
     }
     FOR_EACH (comm, job->comms) {
         struct report own = {0};
-        history_in_force(job, (struct history_scope){.comm = comm}, &standing);
-        FOR_EACH (setting, standing.settings) {
-            if (history_change(job, setting->change)->comm)
-                report_add_copy(&own, TABLE_settings, setting);
-        }
-        struct landing first = {.comm = comm->id,
-                                .call = by_script && same(comm->id, carrier(job)) ? 2 : 1};
-        add_step(replay, (struct change){.id = ++id, .comm = comm->id}, first, &own, 0);
+        list_final(replay, comm, &own);
+        add_steps(replay, comm->id,
+                  same(comm->id, carried.comm) ? carried
+                                               : (struct landing){.comm = comm->id, .call = 1},
+                  &own);
         report_free(&own);
-        report_free(&standing);
     }
     report_free(&job_wide);
 }
@@ -223,7 +278,8 @@ int replay_plan(struct replay *replay, struct mpit_error *err)
             return -1;
     }
     report_add_copy(&replay->script, TABLE_jobs, then);
-    plan_environment(replay);
+    if (!replay->only_tuned)
+        plan_environment(replay);
     if (replay->final)
         plan_final_state(replay);
     else

@@ -11,6 +11,7 @@ struct replay {
     struct report library;   /* the one that the new run will use, as it is in this environment */
     struct report overrides; /* `setting` rows, as typed */
     bool final, trusted;
+    bool only_tuned; /* with `final`: nothing but what mpit-tune found */
 
     /* Worked out. Values are in the form that the new library's environment takes. */
     struct plugin plugin;

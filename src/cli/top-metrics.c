@@ -116,6 +116,8 @@ void metrics_print(FILE *out, const struct report *job)
         print_label(out, "name", setting->name);
         print_label(out, "value", setting->value);
         print_label(out, "comm", history_change(job, setting->change)->comm);
+        if (setting->sizes)
+            print_label(out, "sizes", setting->sizes);
         fputs("} 1\n", out);
     }
     report_free(&standing);

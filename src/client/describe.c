@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base.h"
+#include "core/sizes.h"
 #include "core/value.h"
 #include "core/variable.h"
 
@@ -158,4 +159,5 @@ void describe_setting(struct buffer *out, const struct report *job, const struct
                       value_describe(variable, setting->value).s);
     else
         buffer_printf(out, "%s=%s", name, value_describe(NULL, setting->value).s);
+    buffer_printf(out, "%s", sizes_suffix(setting->sizes).s);
 }

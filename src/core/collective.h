@@ -22,5 +22,7 @@ enum collective {
 
 /* "bcast", "ibcast" */
 const char *collective_name(enum collective collective);
+/* By that name or its function's, in any case. COLLECTIVE_NONE for any other, and for NULL. */
+enum collective collective_named(const char *name);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "core/base.h"
 #include "core/comms.h"
+#include "core/sizes.h"
 
 const struct change *history_change(const struct report *job, int64_t id)
 {
@@ -16,7 +17,53 @@ const struct change *history_change(const struct report *job, int64_t id)
     return NULL;
 }
 
+const struct setting *history_setting_for(const struct report *in_force, const char *name,
+                                          const char *sizes)
+{
+    FOR_EACH (setting, in_force->settings) {
+        if (same(setting->name, name) && same(setting->sizes, sizes))
+            return setting;
+    }
+    return NULL;
+}
+
 const struct setting *history_setting(const struct report *in_force, const char *name)
+{
+    return history_setting_for(in_force, name, NULL);
+}
+
+const struct setting *history_setting_at(const struct report *in_force, const char *name,
+                                         uint64_t bytes)
+{
+    FOR_EACH (setting, in_force->settings) {
+        if (same(setting->name, name) && sizes_have(sizes_of(setting->sizes), bytes))
+            return setting;
+    }
+    return NULL;
+}
+
+uint64_t history_band_end(const struct report *in_force, uint64_t from)
+{
+    uint64_t end = UINT64_MAX;
+    FOR_EACH (setting, in_force->settings) {
+        struct sizes sizes = sizes_of(setting->sizes);
+        if (sizes.before > from)
+            end = LESSER(end, sizes.from > from ? sizes.from : sizes.before);
+    }
+    return end;
+}
+
+static bool is_hidden(const struct report *later, const struct setting *setting)
+{
+    FOR_EACH (other, later->settings) {
+        if (same(other->name, setting->name) &&
+            sizes_cover(sizes_of(other->sizes), sizes_of(setting->sizes)))
+            return true;
+    }
+    return false;
+}
+
+const struct setting *history_setting_newest(const struct report *in_force, const char *name)
 {
     FOR_EACH (setting, in_force->settings) {
         if (same(setting->name, name))
@@ -73,7 +120,9 @@ void history_in_force(const struct report *job, struct history_scope scope, stru
         const struct setting *setting = &job->settings.rows[i];
         const struct change *change = history_change(job, setting->change);
         if (!change || change->undoes > 0 || change->id == scope.without ||
-            !reaches(job, change, scope) || history_setting(out, setting->name))
+            !reaches(job, change, scope) ||
+            history_setting_for(out, setting->name, setting->sizes) ||
+            (!scope.with_hidden && is_hidden(out, setting)))
             continue;
         const struct change *taker = takers[change - job->changes.rows];
         bool in_doubt = same((taker ? taker : change)->outcome, "unknown");
@@ -102,6 +151,31 @@ void history_standing(const struct report *job, struct report *out)
     add_standing(job, NULL, out);
     FOR_EACH (comm, job->comms)
         add_standing(job, comm, out);
+}
+
+static int by_change_then_name(const void *a, const void *b)
+{
+    const struct setting *first = a, *second = b;
+    if (first->change != second->change)
+        return first->change < second->change ? -1 : 1;
+    return strcmp(text_or(first->name, ""), text_or(second->name, ""));
+}
+
+void history_oldest_first(struct report *in_force)
+{
+    if (in_force->settings.count)
+        qsort(in_force->settings.rows, in_force->settings.count, sizeof(struct setting),
+              by_change_then_name);
+}
+
+bool history_clashes(const struct report *job, const struct setting *setting)
+{
+    FOR_EACH (other, job->settings) {
+        if (other->change == setting->change && same(other->name, setting->name) &&
+            sizes_overlap(sizes_of(other->sizes), sizes_of(setting->sizes)))
+            return true;
+    }
+    return false;
 }
 
 const struct change *history_last_standing(const struct report *job)

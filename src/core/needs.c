@@ -1,6 +1,7 @@
 #include "core/needs.h"
 
 #include "core/base.h"
+#include "core/history.h"
 #include "core/variable.h"
 
 /* A need for a variable that this build lacks is no need. */
@@ -47,4 +48,19 @@ void needs_of(struct needs *needs, const struct report *report, const struct plu
     }
     if (needs->count && waived(report, plugin))
         needs->count = 0;
+}
+
+bool needs_algorithm_is_met(const struct report *report, const struct plugin *plugin,
+                            const struct report *in_force, const char *name, uint64_t bytes)
+{
+    enum collective collective;
+    struct choice choice;
+    const struct mpit_parameter *parameter = plugin_parameter(plugin, name, &collective);
+    const struct variable *algorithm =
+        parameter && parameter->read_by ? variable_for_algorithm(report, plugin, collective) : NULL;
+    if (!algorithm)
+        return true;
+    const struct setting *changed = history_setting_at(in_force, algorithm->name, bytes);
+    return value_name(algorithm, changed ? changed->value : algorithm->value, &choice) &&
+           text_in_list(parameter->read_by, choice.name);
 }

@@ -21,4 +21,9 @@ struct needs {
 void needs_of(struct needs *needs, const struct report *report, const struct plugin *plugin,
               const struct variable *variable, const char *value);
 
+/* False for a parameter that the algorithm at this size does not read. `in_force` is from
+ * history_in_force(). */
+bool needs_algorithm_is_met(const struct report *report, const struct plugin *plugin,
+                            const struct report *in_force, const char *name, uint64_t bytes);
+
 #endif

@@ -102,3 +102,23 @@ const struct variable *variable_resolve(const struct report *report, const struc
         offer_nearest(report, plugin, typed, err);
     return found;
 }
+
+const struct variable *variable_for_algorithm(const struct report *report,
+                                              const struct plugin *plugin,
+                                              enum collective collective)
+{
+    for (const struct mpit_algorithm *row = plugin->ops->algorithms; row && row->name; row++) {
+        char name[NAME_ROOM];
+        enum collective found;
+        plugin_expand(name, row->name, collective);
+        const struct variable *variable = variable_find(report, name);
+        if (variable && plugin_algorithm(plugin, name, &found) && found == collective)
+            return variable;
+    }
+    FOR_EACH (variable, report->variables) { /* a pattern may have other wildcards than % */
+        enum collective found;
+        if (plugin_algorithm(plugin, variable->name, &found) && found == collective)
+            return variable;
+    }
+    return NULL;
+}

@@ -18,6 +18,10 @@ const struct variable *variable_spelt(const struct report *report, const struct 
                                       const char *typed);
 const struct mpit_rename *variable_renamed(const struct report *report, const struct plugin *plugin,
                                            const char *typed, const struct variable **present);
+/* The one that picks a collective's algorithm, or NULL. */
+const struct variable *variable_for_algorithm(const struct report *report,
+                                              const struct plugin *plugin,
+                                              enum collective collective);
 /* Whether a name matches a glob, ignoring case. */
 bool variable_matches(const char *name, const char *pattern);
 

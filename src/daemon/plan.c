@@ -4,6 +4,7 @@
 #include "core/comms.h"
 #include "core/history.h"
 #include "core/variable.h"
+#include "daemon/trials.h"
 #include "daemon/vet.h"
 
 struct planner {
@@ -14,19 +15,23 @@ struct planner {
     struct vetting vetting;
 };
 
+#define ALONE "a single rank runs no collective algorithm and has nobody to agree with"
 #define REFUSE(planner, ...) (error_set(&(planner)->vetting.why, __VA_ARGS__), REFUSED)
 
-static const char *value_in(const struct report *in_force, const struct variable *variable)
+/* For a range, at its start; for all sizes, apart from any ranges. */
+static const char *value_in(const struct report *in_force, const struct variable *variable,
+                            const char *sizes)
 {
-    const struct setting *setting = history_setting(in_force, variable->name);
+    const struct setting *setting =
+        sizes ? history_setting_at(in_force, variable->name, sizes_of(sizes).from)
+              : history_setting(in_force, variable->name);
     return setting ? setting->value : variable->value;
 }
 
-static void add_setting(struct planner *planner, const char *name, const char *value,
-                        const char *previous)
+static void add_setting(struct planner *planner, struct setting setting)
 {
-    report_add_copy(&planner->plan->change, TABLE_settings,
-                    &(struct setting){planner->change->id, name, value, previous, NULL});
+    setting.change = planner->change->id;
+    report_add_copy(&planner->plan->change, TABLE_settings, &setting);
 }
 
 static enum ruling choose_comm(struct planner *planner, const char *typed)
@@ -58,58 +63,106 @@ static enum ruling choose_comm(struct planner *planner, const char *typed)
     return GO_AHEAD;
 }
 
-static enum ruling read_settings(struct planner *planner, const struct report *asked,
-                                 const struct report *before)
+static enum ruling read_setting(struct planner *planner, const struct setting *typed,
+                                const struct report *before)
 {
     struct mpit_error *why = &planner->vetting.why;
-    if (!asked->settings.count || asked->settings.count > ORDER_SETTINGS)
-        return REFUSE(planner, "one change takes from 1 to %d settings", ORDER_SETTINGS);
-    FOR_EACH (typed, asked->settings) {
-        char value[VALUE_ROOM];
-        const struct variable *variable = variable_resolve(
-            planner->known, &planner->vetting.record->plugin, text_or(typed->name, ""), why);
-        if (!variable || value_parse(variable, text_or(typed->value, ""), value, why) < 0)
-            return REFUSED;
-        const struct setting *twice = history_setting(&planner->plan->change, variable->name);
-        if (twice && !same(twice->value, value))
-            return REFUSE(planner, "%s is given twice, with different values", variable->name);
-        if (!twice)
-            add_setting(planner, variable->name, value, value_in(before, variable));
+    char value[VALUE_ROOM];
+    struct sizes sizes;
+    const struct variable *variable = variable_resolve(
+        planner->known, &planner->vetting.record->plugin, text_or(typed->name, ""), why);
+    if (!variable || value_parse(variable, text_or(typed->value, ""), value, why) < 0 ||
+        sizes_parse(&sizes, typed->sizes, why) < 0)
+        return REFUSED;
+    struct phrase spelt = sizes_spelt(sizes);
+    const char *range = sizes_are_all(sizes) ? NULL : spelt.s;
+    FOR_EACH (twice, planner->plan->change.settings) {
+        if (!same(twice->name, variable->name) || !sizes_overlap(sizes_of(twice->sizes), sizes))
+            continue;
+        if (same(twice->value, value) && same(twice->sizes, range))
+            return GO_AHEAD;
+        return REFUSE(planner, "%s is given twice, with %s", variable->name,
+                      same(twice->sizes, range) ? "different values" : "sizes that overlap");
     }
+    add_setting(planner, (struct setting){0, variable->name, value,
+                                          value_in(before, variable, range), range});
     return GO_AHEAD;
 }
 
-static enum ruling plan_set(struct planner *planner, const struct report *asked)
+/* Fills in the plan's settings, both as rows and in its order. */
+static enum ruling plan_settings(struct planner *planner, const struct setting *typed, size_t count,
+                                 const struct report *before)
 {
     struct plan *plan = planner->plan;
-    struct report before = {0}, after = {0};
-    enum ruling ruling = choose_comm(planner, asked->requests.rows[0].comm);
-    history_in_force(&planner->job, (struct history_scope){.comm = planner->vetting.comm}, &before);
-    if (ruling == GO_AHEAD)
-        ruling = read_settings(planner, asked, &before);
-    if (ruling != GO_AHEAD) { /* the log then shows the settings as they were typed */
+    struct report after = {0};
+    enum ruling ruling = GO_AHEAD;
+    if (!count || count > ORDER_SETTINGS)
+        return REFUSE(planner, "one change takes from 1 to %d settings", ORDER_SETTINGS);
+    for (size_t i = 0; ruling == GO_AHEAD && i < count; i++)
+        ruling = read_setting(planner, &typed[i], before);
+    if (ruling != GO_AHEAD)
         plan->change.settings.count = 0;
-        for (size_t i = 0; i < LESSER(asked->settings.count, ORDER_SETTINGS); i++)
-            add_setting(planner, asked->settings.rows[i].name, asked->settings.rows[i].value, NULL);
-    }
     report_merge(&after, &plan->change, PART_CHANGES);
-    report_merge(&after, &before, PART_CHANGES);
+    report_merge(&after, before, PART_CHANGES);
     planner->vetting.values = &after;
-
     for (size_t i = 0; ruling == GO_AHEAD && i < plan->change.settings.count; i++) {
         const struct setting *setting = &plan->change.settings.rows[i];
         const struct variable *variable = variable_find(planner->known, setting->name);
         struct order_setting *ordered = &plan->order.settings[plan->order.count++];
         vet_describe(&planner->vetting, variable, setting->value, ordered);
+        ordered->sizes = sizes_of(setting->sizes);
         ordered->stamp = (uint32_t)planner->change->id;
         ruling = vet_setting(&planner->vetting, variable, ordered);
     }
-    if (ruling == GO_AHEAD && planner->change->ranks == 1)
-        ruling = REFUSE(planner,
-                        "a single rank runs no collective algorithm and has nobody to agree with");
     planner->vetting.values = NULL;
-    report_free(&before);
     report_free(&after);
+    return ruling;
+}
+
+static enum ruling plan_set(struct planner *planner, const struct report *asked)
+{
+    struct report before = {0};
+    enum ruling ruling = choose_comm(planner, asked->requests.rows[0].comm);
+    history_in_force(&planner->job, (struct history_scope){.comm = planner->vetting.comm}, &before);
+    if (ruling == GO_AHEAD)
+        ruling = plan_settings(planner, asked->settings.rows, asked->settings.count, &before);
+    if (!planner->plan->change.settings.count) { /* the log then shows them as they were typed */
+        for (size_t i = 0; i < LESSER(asked->settings.count, ORDER_SETTINGS); i++)
+            add_setting(planner, asked->settings.rows[i]);
+    }
+    if (ruling == GO_AHEAD && planner->change->ranks == 1)
+        ruling = REFUSE(planner, ALONE);
+    report_free(&before);
+    return ruling;
+}
+
+/* Each candidate is judged as the change that would make it last. */
+static enum ruling plan_trial(struct planner *planner, const struct report *asked)
+{
+    struct plan *plan = planner->plan;
+    struct mpit_error *why = &planner->vetting.why;
+    struct report before = {0};
+    struct order order = {0};
+    if (asked->trials.count != 1 || !asked->requests.rows[0].comm)
+        return REFUSE(planner, "a trial needs its terms and a communicator");
+    if (choose_comm(planner, asked->requests.rows[0].comm) != GO_AHEAD ||
+        trials_order(&order, asked->trials.rows, why) < 0)
+        return REFUSED;
+    enum ruling ruling = planner->change->ranks == 1 ? REFUSE(planner, ALONE) : GO_AHEAD;
+    history_in_force(&planner->job, (struct history_scope){.comm = planner->vetting.comm}, &before);
+    planner->vetting.force = false;
+    const struct setting *typed = asked->settings.rows;
+    for (size_t first = 0, end = 0; ruling == GO_AHEAD && first < asked->settings.count;
+         first = end) {
+        while (end < asked->settings.count && typed[end].change == typed[first].change)
+            end++;
+        ruling = plan_settings(planner, typed + first, end - first, &before);
+        if (ruling == GO_AHEAD && trials_enter(&order, typed[first].change, &plan->order, why) < 0)
+            ruling = REFUSED;
+        plan->change.settings.count = plan->order.count = 0;
+    }
+    plan->order = order;
+    report_free(&before);
     return ruling;
 }
 
@@ -136,16 +189,19 @@ static enum ruling plan_undo(struct planner *planner)
 
     const struct comm *comm = planner->vetting.comm;
     struct report layer = {0}, after = {0};
-    history_in_force(&planner->job, (struct history_scope){comm, comm != NULL, undone->id}, &layer);
-    history_in_force(&planner->job, (struct history_scope){comm, false, undone->id}, &after);
+    history_in_force(&planner->job, (struct history_scope){comm, comm != NULL, true, undone->id},
+                     &layer);
+    history_in_force(&planner->job, (struct history_scope){comm, false, false, undone->id}, &after);
     FOR_EACH (setting, planner->job.settings) {
         const struct variable *variable =
             setting->change == undone->id ? variable_find(planner->known, setting->name) : NULL;
         if (!variable || plan->order.count == ORDER_SETTINGS)
             continue;
-        const struct setting *earlier = history_setting(&layer, variable->name);
+        const struct setting *earlier = history_setting_for(&layer, variable->name, setting->sizes);
         struct order_setting *ordered = &plan->order.settings[plan->order.count++];
-        vet_describe(&planner->vetting, variable, value_in(&layer, variable), ordered);
+        vet_describe(&planner->vetting, variable, earlier ? earlier->value : variable->value,
+                     ordered);
+        ordered->sizes = sizes_of(setting->sizes);
         if (earlier && was_forced(&planner->job, earlier->change)) { /* lifts the same conditions */
             planner->vetting.force = true;
             planner->vetting.values = &after;
@@ -154,7 +210,9 @@ static enum ruling plan_undo(struct planner *planner)
         }
         ordered->withdraw = !earlier;
         ordered->stamp = earlier ? (uint32_t)earlier->change : 0;
-        add_setting(planner, variable->name, value_in(&after, variable), setting->value);
+        add_setting(planner,
+                    (struct setting){0, variable->name, value_in(&after, variable, setting->sizes),
+                                     setting->value, setting->sizes});
     }
     report_free(&layer);
     report_free(&after);
@@ -169,6 +227,18 @@ static void lend_changes(struct report *to, const struct report *from)
     to->landings = from->landings;
 }
 
+/* The ranks may have had a forced change that no log holds, from a worker that has died. A trial's
+ * number only has to differ from those of the trials that ranks still remember. */
+static int64_t next_id(const struct report *job, int64_t ordered, bool is_trial)
+{
+    if (is_trial)
+        return (uint32_t)hash_mix((uint64_t)clock_ns(), (uint64_t)ordered) | UINT32_C(1) << 31;
+    int64_t last = job->changes.count ? job->changes.rows[job->changes.count - 1].id : 0;
+    FOR_EACH (comm, job->comms)
+        last = GREATER(last, comm->job_change);
+    return GREATER(last, is_trial_id(ordered) ? 0 : ordered) + 1;
+}
+
 void plan_make(struct plan *plan, struct record *record, const struct report *asked)
 {
     const struct request *request = asked->requests.rows;
@@ -177,18 +247,20 @@ void plan_make(struct plan *plan, struct record *record, const struct report *as
     struct planner planner = {plan, REPORT_ADD(&plan->change, changes), known,
                               .vetting = {.record = record, .force = request->force}};
     planner.vetting.comms = &planner.job;
-    planner.change->id =
-        known->changes.count ? known->changes.rows[known->changes.count - 1].id + 1 : 1;
-    /* The ranks may have had a forced change that no log holds, from a worker that has died. */
-    int64_t ordered = record->host->members[0].page->order_change;
-    planner.change->id = GREATER(planner.change->id, ordered + 1);
     planner.change->time = clock_wall();
     planner.change->forced = request->force;
     cluster_report_comms(record->tree, &planner.job);
     lend_changes(&planner.job, known);
+    bool is_trial = same(request->verb, "try");
+    planner.change->id =
+        next_id(&planner.job, record->host->members[0].page->order_change, is_trial);
+    planner.change->tuned_in = report_text(&plan->change, request->tuned_in);
+    if (request->remark)
+        buffer_printf(&planner.vetting.limits, "%.500s", request->remark);
 
-    enum ruling ruling =
-        same(request->verb, "undo") ? plan_undo(&planner) : plan_set(&planner, asked);
+    enum ruling ruling = is_trial                      ? plan_trial(&planner, asked)
+                         : same(request->verb, "undo") ? plan_undo(&planner)
+                                                       : plan_set(&planner, asked);
     if (plan->change.failed || planner.job.failed)
         ruling = REFUSE(&planner, "mpitd is out of memory");
     if (ruling != GO_AHEAD) {

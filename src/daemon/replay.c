@@ -58,7 +58,8 @@ static uint64_t find_due(const struct report *script, const struct record *recor
             (struct request){.verb = undoes_the_same(script, record, change) ? "undo" : "set",
                              .comm = change->comm,
                              .timeout = TIMEOUT,
-                             .force = change->forced};
+                             .force = change->forced,
+                             .tuned_in = change->tuned_in};
         FOR_EACH (setting, script->settings) {
             if (setting->change == change->id)
                 report_add_copy(request, TABLE_settings, setting);

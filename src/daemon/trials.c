@@ -2,6 +2,67 @@
 
 #include "core/base.h"
 
+#define LONGEST_TRIAL 3.0 /* seconds */
+
+enum { LONGEST_STINT = 1 << 20 };
+
+int trials_order(struct order *order, const struct trial *terms, struct mpit_error *err)
+{
+    enum collective collective = collective_named(terms->collective);
+    struct sizes sizes;
+    if (sizes_parse(&sizes, terms->sizes, err) < 0)
+        return -1;
+    bool has_subject = terms->collective
+                           ? collective < COLLECTIVE_NONBLOCKING &&
+                                 (sizes_are_all(sizes) || sizes_are_shared(collective))
+                           : terms->candidates == 1;
+    if (!has_subject || terms->candidates < 1 || terms->candidates > TRIAL_CANDIDATES ||
+        terms->stint_calls < 1 || terms->stint_calls > LONGEST_STINT || terms->stints < 1 ||
+        !(terms->seconds > 0))
+        return FAIL(err, "the trial's terms are out of bounds");
+    order->trial = (struct order_trial){
+        .candidates = (uint32_t)terms->candidates,
+        .collective = collective,
+        .stint_calls = (uint32_t)terms->stint_calls,
+        .stints = (uint32_t)LESSER(terms->stints, TRIAL_STINTS),
+        .milliseconds = (uint32_t)(LESSER(terms->seconds, LONGEST_TRIAL) * 1000),
+        .seed = (uint64_t)terms->seed,
+        .sizes = sizes,
+    };
+    return 0;
+}
+
+int trials_enter(struct order *order, int64_t candidate, const struct order *change,
+                 struct mpit_error *err)
+{
+    struct order_trial *trial = &order->trial;
+    for (const struct order_setting *setting = change->settings;
+         setting < change->settings + change->count; setting++) {
+        uint32_t place = 0;
+        while (place < order->count && !same(order->settings[place].name, setting->name))
+            place++;
+        if (setting->route == ROUTE_PROCESS || setting->collective != trial->collective)
+            return FAIL(err, "%s is not a setting of the trial's collective", setting->name);
+        if (candidate < 1 || candidate >= trial->candidates || place == ORDER_SETTINGS ||
+            trial->value_count == COUNT_OF(trial->values))
+            return FAIL(err, "the trial has too many candidates");
+        bool has_needs = *setting->needs[0].name;
+        if (place == order->count || has_needs)
+            order->settings[place] = *setting;
+        order->settings[place].sizes = trial->sizes;
+        order->count = GREATER(order->count, place + 1);
+        trial->values[trial->value_count++] = (struct trial_value){
+            .candidate = (uint8_t)candidate,
+            .setting = (uint8_t)place,
+            .neutral = setting->neutral,
+            .has_needs = has_needs,
+            .value = (int32_t)strtol(setting->value, NULL, 10),
+            .conditions = setting->conditions,
+        };
+    }
+    return 0;
+}
+
 static void report_stints(const struct trial_log *log, uint32_t id, struct report *report)
 {
     struct trial *trial = REPORT_ADD(report, trials);

@@ -67,7 +67,8 @@ void vet_describe(const struct vetting *vetting, const struct variable *variable
         plugin_algorithm(&record->plugin, variable->name, &collective);
     const struct mpit_parameter *parameter =
         plugin_parameter(&record->plugin, variable->name, &collective);
-    *setting = (struct order_setting){.route = ROUTE_PROCESS, .collective = (uint8_t)collective};
+    *setting = (struct order_setting){
+        .route = ROUTE_PROCESS, .collective = (uint8_t)collective, .sizes = SIZES_ALL};
     text_copy(setting->name, sizeof setting->name, variable->name);
     text_copy(setting->value, sizeof setting->value, text_or(value, ""));
     setting->neutral = same(value, variable->value);
@@ -186,23 +187,17 @@ static enum ruling vet_algorithm(struct vetting *vetting, const struct variable 
     return vet_conditions(vetting, variable, label.s, setting);
 }
 
-/* The variable that picks this collective's algorithm, and the value that will count. */
-static const struct variable *algorithm_of(const struct vetting *vetting, enum collective wanted,
-                                           const char **value)
+/* The value of a collective's algorithm that will count at this size. */
+static const char *algorithm_at(const struct vetting *vetting, const struct variable *variable,
+                                uint64_t bytes)
 {
     const struct record *record = vetting->record;
-    FOR_EACH (variable, record->known.variables) {
-        enum collective collective;
-        const struct mpit_algorithm *algorithm =
-            plugin_algorithm(&record->plugin, variable->name, &collective);
-        if (!algorithm || collective != wanted)
-            continue;
-        const struct setting *changed = history_setting(vetting->values, variable->name);
-        bool dormant = missing_needs(record, algorithm, collective, NULL) > 0;
-        *value = changed ? changed->value : dormant ? "0" : variable->value;
-        return variable;
-    }
-    return NULL;
+    enum collective collective;
+    const struct mpit_algorithm *algorithm =
+        plugin_algorithm(&record->plugin, variable->name, &collective);
+    const struct setting *changed = history_setting_at(vetting->values, variable->name, bytes);
+    bool dormant = missing_needs(record, algorithm, collective, NULL) > 0;
+    return changed ? changed->value : dormant ? "0" : variable->value;
 }
 
 static enum ruling vet_parameter(struct vetting *vetting, const struct mpit_parameter *parameter,
@@ -213,12 +208,18 @@ static enum ruling vet_parameter(struct vetting *vetting, const struct mpit_para
         return RULE(vetting, REFUSED,
                     "'%s' is not a value for %s: it takes a number from %" PRId64 " to %" PRId64,
                     setting->value, setting->name, parameter->least, parameter->most);
-    const char *value = NULL;
-    struct choice choice = {0};
-    const struct variable *algorithm = algorithm_of(vetting, setting->collective, &value);
-    if (setting->neutral || !parameter->read_by ||
-        (value_name(algorithm, value, &choice) && text_in_list(parameter->read_by, choice.name)))
+    if (setting->neutral || !parameter->read_by)
         return GO_AHEAD;
+    const char *value = NULL;
+    const struct variable *algorithm = variable_for_algorithm(
+        &vetting->record->known, &vetting->record->plugin, setting->collective);
+    for (uint64_t bytes = setting->sizes.from; algorithm && bytes < setting->sizes.before;
+         bytes = history_band_end(vetting->values, bytes)) {
+        struct choice choice;
+        value = algorithm_at(vetting, algorithm, bytes);
+        if (value_name(algorithm, value, &choice) && text_in_list(parameter->read_by, choice.name))
+            return GO_AHEAD;
+    }
     if (!*parameter->read_by || !algorithm)
         error_set(&vetting->why, "the library offers %s, but none of its algorithms reads it",
                   setting->name);
@@ -267,6 +268,25 @@ static enum ruling vet_process_wide(struct vetting *vetting, const struct variab
     return unless_forced(vetting);
 }
 
+/* Ranks that put one call in different ranges would run different algorithms, and hang. */
+static enum ruling vet_range(struct vetting *vetting, const struct order_setting *setting)
+{
+    if (sizes_are_all(setting->sizes))
+        return GO_AHEAD;
+    if (setting->route == ROUTE_PROCESS)
+        return RULE(vetting, REFUSED,
+                    "%s is not a collective's algorithm or parameter that mpit can switch call by "
+                    "call; leave out --size",
+                    setting->name);
+    if (!sizes_are_shared(setting->collective))
+        return RULE(
+            vetting, REFUSED,
+            "a call of %s has no size that is sure to be the same on all its ranks, so they "
+            "cannot choose by it; leave out --size",
+            collective_name(setting->collective));
+    return GO_AHEAD;
+}
+
 enum ruling vet_setting(struct vetting *vetting, const struct variable *variable,
                         struct order_setting *setting)
 {
@@ -276,8 +296,11 @@ enum ruling vet_setting(struct vetting *vetting, const struct variable *variable
     bool fixed = same(variable->scope, "readonly") || same(variable->scope, "constant");
     if (same(variable->effect, "constant"))
         return RULE(vetting, REFUSED, "%s is a constant", variable->name);
+    if (vet_range(vetting, setting) != GO_AHEAD)
+        return REFUSED;
     if (fixed || (setting->route == ROUTE_PROCESS && same(variable->effect, "before-init")))
-        return RULE(vetting, NEEDS_RESTART, "%s only takes effect before MPI_Init", variable->name);
+        return RULE(vetting, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
+                    "%s only takes effect before MPI_Init", variable->name);
     if (!variable->value)
         return RULE(vetting, REFUSED, "%s cannot be touched safely in this library",
                     variable->name);
@@ -288,7 +311,7 @@ enum ruling vet_setting(struct vetting *vetting, const struct variable *variable
         return vet_process_wide(vetting, variable);
     if (setting->route == MPIT_ROUTE_CALL &&
         same(record->known.jobs.rows[0].thread_level, "multiple"))
-        return RULE(vetting, NEEDS_RESTART,
+        return RULE(vetting, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
                     "%s has one value for all threads, and this job uses "
                     "MPI_THREAD_MULTIPLE, so it is only safe to set before MPI_Init",
                     variable->name);

@@ -101,7 +101,7 @@ const char *dialog_undo(struct dialog *dialog, const struct model *model)
         return NOT_RUNNING;
     open_at(dialog, DIALOG_CHECKING, "Take the last change back");
     begin_errand(dialog, model->job.id, "undo");
-    errand_add(&dialog->errand, NULL, NULL, NULL);
+    errand_add(&dialog->errand, NULL, (struct setting){0});
     send_errand(dialog, true);
     return NULL;
 }
@@ -117,7 +117,7 @@ const char *dialog_pvar(struct dialog *dialog, const struct model *model, const 
         running |= spread->running && same(spread->name, pvar->name);
     open_at(dialog, DIALOG_CONFIRM, text_or(pvar->name, ""));
     begin_errand(dialog, model->job.id, running ? "stop" : "start");
-    errand_add(&dialog->errand, NULL, pvar->name, NULL);
+    errand_add(&dialog->errand, NULL, (struct setting){.name = pvar->name});
     report_note(&dialog->errand.told, "plain", "this would %s it on every rank",
                 dialog->errand.verb);
     return NULL;
@@ -177,10 +177,11 @@ static void start_replay(struct dialog *dialog, const struct model *model)
         return;
     begin_errand(dialog, target->id, "set");
     history_standing(&model->now, &standing);
+    history_oldest_first(&standing);
     FOR_EACH (setting, standing.settings) {
         if (setting->value)
             errand_add(&dialog->errand, history_change(&model->now, setting->change)->comm,
-                       setting->name, setting->value);
+                       *setting);
     }
     report_free(&standing);
     if (!dialog->errand.plan.changes.count)
@@ -197,7 +198,8 @@ static void go_on(struct dialog *dialog, const struct model *model)
         break;
     case DIALOG_COMM:
         begin_errand(dialog, model->job.id, "set");
-        errand_add(&dialog->errand, chosen(dialog), dialog->name, dialog->value);
+        errand_add(&dialog->errand, chosen(dialog),
+                   (struct setting){.name = dialog->name, .value = dialog->value});
         send_errand(dialog, true);
         break;
     case DIALOG_REPLAY:

@@ -6,20 +6,22 @@
 #include "client/describe.h"
 #include "core/base.h"
 #include "core/comms.h"
+#include "core/history.h"
 
 #define TIMEOUT 10.0
 
-void errand_add(struct errand *errand, const char *comm, const char *name, const char *value)
+void errand_add(struct errand *errand, const char *comm, struct setting setting)
 {
     struct report *plan = &errand->plan;
-    if (!plan->changes.count || !same(plan->changes.rows[plan->changes.count - 1].comm, comm)) {
+    setting.change = (int64_t)plan->changes.count;
+    if (!plan->changes.count || !same(plan->changes.rows[plan->changes.count - 1].comm, comm) ||
+        history_clashes(plan, &setting)) {
         struct change *change = REPORT_ADD(plan, changes);
-        change->id = (int64_t)plan->changes.count;
+        change->id = ++setting.change;
         change->comm = report_text(plan, comm);
     }
-    if (name)
-        report_add_copy(plan, TABLE_settings,
-                        &(struct setting){(int64_t)plan->changes.count, name, value, NULL, NULL});
+    if (setting.name)
+        report_add_copy(plan, TABLE_settings, &setting);
 }
 
 static void tell_restart(struct errand *errand, const struct report *reply)

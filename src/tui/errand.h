@@ -16,8 +16,9 @@ struct errand {
     size_t passed; /* requests that took effect, or in a dry run would be tried */
 };
 
-/* Adds a request to the plan unless the last one is for this communicator, and a setting to it. */
-void errand_add(struct errand *errand, const char *comm, const char *name, const char *value);
+/* Adds a request to the plan unless the last one can take this setting, and then the setting if it
+ * has a name. */
+void errand_add(struct errand *errand, const char *comm, struct setting setting);
 /* Waits for the job, perhaps for many seconds. */
 void errand_run(struct errand *errand);
 /* A copy with the same plan and nothing told. NULL if memory has run out. */

@@ -59,13 +59,15 @@ static void draw_imbalance(const struct scene *scene, struct area line)
 
 void draw_settings(const struct scene *scene, struct area area, const struct report *settings)
 {
-    int longest = 7;
-    FOR_EACH (setting, settings->settings)
+    int longest = 7, ranges = 0;
+    FOR_EACH (setting, settings->settings) {
         longest = GREATER(longest, (int)strnlen(text_or(setting->name, ""), NAME_ROOM));
+        ranges = GREATER(ranges, setting->sizes ? (int)strnlen(setting->sizes, 16) + 1 : 0);
+    }
     const struct column columns[] = {
         {"SETTING", LESSER(longest + 1, area.width / 2), 0, LEFT},
         {"VALUE", 22, 0, LEFT},
-        {"WHERE", 12, 0, LEFT},
+        {"WHERE", 12 + ranges, 0, LEFT},
         {"AT START", 0, 78, LEFT},
         {0},
     };
@@ -81,6 +83,8 @@ void draw_settings(const struct scene *scene, struct area area, const struct rep
         grid_text(&grid, ROLE_PLAIN, setting->name);
         grid_text(&grid, ROLE_WARNING, value_describe(variable, setting->value).s);
         struct area where = grid_cell(&grid);
+        if (setting->sizes)
+            put(&where, ROLE_WARNING, "%s ", setting->sizes);
         put(&where, ROLE_PLAIN, "%s%s", same(change->outcome, "partial") ? "part of " : "",
             comm_label(&scene->job, change->comm));
         grid_text(&grid, ROLE_FAINT, variable ? value_describe(variable, variable->value).s : NULL);

@@ -5,6 +5,7 @@
 #include "client/describe.h"
 #include "core/base.h"
 #include "core/comms.h"
+#include "core/sizes.h"
 #include "core/variable.h"
 #include "tui/views.h"
 
@@ -130,8 +131,9 @@ static void describe_change(struct buffer *out, const struct model *model,
     FOR_EACH (setting, model->now.settings) {
         if (setting->change == change->id && change->undoes <= 0)
             buffer_printf(
-                out, "%s%s=%s", out->size ? ", " : "", text_or(setting->name, "?"),
-                value_describe(variable_find(&model->catalog, setting->name), setting->value).s);
+                out, "%s%s=%s%s", out->size ? ", " : "", text_or(setting->name, "?"),
+                value_describe(variable_find(&model->catalog, setting->name), setting->value).s,
+                sizes_suffix(setting->sizes).s);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "core/comms.h"
 #include "core/history.h"
 #include "core/job-settings.h"
+#include "core/sizes.h"
 #include "tui/views.h"
 
 enum { OWN_ORDER, BY_CATEGORY, BY_MARK, BY_NAME, BY_VALUE, BY_EFFECT };
@@ -17,7 +18,7 @@ static bool is_changeable(const struct variable *variable)
 static bool is_set(const struct scene *scene, const struct report *standing,
                    const struct variable *variable)
 {
-    return history_setting(standing, variable->name) ||
+    return history_setting_newest(standing, variable->name) ||
            job_was_given(&scene->model->plugin, variable);
 }
 
@@ -58,13 +59,14 @@ static enum role role_of_effect(const struct variable *variable)
 static void draw_value(const struct scene *scene, struct area cell, const struct report *standing,
                        const struct variable *variable)
 {
-    const struct setting *setting = history_setting(standing, variable->name);
+    const struct setting *setting = history_setting_newest(standing, variable->name);
     const struct change *change = setting ? history_change(&scene->job, setting->change) : NULL;
     if (!change)
         put(&cell, ROLE_PLAIN, "%s", value_describe(variable, variable->value).s);
     else
-        put(&cell, ROLE_WARNING, "%s%s%s", value_describe(variable, setting->value).s,
-            change->comm ? " on " : "", change->comm ? comm_label(&scene->job, change->comm) : "");
+        put(&cell, ROLE_WARNING, "%s%s%s%s", value_describe(variable, setting->value).s,
+            change->comm ? " on " : "", change->comm ? comm_label(&scene->job, change->comm) : "",
+            sizes_suffix(setting->sizes).s);
 }
 
 static const char *effect_in_words(const struct variable *variable)
@@ -94,9 +96,9 @@ static void draw_details(const struct scene *scene, struct area area, const stru
     FOR_EACH (setting, standing->settings) {
         const struct change *change = history_change(&scene->job, setting->change);
         if (same(setting->name, variable->name))
-            put_line(&area, ROLE_WARNING, "now %s %s%s%s",
+            put_line(&area, ROLE_WARNING, "now %s %s%s%s%s",
                      value_describe(variable, setting->value).s, change->comm ? "on " : "",
-                     comm_label(&scene->job, change->comm),
+                     comm_label(&scene->job, change->comm), sizes_suffix(setting->sizes).s,
                      same(change->outcome, "partial") ? " (partial)" : "");
     }
     line = cut_top(&area, 1);
@@ -146,7 +148,7 @@ static void draw_list(const struct scene *scene, struct area area, const struct 
     for (struct grid grid = grid_begin(area, columns, order->count, scene->cursor);
          order->rows && grid_next(&grid);) {
         const struct variable *variable = &variables[order->rows[grid.row].index];
-        bool changed = history_setting(standing, variable->name) != NULL;
+        bool changed = history_setting_newest(standing, variable->name) != NULL;
         const char *shown = same(category, variable->category) ? "" : variable->category;
         category = variable->category;
         if (shown && area.width < 110 && strchr(shown, '_') && variable->name &&

@@ -1,4 +1,5 @@
 #include "core/history.h"
+#include "core/sizes.h"
 #include "unit.h"
 
 static struct report job;
@@ -60,4 +61,51 @@ static void doubt_stays_doubt(void)
     ASSERT_TEXT(value_on(comm), "unknown");
 }
 
-SUITE("history", TEST(the_later_wins_until_undone), TEST(doubt_stays_doubt))
+static void add_range(const char *value, const char *sizes)
+{
+    add_change(NULL, value, "applied", UNKNOWN);
+    job.settings.rows[job.settings.count - 1].sizes = sizes;
+}
+
+/* The value in each band, as "FROM=VALUE ...". */
+static const char *bands(void)
+{
+    struct report in_force = {0};
+    const char *text = "";
+    history_in_force(&job, (struct history_scope){0}, &in_force);
+    for (uint64_t from = 0; from != UINT64_MAX; from = history_band_end(&in_force, from)) {
+        const struct setting *setting = history_setting_at(&in_force, "x", from);
+        text = report_printf(&job, "%s%s%d=%s", text, from ? " " : "", (int)from,
+                             setting ? setting->value : "start");
+    }
+    report_free(&in_force);
+    return text;
+}
+
+static void ranges_lie_on_one_another(void)
+{
+    start();
+    add_range("a", "10:30");
+    add_range("b", "20:");
+    ASSERT_TEXT(bands(), "0=start 10=a 20=b 30=b");
+    ASSERT_TEXT(value_on(NULL), "start");
+    add_range("c", NULL);
+    ASSERT_TEXT(bands(), "0=c");
+    add_change(NULL, "0", "applied", 3);
+    add_range("d", ":30");
+    ASSERT_TEXT(bands(), "0=d 20=d 30=b");
+}
+
+static void ranges_have_one_spelling(void)
+{
+    ASSERT_TEXT(sizes_spelt(sizes_of("0:65536")).s, ":64k");
+    ASSERT_TEXT(sizes_spelt(sizes_of("1025:2MiB")).s, "1025:2m");
+    ASSERT_TEXT(sizes_spelt(sizes_of_class(8)).s, "64k:256k");
+    CU_ASSERT(sizes_are_all(sizes_of("0:")));
+    const char *wrong[] = {"", "64k", "-1:", "4:4", ":0", "1:2:3", "a:", "99999999999999999999:"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        CU_ASSERT_EQUAL(sizes_parse(&(struct sizes){0}, wrong[i], NULL), -1);
+}
+
+SUITE("history", TEST(the_later_wins_until_undone), TEST(doubt_stays_doubt),
+      TEST(ranges_lie_on_one_another), TEST(ranges_have_one_spelling))

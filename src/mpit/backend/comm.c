@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/route.h"
+#include "mpit/backend/trial.h"
 
 /* Freed communicators keep their slots, and so their place in the log, until this many are used. */
 enum { SLOTS_BEFORE_REUSE = 256 };
@@ -105,6 +106,7 @@ static void retire(struct communicator *comm)
 {
     if (!comm)
         return;
+    trial_end(comm);
     route_forget(comm);
     pthread_mutex_lock(&lock);
     comm->slot->freed = true;

@@ -16,6 +16,8 @@ struct communicator {
     struct route *routes[COLLECTIVE_COUNT]; /* NULL where nothing was changed */
 
     struct route *escapes[COLLECTIVE_COUNT]; /* see route_guard() */
+    struct route **parked;                   /* see route_park() */
+    struct running_trial *trial;
 
     uint64_t id;
     uint64_t children, nonblocking;   /* communicators derived, nonblocking collectives started */

@@ -11,11 +11,16 @@ static bool taken[PAGE_LANES];
 static size_t threads;
 static pthread_key_t thread_end;
 
+static uintptr_t index_of(const struct lane *lane)
+{
+    return ((uintptr_t)lane - (uintptr_t)self.page->lanes) / sizeof *lane;
+}
+
 static void release(void *lane)
 {
     static _Alignas(struct lane) struct lane_state ended = {.attention = 1};
     pthread_mutex_lock(&lock);
-    uintptr_t index = ((uintptr_t)lane - (uintptr_t)self.page->lanes) / sizeof(struct lane);
+    uintptr_t index = index_of(lane);
     if (index < PAGE_LANES)
         taken[index] = false;
     else
@@ -90,6 +95,9 @@ uint64_t lane_learn_datatype(struct lane *lane, MPI_Datatype datatype)
     if (datatype == MPI_DATATYPE_NULL || PMPI_Type_size_x(datatype, &size) != MPI_SUCCESS ||
         size < 0)
         return 0;
+    if (index_of(lane) >=
+        PAGE_LANES) /* wrap_Type_free() would not find it, and routes go by size */
+        return (uint64_t)size;
     lane->datatype_sizes[HANDLE_HASH(datatype, DATATYPE_BITS)] = (uint64_t)size;
     lane->datatypes[HANDLE_HASH(datatype, DATATYPE_BITS)] = (uintptr_t)datatype;
     return (uint64_t)size;

@@ -14,6 +14,7 @@ static bool make_entry(struct layer_entry *entry, const struct order_setting *se
         .collective = setting->collective,
         .route = setting->route,
         .conditions = setting->conditions,
+        .sizes = setting->sizes,
         .stamp = setting->stamp,
         .neutral = setting->neutral,
     };
@@ -24,19 +25,31 @@ static bool make_entry(struct layer_entry *entry, const struct order_setting *se
     return usable;
 }
 
-struct layer *layer_with(const struct layer *base, const struct order *order)
+/* An entry replaces only one for the very same sizes. Others stay under it, for an undo to show. */
+static struct layer_entry *find_like(struct layer *layer, const struct layer_entry *like)
 {
-    size_t count = base ? base->count : 0;
-    struct layer *layer = malloc(sizeof *layer + (count + order->count) * sizeof *layer->entries);
+    for (struct layer_entry *entry = layer->entries; entry < layer->entries + layer->count;
+         entry++) {
+        if (entry->holds[0].cvar == like->holds[0].cvar && entry->sizes.from == like->sizes.from &&
+            entry->sizes.before == like->sizes.before)
+            return entry;
+    }
+    return NULL;
+}
+
+struct layer *layer_with(const struct layer *base, const struct order_setting *settings,
+                         size_t count)
+{
+    size_t kept = base ? base->count : 0;
+    struct layer *layer = malloc(sizeof *layer + (kept + count) * sizeof *layer->entries);
     if (!layer)
         return NULL;
     layer->references = 1;
-    layer->count = count;
+    layer->count = kept;
     if (base)
-        memcpy(layer->entries, base->entries, count * sizeof *layer->entries);
+        memcpy(layer->entries, base->entries, kept * sizeof *layer->entries);
 
-    for (uint32_t i = 0; i < order->count; i++) {
-        const struct order_setting *setting = &order->settings[i];
+    for (const struct order_setting *setting = settings; setting < settings + count; setting++) {
         struct layer_entry entry;
         if (setting->route == ROUTE_PROCESS)
             continue;
@@ -44,9 +57,9 @@ struct layer *layer_with(const struct layer *base, const struct order *order)
             free(layer);
             return NULL;
         }
-        const struct layer_entry *old = layer_find(layer, entry.holds[0].cvar);
+        struct layer_entry *old = find_like(layer, &entry);
         if (old)
-            layer->entries[old - layer->entries] = layer->entries[--layer->count];
+            *old = layer->entries[--layer->count];
         if (!setting->withdraw)
             layer->entries[layer->count++] = entry;
     }
@@ -64,13 +77,4 @@ void layer_release(struct layer *layer)
 {
     if (layer && --layer->references == 0)
         free(layer);
-}
-
-const struct layer_entry *layer_find(const struct layer *layer, const struct cvar *cvar)
-{
-    for (size_t i = 0; layer && i < layer->count; i++) {
-        if (layer->entries[i].holds[0].cvar == cvar)
-            return &layer->entries[i];
-    }
-    return NULL;
 }

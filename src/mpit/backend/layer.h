@@ -11,11 +11,24 @@ struct hold {
     int value;
 };
 
+struct holds {
+    size_t count;
+    struct hold each[12];
+};
+
+/* Trades the values in `holds` with the library's. Doing it twice puts everything back. */
+static inline void holds_exchange(struct holds *holds)
+{
+    for (struct hold *hold = holds->each; hold < holds->each + holds->count; hold++)
+        hold->value = cvar_exchange(hold->cvar, hold->value);
+}
+
 struct layer_entry {
     struct hold holds[3]; /* the setting, then what it needs; unused ones have no cvar */
     enum collective collective;
     enum mpit_route route;
     unsigned conditions;
+    struct sizes sizes;
     uint32_t stamp;
     bool neutral;
 };
@@ -26,11 +39,11 @@ struct layer {
     struct layer_entry entries[];
 };
 
-/* A new layer: `base` with the order's collective settings carried out. NULL if this rank
+/* A new layer: `base` with these collective settings carried out. NULL if this rank
  * cannot hold one of them, or has no memory. */
-struct layer *layer_with(const struct layer *base, const struct order *order);
+struct layer *layer_with(const struct layer *base, const struct order_setting *settings,
+                         size_t count);
 struct layer *layer_share(struct layer *layer);
 void layer_release(struct layer *layer);
-const struct layer_entry *layer_find(const struct layer *layer, const struct cvar *cvar);
 
 #endif

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 
 #include "mpit/backend/birth.h"
+#include "mpit/backend/twin.h"
 
 /* Stands for a route that has yet to be built, so that inheriting one needs no memory. */
 static struct route unbuilt = {.stale = true};
 
-/* What the winning entries of a communicator's two layers ask of one collective. */
+/* What the winning entries of a communicator's two layers ask of one collective call. */
 struct recipe {
+    struct sizes band; /* around the call's size, of which they ask the same */
     struct holds for_twin, in_call;
     unsigned conditions;
     bool wanted, guarded;
@@ -28,13 +30,37 @@ static void add_hold(struct holds *holds, struct hold hold)
         holds->each[holds->count++] = hold;
 }
 
-static void add_layer(struct recipe *recipe, enum collective collective, const struct layer *layer,
-                      const struct layer *rival)
+static bool has_successor(const struct layer_entry *entry, const struct layer *layer,
+                          struct sizes sizes)
 {
     for (size_t i = 0; layer && i < layer->count; i++) {
+        const struct layer_entry *other = &layer->entries[i];
+        if (other->holds[0].cvar == entry->holds[0].cvar && other->stamp > entry->stamp &&
+            sizes_cover(other->sizes, sizes))
+            return true;
+    }
+    return false;
+}
+
+static void add_layer(struct recipe *recipe, enum collective collective, uint64_t bytes,
+                      const struct layer *layer, const struct layer *rival)
+{
+    struct sizes *band = &recipe->band, call = {bytes, bytes + 1};
+    for (size_t i = 0; layer && i < layer->count; i++) {
         const struct layer_entry *entry = &layer->entries[i];
-        const struct layer_entry *other = layer_find(rival, entry->holds[0].cvar);
-        if (entry->collective != collective || (other && other->stamp > entry->stamp))
+        struct sizes sizes = entry->sizes;
+        if (entry->collective != collective || has_successor(entry, layer, sizes) ||
+            has_successor(entry, rival, sizes))
+            continue;
+        uint64_t ends[] = {sizes.from, sizes.before};
+        for (size_t j = 0; j < COUNT_OF(ends); j++) {
+            if (ends[j] <= bytes)
+                band->from = GREATER(band->from, ends[j]);
+            else
+                band->before = LESSER(band->before, ends[j]);
+        }
+        if (!sizes_have(sizes, bytes) || has_successor(entry, layer, call) ||
+            has_successor(entry, rival, call))
             continue;
         for (size_t j = 0; j < COUNT_OF(entry->holds); j++)
             add_hold(entry->route == MPIT_ROUTE_TWIN ? &recipe->for_twin : &recipe->in_call,
@@ -44,167 +70,150 @@ static void add_layer(struct recipe *recipe, enum collective collective, const s
     }
 }
 
-static struct recipe recipe_for(const struct communicator *comm, enum collective collective)
+static struct recipe recipe_for(const struct communicator *comm, const struct layer *own,
+                                enum collective collective, uint64_t bytes)
 {
-    struct recipe recipe = {0};
-    add_layer(&recipe, collective, comm->job_wide, comm->own);
-    add_layer(&recipe, collective, comm->own, comm->job_wide);
+    struct recipe recipe = {.band = SIZES_ALL};
+    add_layer(&recipe, collective, bytes, comm->job_wide, own);
+    add_layer(&recipe, collective, bytes, own, comm->job_wide);
     if (!recipe.wanted)
-        recipe = (struct recipe){0};
+        recipe = (struct recipe){.band = recipe.band};
     if (condition_unmet_by_size(recipe.conditions, comm->size))
-        recipe = (struct recipe){.conditions = MPIT_NEVER, .wanted = true};
+        recipe = (struct recipe){.band = recipe.band, .conditions = MPIT_NEVER, .wanted = true};
     recipe.conditions &= ~(unsigned)SIZE_CONDITIONS;
     recipe.conditions |= guards[collective].as_bytes ? MPIT_AS_BYTES : 0U;
     recipe.guarded = guards[collective].conditions != 0;
-    recipe.wanted |= recipe.guarded || guards[collective].as_bytes;
+    recipe.wanted |= recipe.guarded || guards[collective].as_bytes || !sizes_are_all(recipe.band);
     return recipe;
 }
 
-/* Trades the values in `holds` with the library's. Doing it twice puts everything back. */
-static void exchange(struct holds *holds)
+void route_drop(struct route **list)
 {
-    for (struct hold *hold = holds->each; hold < holds->each + holds->count; hold++)
-        hold->value = cvar_exchange(hold->cvar, hold->value);
-}
-
-static bool everywhere(MPI_Comm handle, bool here)
-{
-    int all = here;
-    return REAL(Allreduce)(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, handle) == MPI_SUCCESS && all;
-}
-
-/* MPI_Comm_dup would run the program's attribute callbacks. MPI_Comm_create does not, but takes
- * no info, so a twin that needs info is a duplicate of what it made. */
-static MPI_Comm make_twin(MPI_Comm handle, struct holds *holds, bool have_memory)
-{
-    const struct mpit_plugin *ops = self.plugin.ops;
-    MPI_Comm copy = MPI_COMM_NULL, twin = MPI_COMM_NULL;
-    MPI_Errhandler theirs;
-    MPI_Group group;
-    MPI_Info info;
-    PMPI_Comm_get_errhandler(handle, &theirs);
-    PMPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
-    PMPI_Comm_group(handle, &group);
-    PMPI_Info_create(&info);
-    if (ops->twin_info_key)
-        PMPI_Info_set(info, ops->twin_info_key, ops->twin_info_value);
-
-    bool copied = REAL(Comm_create)(handle, group, &copy) == MPI_SUCCESS, made = false;
-    if (everywhere(handle, copied && have_memory)) {
-        exchange(holds);
-        made = REAL(Comm_dup_with_info)(copy, info, &twin) == MPI_SUCCESS;
-        exchange(holds);
+    for (struct route *route = *list, *next; route && route != &unbuilt; route = next) {
+        next = route->next;
+        if (route->has_twin)
+            REAL(Comm_free)(&route->target);
+        free(route);
     }
-    bool usable = everywhere(handle, made);
-    if (made && !usable)
-        REAL(Comm_free)(&twin);
-    if (copied)
-        REAL(Comm_free)(&copy);
-
-    PMPI_Info_free(&info);
-    PMPI_Group_free(&group);
-    PMPI_Comm_set_errhandler(handle, theirs);
-    PMPI_Errhandler_free(&theirs);
-    return usable ? twin : MPI_COMM_NULL;
-}
-
-static void drop_route(struct route **route)
-{
-    if (*route && (*route)->has_twin)
-        REAL(Comm_free)(&(*route)->target);
-    if (*route != &unbuilt)
-        free(*route);
-    *route = NULL;
+    *list = NULL;
 }
 
 static bool fill_pair(struct route *route)
 {
-    static int nowhere;
     for (size_t i = 0; i < COUNT_OF(route->pair); i++) {
         const struct hold *hold = i < route->in_call.count ? &route->in_call.each[i] : NULL;
         if (hold && (!hold->cvar->storage || hold->cvar->type.size != sizeof(int)))
             return false;
-        route->pair[i].cell = hold ? hold->cvar->storage : &nowhere;
+        route->pair[i].cell = hold ? hold->cvar->storage : &route->pair[i].saved;
         route->pair[i].value = hold ? hold->value : 0;
     }
-    return route->in_call.count <= COUNT_OF(route->pair) && !route->has_twin;
+    return route->in_call.count <= COUNT_OF(route->pair);
 }
 
-static struct route route_from(const struct recipe *recipe, MPI_Comm target)
+static void fill_route(struct route *route, const struct recipe *recipe, MPI_Comm target)
 {
-    struct route route = {
+    *route = (struct route){
         .target = target,
+        .band = recipe->band,
         .has_twin = recipe->for_twin.count > 0,
         .as_bytes = recipe->conditions & MPIT_AS_BYTES,
         .conditions = recipe->conditions & ~(unsigned)MPIT_AS_BYTES,
         .in_call = recipe->in_call,
     };
-    if (!recipe->conditions && !recipe->guarded)
-        route.kind = !route.in_call.count ? ROUTE_PLAIN
-                     : fill_pair(&route)  ? ROUTE_PAIR
-                                          : ROUTE_GENERAL;
-    return route;
+    if (recipe->conditions || recipe->guarded || !fill_pair(route))
+        return;
+    route->kind = !sizes_are_all(route->band) ? ROUTE_BAND
+                  : route->in_call.count      ? ROUTE_PAIR
+                                              : ROUTE_PLAIN;
 }
 
-static bool build(struct communicator *comm, struct route **place, struct recipe *recipe)
+/* Adds a route to the list, in place of all that are there if they are stale. Without memory, it
+ * adds none on this rank, or if there is a twin, fails on all. */
+static bool build(struct communicator *comm, struct route **list, struct recipe *recipe)
 {
     struct route *route = recipe->wanted ? malloc(sizeof *route) : NULL;
     MPI_Comm target = comm->handle;
     if (recipe->for_twin.count)
-        target = make_twin(comm->handle, &recipe->for_twin, route != NULL);
+        target = twin_make(comm->handle, &recipe->for_twin, route != NULL);
     if (target == MPI_COMM_NULL) {
         free(route);
         return false;
     }
-    drop_route(place);
-    if (route)
-        *route = route_from(recipe, target);
-    *place = route || !recipe->wanted ? route : &unbuilt;
+    if (*list && (*list)->stale)
+        route_drop(list);
+    if (route) {
+        fill_route(route, recipe, target);
+        route->next = *list;
+        *list = route;
+    } else if (recipe->wanted && !*list) {
+        *list = &unbuilt;
+    }
     return true;
 }
 
-bool route_build(struct communicator *comm, enum collective collective)
+static struct route **list_of(struct communicator *comm, enum collective collective)
 {
-    struct recipe recipe = recipe_for(comm, collective);
-    return build(comm, &comm->routes[collective], &recipe);
+    return comm->parked && collective < COLLECTIVE_NONBLOCKING ? &comm->parked[collective]
+                                                               : &comm->routes[collective];
 }
 
-/* All members come here in the same collective. No rank suspends births until all have arrived,
- * since another's thread may need one to get here at all. */
-static bool suspend_births_everywhere(const struct communicator *comm)
+bool route_build(struct communicator *comm, enum collective collective, uint64_t bytes)
 {
-    bool threads = self.thread_level == MPI_THREAD_MULTIPLE;
-    for (uint64_t turn = 0; turn < (threads ? 8 : 1); turn++) {
-        if (turn)
-            sleep_ns((int64_t)(hash_mix(comm->id, turn) % (50000U << turn)));
-        if (threads)
-            everywhere(comm->handle, true);
-        bool here = birth_suspend();
-        if (everywhere(comm->handle, here))
+    struct route **list = list_of(comm, collective);
+    if (!*list || route_for_size(*list, bytes))
+        return true;
+    struct recipe recipe = recipe_for(comm, comm->own, collective, bytes);
+    return build(comm, list, &recipe);
+}
+
+static COLD struct route *refresh(struct communicator *comm, struct route **list,
+                                  struct recipe recipe)
+{
+    static struct route without_memory; /* only one thread at a time can have values to hold */
+    if (!recipe.for_twin.count) {
+        build(comm, list, &recipe);
+        struct route *route = route_for_size(*list, recipe.band.from);
+        if (route || !(recipe.in_call.count || recipe.conditions || recipe.guarded))
+            return route;
+        fill_route(&without_memory, &recipe, comm->handle);
+        return &without_memory;
+    }
+    static struct route unswitched = {.conditions = MPIT_NEVER};
+    if (!twin_suspend_births(comm))
+        return &unswitched; /* the next call tries again */
+    bool built = build(comm, list, &recipe);
+    birth_resume();
+    return built ? *list : &unswitched;
+}
+
+struct route *route_ready(struct communicator *comm, enum collective collective, uint64_t bytes,
+                          struct detour *detour)
+{
+    struct route **list = detour ? &detour->routes : list_of(comm, collective);
+    struct route *route = route_for_size(*list, bytes);
+    if (route || (!*list && !detour))
+        return route;
+    return refresh(comm, list,
+                   recipe_for(comm, detour ? detour->own : comm->own, collective, bytes));
+}
+
+static bool has_ranges(const struct layer *layer, enum collective collective)
+{
+    for (size_t i = 0; layer && i < layer->count; i++) {
+        if (layer->entries[i].collective == collective && !sizes_are_all(layer->entries[i].sizes))
             return true;
-        if (here)
-            birth_resume();
     }
     return false;
 }
 
-static COLD struct route *refresh(struct communicator *comm, struct route **route,
-                                  struct recipe recipe)
+bool route_needs_size(const struct communicator *comm, enum collective collective)
 {
-    static struct route without_memory; /* routes with no twin are never used by two threads */
-    if (!recipe.for_twin.count) {
-        build(comm, route, &recipe);
-        if (*route != &unbuilt)
-            return *route;
-        without_memory = route_from(&recipe, comm->handle);
-        return &without_memory;
-    }
-    static struct route unswitched = {.conditions = MPIT_NEVER};
-    if (!suspend_births_everywhere(comm))
-        return &unswitched; /* the next call tries again */
-    bool built = build(comm, route, &recipe);
-    birth_resume();
-    return built ? *route : &unswitched;
+    const struct route *route = comm->routes[collective];
+    if (!route || !route->stale)
+        return route && !sizes_are_all(route->band);
+    if (comm->parked && collective < COLLECTIVE_NONBLOCKING)
+        return sizes_are_shared(collective);
+    return has_ranges(comm->job_wide, collective) || has_ranges(comm->own, collective);
 }
 
 static bool is_builtin(MPI_Op op)
@@ -239,44 +248,60 @@ static COLD struct route *escape(struct communicator *comm, enum collective coll
     return route->conditions ? NULL : route;
 }
 
-struct route *route_enter(struct communicator *comm, enum collective collective, bool in_place,
-                          MPI_Op op, MPI_Count count)
+struct route *route_enter(struct communicator *comm, const struct route_call *call,
+                          struct detour *detour)
 {
-    struct route *route = comm->routes[collective];
-    if (UNLIKELY(route->stale) &&
-        !(route = refresh(comm, &comm->routes[collective], recipe_for(comm, collective))))
+    enum collective collective = call->collective;
+    struct route *route = route_ready(comm, collective, call->bytes, detour);
+    if (!route)
         return NULL;
-    bool enough = count >= comm->size;
+    bool in_place = call->in_place, enough = call->count >= comm->size;
+    MPI_Op op = call->op;
     bool suited = !route->conditions || suits(route->conditions, in_place, op, enough);
     unsigned guarded =
         suited && (route->has_twin || route->in_call.count) ? 0 : guards[collective].conditions;
     bool escapes = guarded && (condition_unmet_by_size(guarded, comm->size) ||
                                !suits(guarded & ~(unsigned)SIZE_CONDITIONS, in_place, op, enough));
     if (UNLIKELY(!suited || escapes)) {
-        comm->slot->unsuited++;
+        ++*(detour ? &detour->unsuited : &comm->slot->unsuited);
         route = escapes ? escape(comm, collective) : NULL;
     }
     if (route)
-        exchange(&route->in_call);
+        holds_exchange(&route->in_call);
     return route;
 }
 
 void route_leave(struct communicator *comm, struct route *route, int status)
 {
-    exchange(&route->in_call);
+    holds_exchange(&route->in_call);
     if (UNLIKELY(status != MPI_SUCCESS) && route->has_twin)
         PMPI_Comm_call_errhandler(comm->handle, status);
 }
 
 void route_mark_stale(struct communicator *comm, enum collective collective)
 {
-    struct route *route = comm->routes[collective];
+    struct route **list = list_of(comm, collective), *route = *list;
     if (!route) {
-        comm->routes[collective] = &unbuilt;
+        *list = &unbuilt;
     } else if (route != &unbuilt) {
         route->stale = true;
         route->kind = ROUTE_GENERAL;
     }
+}
+
+void route_park(struct communicator *comm, struct route *room[COLLECTIVE_NONBLOCKING])
+{
+    for (enum collective each = 0; each < COLLECTIVE_NONBLOCKING; each++) {
+        room[each] = comm->routes[each];
+        comm->routes[each] = &unbuilt;
+    }
+    comm->parked = room;
+}
+
+void route_unpark(struct communicator *comm)
+{
+    memcpy(comm->routes, comm->parked, COLLECTIVE_NONBLOCKING * sizeof(struct route *));
+    comm->parked = NULL;
 }
 
 void route_guard(enum collective collective, unsigned conditions, const struct cvar *algorithm,
@@ -289,6 +314,7 @@ void route_guard(enum collective collective, unsigned conditions, const struct c
         return;
     guard->conditions = conditions & ~(unsigned)MPIT_AS_BYTES;
     guard->escape.wanted = true;
+    guard->escape.band = SIZES_ALL;
     add_hold(how == MPIT_ROUTE_TWIN ? &guard->escape.for_twin : &guard->escape.in_call,
              (struct hold){algorithm, 0});
 }
@@ -307,8 +333,8 @@ void route_inherit(struct communicator *comm, const struct communicator *parent)
 void route_forget(struct communicator *comm)
 {
     for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
-        drop_route(&comm->routes[each]);
-        drop_route(&comm->escapes[each]);
+        route_drop(&comm->routes[each]);
+        route_drop(&comm->escapes[each]);
     }
     layer_release(comm->job_wide);
     layer_release(comm->own);

@@ -1,6 +1,9 @@
 /* A route is how one collective on one communicator is made to obey its settings: on a twin of
  * the communicator, or with variables held for the length of the call, or both. Each collective
- * has its own twin, so that changing bcast does not change the bcast inside an allreduce. */
+ * has its own twin, so that changing bcast does not change the bcast inside an allreduce.
+ *
+ * Settings for ranges of sizes cut a collective's calls into bands. It then has a list of routes,
+ * one for each band that has had a call. */
 #ifndef MPIT_BACKEND_ROUTE_H
 #define MPIT_BACKEND_ROUTE_H
 
@@ -9,19 +12,17 @@
 
 #pragma GCC visibility push(hidden)
 
-struct holds {
-    size_t count;
-    struct hold each[12];
-};
-
 struct route {
     MPI_Comm target; /* the twin, or the program's own communicator */
     enum {
         ROUTE_GENERAL, /* a call must go through route_enter() */
         ROUTE_PLAIN,   /* it needs nothing but `target` */
-        ROUTE_PAIR,    /* it needs nothing but `pair` */
+        ROUTE_PAIR,    /* it needs nothing but that and `pair` */
+        ROUTE_BAND,    /* the same, if its size is in `band` */
     } kind;
-    bool stale; /* the settings have changed since it was built */
+    struct sizes band;
+    struct route *next;
+    bool stale; /* in a list's first: the settings have changed since the list was built */
     bool has_twin;
     bool as_bytes; /* a broadcast goes through recast_bcast() */
     unsigned conditions;
@@ -32,18 +33,52 @@ struct route {
     struct holds in_call; /* during a call, these have the values to put back */
 };
 
-/* For a route that is general: brings it up to date, which is collective, and takes hold of its
- * variables. NULL if the call is to run as it would have without us. That depends on the last
- * three arguments, which MPI requires to be the same on every rank. */
-struct route *route_enter(struct communicator *comm, enum collective collective, bool in_place,
-                          MPI_Op op, MPI_Count count);
+/* All that decides how a call runs. MPI requires it to be the same on every rank. */
+struct route_call {
+    enum collective collective;
+    uint64_t bytes; /* 0 unless route_needs_size() */
+    bool in_place;
+    MPI_Op op;
+    MPI_Count count;
+};
+
+/* Other settings for one collective, which some calls take in place of the communicator's own. */
+struct detour {
+    struct layer *own;
+    struct route *routes;
+    uint64_t unsuited;
+};
+
+/* NULL if the list is stale, or has no route for that size yet. */
+HOT struct route *route_for_size(struct route *list, uint64_t bytes)
+{
+    if (list && list->stale)
+        return NULL;
+    while (list && !sizes_have(list->band, bytes))
+        list = list->next;
+    return list;
+}
+
+bool route_needs_size(const struct communicator *comm, enum collective collective);
+/* Brings the route for one size up to date, which is collective. `detour` may be NULL. */
+struct route *route_ready(struct communicator *comm, enum collective collective, uint64_t bytes,
+                          struct detour *detour);
+/* Does that, and takes hold of the route's variables. NULL if the call is to run as it would have
+ * without us. */
+struct route *route_enter(struct communicator *comm, const struct route_call *call,
+                          struct detour *detour);
 /* After such a call, or any failed one: lets go, and takes the error to the program's handler. */
 void route_leave(struct communicator *comm, struct route *route, int status);
 
 void route_mark_stale(struct communicator *comm, enum collective collective);
-/* Builds a stale route now. Collective; the caller has suspended births on every member. False,
- * on all of them, if the library would not make the twin. */
-bool route_build(struct communicator *comm, enum collective collective);
+/* Builds the route for one size now. Collective; the caller has suspended births on every member.
+ * False, on all of them, if the library would not make the twin. */
+bool route_build(struct communicator *comm, enum collective collective, uint64_t bytes);
+/* Frees a list and its twins, on all members in the same call. */
+void route_drop(struct route **list);
+/* Keeps the blocking collectives' routes in `room`, where no wrapper's quick path finds them. */
+void route_park(struct communicator *comm, struct route *room[COLLECTIVE_NONBLOCKING]);
+void route_unpark(struct communicator *comm);
 /* An algorithm that was forced at launch is used only for calls that meet these conditions; others
  * take an escape, a route that holds it at 0. Call it before any communicator is added. */
 void route_guard(enum collective collective, unsigned conditions, const struct cvar *algorithm,

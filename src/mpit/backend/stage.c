@@ -2,11 +2,13 @@
 
 #include "mpit/backend/birth.h"
 #include "mpit/backend/route.h"
+#include "mpit/backend/trial.h"
 
 static struct order order;
 static struct {
     struct communicator *comm;
     struct ticket_terms terms;
+    struct running_trial *trial;
     bool births_suspended, threads_excluded;
 } staged;
 
@@ -17,6 +19,7 @@ static bool copy_order(uint32_t change)
     if (self.page->order_change != change)
         return false;
     order.job_wide = shared->job_wide;
+    order.trial = shared->trial;
     order.count = LESSER(shared->count, ORDER_SETTINGS);
     memcpy(order.settings, shared->settings, order.count * sizeof *order.settings);
     atomic_thread_fence(memory_order_acquire);
@@ -67,6 +70,10 @@ struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *
      * still under way must not see a process-wide value change on some ranks only. */
     if (!(staged.births_suspended = birth_suspend()))
         return (struct vote){VERDICT_BUSY, 0};
+    if (order.trial.candidates) {
+        staged.trial = trial_make(comm, &order, terms->change);
+        return (struct vote){staged.trial ? VERDICT_COMMITTED : VERDICT_UNUSABLE, 0};
+    }
     for (uint32_t i = 0; i < order.count; i++) {
         if (order.settings[i].route == ROUTE_PROCESS && !can_write(&order.settings[i]))
             return (struct vote){VERDICT_UNUSABLE, 0};
@@ -75,8 +82,8 @@ struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *
     struct vote vote = {VERDICT_COMMITTED, 0};
     for (struct communicator *each = NULL, *last = NULL; (each = next_covered(each)); last = each) {
         bool as_last = last && *changed_layer(last) == *changed_layer(each);
-        each->staged =
-            as_last ? layer_share(last->staged) : layer_with(*changed_layer(each), &order);
+        each->staged = as_last ? layer_share(last->staged)
+                               : layer_with(*changed_layer(each), order.settings, order.count);
         if (!each->staged)
             return (struct vote){VERDICT_UNUSABLE, 0};
         vote.balance += terms->all_comms ? share_of_balance(each) : 0;
@@ -102,9 +109,8 @@ static bool build_routes(struct communicator *comm)
 {
     for (uint32_t i = 0; i < order.count; i++) {
         const struct order_setting *setting = &order.settings[i];
-        const struct route *route =
-            setting->route == ROUTE_PROCESS ? NULL : comm->routes[setting->collective];
-        if (route && route->stale && !route_build(comm, setting->collective))
+        if (setting->route != ROUTE_PROCESS &&
+            !route_build(comm, setting->collective, setting->sizes.from))
             return false;
     }
     return true;
@@ -112,6 +118,13 @@ static bool build_routes(struct communicator *comm)
 
 enum verdict stage_commit(void)
 {
+    trial_end(staged.comm);
+    if (staged.trial) {
+        trial_start(staged.comm, staged.trial);
+        staged.trial = NULL;
+        stage_discard();
+        return VERDICT_COMMITTED;
+    }
     trade_layers(staged.comm);
     if (!build_routes(staged.comm)) {
         trade_layers(staged.comm);
@@ -121,6 +134,7 @@ enum verdict stage_commit(void)
     for (struct communicator *each = NULL; (each = next_covered(each));) {
         if (each != staged.comm)
             trade_layers(each);
+        trial_cancel(each);
         if (order.job_wide)
             each->slot->job_change = staged.terms.change;
     }
@@ -138,6 +152,8 @@ void stage_discard(void)
         layer_release(each->staged);
         each->staged = NULL;
     }
+    trial_free(staged.trial);
+    staged.trial = NULL;
     if (staged.births_suspended)
         birth_resume();
     if (staged.threads_excluded)

@@ -11,6 +11,7 @@
 #include "mpit/backend/recast.h"
 #include "mpit/backend/replay.h"
 #include "mpit/backend/route.h"
+#include "mpit/backend/trial.h"
 
 #define NOINLINE __attribute__((noinline))
 
@@ -39,9 +40,10 @@ HOT void publish(struct lane *lane, struct traits traits, struct arguments argum
                  struct communicator *record)
 {
     lane->by_call[traits.call].calls++;
-    if (record) {
-        lane->now.slot = record->slot_index;
-        lane->by_slot[record->slot_index].calls++;
+    if (traits.kind != NO_COMM) {
+        uint32_t slot = record->slot_index;
+        lane->now.slot = slot;
+        lane->by_slot[slot].calls++;
     }
     if (arguments.has_peer) {
         lane->now.peer = arguments.peer;
@@ -59,7 +61,7 @@ HOT void count_bytes(struct lane *lane, struct traits traits, uint32_t slot, uin
     if (!traits.moves_data)
         return;
     lane->by_call[traits.call].bytes += calls * bytes;
-    lane->sizes[traits.call][(63U - (unsigned)__builtin_clzll(bytes | 1)) / 2] += calls;
+    lane->sizes[traits.call][size_class_of(bytes)] += calls;
     if (traits.kind != NO_COMM)
         lane->by_slot[slot].bytes += calls * bytes;
 }
@@ -101,11 +103,8 @@ HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments
 {
     if (traits.kind == BLOCKING)
         record->slot->collectives++;
-    if (traits.collective != COLLECTIVE_NONE) {
-        if (route)
-            *arguments.comm = route->target;
-        lane->last.comm = record;
-    }
+    if (route)
+        *arguments.comm = route->target;
     if (traits.moves_data)
         lane->last.bytes = bytes;
     count_bytes(lane, traits, record ? record->slot_index : 0, bytes, 1);
@@ -114,14 +113,17 @@ HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments
 
 HOT void hold_pair(struct route *route)
 {
+#pragma GCC unroll 2
     for (int i = 0; i < 2; i++) {
-        route->pair[i].saved = *route->pair[i].cell;
-        *route->pair[i].cell = route->pair[i].value;
+        int *cell = route->pair[i].cell;
+        route->pair[i].saved = *cell;
+        *cell = route->pair[i].value;
     }
 }
 
 HOT void release_pair(const struct route *route)
 {
+#pragma GCC unroll 2
     for (int i = 0; i < 2; i++)
         *route->pair[i].cell = route->pair[i].saved;
 }
@@ -132,7 +134,7 @@ static COLD int fail_quickly(struct lane *lane, const struct traits *traits, int
 {
     if (lane->now.call == traits->call) {
         count_bytes(lane, *traits, lane->now.slot % PAGE_COMMS, lane->last.bytes, (uint64_t)-1);
-        struct route *route = route_of(lane->last.comm, *traits);
+        struct route *route = route_for_size(route_of(lane->last.comm, *traits), lane->last.bytes);
         if (route && route->has_twin)
             route_leave(lane->last.comm, route, status);
     }
@@ -141,9 +143,8 @@ static COLD int fail_quickly(struct lane *lane, const struct traits *traits, int
 }
 
 /* The general path is shared by all wrappers, to keep their code small. */
-static NOINLINE struct route *enter_generally(struct lane *lane, struct traits traits,
-                                              struct arguments arguments,
-                                              struct communicator *record)
+static NOINLINE void enter_generally(struct lane *lane, struct traits traits,
+                                     struct arguments arguments, struct communicator *record)
 {
     publish(lane, traits, arguments, record);
     if (traits.kind == BLOCKING && UNLIKELY(next_is_trigger(record)))
@@ -152,10 +153,20 @@ static NOINLINE struct route *enter_generally(struct lane *lane, struct traits t
         record->slot->collectives++;
     if (traits.completes && births_pending)
         birth_before_wait(arguments.request_count, arguments.requests);
+    if (traits.kind == BLOCKING && record->trial)
+        trial_attend(record);
+}
+
+static NOINLINE struct route *take_route(struct traits traits, struct arguments arguments,
+                                         struct communicator *record, uint64_t bytes)
+{
+    struct route_call call = {traits.collective, bytes, arguments.in_place, arguments.op,
+                              arguments.count};
     struct route *route = route_of(record, traits);
-    if (route && route->kind != ROUTE_PLAIN)
-        route = route_enter(record, traits.collective, arguments.in_place, arguments.op,
-                            arguments.count);
+    if (traits.kind == BLOCKING && record->trial)
+        route = trial_enter(record, &call);
+    else if (route && route->kind != ROUTE_PLAIN)
+        route = route_enter(record, &call, NULL);
     if (route)
         *arguments.comm = route->target;
     return route;
@@ -164,6 +175,8 @@ static NOINLINE struct route *enter_generally(struct lane *lane, struct traits t
 static NOINLINE void leave_generally(struct lane *lane, struct traits traits,
                                      struct communicator *record, struct route *route, int status)
 {
+    if (traits.kind == BLOCKING && record->trial)
+        trial_leave(record);
     if (route)
         route_leave(record, route, status);
     if (traits.completes && births_pending)
@@ -179,20 +192,26 @@ static NOINLINE void leave_generally(struct lane *lane, struct traits traits,
     ((int (*)(struct communicator *, SPREAD parameters))recast)(record, SPREAD values)
 static any_function volatile const recast = (any_function)recast_bcast;
 
-/* A route that holds a pair of values gets a function of its own, to spare all others its cost. */
+/* A route that holds a pair of values or has a band gets a function of its own, to spare all others
+ * its cost. That takes up the call where the first left it, with the communicator in the lane. */
 #define QUICK_PATH(name, parameters, values, bytes, given, paired)                                 \
     {                                                                                              \
         __attribute__((unused)) bool quick = true;                                                 \
         struct arguments arguments = {SPREAD given};                                               \
         struct lane *lane = (struct lane *)mpit_lane;                                              \
-        struct communicator *record =                                                              \
-            traits_##name.kind == NO_COMM ? NULL : comm_peek(*arguments.comm);                     \
-        bool known = is_usual(lane, traits_##name, record);                                        \
+        struct communicator *record = paired ? lane->last.comm                                     \
+                                      : traits_##name.kind == NO_COMM                              \
+                                          ? NULL                                                   \
+                                          : comm_peek(*arguments.comm);                            \
+        bool known = paired || is_usual(lane, traits_##name, record);                              \
         struct route *route = known ? route_of(record, traits_##name) : NULL;                      \
+        if (!paired && traits_##name.collective != COLLECTIVE_NONE)                                \
+            lane->last.comm = record;                                                              \
         if (!paired && route && UNLIKELY(route->kind != ROUTE_PLAIN))                              \
             return paired_##name values;                                                           \
-        known &= !paired || (route && route->kind == ROUTE_PAIR);                                  \
         uint64_t moved = known ? (bytes) : 0;                                                      \
+        if (paired && UNLIKELY(route->kind != ROUTE_PAIR))                                         \
+            known &= (route = route_for_size(route, moved)) && route->kind == ROUTE_BAND;          \
         if (UNLIKELY(!known))                                                                      \
             return general_##name values;                                                          \
         enter_quickly(lane, traits_##name, arguments, record, route, moved);                       \
@@ -217,7 +236,11 @@ static any_function volatile const recast = (any_function)recast_bcast;
         struct lane *lane = lane_mine();                                                           \
         struct communicator *record = kind_ == NO_COMM ? NULL : comm_find(*arguments.comm);        \
         uint32_t slot = record ? record->slot_index : 0;                                           \
-        struct route *route = enter_generally(lane, traits_##name, arguments, record);             \
+        struct route *route = NULL;                                                                \
+        enter_generally(lane, traits_##name, arguments, record);                                   \
+        if (collective_ != COLLECTIVE_NONE)                                                        \
+            route = take_route(traits_##name, arguments, record,                                   \
+                               route_needs_size(record, collective_) ? (bytes) : 0);               \
         int outcome = CALL_##name == CALL_Bcast && route && route->as_bytes                        \
                           ? CALL_RECAST(parameters, values)                                        \
                           : CALL_LIBRARY(name, parameters, values);                                \
