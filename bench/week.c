@@ -58,10 +58,10 @@ static int simulate_change(struct series *series, struct store *store, const str
 {
     struct report change = {0};
     double time = now->jobs.rows->updated;
-    *REPORT_ADD(&change, changes) =
-        (struct change){id, time, "world", "applied", NULL, RANKS, RANKS, 0.04, false, UNKNOWN};
-    *REPORT_ADD(&change, settings) =
-        (struct setting){id, "coll_tuned_bcast_algorithm", id % 2 ? "3" : "6", id % 2 ? "6" : "3"};
+    *REPORT_ADD(&change, changes) = (struct change){id,    time, "world", "applied", NULL, RANKS,
+                                                    RANKS, 0.04, false,   UNKNOWN,   NULL};
+    *REPORT_ADD(&change, settings) = (struct setting){id, "coll_tuned_bcast_algorithm",
+                                                      id % 2 ? "3" : "6", id % 2 ? "6" : "3", NULL};
     *REPORT_ADD(&change, landings) = (struct landing){id, "world", id * CHANGE * 1000};
     series_add_change(series, &change, false, now, time);
     series_add_change(series, &change, true, now, time);
