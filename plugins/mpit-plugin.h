@@ -45,7 +45,7 @@ struct mpit_parameter {
 struct mpit_tunable {
     const char *name, *versions;
     const char *values; /* joined by commas */
-    bool is_bytes;      /* then a value is tried only on calls that are larger */
+    bool is_bytes; /* a value is tried on calls of more bytes than it; otherwise, of more ranks */
 };
 
 /* What a call must be like for an algorithm to run it, and get it right. */

@@ -39,6 +39,13 @@ const struct mpit_parameter mpich_parameters[] = {
     {0},
 };
 
+const struct mpit_tunable mpich_tunables[] = {
+    {"MPIR_CVAR_%_TREE_PIPELINE_CHUNK_SIZE", NULL, "8192,32768,131072", true},
+    {"MPIR_CVAR_%_*_KVAL", NULL, "2,4,8", false},
+    {"MPIR_CVAR_ALLTOALL_THROTTLE", NULL, "2,8,32", false},
+    {0},
+};
+
 #define OF(collective) "MPIR_CVAR_" collective "_INTRA_ALGORITHM", NULL
 
 #define BY_COUNT "breaks the job if ranks describe the same data with different datatypes"

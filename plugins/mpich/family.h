@@ -6,6 +6,7 @@
 
 extern const struct mpit_algorithm mpich_algorithms[];
 extern const struct mpit_parameter mpich_parameters[];
+extern const struct mpit_tunable mpich_tunables[];
 extern const struct mpit_restriction mpich_restrictions[];
 extern const struct mpit_rule mpich_rules[];
 extern const struct mpit_gate mpich_gates[];
@@ -18,7 +19,7 @@ void *mpich_storage(int index, const void *handle);
 
 /* The fields of struct mpit_plugin that are the same in MPICH and MVAPICH. */
 #define MPICH_FAMILY_FIELDS                                                                        \
-    .algorithms = mpich_algorithms, .parameters = mpich_parameters,                                \
+    .algorithms = mpich_algorithms, .parameters = mpich_parameters, .tunables = mpich_tunables,    \
     .restrictions = mpich_restrictions, .choices = mpich_choices, .storage = mpich_storage,        \
     .inherited_rules = mpich_rules, .gates = mpich_gates, .limits = mpich_limits,                  \
     .needs_waived_by = {"MPIR_CVAR_DEVICE_COLLECTIVES", "none"},                                   \

@@ -43,6 +43,13 @@ const struct mpit_parameter openmpi_parameters[] = {
     {0},
 };
 
+const struct mpit_tunable openmpi_tunables[] = {
+    {"coll_tuned_%_algorithm_segmentsize", NULL, "0,8192,32768,131072", true},
+    {"coll_tuned_%_algorithm_@(knomial_radix|chain_fanout)", NULL, "2,4,8", false},
+    {"coll_tuned_@(alltoall|scatter)_algorithm_max_requests", NULL, "2,8,32", false},
+    {0},
+};
+
 #define BY_COUNT "ends the job if ranks describe the same data with different datatypes"
 
 /* A forced algorithm skips the checks that tuned/coll_tuned_decision_fixed.c would have made.

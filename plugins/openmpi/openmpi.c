@@ -64,6 +64,7 @@ const struct mpit_plugin mpit_plugin = {
     .env_prefixes = (const char *const[]){"OMPI_MCA_", NULL},
     .algorithms = openmpi_algorithms,
     .parameters = openmpi_parameters,
+    .tunables = openmpi_tunables,
     .restrictions = openmpi_restrictions,
     .untouchable = untouchable,
     .twin_info_key = "ompi_comm_coll_preference",

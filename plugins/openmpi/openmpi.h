@@ -6,6 +6,7 @@
 
 extern const struct mpit_algorithm openmpi_algorithms[];
 extern const struct mpit_parameter openmpi_parameters[];
+extern const struct mpit_tunable openmpi_tunables[];
 extern const struct mpit_restriction openmpi_restrictions[];
 extern const struct mpit_rule openmpi_rules[];
 extern const struct mpit_gate openmpi_gates[];

@@ -1,0 +1,185 @@
+#include "cli/tune-race.h"
+
+#include <math.h>
+
+#include "core/base.h"
+
+#define LEAST_GAIN 0.02 /* in the calls' time, that is worth a change */
+#define HEAT_CONFIDENCE 0.9
+#define FAR_BEHIND 1.5  /* times the leader's, which takes no more proof than one heat */
+#define HEATS_SHARE 0.6 /* of the time */
+
+enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 16, FINAL_ROUNDS = 32 };
+enum measure { IN_CALLS, OVERALL };
+
+struct course {
+    const struct race *race;
+    struct report stints; /* of all heats but finals */
+    double seconds_left;
+    bool stopped;
+};
+
+static double time_of(const struct stint *stint, enum measure measure)
+{
+    if (measure == OVERALL)
+        return stint->elapsed;
+    return stint->calls > 0 ? stint->seconds / (double)stint->calls : 0;
+}
+
+/* Pairs the two within each round, so that what drifts with time cancels. */
+static struct estimate compare(const struct report *stints, size_t candidate, size_t reference,
+                               enum measure measure, double confidence)
+{
+    double differences[MOST_PAIRS], times[2] = {0};
+    size_t count = 0;
+    FOR_EACH (stint, stints->stints) {
+        if (stint > stints->stints.rows && stint->trial != stint[-1].trial)
+            times[0] = times[1] = 0;
+        if ((size_t)stint->candidate == candidate)
+            times[0] = time_of(stint, measure);
+        if ((size_t)stint->candidate == reference)
+            times[1] = time_of(stint, measure);
+        if (times[0] > 0 && times[1] > 0 && count < MOST_PAIRS) {
+            differences[count++] = log(times[0] / times[1]);
+            times[0] = times[1] = 0;
+        }
+    }
+    return stats_shift(differences, count, confidence);
+}
+
+/* A call that a candidate does not suit runs without it, and must not earn it a win. */
+static bool is_unsuited(const struct report *stints, size_t candidate)
+{
+    int64_t calls = 0, unsuited = 0;
+    FOR_EACH (stint, stints->stints) {
+        if ((size_t)stint->candidate == candidate) {
+            calls += stint->calls;
+            unsuited += stint->unsuited;
+        }
+    }
+    return 2 * unsuited > calls;
+}
+
+static void run(struct course *course, struct heat *heat, double seconds, struct report *stints)
+{
+    heat->seconds = seconds;
+    double took = seconds > 0 && !course->stopped
+                      ? course->race->run(course->race->context, heat, stints)
+                      : 0;
+    course->stopped |= took < 0;
+    course->seconds_left -= GREATER(took, 0);
+}
+
+/* Puts the challengers, which follow number 0, in order. Those with no time to show come last. */
+static void rank(const struct course *course, struct heat *heat, size_t reference,
+                 enum measure measure)
+{
+    double scores[TRIAL_CANDIDATES];
+    for (size_t i = 1; i < heat->count; i++) {
+        size_t entrant = heat->entrants[i], place = i;
+        double score = compare(&course->stints, entrant, reference, measure, HEAT_CONFIDENCE).value;
+        score = isnan(score) ? INFINITY : score + course->race->handicaps[entrant];
+        for (; place > 1 && scores[place - 1] > score; place--) {
+            scores[place] = scores[place - 1];
+            heat->entrants[place] = heat->entrants[place - 1];
+        }
+        scores[place] = score;
+        heat->entrants[place] = entrant;
+    }
+}
+
+static void drop_unsuited(const struct course *course, struct heat *heat)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < heat->count; i++) {
+        if (!is_unsuited(&course->stints, heat->entrants[i]))
+            heat->entrants[kept++] = heat->entrants[i];
+    }
+    heat->count = kept;
+}
+
+/* Keeps the better half of the challengers, less any that the leader has clearly beaten. */
+static void thin_out(const struct course *course, struct heat *heat)
+{
+    rank(course, heat, 0, IN_CALLS);
+    rank(course, heat, heat->entrants[1], IN_CALLS); /* a closer rival gives a finer measure */
+    size_t kept = 2;
+    for (size_t i = 2; i <= heat->count / 2; i++) {
+        struct estimate behind = compare(&course->stints, heat->entrants[i], heat->entrants[1],
+                                         IN_CALLS, HEAT_CONFIDENCE);
+        if (!(behind.low > LEAST_GAIN || behind.value > log(FAR_BEHIND)))
+            heat->entrants[kept++] = heat->entrants[i];
+    }
+    heat->count = kept;
+}
+
+static enum race_verdict judge(const struct race_result *result)
+{
+    const struct estimate *in_calls = &result->in_calls;
+    if (!isfinite(in_calls->high))
+        return RACE_UNFINISHED;
+    if (in_calls->low > 0)
+        return RACE_SLOWER;
+    if (in_calls->high >= 0 || in_calls->value > log(1 - LEAST_GAIN))
+        return RACE_NO_DIFFERENCE;
+    return result->overall.high < 0 ? RACE_FASTER : RACE_NO_PROGRESS;
+}
+
+/* One that is promising but not proven is run again, afresh and for longer. */
+static struct race_result run_final(struct course *course, size_t challenger)
+{
+    struct heat heat = {{0, challenger}, 2, FINAL_ROUNDS, .is_final = true};
+    struct race_result result = {RACE_UNFINISHED, challenger, stats_shift(NULL, 0, 0),
+                                 stats_shift(NULL, 0, 0)};
+    for (bool promising = true; promising && heat.rounds <= MOST_PAIRS; heat.rounds *= 4) {
+        struct report stints = {0};
+        run(course, &heat, course->seconds_left, &stints);
+        struct race_result latest = {
+            .challenger = challenger,
+            .in_calls = compare(&stints, challenger, 0, IN_CALLS, RACE_CONFIDENCE),
+            .overall = compare(&stints, challenger, 0, OVERALL, RACE_CONFIDENCE)};
+        latest.verdict = is_unsuited(&stints, challenger) ? RACE_UNSUITED : judge(&latest);
+        report_free(&stints);
+        if (latest.in_calls.pairs <= result.in_calls.pairs)
+            break;
+        result = latest;
+        promising = result.verdict == RACE_UNFINISHED ||
+                    (result.verdict != RACE_FASTER && result.verdict != RACE_UNSUITED &&
+                     result.in_calls.value < log(1 - LEAST_GAIN) && result.overall.value < 0);
+    }
+    return result;
+}
+
+struct race_result race_run(const struct race *race)
+{
+    struct course course = {.race = race, .seconds_left = race->seconds};
+    struct heat heat = {.count = race->candidates, .rounds = FIRST_ROUNDS};
+    for (size_t i = 0; i < heat.count; i++)
+        heat.entrants[i] = i;
+    struct heat field = heat;
+    for (; heat.count > 2; heat.rounds = LESSER(2 * heat.rounds, MOST_ROUNDS)) {
+        run(&course, &heat, course.seconds_left - (1 - HEATS_SHARE) * race->seconds,
+            &course.stints);
+        drop_unsuited(&course, &heat);
+        if (heat.count > 2)
+            thin_out(&course, &heat);
+    }
+    struct race_result result = {RACE_UNSUITED, 0, stats_shift(NULL, 0, 0),
+                                 stats_shift(NULL, 0, 0)};
+    if (heat.count == 2)
+        result = run_final(&course, heat.entrants[1]);
+
+    /* The quickest in the calls may only have moved the wait, where another would have cut it. */
+    if (result.verdict == RACE_NO_PROGRESS) {
+        drop_unsuited(&course, &field);
+        rank(&course, &field, 0, OVERALL);
+        size_t other = field.entrants[1];
+        bool is_ahead =
+            compare(&course.stints, other, 0, OVERALL, HEAT_CONFIDENCE).value < log(1 - LEAST_GAIN);
+        struct race_result second =
+            other != result.challenger && is_ahead ? run_final(&course, other) : result;
+        result = second.verdict == RACE_FASTER ? second : result;
+    }
+    report_free(&course.stints);
+    return result;
+}

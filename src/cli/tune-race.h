@@ -1,0 +1,50 @@
+/* Finding the best of some candidates, and whether it beats number 0, the settings in force.
+ *
+ * Heats narrow the field to one challenger. That one looks better than it is, for having been
+ * picked, so the verdict comes from a final whose timings had no part in the choice. */
+#ifndef MPIT_CLI_TUNE_RACE_H
+#define MPIT_CLI_TUNE_RACE_H
+
+#include "cli/tune-stats.h"
+#include "core/report.h"
+#include "net/page.h"
+
+#define RACE_CONFIDENCE 0.99
+
+/* A heat to be run: each of `entrants` is to have a stint in each of `rounds`. */
+struct heat {
+    size_t entrants[TRIAL_CANDIDATES], count;
+    size_t rounds;
+    double seconds; /* to stop after, with however many rounds */
+    bool is_final;
+};
+
+struct race {
+    size_t candidates;
+    double handicaps[TRIAL_CANDIDATES]; /* shares of time, that settle near ties in the heats */
+    double seconds;
+    /* Adds `stint` rows, with a number for their round in `trial`, a round's rows together. Gives
+     * the time that it took, or less than 0 if no more heats can be run. */
+    double (*run)(void *context, const struct heat *heat, struct report *stints);
+    void *context;
+};
+
+enum race_verdict {
+    RACE_UNFINISHED,
+    RACE_UNSUITED, /* no candidate can run these calls */
+    RACE_NO_DIFFERENCE,
+    RACE_SLOWER,
+    RACE_NO_PROGRESS, /* the calls took less time, but the program did not get on faster */
+    RACE_FASTER,
+};
+
+struct race_result {
+    enum race_verdict verdict;
+    size_t challenger; /* 0 if there was none */
+    /* Logarithms of its time over that of number 0: in the calls, and in all. */
+    struct estimate in_calls, overall;
+};
+
+struct race_result race_run(const struct race *race);
+
+#endif

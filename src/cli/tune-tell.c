@@ -1,0 +1,209 @@
+/* What mpit-tune shows: its progress, and its results as a table or as JSON. */
+#include <math.h>
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cli/json.h"
+#include "cli/tune.h"
+#include "core/base.h"
+#include "core/sheet.h"
+#include "core/variable.h"
+
+static const struct {
+    const char *word, *text;
+} verdicts[] = {
+    [RACE_UNFINISHED] = {"unfinished", "unfinished"},
+    [RACE_UNSUITED] = {"no-candidate", "no candidate"},
+    [RACE_NO_DIFFERENCE] = {"no-difference", "no difference"},
+    [RACE_SLOWER] = {"slower", "none is as fast"},
+    [RACE_NO_PROGRESS] = {"no-progress", "program no faster"},
+    [RACE_FASTER] = {"faster", "faster, not applied"},
+};
+
+void tune_note(struct tuner *tuner, const char *format, ...)
+{
+    char text[sizeof(struct mpit_error) + 200];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    FOR_EACH (note, tuner->told.notes) {
+        if (same(note->text, text))
+            return;
+    }
+    report_note(&tuner->told, "tune", "%s", text);
+}
+
+static const char *sizes_label(struct report *keep, const struct target *target)
+{
+    return sizes_are_all(target->sizes) ? NULL : report_text(keep, sizes_spelt(target->sizes).s);
+}
+
+static const char *target_label(struct report *keep, const struct target *target)
+{
+    return report_printf(keep, "%s on %s%s", collective_name(target->collective),
+                         target->group.label, sizes_suffix(sizes_label(keep, target)).s);
+}
+
+/* While it follows a job, the terminal is the job's. */
+void tune_show_progress(const struct tuner *tuner, const struct target *target, const char *doing)
+{
+    struct winsize window = {0};
+    if (tuner->follow || ioctl(STDERR_FILENO, TIOCGWINSZ, &window) < 0 ||
+        same(getenv("TERM"), "dumb"))
+        return;
+    struct buffer line = {0};
+    struct report keep = {0};
+    if (doing)
+        buffer_printf(&line, "%.0f of %.0f s: ", seconds_of(clock_ns() - tuner->started),
+                      tuner->budget);
+    if (target)
+        text_printable(&line,
+                       report_printf(&keep, "(%td of %zu) %s: ", target - tuner->targets.rows + 1,
+                                     tuner->targets.count, target_label(&keep, target)));
+    text_printable(&line, text_or(doing, ""));
+    fprintf(stderr, "\r\033[K%.*s", window.ws_col ? window.ws_col - 1 : 79, buffer_text(&line));
+    buffer_free(&line);
+    report_free(&keep);
+}
+
+static double saved(double log_ratio)
+{
+    return -expm1(log_ratio);
+}
+
+struct phrase tune_gain_text(struct estimate estimate)
+{
+    struct phrase made = {"-"};
+    int digits = fabs(saved(estimate.value)) < 0.1;
+    if (estimate.pairs && isfinite(estimate.high))
+        snprintf(made.s, sizeof made.s, "%.*f%% (%.*f to %.*f)", digits,
+                 100 * saved(estimate.value), digits, 100 * saved(estimate.high), digits,
+                 100 * saved(estimate.low));
+    return made;
+}
+
+/* "pipeline segmentsize=8192": a parameter's name goes without what it shares with the algorithm's.
+ */
+static void describe_best(struct buffer *out, const struct tuner *tuner,
+                          const struct target *target)
+{
+    const struct setting *first = target->best.settings.rows;
+    FOR_EACH (setting, target->best.settings) {
+        struct choice choice;
+        size_t shared = 0;
+        for (size_t i = 0; first->name[i] && first->name[i] == setting->name[i]; i++)
+            shared = setting->name[i] == '_'                              ? i + 1
+                     : setting->name[i + 1] == '_' && !first->name[i + 1] ? i + 2
+                                                                          : shared;
+        if (setting != first)
+            buffer_printf(out, " %s=%s", setting->name + shared, setting->value);
+        else if (value_name(variable_find(&tuner->job, setting->name), setting->value, &choice))
+            buffer_printf(out, "%s", choice.number ? choice.name : "the library's choice");
+    }
+}
+
+static void add_row(struct sheet *sheet, struct tuner *tuner, const struct target *target)
+{
+    struct buffer best = {0};
+    if (target->result.verdict > RACE_UNSUITED)
+        describe_best(&best, tuner, target);
+    sheet_cell(sheet, collective_name(target->collective));
+    sheet_cell(sheet, target->group.label);
+    sheet_cell(sheet, text_or(sizes_label(&tuner->told, target), "all"));
+    sheet_cell(sheet, text_percent(target->share).s);
+    sheet_cell(sheet, target->raced ? text_number((int64_t)target->candidates).s : NULL);
+    sheet_cell(sheet, best.data);
+    sheet_cell(sheet, tune_gain_text(target->result.in_calls).s);
+    sheet_cell(sheet, tune_gain_text(target->result.overall).s);
+    sheet_cell(sheet, target->applied ? "applied" : verdicts[target->result.verdict].text);
+    buffer_free(&best);
+}
+
+static void print_table(struct tuner *tuner)
+{
+    struct sheet sheet = {0};
+    size_t applied = 0;
+    if (tuner->targets.count) {
+        sheet_table(&sheet, "CALL|ON|SIZES|>TIME|>TRIED|BEST|>SAVED IN CALLS|>SAVED IN ALL|RESULT");
+        FOR_EACH (target, tuner->targets) {
+            add_row(&sheet, tuner, target);
+            applied += target->applied;
+        }
+        sheet_end_table(&sheet);
+        sheet_line(&sheet, STYLE_PLAIN,
+                   "Savings are of time, against the settings in force, with %.0f%% intervals.",
+                   100 * RACE_CONFIDENCE);
+    }
+    FOR_EACH (note, tuner->told.notes)
+        sheet_line(&sheet, STYLE_WARNING, "note: %s", note->text);
+    struct phrase took = text_duration(seconds_of(clock_ns() - tuner->started));
+    if (applied)
+        sheet_line(&sheet, STYLE_PLAIN,
+                   "job %s: %zu applied (%s); mpit-run --tuned starts the next run with %s",
+                   tuner->ref.id, applied, took.s, applied > 1 ? "them" : "it");
+    else
+        sheet_line(&sheet, STYLE_PLAIN, "job %s: %s (%s)", tuner->ref.id,
+                   tuner->control   ? "a control, with no candidate but the settings in force"
+                   : tuner->dry_run ? "dry run; nothing was changed"
+                                    : "no winner was applied",
+                   took.s);
+    sheet_print(&sheet, stdout);
+}
+
+static json_t *json_gain(struct estimate estimate)
+{
+    if (!estimate.pairs || !isfinite(estimate.high))
+        return json_null();
+    return json_pack("{sf sf sf sI}", "value", saved(estimate.value), "low", saved(estimate.high),
+                     "high", saved(estimate.low), "rounds", (json_int_t)estimate.pairs);
+}
+
+static json_t *json_target(struct tuner *tuner, const struct target *target)
+{
+    json_t *comms = json_array(), *best = json_object();
+    for (size_t i = 0; i < target->group.count; i++)
+        json_array_append_new(comms, json_text(target->group.ids[i]));
+    FOR_EACH (setting, target->best.settings) {
+        struct choice choice;
+        bool named = value_name(variable_find(&tuner->job, setting->name), setting->value, &choice);
+        if (target->result.verdict > RACE_UNSUITED)
+            json_object_set_new(best, setting->name,
+                                json_text(named ? choice.name : setting->value));
+    }
+    return json_pack(
+        "{ss so so so so so so so so ss sb so}", "collective", collective_name(target->collective),
+        "comms", comms, "sizes", json_text(sizes_label(&tuner->told, target)), "share",
+        json_figure(target->share), "seconds_per_call", json_figure(target->per_call), "candidates",
+        json_figure(target->raced ? (double)target->candidates : NAN), "best", best,
+        "saved_in_calls", json_gain(target->result.in_calls), "saved_in_all",
+        json_gain(target->result.overall), "verdict", verdicts[target->result.verdict].word,
+        "applied", target->applied, "reason", json_text(target->trouble));
+}
+
+static void print_json(struct tuner *tuner)
+{
+    json_t *results = json_array();
+    FOR_EACH (target, tuner->targets)
+        json_array_append_new(results, json_target(tuner, target));
+    json_print(json_pack("{so sb sb sf sf so so}", "job", json_text(tuner->ref.id), "dry_run",
+                         tuner->dry_run, "control", tuner->control, "seconds",
+                         seconds_of(clock_ns() - tuner->started), "confidence", RACE_CONFIDENCE,
+                         "results", results, "notes", json_rows(&tuner->told, TABLE_notes)),
+               false);
+}
+
+void tune_print(struct tuner *tuner, bool json)
+{
+    tune_show_progress(tuner, NULL, NULL);
+    FOR_EACH (target, tuner->targets) {
+        if (target->trouble)
+            tune_note(tuner, "%s: %s", target_label(&tuner->told, target), target->trouble);
+        else if (target->result.verdict == RACE_UNFINISHED && !tune_interrupted &&
+                 !tuner->job_is_gone)
+            tune_note(tuner, "the budget ran out before there were calls enough to tell; give a "
+                             "larger --budget, or name fewer collectives");
+    }
+    (json ? print_json : print_table)(tuner);
+}
