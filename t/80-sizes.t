@@ -5,8 +5,6 @@
 
 cd "$scratch" || exit
 bcast=coll_tuned_bcast_algorithm
-both() { echo "$(seen small "$1") / $(seen large "$1")"; }
-see_both() { [ "$(both "$1")" = "$2" ]; }
 plainly() { witnessed env "$@" "${launcher[@]}" -n "$job_ranks" "$programs/sized"; }
 
 ranges_of_open_mpi() {

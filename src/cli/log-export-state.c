@@ -104,6 +104,8 @@ static bool is_safe_alone(struct final_state *state, const struct variable *vari
                     size);
         return false;
     }
+    if (state->guarded)
+        return true;
     struct buffer needs = {0};
     for (unsigned bit = 1; bit && bit <= restriction->conditions; bit <<= 1) {
         if (restriction->conditions & bit)
@@ -111,9 +113,10 @@ static bool is_safe_alone(struct final_state *state, const struct variable *vari
                         bit == MPIT_AS_BYTES ? "one datatype on all ranks"
                                              : condition_describe(bit));
     }
-    report_note(&state->report, "note",
-                "%s: %s needs %s; the shim kept it from other calls, and a launch setting does not",
-                variable->name, described.s, buffer_text(&needs));
+    report_note(
+        &state->report, "note",
+        "%s: %s needs %s; the shim kept it from other calls, and the library alone does not",
+        variable->name, described.s, buffer_text(&needs));
     buffer_free(&needs);
     return true;
 }

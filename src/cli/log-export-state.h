@@ -19,6 +19,7 @@ struct final_state {
     const struct plugin *plugin;
     const struct comm *comm; /* whose own settings count, or NULL */
     bool everywhere; /* it will hold on every communicator: leave out what suits only some */
+    bool guarded;    /* the shim will be there, to keep a value from calls that it does not suit */
     bool by_size;    /* for one band of a rules file: what a rule holds has its value at `bytes` */
     uint64_t bytes;
 

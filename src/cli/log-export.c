@@ -230,8 +230,11 @@ static int export(const struct report *job, const struct form *form, const char 
 {
     struct mpit_error err = {"out of memory"};
     struct plugin plugin = plugin_find(job->jobs.rows->library_text);
-    struct final_state state = {
-        .job = job, .plugin = &plugin, .everywhere = form->title != NULL, .by_size = !form->line};
+    struct final_state state = {.job = job,
+                                .plugin = &plugin,
+                                .everywhere = form->title != NULL,
+                                .guarded = form->line == mpit_line,
+                                .by_size = !form->line};
     if (!job->variables.count)
         return command_fail("the job did not list its variables, so its settings are unknown");
     if (form->open_mpi_only && !is_open_mpi(&plugin))

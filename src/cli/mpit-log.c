@@ -23,7 +23,7 @@ static const struct flag flags[] = {
      .value = &asked.limit},
     {"samples", .help = "show --json: add the tables of samples", .given = &asked.samples},
     {"format", 0, "FORMAT", "export: " LOG_EXPORT_FORMATS, .value = &asked.format},
-    {"comm", 0, "COMM", "export: with this communicator's own changes", .value = &asked.comm},
+    {"comm", 'c', "C", "export: with this communicator's own changes", .value = &asked.comm},
     {"keep", 0, "N", "prune: all but the newest N of the jobs that match", .value = &asked.keep},
     {"dry-run", .help = "prune: only say what would be removed", .given = &asked.dry_run},
     {"json", .help = "report as JSON", .given = &asked.json},

@@ -209,7 +209,7 @@ int main(int argc, char **argv)
                  .given = &options.strict},
                 {"trust", .help = "run the command in a log that is not your own",
                  .given = &options.trust},
-                {"mpi", 0, "PATH", "the MPI library, if the command does not show it",
+                {"mpi", 'm', "PATH", "the MPI library, if the command does not show it",
                  .value = &options.mpi},
                 {"json", .help = "print the plan as JSON; implies --dry-run",
                  .given = &options.json},

@@ -2,26 +2,14 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/launcher.h"
+#include "cli/run-shape.h"
+#include "cli/run-tune.h"
 #include "cli/which-mpi.h"
 #include "core/assignments.h"
 #include "core/base.h"
 #include "core/launch-plan.h"
 
 enum { LONGEST_LIST = 100000 }; /* Linux allows 128 KiB for one entry of the environment */
-
-/* Only a command with a single count is understood; the ranks check again in any case. */
-static int64_t ranks_in(char **command)
-{
-    int64_t ranks = 0;
-    for (int counts = 0; *command; command++) {
-        if (same(*command, ":") || ((same(*command, "-n") || same(*command, "-np")) && counts++))
-            return RANKS_NOT_YET_KNOWN;
-        if (counts && !ranks && command[1])
-            ranks = strtoll(command[1], NULL, 10);
-    }
-    return ranks > 0 ? ranks : RANKS_NOT_YET_KNOWN;
-}
 
 static size_t print_refusals(const struct report *report)
 {
@@ -40,7 +28,7 @@ static size_t count_refusals(const struct report *asked, char **command)
     char library[PATH_MAX];
     struct launch_plan plan = {0};
     bool planned = asked->settings.count && which_mpi_of_command(library, command) &&
-                   launch_plan_make(&plan, asked, library, ranks_in(command), NULL) == 0;
+                   launch_plan_make(&plan, asked, library, shape_ranks(command), NULL) == 0;
     size_t count = print_refusals(planned ? &plan.report : asked);
     launch_plan_free(&plan);
     return count;
@@ -75,6 +63,7 @@ int main(int argc, char **argv)
 {
     static struct words settings, files;
     bool pvars = false;
+    struct run_tuning tuning = {0};
     const struct command command = {
         .name = "mpit-run",
         .usage = "[OPTION]... -- LAUNCHER [ARGUMENT]... PROGRAM [ARGUMENT]...",
@@ -87,6 +76,14 @@ int main(int argc, char **argv)
                  .values = &files},
                 {"pvars", .help = "turn on performance variables, and sample them into the log",
                  .given = &pvars},
+                {"tune", .help = "tune the job's collectives as it runs, with mpit-tune",
+                 .given = &tuning.tune},
+                {"budget", 0, "S", "with --tune: spend at most S seconds on it (60)",
+                 .value = &tuning.budget},
+                {"reductions", .help = "with --tune: also tune reductions",
+                 .given = &tuning.reductions},
+                {"tuned", .help = "start with the winners last found for this program and shape",
+                 .given = &tuning.tuned},
                 {0},
             },
         .examples = "mpit-run -- mpirun -n 4 ./app\n"
@@ -101,12 +98,13 @@ int main(int argc, char **argv)
         if (!strchr(settings.rows[i], '='))
             command_misused("'%s' is not NAME=VALUE", settings.rows[i]);
     }
+    if (!tuning.tune && (tuning.budget || tuning.reductions))
+        command_misused("--budget and --reductions go only with --tune");
+    if (tuning.budget)
+        command_number("budget", tuning.budget, LEAST_BUDGET, MOST_BUDGET);
     if (pass_settings(&files, &settings, argv + first) != EXIT_DONE)
         return EXIT_FAILED;
     if (pvars)
         setenv("MPIT_PVARS", "1", 1);
-    struct mpit_error err;
-    int status = launcher_exec(argv + first, &err);
-    command_fail("%s", err.text);
-    return status;
+    return run_tuning(&tuning, argv + first);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "cli/run-tune.h"
 #include "cli/tune.h"
 #include "core/base.h"
 #include "core/comms.h"
@@ -143,11 +144,20 @@ static void tune(struct tuner *tuner)
     }
 }
 
+/* Why the daemon let no candidate through, for any target; or NULL. */
+static const char *common_refusal(const struct tuner *tuner)
+{
+    FOR_EACH (target, tuner->targets) {
+        if (!target->raced || target->candidates || !target->trouble)
+            return NULL;
+    }
+    return tuner->targets.count ? tuner->targets.rows->trouble : NULL;
+}
+
 static int conclude(struct tuner *tuner)
 {
     bool cut_short = !tuner->follow && (tune_interrupted || tuner->job_is_gone),
          unsettled = cut_short;
-    bool tried = false, refused = false;
     if (cut_short)
         tune_note(tuner, "%s",
                   tuner->job_is_gone ? "the job ended first, or its mpitd did" : "interrupted");
@@ -159,10 +169,8 @@ static int conclude(struct tuner *tuner)
     FOR_EACH (target, tuner->targets) {
         unsettled |= target->result.verdict == RACE_UNFINISHED ||
                      (target->result.verdict == RACE_FASTER && target->trouble);
-        tried |= target->candidates > 0;
-        refused |= target->trouble != NULL;
     }
-    return unsettled ? EXIT_UNSETTLED : refused && !tried ? EXIT_FAILED : EXIT_DONE;
+    return unsettled ? EXIT_UNSETTLED : EXIT_DONE;
 }
 
 int main(int argc, char **argv)
@@ -202,7 +210,7 @@ int main(int argc, char **argv)
         command_misused("%s", err.text);
     for (int i = first; i < argc; i++)
         name_collective(&tuner, argv[i]);
-    tuner.budget = command_number("budget", budget, 0.1, 86400);
+    tuner.budget = command_number("budget", budget, LEAST_BUDGET, MOST_BUDGET);
     tuner.started = clock_ns();
     tuner.deadline = tuner.started + (int64_t)(tuner.budget * 1e9);
     if (open_job(&tuner, job, &err) < 0)
@@ -210,6 +218,9 @@ int main(int argc, char **argv)
 
     catch_signals();
     tune(&tuner);
+    tune_show_progress(&tuner, NULL, NULL);
+    if (common_refusal(&tuner))
+        return command_fail("no candidate can be tried: %s", common_refusal(&tuner));
     int status = conclude(&tuner);
     tune_print(&tuner, json);
     return status;

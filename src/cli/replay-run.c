@@ -13,19 +13,26 @@
 #include "core/history.h"
 #include "core/pack.h"
 #include "core/script.h"
+#include "core/sizes.h"
 #include "core/variable.h"
+
+#define FIRST_PAUSE (20 * NS_PER_MS) /* between looks for the new run */
+#define LONGEST_PAUSE NS_PER_S
 
 static volatile pid_t child;
 
-static void pass_on(int number)
+/* The terminal's interrupt reaches the launcher by itself; it must not get it twice. */
+static void pass_on(int number, siginfo_t *about, void *context)
 {
-    if (child > 0)
+    (void)context;
+    if (child > 0 && !(number == SIGINT && about->si_code == SI_KERNEL))
         kill(child, number);
 }
 
 /* In MPIT_HOME, which ranks are likelier to share than /tmp. The log of the new run gets a note
  * with the file's unique ending, by which that run is found afterwards. */
-static int write_script(struct replay *replay, char path[PATH_MAX], struct mpit_error *err)
+static int write_script(struct replay *replay, const char *note, char path[PATH_MAX],
+                        struct mpit_error *err)
 {
     if (path_in_home(path, NULL, err) < 0 || path_make_directory(path, err) < 0 ||
         path_in_home(path, "replay-XXXXXX", err) < 0)
@@ -35,8 +42,7 @@ static int write_script(struct replay *replay, char path[PATH_MAX], struct mpit_
     if (!file)
         return FAIL(err, "cannot create %s: %s", path, strerror(errno));
     struct buffer packed = {0};
-    report_note(&replay->script, "replay", "a replay of job %s (%s)",
-                text_or(replay->job.jobs.rows[0].id, "?"), strrchr(path, '/') + 1);
+    report_note(&replay->script, "replay", "%s (%s)", note, strrchr(path, '/') + 1);
     pack_report(&packed, &replay->script, PART_ALL);
     bool written = !packed.failed && fwrite(packed.data, 1, packed.size, file) == packed.size;
     buffer_free(&packed);
@@ -79,34 +85,18 @@ static _Noreturn void become_mpit_run(struct replay *replay, char **command)
     _exit(command_fail("cannot run %s: %s", run, strerror(errno)));
 }
 
-/* The terminal's interrupt reaches the launcher by itself; it must not get it twice. */
-static int run_and_wait(struct replay *replay, char **command)
-{
-    int status = 0;
-    fflush(NULL);
-    child = fork();
-    if (child == 0)
-        become_mpit_run(replay, command);
-    if (child < 0)
-        return command_fail("cannot start the job: %s", strerror(errno));
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, pass_on);
-    signal(SIGHUP, pass_on);
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        ;
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-static bool find_new_run(const struct replay *replay, double since, struct report *run)
+/* Fills in `job` and `run`, if the run that has this script has begun. */
+static bool find_new_run(const struct replay *replay, double since, struct job_ref *job,
+                         struct report *run)
 {
     const char *mark = replay->script.notes.rows[0].text;
     struct job_list list = {0};
     bool found = false, older = false;
     job_list(&list, NULL);
     for (size_t i = 0; !found && !older && i < list.count; i++) {
-        struct job_ref job = job_from_entry(&list.rows[i]);
+        *job = job_from_entry(&list.rows[i]);
         report_free(run);
-        if (job_read(&job, run, PART_NOTES | PART_CHANGES | PART_COUNTERS, NULL) < 0)
+        if (job_read(job, run, PART_NOTES | PART_CHANGES | PART_COUNTERS, NULL) < 0)
             continue;
         older = run->jobs.rows[0].started < since - 60;
         FOR_EACH (note, run->notes)
@@ -114,6 +104,40 @@ static bool find_new_run(const struct replay *replay, double since, struct repor
     }
     free(list.rows);
     return found;
+}
+
+static int run_and_wait(struct replay *replay, char **command, const struct replay_escort *escort,
+                        double started)
+{
+    static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    int status = 0;
+    fflush(NULL);
+    child = fork();
+    if (child == 0)
+        escort->become(replay, command);
+    if (child < 0)
+        return command_fail("cannot start the job: %s", strerror(errno));
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
+        sigaction(passed_on[i],
+                  &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, NULL);
+
+    pid_t ended = 0;
+    bool looking = escort->meet != NULL;
+    for (int64_t pause = FIRST_PAUSE; !ended || (ended < 0 && errno == EINTR);
+         pause = LESSER(pause + pause / 4, LONGEST_PAUSE)) {
+        struct job_ref job;
+        struct report run = {0};
+        if (looking && find_new_run(replay, started, &job, &run)) {
+            looking = false;
+            escort->meet(replay, &job, &run);
+        } else if (looking) {
+            sleep_ns(pause);
+        }
+        report_free(&run);
+        ended = waitpid(child, &status, looking ? WNOHANG : 0);
+    }
+    child = 0;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 static bool has_landing(const struct report *run, const struct landing *planned)
@@ -131,8 +155,8 @@ static void report_missed(const struct replay *replay, const struct report *run,
     struct buffer settings = {0};
     FOR_EACH (setting, replay->script.settings) {
         if (setting->change == planned->change)
-            buffer_printf(&settings, "%s%s=%s", settings.size ? " " : "", setting->name,
-                          setting->value);
+            buffer_printf(&settings, "%s%s=%s%s", settings.size ? " " : "", setting->name,
+                          setting->value, sizes_suffix(setting->sizes).s);
     }
     const struct comm *comm = comm_with_id(run, planned->comm);
     const char *label = comm_label(&replay->job, planned->comm);
@@ -149,19 +173,19 @@ static void report_missed(const struct replay *replay, const struct report *run,
     buffer_free(&settings);
 }
 
-int replay_run(struct replay *replay, char **command)
+int replay_escort(struct replay *replay, char **command, const struct replay_escort *escort)
 {
     char script[PATH_MAX];
     struct mpit_error err;
-    if (write_script(replay, script, &err) < 0)
+    if (write_script(replay, escort->note, script, &err) < 0)
         return command_fail("%s", err.text);
     setenv(SCRIPT_VARIABLE, script, 1);
     double started = clock_wall();
-    int status = run_and_wait(replay, command);
+    int status = run_and_wait(replay, command, escort, started);
     unlink(script);
 
     struct report run = {0};
-    bool found = find_new_run(replay, started, &run);
+    bool found = find_new_run(replay, started, &(struct job_ref){0}, &run);
     if (!found && replay->script.landings.count)
         command_fail(
             "the new run left no log, so none of its %zu changes is known to have been made",
@@ -172,4 +196,11 @@ int replay_run(struct replay *replay, char **command)
     }
     report_free(&run);
     return status;
+}
+
+int replay_run(struct replay *replay, char **command)
+{
+    const char *note = report_printf(&replay->script, "a replay of job %s",
+                                     text_or(replay->job.jobs.rows[0].id, "?"));
+    return replay_escort(replay, command, &(struct replay_escort){note, become_mpit_run, NULL});
 }

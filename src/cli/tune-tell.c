@@ -196,7 +196,6 @@ static void print_json(struct tuner *tuner)
 
 void tune_print(struct tuner *tuner, bool json)
 {
-    tune_show_progress(tuner, NULL, NULL);
     FOR_EACH (target, tuner->targets) {
         if (target->trouble)
             tune_note(tuner, "%s: %s", target_label(&tuner->told, target), target->trouble);

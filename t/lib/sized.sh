@@ -23,3 +23,12 @@ first_seen() {
 # How two ranks apply the operation to a message, by the algorithm's kind.
 small_on_both='1x64 1x64' small_on_first='1x64 0x0' small_in_halves='1x32 1x32'
 large_on_both='1x8192 1x8192' large_on_first='1x8192 0x0'
+
+both() { echo "$(seen small "$1") / $(seen large "$1")"; }
+see_both() { [ "$(both "$1")" = "$2" ]; }
+
+# The setting with which both of two ranks apply the operation to the whole message.
+doubling() {
+    [ "$family" = openmpi ] && echo -n coll_tuned_allreduce_algorithm || echo -n allreduce_intra_algorithm
+    echo "=recursive_doubling"
+}

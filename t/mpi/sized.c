@@ -1,15 +1,19 @@
 /* sized DIR [WORD...]: until DIR/stop exists, broadcasts and sums a small message (256 bytes) and a
  * large one (32 KiB), and checks every element. As pulse does, rank R adds "SIZE COLLECTIVE SEEN
- * CALL" to DIR/seen.R whenever a witness sees something new.
+ * CALL" to DIR/seen.R whenever a witness sees something new. DIR/calls.R has its
+ * calls so far.
  *
+ *   slow      pauses for 100 ms after each step (otherwise 0.5 ms)
  *   steps=N   stops by itself after N steps
  *   awkward   also makes the other collectives that have a size, in each way that MPI lets ranks
  *             describe one call differently
+ *   sums      leaves out the broadcasts
  *   costly    the sums' operation is slow, but only as some algorithms apply it: for small ones, to
  *             the whole message; for large ones, to a part of it or on any rank but the first
  *   moved     with that, the time that an algorithm saves is spent after the call, and more
  *   pairs     works on communicators of two ranks, named "pair", and meets on world after each step
  *   multiple  asks for MPI_THREAD_MULTIPLE */
+#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -27,7 +31,7 @@ struct message {
 };
 
 static char **words;
-static FILE *seen_file;
+static int seen_file;
 static MPI_Comm comm;
 static MPI_Op sum;
 static int rank, size, mine[LARGE * MOST_RANKS], got[LARGE * MOST_RANKS];
@@ -48,7 +52,7 @@ static void note(const char *name, const char *collective, char last[ROOM], cons
 {
     calls++;
     if (strcmp(last, seen) != 0)
-        dprintf(fileno(seen_file), "%s %s %s %ld\n", name, collective, seen, calls);
+        dprintf(seen_file, "%s %s %s %ld\n", name, collective, seen, calls);
     snprintf(last, ROOM, "%s", seen);
 }
 
@@ -83,14 +87,17 @@ static void add(void *in, void *in_out, int *count, MPI_Datatype *type)
     }
 }
 
-static void beat(struct message *message, int step)
+static void broadcast(struct message *message, int step)
 {
-    char seen[ROOM];
     fill(got, message->count, rank ? -1 : step);
     note(message->name, "bcast", message->bcast,
          witness_bcast(got, message->count, MPI_INT, 0, comm));
     expect(0, message->count, step, "MPI_Bcast");
+}
 
+static void add_up(struct message *message, int step)
+{
+    char seen[ROOM];
     fill(mine, message->count, step);
     memset(&summing, 0, sizeof summing);
     summing.count = message->count;
@@ -163,7 +170,9 @@ int main(int argc, char **argv)
                     &level);
     MPI_Comm_rank(comm = MPI_COMM_WORLD, &rank);
     snprintf(path, sizeof path, "%s/seen.%d", argv[1], rank);
-    seen_file = fopen(path, "w");
+    seen_file = creat(path, 0600);
+    snprintf(path, sizeof path, "%s/calls.%d", argv[1], rank);
+    int calls_file = creat(path, 0600);
     snprintf(path, sizeof path, "%s/stop", argv[1]);
     if (has("pairs")) {
         MPI_Comm_split(MPI_COMM_WORLD, rank / 2, rank, &comm);
@@ -177,7 +186,9 @@ int main(int argc, char **argv)
         char last[32];
         snprintf(last, sizeof last, "steps=%d", step);
         for (int i = 0; i < 2; i++) {
-            beat(&messages[i], step % 100000);
+            if (!has("sums"))
+                broadcast(&messages[i], step % 100000);
+            add_up(&messages[i], step % 100000);
             if (has("awkward"))
                 be_awkward(messages[i].count, step % 100000);
         }
@@ -185,7 +196,9 @@ int main(int argc, char **argv)
         MPI_Allreduce(MPI_IN_PLACE, &stop, 1, MPI_INT, MPI_LOR,
                       MPI_COMM_WORLD); /* NOLINT(performance-no-int-to-ptr) */
         calls += !has("pairs");
-        usleep(500);
+        dprintf(calls_file, "%ld\n", calls);
+        lseek(calls_file, 0, SEEK_SET);
+        usleep(has("slow") ? 100000 : 500);
     }
     MPI_Finalize();
     return 0;

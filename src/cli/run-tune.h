@@ -1,0 +1,18 @@
+/* mpit-run's --tune and --tuned. */
+#ifndef MPIT_CLI_RUN_TUNE_H
+#define MPIT_CLI_RUN_TUNE_H
+
+#include <stdbool.h>
+
+#define LEAST_BUDGET 0.1
+#define MOST_BUDGET 86400.0
+
+struct run_tuning {
+    bool tune, reductions, tuned;
+    const char *budget; /* as typed, or NULL */
+};
+
+/* Starts the job, and gives its status. With nothing to do beside it, it becomes the launcher. */
+int run_tuning(const struct run_tuning *tuning, char **command);
+
+#endif
