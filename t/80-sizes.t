@@ -37,11 +37,11 @@ ranges_of_open_mpi() {
     like "the log" "$(mpit-log show "$job")" 'pipeline \(3\) for sizes 32k:'
     like "as a table" "$(mpit-log export "$job" --format csv)" "$bcast,pipeline,world,\"change 1\",32k:"
     fails "no one value serves in the environment" 3 "ranges of $bcast are left out.*--format rules" mpit-log export "$job" --format env
-    mpit-log export "$job" --format rules >rules 2>notes
+    mpit-log export "$job" --format rules >ranges.rules 2>notes
     is "a rules file holds them all" $? 0
-    plainly OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_dynamic_rules_filename="$scratch/rules"
+    plainly OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_dynamic_rules_filename="$scratch/ranges.rules"
     is "and the library obeys it" "$(both bcast)" "$wanted"
-    ok "mpit-check finds nothing in it" mpit-check --mpi "$mpi" rules
+    ok "mpit-check finds nothing in it" mpit-check --mpi "$mpi" ranges.rules
     witnessed mpit-replay "$job" --final -- "${launcher[@]}" -n 2 "$programs/sized"
     is "a replay has them" "$status $err$(both bcast)" "0 $wanted"
 }

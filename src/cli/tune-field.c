@@ -13,7 +13,6 @@ struct field_maker {
     struct target *target;
     const struct variable *algorithm;
     struct report in_force;
-    struct report *settings;
     size_t count;
     const char *sizes;
 };
@@ -40,7 +39,7 @@ static void offer(struct field_maker *maker, const char *algorithm, const char *
              &candidate, &reply);
     bool passed = reply.jobs.count && same(reply.changes.rows->outcome, "unknown");
     if (passed) {
-        report_merge(maker->settings, &candidate, PART_CHANGES);
+        report_merge(&maker->target->tried, &candidate, PART_CHANGES);
         maker->count++;
     } else {
         maker->target->trouble = report_text(&tuner->told, reply.changes.rows->reason);
@@ -90,18 +89,14 @@ static void vary(struct field_maker *maker, const struct variable *variable,
     }
 }
 
-size_t tune_list_candidates(struct tuner *tuner, struct target *target, struct report *settings)
+size_t tune_list_candidates(struct tuner *tuner, struct target *target)
 {
     struct report now = {0};
     struct choice choice;
     struct phrase sizes = sizes_spelt(target->sizes);
     struct field_maker maker = {
-        tuner,
-        target,
-        variable_for_algorithm(&tuner->job, &tuner->plugin, target->collective),
-        .settings = settings,
-        .count = 1,
-        .sizes = sizes_are_all(target->sizes) ? NULL : sizes.s};
+        tuner, target, variable_for_algorithm(&tuner->job, &tuner->plugin, target->collective),
+        .count = 1, .sizes = sizes_are_all(target->sizes) ? NULL : sizes.s};
     if (maker.algorithm && tune_read(tuner, &now, PART_COUNTERS | PART_CHANGES)) {
         history_in_force(&now,
                          (struct history_scope){.comm = comm_with_id(&now, target->group.ids[0])},

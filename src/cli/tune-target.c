@@ -10,14 +10,13 @@
 struct arena {
     struct tuner *tuner;
     struct target *target;
-    struct report candidates;
     int64_t rounds; /* numbered so far */
 };
 
 static void copy_candidate(struct report *to, const struct arena *arena, size_t candidate,
                            int64_t as)
 {
-    FOR_EACH (setting, arena->candidates.settings) {
+    FOR_EACH (setting, arena->target->tried.settings) {
         if ((size_t)setting->change == candidate)
             ((struct setting *)report_add_copy(to, TABLE_settings, setting))->change = as;
     }
@@ -131,9 +130,9 @@ void tune_target(struct tuner *tuner, struct target *target, double seconds)
     struct arena arena = {.tuner = tuner, .target = target};
     struct race race = {.seconds = seconds, .run = run_heat, .context = &arena};
     tune_show_progress(tuner, target, "checking the candidates");
-    race.candidates = tune_list_candidates(tuner, target, &arena.candidates);
+    race.candidates = tune_list_candidates(tuner, target);
     if (tuner->control)
-        report_free(&arena.candidates);
+        report_free(&target->tried);
     for (size_t i = 1; i < race.candidates; i++)
         race.handicaps[i] = handicap_of(&arena, i);
     target->candidates = race.candidates - 1;
@@ -145,5 +144,4 @@ void tune_target(struct tuner *tuner, struct target *target, double seconds)
     if (target->result.verdict == RACE_FASTER && !tuner->dry_run && !tuner->control &&
         !tune_interrupted)
         apply(tuner, target);
-    report_free(&arena.candidates);
 }

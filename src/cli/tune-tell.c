@@ -160,24 +160,34 @@ static json_t *json_gain(struct estimate estimate)
                      "high", saved(estimate.low), "rounds", (json_int_t)estimate.pairs);
 }
 
-static json_t *json_target(struct tuner *tuner, const struct target *target)
+static json_t *json_candidate(const struct tuner *tuner, const struct target *target, size_t number)
 {
-    json_t *comms = json_array(), *best = json_object();
-    for (size_t i = 0; i < target->group.count; i++)
-        json_array_append_new(comms, json_text(target->group.ids[i]));
-    FOR_EACH (setting, target->best.settings) {
+    json_t *settings = json_object();
+    FOR_EACH (setting, target->tried.settings) {
         struct choice choice;
         bool named = value_name(variable_find(&tuner->job, setting->name), setting->value, &choice);
-        if (target->result.verdict > RACE_UNSUITED)
-            json_object_set_new(best, setting->name,
+        if ((size_t)setting->change == number)
+            json_object_set_new(settings, setting->name,
                                 json_text(named ? choice.name : setting->value));
     }
+    return settings;
+}
+
+static json_t *json_target(struct tuner *tuner, const struct target *target)
+{
+    json_t *comms = json_array(), *tried = json_array();
+    json_t *best = target->result.verdict > RACE_UNSUITED
+                       ? json_candidate(tuner, target, target->result.challenger)
+                       : json_null();
+    for (size_t i = 0; i < target->group.count; i++)
+        json_array_append_new(comms, json_text(target->group.ids[i]));
+    for (size_t number = 1; target->raced && number <= target->candidates; number++)
+        json_array_append_new(tried, json_candidate(tuner, target, number));
     return json_pack(
         "{ss so so so so so so so so ss sb so}", "collective", collective_name(target->collective),
         "comms", comms, "sizes", json_text(sizes_label(&tuner->told, target)), "share",
         json_figure(target->share), "seconds_per_call", json_figure(target->per_call), "candidates",
-        json_figure(target->raced ? (double)target->candidates : NAN), "best", best,
-        "saved_in_calls", json_gain(target->result.in_calls), "saved_in_all",
+        tried, "best", best, "saved_in_calls", json_gain(target->result.in_calls), "saved_in_all",
         json_gain(target->result.overall), "verdict", verdicts[target->result.verdict].word,
         "applied", target->applied, "reason", json_text(target->trouble));
 }

@@ -104,7 +104,8 @@ static void merge_stints(const struct report *seen, const int64_t *ids, size_t c
         if (firsts[i] == end)
             return;
     }
-    for (const struct stint *stint = firsts[0]; stint < end && stint->trial == ids[0]; stint++) {
+    for (const struct stint *stint = firsts[0]; stint && stint < end && stint->trial == ids[0];
+         stint++) {
         struct stint merged = *stint;
         size_t joined = 1;
         for (; joined < count; joined++) {

@@ -31,6 +31,7 @@ struct target {
     bool raced, applied;
     size_t candidates;
     struct race_result result;
+    struct report tried; /* `setting` rows, with a candidate's number as `change` */
     struct report best;  /* the challenger's `setting` rows */
     const char *trouble; /* why there is no verdict, or the winner is not in force */
 };
@@ -77,9 +78,9 @@ void tune_ask(struct tuner *tuner, struct request request, const struct report *
  * job made no blocking collective call meanwhile. */
 bool tune_find_targets(struct tuner *tuner, double window);
 
-/* tune-field.c: adds the settings of each candidate that is safe for the target, with its number as
- * `change`. Gives how many there are with number 0, which has none. */
-size_t tune_list_candidates(struct tuner *tuner, struct target *target, struct report *settings);
+/* tune-field.c: fills in `tried` with the candidates that are safe for the target. Gives how many
+ * there are with number 0, which has no settings. */
+size_t tune_list_candidates(struct tuner *tuner, struct target *target);
 
 /* tune-target.c: races the candidates for at most so long, and applies a winner. */
 void tune_target(struct tuner *tuner, struct target *target, double seconds);

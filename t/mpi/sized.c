@@ -20,9 +20,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "nap.h"
 #include "witness.h"
 
-enum { SMALL = 64, LARGE = 8192, MOST_RANKS = 4, ROOM = 64, COST_US = 4000 };
+enum { SMALL = 64, LARGE = 8192, MOST_RANKS = 4, ROOM = 64, COST_US = 5000 };
 
 struct message {
     const char *name;
