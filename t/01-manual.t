@@ -16,6 +16,9 @@ for path in "$build"/bin/*; do
     [ "$name" = mpitd ] || ok "and the README" grep -q "^| .*\`$name\`.* |" README.md
 done
 context=
+fails "a misspelt option" 2 'no option --jobs; did you mean --job\?' mpit-top --jobs
+fails "an ambiguous one" 2 'did you mean --start or --stop' mpit-set --st x
+fails "a value that is not wanted" 2 '--json takes no value' mpit-log --json=1
 is "the man pages are well formed" "$(mandoc -Tlint man/*)" ""
 is "the overview has every variable of the environment" \
     "$(grep -rhoE '(env|switched_on|set_variable)\("MPIT_[A-Z_]+"' src | grep -o 'MPIT_[A-Z_]*' | sort -u | while read -r name; do

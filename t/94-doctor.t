@@ -95,6 +95,8 @@ install -m 4755 "$programs/script" "$scratch/privileged"
 problem "a set-user-id program" 'program: .*ignores LD_PRELOAD' "$scratch/privileged"
 doctor /bin/true --no-self-test
 like "a program with no MPI" "$status $found" '^0 warning mpi: /bin/true links no MPI library'
+doctor t/run --mpi "$mpi" --launcher mpirun.openmpi --no-self-test
+like "a script, with its MPI named" "$status $found" '^0 ok mpi: Open MPI'
 
 is "every warning and problem has a cause and a fix" "$(grep -E '^(warning|problem).*\| null( \||$)' "$scratch/all")" ""
 like "for people" "$(MPIT_DISABLE=1 mpit-doctor "${sound[@]}")" \

@@ -118,6 +118,22 @@ static void take(const struct flag *flag)
     }
 }
 
+static _Noreturn void refuse_option(const struct flag *flags, const char *typed)
+{
+    struct buffer meant = {0};
+    char name[64];
+    if (optopt >= FIRST_LONG)
+        command_misused("--%s takes no value", flags[optopt - FIRST_LONG].name);
+    if (optopt)
+        command_misused("there is no option -%c", optopt);
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(typed + 2, "="), typed + 2);
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        if (starts_with(flag->name, name) || text_distance(flag->name, name) <= 1)
+            buffer_printf(&meant, "%s--%s", meant.size ? " or " : "; did you mean ", flag->name);
+    }
+    command_misused("there is no option %s%s%s", typed, buffer_text(&meant), meant.size ? "?" : "");
+}
+
 static void check_output(void)
 {
     if (fflush(stdout) != 0 || ferror(stdout))
@@ -169,10 +185,8 @@ int command_parse(const struct command *command, int argc, char **argv)
     for (int found; (found = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
         if (found == ':')
             command_misused("%s needs a value", argv[optind - 1]);
-        if (found == '?' && optopt > 0 && optopt < FIRST_LONG)
-            command_misused("there is no option -%c", optopt);
         if (found == '?')
-            command_misused("there is no option %s", argv[optind - 1]);
+            refuse_option(flags, argv[optind - 1]);
         for (size_t i = 0; i < count; i++) {
             if (found == FIRST_LONG + (int)i || found == flags[i].letter)
                 take(&flags[i]);

@@ -48,6 +48,15 @@ static const struct object *mpi_among(const struct object *links)
     return NULL;
 }
 
+static bool is_script(const char *path)
+{
+    struct elf_file file;
+    struct mpit_error flaw;
+    bool script = elf_file_read(&file, path, &flaw) < 0 && strstr(flaw.text, "script");
+    elf_file_free(&file);
+    return script;
+}
+
 static void check_privilege(struct doctor *doctor, const char *path)
 {
     struct stat file;
@@ -62,6 +71,8 @@ static bool check_program(struct doctor *doctor, const char *typed, bool mpi_is_
 {
     char found[PATH_MAX];
     const char *path = !strchr(typed, '/') && which_program(found, typed) ? found : typed;
+    if (mpi_is_named && is_script(path))
+        return true;
     if (!read_subject(doctor, "program", path))
         return false;
     const struct elf_file *elf = &doctor->links->elf;
