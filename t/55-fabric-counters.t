@@ -48,9 +48,10 @@ kill -KILL "$(daemon_pids | tail -n 1)"
 becomes "totals outlive the daemon's worker" '.job.state, port("ib").received_bytes' 'running 4000'
 
 open_window "mpit-top --job $job -i 0.2"
+terminal resize-window -x 160 -y 50
 comes "the overview has the warnings" 'note: RDMA went down'
 press 0
-comes "the Fabric view has the ports" 'RDMA errors rose.*per node, not per job.*ib:1 +InfiniBand +active'
+comes "the Fabric view has the ports" 'RDMA errors rose.*per node, not per job.*ib:1 +InfiniBand +active +100 Gb/s'
 comes "and the counters, trouble first" 'COUNTER[^~]*~link_downed +error +3 .*local_link_integrity_errors +error +>=1 .*saturated'
 press q
 stop_job
@@ -61,6 +62,7 @@ like "and gives the warnings again" "$shown" 'note: RDMA went down.*note: RDMA e
 log=$(mpit-log show "$job" --json | jq -r .log)
 is "SQL has the counters" "$(sqlite3 "$log" "SELECT increase, unit FROM port_counters WHERE device = 'ib' AND name = 'port_rcv_data'")" "4000|bytes"
 open_window "mpit-top --job $job"
+terminal resize-window -x 160 -y 50
 comes "a past job opens" 'finished'
 press 0
 comes "with totals, and its counters" 'SENT +RECEIVED.*>=16.0 GiB.*symbol_error +error +3 '

@@ -19,6 +19,7 @@ lacks() {
 
 in_view() {
     open_window "mpit-top --job $job"
+    terminal resize-window -x 160 -y 50
     comes "the dashboard opens" 'running'
     unlike "its overview does not mention it" "$(screen)" RDMA
     press 0

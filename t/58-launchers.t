@@ -19,8 +19,8 @@ for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do
     OMPI_MCA_mca_base_env_list=OTHER=x reaches "in the environment" "$(both '' x)" "${two[@]}" "$show"
     [ "$name" != openmpi ] || OMPI_MCA_mca_base_env_list=OTHER=x+A=1 OMPI_MCA_mca_base_env_list_delimiter=+ \
         reaches "with another delimiter" "$(both '' x)" "${two[@]}" "$show"
-    mkdir -p "$scratch/.openmpi" && echo 'mca_base_env_list = OTHER=filed' >"$scratch/.openmpi/mca-params.conf"
-    HOME=$scratch reaches "and in a file" "$(both '' filed)" "${two[@]}" "$show"
+    mkdir -p "$scratch/.openmpi" && printf '# mine\nmca_base_env_list = A=1;OTHER=filed, too\n' >"$scratch/.openmpi/mca-params.conf"
+    HOME=$scratch reaches "and in a file" "$(both '' 'filed, too')" "${two[@]}" "$show"
     printf '%s\n' "-H node1 -n 1 $show" "-H node2 -n 1 $show" >"$scratch/programs"
     reaches "a file of programs" "$(both)" "${mpirun[@]}" --app "$scratch/programs"
     watches "a real job" "${two[@]}" "$programs/effects"
