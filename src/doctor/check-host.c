@@ -148,8 +148,12 @@ void check_logs(struct doctor *doctor)
                 SAY(doctor, "only %s is free", text_bytes(room).s),
                 "make room (mpit-log prune removes old logs), or set MPIT_HOME elsewhere");
     else
-        doctor_find(doctor, GRADE_OK, "logs", "%s is on %s with %s free%s", home, system->name,
-                    text_bytes(room).s, system->kind == LOCAL ? ", for this node only" : "");
+        doctor_find(doctor, GRADE_OK, "logs", "%s is on %s, with %s free", home, system->name,
+                    text_bytes(room).s);
+    if (system->kind == LOCAL)
+        explain(doctor_find(doctor, GRADE_NOTE, "logs", "other nodes may not see that folder"),
+                "commands on other hosts find a job through it, and so do its own ranks under srun",
+                "for jobs that span hosts, set MPIT_HOME to a folder on a shared file system");
 }
 
 /* With neither variable any port will do, so none is opened to find that out. */
