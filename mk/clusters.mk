@@ -9,3 +9,8 @@ $(BUILD)/lib/mpit/overlay.so: $(call objects,src/net/zeromq/overlay.c) $(call ar
 test-programs: $(BUILD)/t/caller
 $(BUILD)/t/caller: $(call objects,t/net/caller.c) $(call archives,net core)
 	$(call say,LD ) $(LINK) $^ $(shell pkg-config --libs libzmq) $(SYSTEM_LIBS) -o $@
+
+bench-programs test-programs: $(BUILD)/bench/simulated-nodes
+$(BUILD)/bench/simulated-nodes: $(call objects,bench/simulated-nodes.c) $(call archives,daemon store net core)
+	$(call say,LD ) $(LINK) -Wl,--wrap=sample_interval,--wrap=process_usage,--wrap=record_report $^ \
+	    $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@

@@ -3,6 +3,7 @@
 . t/lib/bed.sh 3
 bcast=coll_tuned_bcast_algorithm
 four='node1:running node1:running node2:running node2:running'
+once=$scratch/once && mkdir "$once" && touch "$once/stop"
 
 ports_on() { on "$1" ss -Hltnp | awk '/mpitd/ { print $4 }' | paste -sd ' '; }
 read_on_all() { [ "$(mpit-get "$1" --comm world --json | jq '.[0].ranks')" = 4 ]; }
@@ -84,6 +85,12 @@ if use_library openmpi; then
     is "makes the change at the same call" "$(seen world bcast) from $(seen world bcast 4)" "pipeline pipeline from $from"
     on node2 umount "$MPIT_HOME"
 
+    LD_PRELOAD=$shim run "${launcher[@]}" -n 1 "$programs/queued" "$once" : -x MPIT_HOME -x LD_PRELOAD -n 1 \
+        env OMPI_MCA_btl_self_eager_limit=2048 WRITE=coll_tuned_bcast_algorithm_segmentsize "$programs/queued" "$once"
+    is "another host's own values and writes are logged" \
+        "$(sqlite3 "$(mpit-log show last | awk '$1 == "log" { print $2 }')" "SELECT rank, value FROM rank_values WHERE name = 'btl_self_eager_limit';
+            SELECT rank, value FROM writes" | paste -sd ' ')" '1|2048 1|11 1|12'
+
     spread 2 node1
     start_pulse 2
     is "a job on one host opens no port" "$(ports_on node1)" ''
@@ -92,7 +99,6 @@ if use_library openmpi; then
     stop_job
 
     spread 1 node1 node2
-    once=$scratch/once && mkdir "$once" && touch "$once/stop"
     launcher+=(-x MPIT_INTERFACE)
     MPIT_INTERFACE=ib0 run shimmed 2 pulse "$once"
     like "a wrong MPIT_INTERFACE costs one line" "$status $out $err" \

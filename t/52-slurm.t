@@ -7,12 +7,10 @@ bcast=coll_tuned_bcast_algorithm
 logged() { mpit-log show "$1" --json | jq -r "$2"; }
 state_is() { [ "$(logged "$job" .job.state)" = "$1" ]; }
 use_srun() { launcher=("${launcher[@]::4}" srun -w 'node1,node2' "$@"); }
-# As Slurm's cgroup tracking does, with no warning, once a step's tasks are gone.
-kill_daemons() {
-    local pids
-    mapfile -t pids < <(daemons_on node1; daemons_on node2)
-    ((!${#pids[@]})) || kill -KILL "${pids[@]}" 2>/dev/null
-}
+# Kills a host's daemons as soon as its one task has gone, as Slurm does where it tracks by cgroup.
+reaper=$scratch/reaper
+printf '%s\n' '#!/bin/sh' 'pgrep -x mpitd --ns $$ --nslist net | xargs -r kill -KILL' >"$reaper"
+chmod +x "$reaper"
 
 for each in openmpi openmpi5; do
     use_library "$each" || continue
@@ -24,7 +22,6 @@ for each in openmpi openmpi5; do
     ok "--job takes Slurm's id" on node3 mpit-set $bcast=pipeline --comm world --job "${step%.*}"
     ok "and every rank runs pipeline" await all_see world bcast pipeline
     stop_job
-    kill_daemons
     is "the log is whole when the step ends" "$(logged "$step" '"\(.job.id) \(.job.state) \(.calls.MPI_Allreduce.count)"')" \
         "$job finished $((8 * $(cut -d ' ' -f 1 "$job_dir/out")))"
 done
@@ -49,6 +46,13 @@ newest() { mpit-log list --json -n "$1" | jq -r 'map("\(.state) \(.ranks_seen)/\
 
 LD_PRELOAD=$shim run salloc -Q -w 'node1,node2' -n 2 "${launcher[@]}" --map-by node -n 2 "$programs/pulse" "$once"
 is "mpirun inside an allocation" "$status $out $err $(newest 1) $(logged last '.job.slurm_job != null')" '0 1 steps  finished 2/2 true'
+
+use_srun --mpi=pmix --task-epilog="$reaper"
+run shimmed 2 pulse "$once"
+is "nothing is lost when the daemons are killed at the step's end" \
+    "$status $(newest 1) $(logged last .calls.MPI_Allreduce.count)" '0 finished 2/2 4'
+run shimmed 2 script abort
+is "nor when a rank aborts" "$(newest 1) $(logged last .calls.MPI_Abort.count)" 'aborted 2/2 1'
 
 use_srun --mpi=pmix
 printf '%s\n' "0 env LD_PRELOAD=$shim $programs/pulse $once" "1 $programs/pulse $once" >"$scratch/tasks"

@@ -37,6 +37,10 @@ static void show_facts(struct sheet *sheet, struct report *report, const struct 
         report_printf(report, "%s, %s", describe_library(job).s, text_or(job->library_path, "-")));
     add_fact(sheet, "ranks",
              report_printf(report, "%s on %s", describe_size(job).s, text_or(hosts.data, "-")));
+    if (job->slurm_job)
+        add_fact(sheet, "Slurm job",
+                 report_printf(report, "%s%s%s", job->slurm_job, job->slurm_step ? "." : "",
+                               text_or(job->slurm_step, "")));
     add_fact(sheet, "started", text_date(job->started).s);
     add_fact(sheet, same(job->state, "lost") ? "last seen after" : "time",
              text_duration(job_seconds(job)).s);

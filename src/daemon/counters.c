@@ -11,7 +11,7 @@
 
 struct call_total {
     struct tally tally;
-    uint64_t ns, sizes[SIZE_CLASSES];
+    uint64_t ns;
 };
 
 static void add_tally(struct tally *sum, struct tally more)
@@ -25,16 +25,22 @@ static int64_t figure(uint64_t count)
     return (int64_t)LESSER(count, INT64_MAX);
 }
 
-static void add_call(struct call_total *total, const struct member *member, enum call_id call,
-                     bool with_sizes)
+static void add_calls(struct call_total totals[CALL_COUNT], const struct member *member)
 {
-    total->ns += member->page->call_ns[call];
+    for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++)
+        totals[call].ns += member->page->call_ns[call];
+    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++) {
+        for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++)
+            add_tally(&totals[call].tally, member->page->lanes[i].by_call[call]);
+    }
+}
+
+static void add_sizes(uint64_t sizes[SIZE_CLASSES], const struct member *member, enum call_id call)
+{
     for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++) {
         const struct lane *lane = &member->page->lanes[i];
-        add_tally(&total->tally, lane->by_call[call]);
-        for (size_t size = 1; with_sizes && lane->by_call[call].bytes && size < SIZE_CLASSES;
-             size++)
-            total->sizes[size] += lane->sizes[call][size];
+        for (size_t size = 1; lane->by_call[call].bytes && size < SIZE_CLASSES; size++)
+            sizes[size] += lane->sizes[call][size];
     }
 }
 
@@ -70,16 +76,19 @@ static struct call call_row(enum call_id call, int64_t rank, const struct call_t
 
 static void report_calls(const struct host *host, struct report *report)
 {
+    struct call_total totals[CALL_COUNT] = {0};
+    FOR_EACH_MEMBER (member, host)
+        add_calls(totals, member);
     for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
-        struct call_total total = {0};
-        FOR_EACH_MEMBER (member, host)
-            add_call(&total, member, call, true);
-        if (!total.tally.calls && !total.ns)
+        const struct call_total *total = &totals[call];
+        uint64_t sizes[SIZE_CLASSES] = {0};
+        if (!total->tally.calls && !total->ns)
             continue;
         struct call *row = REPORT_ADD(report, calls);
-        *row = call_row(call, UNKNOWN, &total);
-        row->sizes =
-            total.tally.bytes ? counters_sizes(report, total.tally.calls, total.sizes) : NULL;
+        *row = call_row(call, UNKNOWN, total);
+        FOR_EACH_MEMBER (member, host)
+            add_sizes(sizes, member, call);
+        row->sizes = total->tally.bytes ? counters_sizes(report, total->tally.calls, sizes) : NULL;
     }
 }
 
@@ -106,10 +115,11 @@ static void report_rank(const struct host *host, const struct member *member, st
                         unsigned parts)
 {
     struct tally all = {0};
+    struct call_total totals[CALL_COUNT] = {0};
     uint64_t mpi_ns = 0;
+    add_calls(totals, member);
     for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
-        struct call_total total = {0};
-        add_call(&total, member, call, false);
+        struct call_total total = totals[call];
         add_tally(&all, total.tally);
         mpi_ns += total.ns;
         if (parts & PART_RANK_CALLS && (total.tally.calls || total.ns))

@@ -41,7 +41,8 @@ static bool create_schema(struct store *store)
     return made;
 }
 
-/* A rollback journal, never WAL: homes are on NFS or Lustre. */
+/* A rollback journal, never WAL: homes are on NFS or Lustre. Pages that spilled before a commit
+ * would lock readers out, and in a new log would come before its header. */
 struct store *store_open(const char *path, struct mpit_error *err)
 {
     struct store *store = calloc(1, sizeof *store);
@@ -52,7 +53,7 @@ struct store *store_open(const char *path, struct mpit_error *err)
     text_copy(store->path, sizeof store->path, path);
     if (!sql_open(&store->db, path, SQLITE_OPEN_READWRITE) ||
         !sql_run(store->db, "PRAGMA page_size = 2048; PRAGMA synchronous = NORMAL;"
-                            "PRAGMA cache_size = -256")) {
+                            "PRAGMA cache_size = -256; PRAGMA cache_spill = OFF")) {
         failure(store, err);
         store_close(store);
         return NULL;

@@ -1,0 +1,168 @@
+/* simulated-nodes NODES RANKS_EACH: a job of real daemons on loopback, whose ranks are only pages.
+ * It prints the head's pid, then for each refresh how many ranks were heard from, and ends when its
+ * input does. Daemons other than the head sample once a second, so that a thousand fit on one host.
+ */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "core/pack.h"
+#include "core/text.h"
+#include "daemon/node.h"
+#include "daemon/record.h"
+#include "daemon/worker.h"
+#include "net/control.h"
+#include "net/local.h"
+
+enum { NODES_IN_ROW = 10, SLOT_ROW = SLOT_WORLD + 1, SLOT_COLUMN, SLOTS };
+
+static const enum call_id used[] = {CALL_Send,    CALL_Recv,      CALL_Isend,    CALL_Irecv,
+                                    CALL_Wait,    CALL_Waitall,   CALL_Bcast,    CALL_Reduce,
+                                    CALL_Barrier, CALL_Allreduce, CALL_Alltoall, CALL_Allgather};
+
+static void take_step(struct page *page, uint64_t random)
+{
+    struct lane *lane = page->lanes;
+    for (size_t i = 0; i < COUNT_OF(used); i++) {
+        lane->by_call[used[i]].calls += 1000;
+        lane->by_call[used[i]].bytes += 4096000;
+        lane->sizes[used[i]][6] += 1000;
+    }
+    for (size_t slot = SLOT_WORLD; slot < SLOTS; slot++) {
+        lane->by_slot[slot].calls += 4000;
+        page->slots[slot].collectives += 1000;
+    }
+    lane->now.call = random % 3 ? CALL_NONE : used[random / 3 % COUNT_OF(used)];
+    lane->now.slot = SLOT_WORLD;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap */
+int64_t __real_sample_interval(const struct host *host, bool watched);
+void __real_record_report(struct record *record, struct report *report, unsigned parts,
+                          bool watched);
+
+int64_t __wrap_sample_interval(const struct host *host, bool watched)
+{
+    static int64_t stepped;
+    int64_t now = clock_ns();
+    if (now - stepped >= NS_PER_S) {
+        stepped = now;
+        FOR_EACH_MEMBER (member, host)
+            take_step(member->page, hash_mix((uint64_t)now, (uint64_t)member->page->rank));
+    }
+    return host->wiring.node ? NS_PER_S : __real_sample_interval(host, watched);
+}
+
+void __wrap_process_usage(struct rank *row, pid_t pid)
+{
+    (void)pid;
+    row->cpu_seconds = row->seconds;
+    row->memory = (1 << 30) + row->rank;
+}
+
+void __wrap_record_report(struct record *record, struct report *report, unsigned parts,
+                          bool watched)
+{
+    __real_record_report(record, report, parts, watched);
+    size_t fresh = 0;
+    FOR_EACH (rank, report->ranks)
+        fresh += same(rank->state, "running");
+    if (report->ranks.count)
+        dprintf(STDOUT_FILENO, "refresh %zu\n", fresh);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void *zeroed(size_t size)
+{
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        exit(1);
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    return memory;
+}
+
+static void add_ranks(struct host *host, int32_t each)
+{
+    const struct wiring *wiring = &host->wiring;
+    host->count = (size_t)each;
+    host->members = zeroed(host->count * sizeof *host->members);
+    for (int32_t i = 0; i < each; i++) {
+        struct page *page = zeroed(sizeof *page);
+        host->members[i] = (struct member){page, getpid(), -1, .command = "./simulated"};
+        page->rank = wiring->node * each + i;
+        page->state = RANK_RUNNING;
+        page->lanes_used = 1;
+        page->slots_used = SLOTS;
+        page->slots[SLOT_WORLD].id = COMM_ID_WORLD;
+        page->slots[SLOT_WORLD].size = wiring->ranks;
+        page->slots[SLOT_ROW].id = hash_mix(1, (uint64_t)(wiring->node / NODES_IN_ROW)) >> 24;
+        page->slots[SLOT_ROW].size = NODES_IN_ROW * each;
+        page->slots[SLOT_COLUMN].id = hash_mix(2, (uint64_t)i) >> 24;
+        page->slots[SLOT_COLUMN].size = wiring->nodes;
+    }
+}
+
+static void be_head(struct host *host)
+{
+    struct report catalog = {0};
+    struct buffer packed = {0};
+    char name[64];
+    struct page *page = host->members[0].page;
+    REPORT_ADD(&catalog, jobs)->ranks = host->wiring.ranks;
+    pack_report(&packed, &catalog, PART_JOB);
+    memcpy(page->catalog, packed.data, page->catalog_size = (uint32_t)packed.size);
+    text_copy(host->id, sizeof host->id, "000000000001");
+    host->started = clock_wall();
+    control_name(name, host->id);
+    host->control = local_listen(name);
+    if (host->control < 0 || logs_reserve(host->log, host->id, host->started, NULL) < 0)
+        exit(1);
+    dprintf(STDOUT_FILENO, "head %d\n", getpid());
+    worker_run(host);
+}
+
+static void be_node(struct host *hosts, int32_t node, int32_t each)
+{
+    struct host *host = &hosts[node];
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    host->wiring.parent = hosts[node_parent(node)].wiring.own;
+    for (int32_t i = 0; i < node_children(node, host->wiring.nodes); i++)
+        host->wiring.children[i] = hosts[FAN_OUT * node + 1 + i].wiring.own;
+    host->roll = zeroed(sizeof *host->roll);
+    host->attempts = zeroed(PAGE_TICKETS * sizeof *host->attempts);
+    add_ranks(host, each);
+    setpriority(PRIO_PROCESS, 0, node ? 10 : 0); /* they would each have a host of their own */
+    (node ? node_run : be_head)(host);
+    _exit(0);
+}
+
+int main(int argc, char **argv)
+{
+    int32_t nodes = argc == 3 ? (int32_t)strtol(argv[1], NULL, 10) : 0;
+    int32_t each = argc == 3 ? (int32_t)strtol(argv[2], NULL, 10) : 0;
+    if (nodes < 2 || each < 1)
+        return 2;
+    setenv("MPIT_INTERFACE", "lo", 1);
+    struct host *hosts = zeroed((size_t)nodes * sizeof *hosts);
+    for (int32_t node = 0; node < nodes; node++) {
+        struct host *host = &hosts[node];
+        snprintf(host->name, sizeof host->name, "node%04d", node);
+        host->wiring = (struct wiring){.node = node, .nodes = nodes, .ranks = nodes * each};
+        host_join_network(host);
+        if (*host->trouble.text) {
+            fprintf(stderr, "%s\n", host->trouble.text);
+            return 1;
+        }
+    }
+    for (int32_t node = nodes - 1; node >= 0; node--) {
+        if (fork() == 0)
+            be_node(hosts, node, each);
+    }
+    while (getchar() != EOF)
+        ;
+    return 0;
+}

@@ -1,0 +1,23 @@
+/* Any bytes as another host's answer, or as its rows, which are then merged with themselves. */
+#include "core/pack.h"
+#include "daemon/merge.h"
+#include "daemon/question.h"
+
+int LLVMFuzzerTestOneInput(const char *data, size_t size)
+{
+    struct report rows = {0};
+    struct answer answer = {.rows = &rows};
+    struct parcel parcel;
+    bool is_parcel = parcel_open(&parcel, &(struct buffer){(char *)data, size, 0, false});
+    for (int host = 0; host < 2; host++) {
+        if (is_parcel)
+            answer_add(&answer, &parcel);
+        else
+            unpack_report(&rows, data, size, NULL);
+    }
+    merge_rows(&rows);
+    merge_standings(&answer.standings);
+    buffer_free(&answer.standings);
+    report_free(&rows);
+    return 0;
+}
