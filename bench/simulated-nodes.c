@@ -77,8 +77,8 @@ void __wrap_record_report(struct record *record, struct report *report, unsigned
 
 static void *zeroed(size_t size)
 {
-    void *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         exit(1);
     madvise(memory, size, MADV_NOHUGEPAGE);
@@ -118,8 +118,8 @@ static void be_head(struct host *host)
     text_copy(host->id, sizeof host->id, "000000000001");
     host->started = clock_wall();
     control_name(name, host->id);
-    host->control = local_listen(name);
-    if (host->control < 0 || logs_reserve(host->log, host->id, host->started, NULL) < 0)
+    if (logs_reserve(host->log, host->id, host->started, NULL) < 0 ||
+        (host->control = local_listen(name)) < 0)
         exit(1);
     dprintf(STDOUT_FILENO, "head %d\n", getpid());
     worker_run(host);

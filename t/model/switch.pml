@@ -158,10 +158,21 @@ active proctype daemon() {
     :: number == ATTEMPTS -> break
     :: else ->
         atomic { number++; select (call : 1 .. CALLS) } /* perhaps one that some have passed */
-        for (each : 0 .. RANKS - 1) {
-            if :: skip :: goto cancel :: goto dead fi;
-            atomic { attempt[each] = number; trigger[each] = call; decision[each] = OPEN }
-        }
+        /* Hosts hear in any order or never, and some may hear of the cancel before the leader's. */
+        do
+        :: atomic {
+               select (each : 0 .. RANKS - 1);
+               if
+               :: attempt[each] != number ->
+                   attempt[each] = number; trigger[each] = call; decision[each] = OPEN
+               :: attempt[each] == number && each > 0 -> decision[each] = CANCELLED
+               :: else
+               fi;
+               each = 0
+           }
+        :: goto cancel
+        :: goto dead
+        od;
 cancel:
         atomic { each = 0; call = 0 }
         if :: skip :: goto dead fi;
@@ -172,7 +183,7 @@ cancel:
             fi
         }
         for (each : 1 .. RANKS - 1) {
-            if :: decision[each] = CANCELLED :: goto dead fi
+            if :: decision[each] = CANCELLED :: skip :: goto dead fi
         }
     od;
 dead:

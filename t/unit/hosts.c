@@ -6,8 +6,8 @@
 static void add_comm(struct report *report, const char *id, const char *members,
                      int64_t collectives, const char *behind)
 {
-    *REPORT_ADD(report, comms) = (struct comm){
-        id, .members = members, .calls = 5, .collectives = collectives, .behind = behind};
+    *REPORT_ADD(report, comms) = (struct comm){id, .members = members, .calls = 5,
+                                               .collectives = collectives, .behind = behind};
 }
 
 static void calls_add_up(void)
@@ -70,8 +70,10 @@ static void any_placement_gives_the_same_members(void)
 
 static void a_replay_waits_for_every_host(void)
 {
-    struct standing hosts[] = {
-        {7, 2, 4, 1, 3, 10, 11}, {1, 2, 4, 1, 0, 5, 6}, {7, 2, 4, 1, 2, 12, 0}, {1, 2, 4, 1, 0, 5, 6}};
+    struct standing hosts[] = {{7, 2, 4, 1, 3, 10, 11},
+                               {1, 2, 4, 1, 0, 5, 6},
+                               {7, 2, 4, 1, 2, 12, 0},
+                               {1, 2, 4, 1, 0, 5, 6}};
     struct buffer standings = {(char *)hosts, sizeof hosts, 0, false};
     merge_standings(&standings);
     CU_ASSERT_EQUAL_FATAL(standings.size, 2 * sizeof *hosts);
@@ -93,5 +95,5 @@ static void every_node_has_one_parent(void)
 }
 
 SUITE("hosts", TEST(calls_add_up), TEST(a_silent_host_is_not_behind),
-           TEST(any_placement_gives_the_same_members), TEST(a_replay_waits_for_every_host),
-           TEST(every_node_has_one_parent))
+      TEST(any_placement_gives_the_same_members), TEST(a_replay_waits_for_every_host),
+      TEST(every_node_has_one_parent))
