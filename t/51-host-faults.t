@@ -73,7 +73,7 @@ heal node3
 ok "a change that a cut interrupts is settled once it heals" await is_settled
 let_it_run
 [ "$(last_outcome)" = applied ] && wanted=binomial || wanted=pipeline
-ok "and all ranks or none have it, as the log says" agreed $wanted
+ok "and all ranks or none have it, as the log says" agreed "$wanted"
 like "the command claimed nothing else" "$(cat "$scratch/outcome")" "^(unknown|$(last_outcome))\$"
 
 rounds=2
