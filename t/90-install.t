@@ -6,13 +6,13 @@
 target() { make -s -o all BUILD="$build" "$@"; }
 files() { (cd "$1" && find . ! -type d | sort); }
 
-staged=$scratch/stage/opt/mpit
+staged=$scratch/stage/opt/staged-mpit
 mkdir -p "$staged/bin" && touch "$staged/bin/theirs"
-(umask 077 && target install DESTDIR="$scratch/stage" PREFIX=/opt/mpit >/dev/null)
+(umask 077 && target install DESTDIR="$scratch/stage" PREFIX=/opt/staged-mpit >/dev/null)
 is "make install" $? 0
 is "all that was built is there" "$(comm -23 <(files "$build" | grep -E '^./(bin|lib)/') <(files "$staged"))" ""
 is "everyone can read it, whatever the umask" "$(find "$staged"/{lib,share,include} ! -perm -o+r)" ""
-is "no file knows where it is" "$(grep -rlaF -e "$scratch" -e /opt/mpit/ "$staged" --exclude-dir=doc --exclude-dir=man)" ""
+is "no file knows where it is" "$(grep -rlaF -e "$scratch" -e /opt/staged-mpit/ "$staged" --exclude-dir=doc --exclude-dir=man)" ""
 
 tree=$scratch/moved
 mv "$staged" "$tree"
