@@ -1,6 +1,9 @@
-# The program behind the shells' completion, and adding one MPI to an installed tree.
+# What commands load or run so as to need no library themselves, and adding an MPI to a tree.
 
-built: $(BUILD)/lib/mpit/complete
+built: $(BUILD)/lib/mpit/complete $(BUILD)/lib/mpit/tuning.so
+
+$(BUILD)/lib/mpit/tuning.so: $(call objects,src/cli/run-tune.c) $(call archives,cli client store net core)
+	$(call say,LD ) $(LINK) -shared $^ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/lib/mpit/complete: $(call objects,$(wildcard src/complete/*.c)) $(call archives,cli client store net core)
 	$(call say,LD ) $(LINK) $^ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@

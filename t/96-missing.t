@@ -36,5 +36,7 @@ without libsqlite3
 like "one line says what is off" "$err" $'^mpit: mpitd did not start [^\n]*libsqlite3[^\n]*; the job runs on unwatched$'
 run mpit-run -s coll_tuned_bcast_algorithm=chain -- "${launcher[@]}" -n 2 "$programs/effects" </dev/null
 like "mpit-run works" "$status $out" '^0 .* bcast=chain'
+run mpit-run --tuned -- "${launcher[@]}" -n 2 "$programs/effects" </dev/null
+like "even when asked to tune" "$status $err" '^0 mpit-run: libsqlite3.*the job runs untuned'
 like "mpit-doctor says what is off" "$(findings)" 'not watched or logged \(mpitd\)[^/]*libsqlite3'
 done_testing

@@ -14,7 +14,7 @@
 
 enum { MOST_FLAGS = 32, FIRST_LONG = 256 };
 
-static const char *program = "mpit";
+static const char *program; /* NULL in a module that a command has loaded */
 
 PRINTF_LIKE(1, 0) static void complain(const char *format, va_list args)
 {
@@ -23,7 +23,8 @@ PRINTF_LIKE(1, 0) static void complain(const char *format, va_list args)
     vsnprintf(message, sizeof message, format, args);
     text_printable(&safe, message);
     fflush(stdout);
-    fprintf(stderr, "%s: %s\n", program, buffer_text(&safe));
+    fprintf(stderr, "%s: %s\n", text_or(program, program_invocation_short_name),
+            buffer_text(&safe));
     buffer_free(&safe);
 }
 

@@ -2,10 +2,18 @@
 #ifndef MPIT_CLI_LAUNCHER_H
 #define MPIT_CLI_LAUNCHER_H
 
-#include "core/error.h"
+#include "cli/command.h"
 
 /* Puts the shim first in LD_PRELOAD, and replaces this process with the command, made to forward
  * that and every MPIT_ variable. Returns only if it cannot, with the status that a shell gives. */
 int launcher_exec(char **command, struct mpit_error *err);
+/* The same, and says why if it cannot. */
+static inline int launcher_become(char **command)
+{
+    struct mpit_error err;
+    int status = launcher_exec(command, &err);
+    command_fail("%s", err.text);
+    return status;
+}
 
 #endif

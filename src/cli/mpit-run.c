@@ -1,8 +1,10 @@
 /* mpit-run: start a job with the shim in every rank. */
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "cli/command.h"
 #include "cli/run-shape.h"
+#include "cli/launcher.h"
 #include "cli/run-tune.h"
 #include "cli/which-mpi.h"
 #include "core/assignments.h"
@@ -59,6 +61,20 @@ static int pass_settings(const struct words *files, const struct words *settings
     return status;
 }
 
+static __typeof__(&run_tuning) load_tuning(void)
+{
+    char path[PATH_MAX];
+    struct mpit_error err;
+    if (path_in_tree(path, "lib/mpit/tuning.so", &err) == 0) {
+        void *module = dlopen(path, RTLD_NOW), *entry = module ? dlsym(module, "run_tuning") : NULL;
+        if (entry)
+            return entry;
+        error_set(&err, "%s", text_or(dlerror(), path));
+    }
+    command_fail("%s; the job runs untuned", err.text);
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
     static struct words settings, files;
@@ -106,5 +122,6 @@ int main(int argc, char **argv)
         return EXIT_FAILED;
     if (pvars)
         setenv("MPIT_PVARS", "1", 1);
-    return run_tuning(&tuning, argv + first);
+    __typeof__(&run_tuning) run = tuning.tune || tuning.tuned ? load_tuning() : NULL;
+    return run ? run(&tuning, argv + first) : launcher_become(argv + first);
 }

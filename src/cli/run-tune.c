@@ -85,18 +85,10 @@ static bool find_winners(struct replay *replay, char **command)
     return found;
 }
 
-static int launch(char **command)
-{
-    struct mpit_error err;
-    int status = launcher_exec(command, &err);
-    command_fail("%s", err.text);
-    return status;
-}
-
 static void become_launcher(struct replay *replay, char **command)
 {
     (void)replay;
-    _exit(launch(command));
+    _exit(launcher_become(command));
 }
 
 /* Its table goes to stderr, since stdout is the job's. */
@@ -147,7 +139,7 @@ int run_tuning(const struct run_tuning *tuning, char **command)
     asked = tuning;
     bool has_winners = tuning->tuned && find_winners(&replay, command);
     if (!has_winners && !tuning->tune)
-        return launch(command);
+        return launcher_become(command);
     const char *note = "started by mpit-run --tune";
     if (has_winners)
         note = report_printf(&replay.script, "started with the winners from job %s",

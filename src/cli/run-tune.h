@@ -1,4 +1,5 @@
-/* mpit-run's --tune and --tuned. */
+/* mpit-run's --tune and --tuned. They read logs, so they are lib/mpit/tuning.so, and mpit-run
+ * itself starts jobs on a node that has no SQLite. */
 #ifndef MPIT_CLI_RUN_TUNE_H
 #define MPIT_CLI_RUN_TUNE_H
 
@@ -13,6 +14,7 @@ struct run_tuning {
 };
 
 /* Starts the job, and gives its status. With nothing to do beside it, it becomes the launcher. */
-int run_tuning(const struct run_tuning *tuning, char **command);
+__attribute__((visibility("default"))) int run_tuning(const struct run_tuning *tuning,
+                                                      char **command);
 
 #endif
