@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/run-shape.h"
 #include "cli/launcher.h"
+#include "cli/run-shape.h"
 #include "cli/run-tune.h"
 #include "cli/which-mpi.h"
 #include "core/assignments.h"
