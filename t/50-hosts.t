@@ -100,6 +100,17 @@ if use_library openmpi; then
 
     spread 1 node1 node2
     launcher+=(-x MPIT_INTERFACE)
+    ip link add six0 type veth peer name six0 netns "$(cat /run/bed/node2)"
+    for number in 1 2; do on "node$number" sh -c "ip link set six0 up; ip addr add fd00::$number/64 dev six0 nodad"; done
+    if ip -6 addr show six0 | grep -q fd00; then
+        MPIT_INTERFACE=six0 start_pulse 2
+        ok "over IPv6" await ranks_are 'node1:running node2:running' node2
+        like "on that interface alone" "$(ports_on node1)" '^\[fd00::1\]:[0-9]+$'
+        stop_job
+    else
+        skip "IPv6" "this kernel has none"
+    fi
+
     MPIT_INTERFACE=ib0 run shimmed 2 pulse "$once"
     like "a wrong MPIT_INTERFACE costs one line" "$status $out $err" \
         $'^0 1 steps mpit: the mpitd on node1 cannot use the network: no interface that MPIT_INTERFACE[^\n]*$'
