@@ -98,7 +98,14 @@ if use_library openmpi; then
     ok "and changes it" await all_see world bcast pipeline
     stop_job
 
+    # The head's first address is one that nobody else can reach.
     spread 1 node1 node2
+    ip addr del 10.78.0.1/24 dev eth0 && ip addr add 10.79.0.1/24 dev eth0 && ip addr add 10.78.0.1/24 dev eth0
+    OMPI_MCA_btl_tcp_if_include=10.78.0.0/24 OMPI_MCA_oob_tcp_if_include=10.78.0.0/24 start_pulse 2
+    ok "of several addresses, one that works is found" await ranks_are 'node1:running node2:running' node3
+    stop_job
+    ip addr del 10.79.0.1/24 dev eth0
+
     launcher+=(-x MPIT_INTERFACE)
     ip link add six0 type veth peer name six0 netns "$(cat /run/bed/node2)"
     for number in 1 2; do on "node$number" sh -c "ip link set six0 up; ip addr add fd00::$number/64 dev six0 nodad"; done

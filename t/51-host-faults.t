@@ -24,7 +24,7 @@ outcome() { mpit-set "$@" --json | jq -r .outcome; }
 shown() { mpit-top --once --json --job "$job" | jq -r "$1"; }
 dropped() { mpit-log show "$job" --json | jq '[.notes[] | select(.kind == "dropped").text | split(" ")[0] | tonumber] | add // 0'; }
 dropped_past() { (($(dropped) > $1)); }
-last_outcome() { mpit-log show "$job" --json | jq -r '.changes[-1].outcome'; }
+last_outcome() { sqlite3 -cmd '.timeout 10000' "$MPIT_HOME"/jobs/*"$job".db 'SELECT outcome FROM changes ORDER BY id DESC LIMIT 1'; }
 is_settled() { [ "$(last_outcome)" != unknown ]; }
 agreed() { [ "$(seen world bcast 4 | tr ' ' '\n' | sort -u | wc -l)" = 1 ] && all_see world bcast "$1"; }
 
@@ -63,9 +63,9 @@ ok "which goes back on all ranks" await agreed pipeline
 # The ranks are held while the attempt opens, so that they decide it with a host cut off.
 mapfile -t ranks < <(shown '.ranks[].pid')
 kill -STOP "${ranks[@]}"
-outcome $bcast=binomial --comm world --timeout 3 >"$scratch/outcome" &
+outcome $bcast=binomial --comm world --timeout 6 >"$scratch/outcome" &
 asker=$!
-await eval '! is_settled'
+ok "a change is under way" await eval '! is_settled'
 hinder node3
 kill -CONT "${ranks[@]}"
 wait $asker
@@ -74,6 +74,7 @@ ok "a change that a cut interrupts is settled once it heals" await is_settled
 let_it_run
 [ "$(last_outcome)" = applied ] && wanted=binomial || wanted=pipeline
 ok "and all ranks or none have it, as the log says" agreed "$wanted"
+echo "# the command said $(cat "$scratch/outcome"), and the log says $(last_outcome)"
 like "the command claimed nothing else" "$(cat "$scratch/outcome")" "^(unknown|$(last_outcome))\$"
 
 rounds=2
@@ -88,6 +89,7 @@ for ((round = 0; round < rounds; round++)); do
 done
 for host in node2 node3; do heal $host; done
 ok "and monitoring recovers" await ranks_are "$well"
+is "as do changes" "$(outcome $bcast=basic_linear --comm world --timeout 60)" applied
 
 hinder node3
 stop_job

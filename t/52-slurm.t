@@ -5,6 +5,7 @@
 bcast=coll_tuned_bcast_algorithm
 
 logged() { mpit-log show "$1" --json | jq -r "$2"; }
+states() { logged last '[.ranks[].state] | join(",")'; }
 state_is() { [ "$(logged "$job" .job.state)" = "$1" ]; }
 use_srun() { launcher=("${launcher[@]::4}" srun -w 'node1,node2' "$@"); }
 # Kills a host's daemons as soon as its one task has gone, as Slurm does where it tracks by cgroup.
@@ -37,7 +38,7 @@ if use_library mpich; then
     wait "$job_pid"
     job_pid=
     ok "a cancelled job is logged as aborted" await state_is aborted
-    ok "with its last counts" test "$(logged "$job" .calls.MPI_Allreduce.count)" -ge "$count"
+    ok "with counts that no earlier writing had" test "$(logged "$job" .calls.MPI_Allreduce.count)" -ge "$count"
 fi
 
 use_library openmpi || done_testing
@@ -45,7 +46,7 @@ once=$scratch/once && mkdir "$once" && touch "$once/stop"
 newest() { mpit-log list --json -n "$1" | jq -r 'map("\(.state) \(.ranks_seen)/\(.ranks)") | join(", ")'; }
 
 LD_PRELOAD=$shim run salloc -Q -w 'node1,node2' -n 2 "${launcher[@]}" --map-by node -n 2 "$programs/pulse" "$once"
-is "mpirun inside an allocation" "$status $out $err $(newest 1) $(logged last '.job.slurm_job != null')" '0 1 steps  finished 2/2 true'
+is "mpirun inside an allocation" "$status $out $err $(newest 1) $(states) $(logged last '.job.slurm_job != null')" '0 1 steps  finished 2/2 finished,finished true'
 
 use_srun --mpi=pmix --task-epilog="$reaper"
 run shimmed 2 pulse "$once"
@@ -61,6 +62,6 @@ like "with the shim on one host only, the job runs on" "$status $out $err $(newe
 
 on node2 mount -t tmpfs tmpfs "$MPIT_HOME"
 MPIT_ROLL_DIR=$scratch/roll run shimmed 2 pulse "$once"
-is "hosts that do not share MPIT_HOME meet in MPIT_ROLL_DIR" "$status $out $err $(newest 1)" '0 1 steps  finished 2/2'
+is "hosts that do not share MPIT_HOME meet in MPIT_ROLL_DIR" "$status $out $err $(states)" '0 1 steps  finished,finished'
 is "and leave nothing there, or in MPIT_HOME" "$(find "$scratch/roll" "$MPIT_HOME" -type l)" ''
 done_testing

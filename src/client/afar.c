@@ -47,9 +47,8 @@ struct talk {
     struct overlay *overlay;
 };
 
-/* Says that we are still there until a letter comes: any, or with `reply`, one that is not empty.
- */
-static bool await(const struct talk *talk, struct report *reply, int64_t deadline)
+/* Says that we are still there until an echo comes, or if `past_echoes`, any other letter. */
+static bool await(const struct talk *talk, bool past_echoes, struct buffer *bytes, int64_t deadline)
 {
     for (int64_t now = clock_ns(), next_word = now; now < deadline; now = clock_ns()) {
         if (now >= next_word) {
@@ -57,12 +56,10 @@ static bool await(const struct talk *talk, struct report *reply, int64_t deadlin
             next_word = now + STILL_THERE_INTERVAL;
         }
         for (struct letter letter; talk->ops->receive(talk->overlay, &letter);) {
-            if (reply && !letter.bytes.size)
-                continue;
-            bool good =
-                !reply || unpack_report(reply, letter.bytes.data, letter.bytes.size, NULL) == 0;
-            buffer_free(&letter.bytes);
-            return good;
+            *bytes = letter.bytes;
+            if (past_echoes != (bytes->size == sizeof(int64_t)))
+                return true;
+            buffer_free(bytes);
         }
         struct pollfd room[OVERLAY_DESCRIPTORS];
         overlay_wait(talk->overlay, room, 0, LESSER(next_word, deadline));
@@ -85,14 +82,18 @@ enum asked afar_ask(const char *id, const struct report *question, struct report
                   why.text);
         return ASK_NOT_DELIVERED;
     }
-    struct buffer packed = {0};
+    struct buffer packed = {0}, answer = {0};
     enum asked asked = ASK_NOT_DELIVERED;
-    pack_report(&packed, question, PART_ALL | PART_NONE);
     card_drop_own_addresses(&contact.card);
     talk.ops->dial(talk.overlay, &contact.card);
-    if (!packed.failed && await(&talk, NULL, clock_ns() + REACH_PATIENCE)) {
-        talk.ops->send(talk.overlay, NULL, packed.data, packed.size);
-        asked = await(&talk, reply, clock_ns() + patience) ? ASK_ANSWERED : ASK_UNANSWERED;
+    if (await(&talk, false, &packed, clock_ns() + REACH_PATIENCE)) {
+        pack_report(&packed, question, PART_ALL | PART_NONE);
+        if (!packed.failed)
+            talk.ops->send(talk.overlay, NULL, packed.data, packed.size);
+        asked = await(&talk, true, &answer, clock_ns() + patience) &&
+                        unpack_report(reply, answer.data, answer.size, NULL) == 0
+                    ? ASK_ANSWERED
+                    : ASK_UNANSWERED;
     } else {
         error_set(err,
                   "the mpitd of job %s does not answer on port %u of %s; behind a firewall, start "
@@ -101,5 +102,6 @@ enum asked afar_ask(const char *id, const struct report *question, struct report
     }
     talk.ops->close(talk.overlay);
     buffer_free(&packed);
+    buffer_free(&answer);
     return asked;
 }

@@ -11,7 +11,7 @@
 
 static bool is_detailed(const struct host *host)
 {
-    return host->members[0].page->rank < DETAILED_RANKS;
+    return (size_t)host->wiring.node * host->count < DETAILED_RANKS;
 }
 
 static void add_rows(struct host *host, unsigned parts, struct report *rows)

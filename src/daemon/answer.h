@@ -4,7 +4,8 @@
 
 #include "daemon/question.h"
 
-/* Tables that have many rows for each rank are kept only for hosts that start below this rank. */
+/* Tables that have many rows for each rank are kept only for the first hosts: about this many
+ * ranks. */
 enum { DETAILED_RANKS = 8192 };
 
 /* Does what is asked, and adds to the answer all but the census. */

@@ -29,7 +29,8 @@ void attempt_open(const struct host *host, const struct attempt *attempt)
     FOR_EACH_MEMBER (member, host) {
         struct slot *slot = member_slot_of(member, attempt->terms.comm);
         struct ticket *ticket = ticket_at(member, attempt);
-        if (!slot)
+        if (!slot ||
+            ticket->terms.attempt == attempt->terms.attempt) /* a new worker is told again */
             continue;
         ticket->decision = 0;
         ticket->terms = attempt->terms;

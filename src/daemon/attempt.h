@@ -24,7 +24,7 @@ struct attempt_status {
 /* Puts the attempt's order, the start of a struct order, in all pages that lack it. */
 void attempt_deliver_order(const struct host *host, const struct attempt *attempt,
                            const struct buffer *order, int64_t expires);
-/* Tells the members that are on this host. */
+/* Tells the members that are on this host, and never one of them twice. */
 void attempt_open(const struct host *host, const struct attempt *attempt);
 struct attempt_status attempt_status(const struct host *host, const struct attempt *attempt);
 void attempt_status_add(struct attempt_status *sum, const struct attempt_status *more);

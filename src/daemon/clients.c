@@ -81,13 +81,17 @@ static bool take_letter(void *context, const struct letter *letter)
                 !memcmp(line->name, letter->line.name, line->size))
                 clients->each[i].heard = now;
         }
-        clients->tree->ops->send(clients->tree->overlay, &letter->line, "", 0);
+        clients->tree->ops->send(clients->tree->overlay, &letter->line, &now, sizeof now);
         return true;
     }
     struct client client = {CLIENT_WAITING, -1, letter->line, now, .since = now};
     struct client *vacant = vacancy(clients);
-    bool good = vacant &&
-                unpack_report(&client.request, letter->bytes.data, letter->bytes.size, NULL) == 0 &&
+    int64_t echoed = 0;
+    if (letter->bytes.size > sizeof echoed)
+        memcpy(&echoed, letter->bytes.data, sizeof echoed);
+    bool good = vacant && echoed <= now && echoed > now - REQUEST_LIFETIME && echoed &&
+                unpack_report(&client.request, letter->bytes.data + sizeof echoed,
+                              letter->bytes.size - sizeof echoed, NULL) == 0 &&
                 client.request.requests.count == 1;
     if (good)
         *vacant = client;

@@ -5,7 +5,6 @@
 #include "core/base.h"
 #include "daemon/tree.h"
 
-#define CENSUS_INTERVAL NS_PER_S /* the longest that the head goes without a question */
 #define SILENT_HOSTS "some of the job's hosts are not answering"
 
 /* Numbers and times the question. Both pointers may be NULL, and the caller frees the standings. */

@@ -1,12 +1,13 @@
 #include "daemon/node.h"
 
 #include "core/base.h"
-#include "daemon/cluster.h"
+#include "daemon/tree.h"
 #include "daemon/writes.h"
 
 #define GREETING_INTERVAL (CENSUS_INTERVAL / 2)
 #define REDIAL_AFTER (4 * CENSUS_INTERVAL)
 #define ORPHANED_AFTER (5 * CENSUS_INTERVAL / 2)
+#define REPLAY_PATIENCE (15 * NS_PER_S)
 #define LEAST_LINGER (3 * NS_PER_S / 2) /* after the ranks' end, for a head that is only slow */
 
 struct node {
@@ -96,7 +97,9 @@ void node_run(struct host *host)
         busy = census.running ? now : busy;
         if (!census.running && (node.ended || (orphaned && now - busy > LEAST_LINGER)))
             break;
-        if (orphaned && node.heard)
+        if (now - node.heard < GREETING_INTERVAL)
+            tree_reassure(&node.tree);
+        if (node.heard && now - node.heard > REPLAY_PATIENCE)
             survey_release(host, 0); /* a replay goes on without its changes */
         keep_in_touch(&node, &census, now);
         struct pollfd room[OVERLAY_DESCRIPTORS];

@@ -89,22 +89,23 @@ int readings_plan(struct pvar_query *query, const struct record *record, const s
 
 void readings_ask(struct poll *poll, struct tree *tree, const struct pvar_query *query)
 {
-    *poll = (struct poll){*query, true, {0}};
+    *poll = (struct poll){*query, .active = true};
     poll->query.number = tree->host->members[0].page->pvar_query.number + 1;
-    cluster_ask(tree,
-                (struct question){.kind = ASK_POLL,
-                                  .lifetime = query->expires - clock_ns(),
-                                  .query = poll->query},
-                NULL, NULL);
+    struct question question = {
+        .kind = ASK_POLL, .lifetime = query->expires - clock_ns(), .query = poll->query};
+    poll->has_gaps = cluster_ask(tree, question, NULL, NULL).head.has_gaps;
+    poll->query.expires = clock_ns() + question.lifetime; /* on the host that heard last */
 }
 
 bool readings_are_in(struct poll *poll, struct tree *tree)
 {
+    int64_t end = poll->query.expires + (poll->query.action == PVAR_READ ? 0 : ACTION_GRACE);
+    bool in_time = clock_ns() < end;
     struct question question = {.kind = ASK_POLL_STATUS, .query = poll->query};
-    poll->status = cluster_ask(tree, question, NULL, NULL).head.poll;
-    poll->active =
-        poll->status.waiting &&
-        clock_ns() < poll->query.expires + (poll->query.action == PVAR_READ ? 0 : ACTION_GRACE);
+    struct answer_head head = cluster_ask(tree, question, NULL, NULL).head;
+    poll->status = head.poll;
+    poll->has_gaps |= head.has_gaps != 0;
+    poll->active = poll->status.waiting && in_time;
     return !poll->active;
 }
 
@@ -113,12 +114,12 @@ void readings_outcome(const struct poll *poll, const struct tree *tree, struct r
     struct change *change = REPORT_ADD(reply, changes);
     int64_t silent = cluster_ranks(tree) - poll->status.answered;
     int64_t refusing = poll->status.refusing, done = poll->status.done;
-    bool unheard = cluster_silent_hosts(tree);
+    bool unheard = poll->has_gaps && silent;
     change->comm = *poll->query.object ? report_text(reply, poll->query.object) : NULL;
     change->ranks = done + silent + refusing;
     change->ranks_changed = done;
-    change->outcome = done                  ? (silent || refusing ? "partial" : "applied")
-                      : unheard             ? "unknown"
+    change->outcome = unheard               ? "unknown"
+                      : done                ? (silent || refusing ? "partial" : "applied")
                       : silent && !refusing ? "timed-out"
                                             : "refused";
     if (refusing)

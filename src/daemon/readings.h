@@ -7,7 +7,7 @@
 /* One query to all ranks. Start it zeroed. */
 struct poll {
     struct pvar_query query;
-    bool active;
+    bool active, has_gaps;
     struct poll_status status;
 };
 

@@ -104,7 +104,8 @@ static void add_passing_notes(const struct record *record, struct report *report
                     silent, host->wiring.nodes);
     if (census.dropped)
         report_note(report, "dropped",
-                    "%" PRId64 " connections or messages were dropped: they lacked the job's key, "
+                    "%" PRId64
+                    " connections or messages were dropped: they did not show the job's key, "
                     "or were oversized or malformed",
                     census.dropped);
     if (*record->log_error.text)

@@ -9,6 +9,7 @@
 #include "net/control.h"
 
 #define PROD_INTERVAL (NS_PER_S / 2)
+#define LONGEST_HUSH (5 * CENSUS_INTERVAL / 4)
 
 struct asking {
     const struct question *question;
@@ -63,12 +64,18 @@ void tree_close(struct tree *tree)
     }
 }
 
+static void send_down(struct tree *tree, struct branch *branch, const void *data, size_t size)
+{
+    tree->ops->send(tree->overlay, &branch->line, data, size);
+    branch->told = clock_ns();
+}
+
 static void tell(struct tree *tree, struct branch *branch)
 {
     const struct buffer *packed = &tree->asking->packed;
     if (!branch->line.size || packed->failed)
         return;
-    tree->ops->send(tree->overlay, &branch->line, packed->data, packed->size);
+    send_down(tree, branch, packed->data, packed->size);
     branch->state = BRANCH_AWAITED;
 }
 
@@ -82,8 +89,8 @@ static void keep(struct branch *branch, const struct parcel *parcel, unsigned pa
     }
 }
 
-/* A branch dials all our addresses at once and keeps one line, so only its first greeting of each
- * dial, or an answer, shows which. */
+/* A branch may dial several of our addresses, and keeps one line, so only its first greeting of
+ * each dial, or an answer, shows which. */
 static bool hear(struct tree *tree, struct branch *branch, const struct letter *letter)
 {
     struct parcel parcel;
@@ -130,13 +137,20 @@ void tree_wait(struct tree *tree, struct pollfd *others, size_t count, int64_t d
     take_letters(tree);
 }
 
-static void prod(struct tree *tree, struct branch *branch, int64_t now)
+static void prod(struct tree *tree, struct branch *branch, const struct question *asked)
 {
-    struct question census = {.serial = tree->serial, .kind = ASK_CENSUS};
-    if (!branch->line.size || now - branch->prodded < PROD_INTERVAL)
-        return;
-    branch->prodded = now;
-    tree->ops->send(tree->overlay, &branch->line, &census, sizeof census);
+    struct question census = {asked->serial, asked->patience, .kind = ASK_CENSUS};
+    if (branch->line.size && clock_ns() - branch->told >= PROD_INTERVAL)
+        send_down(tree, branch, &census, sizeof census);
+}
+
+void tree_reassure(struct tree *tree)
+{
+    FOR_EACH_BRANCH(branch, tree)
+    {
+        if (branch->line.size && clock_ns() - branch->told > LONGEST_HUSH)
+            send_down(tree, branch, &(struct question){0}, sizeof(struct question));
+    }
 }
 
 /* Its counts were true once; what its ranks are doing now, nobody knows. */
@@ -183,11 +197,11 @@ static void ask_branches(struct tree *tree, const struct question *question,
     tree->asking = &asking;
 
     bool asked[FAN_OUT] = {0};
-    int64_t start = clock_ns(), deadline = start + question->patience;
+    int64_t deadline = clock_ns() + question->patience;
     FOR_EACH_BRANCH(branch, tree)
     {
         if (branch->state == BRANCH_SILENT) {
-            prod(tree, branch, start);
+            prod(tree, branch, &passed_on);
             continue;
         }
         asked[branch - tree->branches] = true;
@@ -196,6 +210,7 @@ static void ask_branches(struct tree *tree, const struct question *question,
     }
     for (struct pollfd room[OVERLAY_DESCRIPTORS]; is_awaiting(tree) && clock_ns() < deadline;) {
         int64_t next_sample = host_tick(tree->host);
+        tree_reassure(tree);
         tree_wait(tree, room, 0, LESSER(next_sample, deadline));
     }
     FOR_EACH_BRANCH(branch, tree)

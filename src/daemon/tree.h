@@ -9,10 +9,12 @@
 #include "daemon/question.h"
 #include "net/overlay.h"
 
+#define CENSUS_INTERVAL NS_PER_S /* the longest that an idle head goes without a question */
+
 struct branch {
     enum { BRANCH_IDLE, BRANCH_UNTOLD, BRANCH_AWAITED, BRANCH_SILENT } state;
     struct line line;
-    int64_t dial, prodded;
+    int64_t dial, told;
     struct census census;
     struct buffer kept[PART_BITS];
 };
@@ -40,6 +42,8 @@ void tree_close(struct tree *tree);
 /* Answers for this host and those below, and goes on sampling while it waits for them. */
 void tree_ask(struct tree *tree, const struct question *question, const struct buffer *enclosed,
               struct answer *answer);
+/* Tells the branches that have heard nothing lately that the head is only busy. */
+void tree_reassure(struct tree *tree);
 /* From what was last heard. */
 struct census tree_census(const struct tree *tree);
 /* overlay_wait(), and takes in the letters. */

@@ -15,6 +15,8 @@
 #define POLL_INTERVAL NS_PER_S          /* of performance variables, at first */
 #define SILENT_GRACE (3 * NS_PER_S / 2) /* at the end, for hosts that are not answering */
 #define CAMPAIGN_INTERVAL NS_PER_MS
+#define UNHEARD_INTERVAL (NS_PER_S / 4) /* the same, while it waits for a host */
+#define REPLAY_THRIFT 20 /* looking for stopped ranks takes at most one part in this */
 #define CONFIRM_PATIENCE (2 * NS_PER_S) /* past its timeout, for ranks that agreed to confirm */
 #define LONGEST_TIMEOUT 86400.0
 
@@ -34,7 +36,7 @@ struct worker {
     struct poll poll;
     struct waiter reader; /* for the poll; nobody, if it is for the log */
     int64_t next_poll, poll_interval;
-    int64_t next_flush;
+    int64_t next_flush, next_step, next_replay;
 };
 
 /* NULL once it has hung up. */
@@ -134,7 +136,11 @@ static void run_campaign(struct worker *worker)
         campaign_withdraw(campaign);
     if (!campaign->active)
         return;
-    campaign_step(campaign);
+    if (clock_ns() >= worker->next_step || cluster_is_over(&worker->tree)) {
+        campaign_step(campaign);
+        worker->next_step =
+            campaign->active && campaign->unheard ? clock_ns() + UNHEARD_INTERVAL : 0;
+    }
     if (campaign->active && !(asker && clock_ns() > expiry_of(asker) + CONFIRM_PATIENCE))
         return;
     record_change(&worker->record, &campaign->change, true);
@@ -146,10 +152,12 @@ static void run_campaign(struct worker *worker)
 /* The members are all one call short of the recorded one, which is what a first attempt names. */
 static void run_replay(struct worker *worker)
 {
-    if (!worker->script.landings.count || worker->campaign.active)
+    int64_t start = clock_ns();
+    if (!worker->script.landings.count || worker->campaign.active || start < worker->next_replay)
         return;
     struct report asked = {0};
     uint64_t comm = replay_due(&worker->script, &worker->record, &asked);
+    worker->next_replay = start + LESSER(REPLAY_THRIFT * (clock_ns() - start), NS_PER_S);
     if (comm) {
         struct plan plan;
         begin_change(worker, &plan, &asked,

@@ -1,8 +1,9 @@
 /* A job's control socket. A command sends one report with a `request` row and gets one back;
  * each is its length in 4 bytes, then its packed rows. Hanging up withdraws the request.
  *
- * From another host the rows are a letter of the overlay. An empty letter, which is echoed, says
- * that the command is still there: it sends one first, and more as long as it waits. */
+ * From another host the rows are a letter of the overlay. An empty letter says that the command
+ * is still there: it sends one first, and more as long as it waits. Each is echoed with the head's
+ * clock_ns(), and the request starts with the first of those, so that a late one is known. */
 #ifndef MPIT_NET_CONTROL_H
 #define MPIT_NET_CONTROL_H
 
@@ -12,6 +13,7 @@
 enum { REQUEST_LIMIT = 256 << 10, REPLY_LIMIT = 1 << 30 };
 
 #define STILL_THERE_INTERVAL (NS_PER_S / 4)
+#define REQUEST_LIFETIME (5 * NS_PER_S) /* less than any command waits */
 #define STILL_THERE_LIFETIME (3 * NS_PER_S)
 
 /* The socket's name, for local.h. It includes $MPIT_HOME, so a command sees the same jobs running

@@ -43,7 +43,7 @@ struct overlay_ops {
     struct overlay *(*open)(const struct keys *own);
     /* Takes over a socket from card_listen(). There are at most FAN_OUT + 1 guests. */
     bool (*listen)(struct overlay *overlay, int listener, const struct guest *guests, size_t count);
-    /* Hangs up, and calls at all the card's addresses. The first to answer is the one kept. */
+    /* Hangs up. Each later send adds one more of the card's addresses, until one has answered. */
     void (*dial)(struct overlay *overlay, const struct card *card);
     /* A NULL line is the one that was dialled. */
     void (*send)(struct overlay *overlay, const struct line *line, const void *data, size_t size);

@@ -101,8 +101,10 @@ static bool chair(const int32_t *ranks, size_t count)
     if (board_post(VERDICT, complete ? COMPLETE : "partial"))
         return complete;
     complete = complete && await_notice(VERDICT, text) && same(text, COMPLETE);
-    if (!complete)
-        board_clear(false);
+    if (!complete) {
+        board_clear(false); /* which may make room */
+        board_post(VERDICT, "partial");
+    }
     return complete;
 }
 

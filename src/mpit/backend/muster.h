@@ -2,7 +2,8 @@
  *
  * Rank 0's speaker chairs it. It posts that the muster is open; each other speaker that sees this
  * posts its ranks, and from then on waits for the chair's verdict. A speaker that never saw it has
- * posted nothing, so the chair cannot find the roll complete. No two can therefore differ. */
+ * posted nothing, so the chair cannot find the roll complete. So no two can differ, unless a
+ * board that has worked then fails for a minute, or fails the chair both to post and to read. */
 #ifndef MPIT_BACKEND_MUSTER_H
 #define MPIT_BACKEND_MUSTER_H
 

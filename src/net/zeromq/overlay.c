@@ -13,6 +13,7 @@ enum {
     LARGEST_FRAME = 1 << 20, /* what a stranger can make us allocate; more ends the connection */
     QUEUE = 16,              /* messages, each way on each connection */
     HANDSHAKE_MS = 10000,
+    HEAD_START_MS = 200, /* of one address over the next */
     REDIAL_MS = 500,
     LINGER_MS = 100,
 };
@@ -25,6 +26,9 @@ struct overlay {
     void *context;
     void *door, *porter, *events; /* the ROUTER, its ZAP handler and its monitor */
     void *above[CARD_ADDRESSES];
+    struct card dialled;
+    size_t next_address;
+    int64_t next_dial;
     struct keys keys;
     struct guest guests[FAN_OUT + 1];
     size_t guest_count;
@@ -100,31 +104,43 @@ static bool listen_for(struct overlay *overlay, int listener, const struct guest
 
 static void hang_up(struct overlay *overlay, const void *except)
 {
+    overlay->next_address = CARD_ADDRESSES;
     for (size_t i = 0; i < CARD_ADDRESSES; i++) {
         if (overlay->above[i] != except)
             close_socket(&overlay->above[i]);
     }
 }
 
+/* One at a time, since a call that is dropped half-way looks like a stranger's. */
+static void dial_next(struct overlay *overlay)
+{
+    const struct card *card = &overlay->dialled;
+    while (overlay->next_address < CARD_ADDRESSES && !*card->addresses[overlay->next_address])
+        overlay->next_address++;
+    if (overlay->next_address == CARD_ADDRESSES || clock_ns() < overlay->next_dial)
+        return;
+    size_t i = overlay->next_address++;
+    char endpoint[80];
+    bool six = memchr(card->addresses[i], ':', INET6_ADDRSTRLEN);
+    snprintf(endpoint, sizeof endpoint, six ? "tcp://[%.*s]:%u" : "tcp://%.*s:%u", INET6_ADDRSTRLEN,
+             card->addresses[i], card->port);
+    void *socket = overlay->above[i] = new_socket(overlay, ZMQ_DEALER);
+    set_number(socket, ZMQ_IPV6, six);
+    set_number(socket, ZMQ_RECONNECT_IVL, REDIAL_MS);
+    if (!set_key(socket, ZMQ_CURVE_SERVERKEY, card->key) ||
+        !set_key(socket, ZMQ_CURVE_PUBLICKEY, overlay->keys.public_key) ||
+        !set_key(socket, ZMQ_CURVE_SECRETKEY, overlay->keys.secret) ||
+        zmq_connect(socket, endpoint) < 0)
+        close_socket(&overlay->above[i]);
+    overlay->next_dial = clock_ns() + HEAD_START_MS * NS_PER_MS;
+}
+
 static void dial(struct overlay *overlay, const struct card *card)
 {
     hang_up(overlay, NULL);
-    for (size_t i = 0; i < CARD_ADDRESSES; i++) {
-        char endpoint[80];
-        if (!*card->addresses[i])
-            continue;
-        bool six = memchr(card->addresses[i], ':', INET6_ADDRSTRLEN);
-        snprintf(endpoint, sizeof endpoint, six ? "tcp://[%.*s]:%u" : "tcp://%.*s:%u",
-                 INET6_ADDRSTRLEN, card->addresses[i], card->port);
-        void *socket = overlay->above[i] = new_socket(overlay, ZMQ_DEALER);
-        set_number(socket, ZMQ_IPV6, six);
-        set_number(socket, ZMQ_RECONNECT_IVL, REDIAL_MS);
-        if (!set_key(socket, ZMQ_CURVE_SERVERKEY, card->key) ||
-            !set_key(socket, ZMQ_CURVE_PUBLICKEY, overlay->keys.public_key) ||
-            !set_key(socket, ZMQ_CURVE_SECRETKEY, overlay->keys.secret) ||
-            zmq_connect(socket, endpoint) < 0)
-            close_socket(&overlay->above[i]);
-    }
+    overlay->dialled = *card;
+    overlay->next_address = 0;
+    overlay->next_dial = 0;
 }
 
 static void send_frames(void *socket, const char *data, size_t size)
@@ -141,6 +157,8 @@ static void send_letter(struct overlay *overlay, const struct line *line, const 
 {
     if (line && zmq_send(overlay->door, line->name, line->size, ZMQ_DONTWAIT | ZMQ_SNDMORE) >= 0)
         send_frames(overlay->door, data, size);
+    if (!line)
+        dial_next(overlay);
     for (size_t i = 0; !line && i < CARD_ADDRESSES; i++) {
         if (overlay->above[i])
             send_frames(overlay->above[i], data, size);
