@@ -66,8 +66,8 @@ static void send_both_ways(void)
                        (int)((self.rank + self.size - distance) % self.size)};
         for (int way = 0; way < 2; way++)
             LIBRARY(Sendrecv)
-            (NULL, 0, MPI_BYTE, peers[way], 0, NULL, 0, MPI_BYTE, peers[!way], 0, self.channel,
-             MPI_STATUS_IGNORE);
+        (NULL, 0, MPI_BYTE, peers[way], 0, NULL, 0, MPI_BYTE, peers[!way], 0, self.channel,
+         MPI_STATUS_IGNORE);
     }
 }
 
