@@ -100,10 +100,13 @@ static void work_until(double end)
         ;
 }
 
+/* The ranks start together, or an agreement would be charged with one rank's lead over the other.
+ */
 static void paced(void)
 {
+    MPI_Barrier(comm);
     double next = MPI_Wtime();
-    for (int stop = 0, call = 1; !stop; call++) {
+    for (int stop = 0, call = 2; !stop; call++) {
         work_until(next += 0.001);
         stop = rank == 0 && access(setting("STOP"), F_OK) == 0;
         double start = MPI_Wtime();
