@@ -10,7 +10,7 @@
  * ranks do. */
 static inline int64_t sampling_unwatched(size_t ranks_on_host)
 {
-    return SAMPLING_WATCHED + (int64_t)LESSER(ranks_on_host, 512) * (NS_PER_MS / 14);
+    return SAMPLING_WATCHED + (int64_t)LESSER(ranks_on_host, 512) * (NS_PER_MS / 9);
 }
 
 #endif
