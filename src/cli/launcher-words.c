@@ -1,9 +1,9 @@
 #include "cli/launcher-words.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/which-mpi.h"
 #include "core/base.h"
 #include "core/text.h"
 
@@ -14,39 +14,20 @@
     "x,A,J,p,account,job-name,partition,qos,prolog,epilog,task-prolog,task-epilog,launcher,"       \
     "launcher-exec,bootstrap,bootstrap-exec,launch-agent,debugger,export,app,configfile"
 
-static bool is_executable(const char *path)
-{
-    struct stat file;
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
-}
-
-/* The file that a command really is: mpirun is often a link to one launcher of several. */
-static bool resolve(const char *command, char resolved[PATH_MAX])
-{
-    const char *search = strchr(command, '/') ? "" : text_or(getenv("PATH"), "/usr/bin:/bin");
-    do {
-        char path[PATH_MAX];
-        int length = (int)strcspn(search, ":");
-        snprintf(path, sizeof path, "%.*s%s%s", length, search, length ? "/" : "", command);
-        if (is_executable(path) && realpath(path, resolved))
-            return true;
-        search += length + (search[length] == ':');
-    } while (*search);
-    return false;
-}
-
 static bool has_beside(const struct launcher *launcher, const char *program)
 {
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/%s", launcher->folder, program);
-    return is_executable(path);
+    return access(path, X_OK) == 0;
 }
 
-/* Open MPI 5 and Intel MPI each have an mpirun that only its neighbours give away. */
+/* mpirun is often a link to one launcher of several. Open MPI 5 and Intel MPI each have one of
+ * their own, which only its neighbours give away. */
 static struct launcher identify(char **word)
 {
     struct launcher launcher = {.word = word};
-    if (!resolve(*word, launcher.folder))
+    char path[PATH_MAX];
+    if (!which_program(path, *word) || !realpath(path, launcher.folder))
         return launcher;
     char *name = strrchr(launcher.folder, '/');
     *name++ = '\0';
@@ -90,7 +71,6 @@ char **launcher_after_option(char **word)
         return word + (word[2] ? 3 : 2);
     if (launcher_option_is(*word, TAKE_ONE))
         return word + 2;
-    bool alone =
-        *word[1] == '-' || same(word[1], ":") || is_executable(word[1]) || resolve(word[1], path);
+    bool alone = *word[1] == '-' || same(word[1], ":") || which_program(path, word[1]);
     return word + (alone ? 1 : 2);
 }

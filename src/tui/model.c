@@ -32,14 +32,6 @@ void model_open(struct model *model, const struct job_ref *job)
         model->job = *job;
 }
 
-void model_free(struct model *model)
-{
-    model_open(model, NULL);
-    report_free(&model->jobs);
-    free(model->job_refs);
-    model->job_refs = NULL;
-}
-
 const struct job *model_job(const struct model *model)
 {
     return model->now.jobs.count ? model->now.jobs.rows : NULL;

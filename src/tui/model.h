@@ -41,7 +41,6 @@ struct model {
 
 /* Forgets the present job, and turns to this one or to none. */
 void model_open(struct model *model, const struct job_ref *job);
-void model_free(struct model *model);
 /* Each takes the report over, and leaves it empty. */
 void model_take_reading(struct model *model, struct report *reading);
 void model_take_catalog(struct model *model, struct report *catalog, struct plugin plugin);
