@@ -5,7 +5,7 @@
 # make install-backend MPICC=/path/to/mpicc    adds one more MPI to the tree in PREFIX
 # make dist     packs the sources; `make deb` makes a Debian package
 # make bench    measures the cost; PARTS="time start" picks some, PEERS=a.so adds other tools
-# make lint     clang-format, clang-tidy and shellcheck; `make format` fixes the first
+# make lint     clang-format, clang-tidy, shellcheck and mypy; `make format` fixes the first
 # make fuzz     libFuzzer on the parsers; FUZZ=-max_total_time=600 runs each for longer
 # make sanitize `make test` under ASan and UBSan
 #

@@ -8,7 +8,8 @@ TIDY_FLAGS := $(LANGUAGE) -It -Iexamples $(LIBRARY_CFLAGS) -isystem $(MPI_INCLUD
 lint: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run -Werror $(C_FILES)
 	@shellcheck -x $(SHELL_FILES)
-	@echo 'clang-format, clang-tidy and shellcheck found nothing'
+	@mypy --cache-dir=$(BUILD)/mypy --ignore-missing-imports --disallow-untyped-defs --no-error-summary packaging/spack/package.py
+	@echo 'clang-format, clang-tidy, shellcheck and mypy found nothing'
 
 format:
 	@clang-format -i $(C_FILES)

@@ -57,5 +57,4 @@ is "it leaves only what was not ours" "$(files "$tree"; find "$tree" -name mpit)
 fails "a second time" 2 'has put nothing in' target uninstall PREFIX="$tree"
 fails "a prefix that cannot be written" 2 'Cannot write to /proc/mpit.*PREFIX=' target install PREFIX=/proc/mpit
 
-ok "the Spack recipe is Python" python3 -c 'import ast, sys; ast.parse(open(sys.argv[1]).read())' packaging/spack/package.py
 done_testing

@@ -1,12 +1,13 @@
 # A Spack recipe that builds the sources it lies in. docs/install.md says how to use it.
 import os
+from typing import List
 
-from spack.package import *
+from spack.package import depends_on, license, requires, variant, version
 
 try:
     from spack_repo.builtin.build_systems.makefile import MakefilePackage
-except ImportError:  # before Spack 1.0, spack.package has it
-    pass
+except ImportError:  # before Spack 1.0
+    from spack.package import MakefilePackage
 
 sources = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 
@@ -35,12 +36,12 @@ class Mpit(MakefilePackage):
     requires("platform=linux")
 
     @property
-    def build_targets(self):
+    def build_targets(self) -> List[str]:
         return [
             "MPICC=" + self.spec["mpi"].mpicc,
             "WITH_VERBS=" + ("yes" if self.spec.satisfies("+verbs") else "no"),
         ]
 
     @property
-    def install_targets(self):
+    def install_targets(self) -> List[str]:
         return ["install", "PREFIX=" + self.prefix] + self.build_targets
