@@ -6,12 +6,10 @@
 #include "core/comms.h"
 #include "core/variable.h"
 
-#define LEAST_SHARE 0.01 /* of the time, for calls that nobody has named */
-#define STINT_SECONDS                                                                              \
-    0.002                  /* long enough to settle, and short enough to share a spell of noise    \
-                            */
-#define LONGEST_CYCLE 0.25 /* of the program, that a stint is stretched to hold whole */
-#define IN_STEP 0.05       /* seconds' worth of calls that siblings may be apart */
+#define LEAST_SHARE 0.01    /* of the time, for calls that nobody has named */
+#define STINT_SECONDS 0.001 /* short, so that a round shares one spell of noise */
+#define LONGEST_CYCLE 0.25  /* of the program, that a stint is stretched to hold whole */
+#define IN_STEP 0.05        /* seconds' worth of calls that siblings may be apart */
 
 enum { MOST_GROUPS = 8, LEAST_CALLS = 24, LONGEST_STINT = 4096 };
 

@@ -10,7 +10,14 @@
 #define HEATS_SHARE 0.6 /* of the time */
 
 enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 16, FINAL_ROUNDS = 32 };
-enum measure { IN_CALLS, OVERALL };
+
+/* How much a time counts for in a comparison: that in the calls, and that in all. */
+struct measure {
+    double in_calls, overall;
+};
+
+#define IN_CALLS ((struct measure){1, 0})
+#define OVERALL ((struct measure){0, 1})
 
 struct course {
     const struct race *race;
@@ -19,16 +26,17 @@ struct course {
     bool stopped;
 };
 
-static double time_of(const struct stint *stint, enum measure measure)
+static double time_of(const struct stint *stint, struct measure measure)
 {
-    if (measure == OVERALL)
-        return stint->elapsed;
-    return stint->calls > 0 ? stint->seconds / (double)stint->calls : 0;
+    if (measure.in_calls > 0 && stint->calls <= 0)
+        return 0;
+    double per_call = stint->seconds / (double)GREATER(stint->calls, 1);
+    return pow(per_call, measure.in_calls) * pow(stint->elapsed, measure.overall);
 }
 
 /* Pairs the two within each round, so that what drifts with time cancels. */
 static struct estimate compare(const struct report *stints, size_t candidate, size_t reference,
-                               enum measure measure, double confidence)
+                               struct measure measure, double confidence)
 {
     double differences[MOST_PAIRS], times[2] = {0};
     size_t count = 0;
@@ -72,7 +80,7 @@ static void run(struct course *course, struct heat *heat, double seconds, struct
 
 /* Puts the challengers, which follow number 0, in order. Those with no time to show come last. */
 static void rank(const struct course *course, struct heat *heat, size_t reference,
-                 enum measure measure)
+                 struct measure measure)
 {
     double scores[TRIAL_CANDIDATES];
     for (size_t i = 1; i < heat->count; i++) {
@@ -101,12 +109,16 @@ static void drop_unsuited(const struct course *course, struct heat *heat)
 /* Keeps the better half of the challengers, less any that the leader has clearly beaten. */
 static void thin_out(const struct course *course, struct heat *heat)
 {
-    rank(course, heat, 0, IN_CALLS);
-    rank(course, heat, heat->entrants[1], IN_CALLS); /* a closer rival gives a finer measure */
+    /* The program's pace is what matters, but shows little of calls that are a small part of it.
+     * With these weights, a gain that carries over to it in full scores as that in the calls. */
+    double share = course->race->share;
+    struct measure blend = {1 - share * share, share};
+    rank(course, heat, 0, blend);
+    rank(course, heat, heat->entrants[1], blend); /* a closer rival gives a finer measure */
     size_t kept = 2;
     for (size_t i = 2; i <= heat->count / 2; i++) {
-        struct estimate behind = compare(&course->stints, heat->entrants[i], heat->entrants[1],
-                                         IN_CALLS, HEAT_CONFIDENCE);
+        struct estimate behind =
+            compare(&course->stints, heat->entrants[i], heat->entrants[1], blend, HEAT_CONFIDENCE);
         if (!(behind.low > LEAST_GAIN || behind.value > log(FAR_BEHIND)))
             heat->entrants[kept++] = heat->entrants[i];
     }

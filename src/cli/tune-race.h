@@ -22,6 +22,7 @@ struct heat {
 struct race {
     size_t candidates;
     double handicaps[TRIAL_CANDIDATES]; /* shares of time, that settle near ties in the heats */
+    double share;                       /* that the calls have of the program's time */
     double seconds;
     /* Adds `stint` rows, with a number for their round in `trial`, a round's rows together. Gives
      * the time that it took, or less than 0 if no more heats can be run. */

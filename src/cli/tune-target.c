@@ -128,7 +128,8 @@ static void apply(struct tuner *tuner, struct target *target)
 void tune_target(struct tuner *tuner, struct target *target, double seconds)
 {
     struct arena arena = {.tuner = tuner, .target = target};
-    struct race race = {.seconds = seconds, .run = run_heat, .context = &arena};
+    struct race race = {
+        .share = target->share, .seconds = seconds, .run = run_heat, .context = &arena};
     tune_show_progress(tuner, target, "checking the candidates");
     race.candidates = tune_list_candidates(tuner, target);
     if (tuner->control)

@@ -123,7 +123,8 @@ static void make_all_alike(uint64_t seed)
 
 static struct race_result race_for(double seconds)
 {
-    return race_run(&(struct race){.candidates = FIELD, .seconds = seconds, .run = simulate});
+    return race_run(
+        &(struct race){.candidates = FIELD, .share = 0.5, .seconds = seconds, .run = simulate});
 }
 
 static void identical_candidates_seldom_have_a_winner(void)
