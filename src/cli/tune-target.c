@@ -142,6 +142,8 @@ void tune_target(struct tuner *tuner, struct target *target, double seconds)
         target->result = race_run(&race);
         copy_candidate(&target->best, &arena, target->result.challenger, 0);
     }
+    if (target->result.verdict > RACE_UNSUITED) /* an earlier final has answered */
+        target->trouble = NULL;
     if (target->result.verdict == RACE_FASTER && !tuner->dry_run && !tuner->control &&
         !tune_interrupted)
         apply(tuner, target);
