@@ -143,7 +143,7 @@ int main(int argc, char **argv)
             (const struct flag[]){
                 {"comm", 'c', "C", "only on this communicator: world, a name or an id",
                  .value = &request->comm},
-                {"size", 's', "RANGE", "only for calls of FROM:BEFORE bytes, such as 64k: or :4k",
+                {"size", 0, "RANGE", "only for calls of FROM:BEFORE bytes, such as 64k: or :4k",
                  .value = &sizes},
                 {"job", 'j', "JOB", "the job, if several are running", .value = &job_typed},
                 {"timeout", 't', "S", "give up after S seconds (10)", .value = &timeout},

@@ -187,7 +187,7 @@ int main(int argc, char **argv)
             (const struct flag[]){
                 {"comm", 'c', "C", "only on this communicator: world, a name or an id",
                  .value = &tuner.comm},
-                {"size", 's', "RANGE",
+                {"size", 0, "RANGE",
                  "only calls of FROM:BEFORE bytes, such as 64k:", .value = &sizes},
                 {"job", 'j', "JOB", "the job, if several are running", .value = &job},
                 {"budget", 'b', "S", "take at most S seconds (60)", .value = &budget},

@@ -4,7 +4,8 @@
 
 #include "core/base.h"
 
-#define LEAST_GAIN 0.02 /* in the calls' time, that is worth a change */
+#define LEAST_GAIN 0.02 /* of time, that is worth a change */
+#define LARGE_GAIN 0.1  /* in the program's, that must be ruled out before giving up */
 #define HEAT_CONFIDENCE 0.9
 #define FAR_BEHIND 1.5  /* times the leader's, which takes no more proof than one heat */
 #define HEATS_SHARE 0.6 /* of the time */
@@ -125,25 +126,41 @@ static void thin_out(const struct course *course, struct heat *heat)
     heat->count = kept;
 }
 
-static enum race_verdict judge(const struct race_result *result)
+static bool saves(struct estimate estimate)
 {
-    const struct estimate *in_calls = &result->in_calls;
-    if (!isfinite(in_calls->high))
-        return RACE_UNFINISHED;
-    if (in_calls->low > 0)
-        return RACE_SLOWER;
-    if (in_calls->high >= 0 || in_calls->value > log(1 - LEAST_GAIN))
-        return RACE_NO_DIFFERENCE;
-    return result->overall.high < 0 ? RACE_FASTER : RACE_NO_PROGRESS;
+    return estimate.value <= log(1 - LEAST_GAIN);
 }
 
-/* One that is promising but not proven is run again, afresh and for longer. */
+/* The program must be proven faster: by enough in itself, or through calls that are. */
+static enum race_verdict judge(const struct race_result *result)
+{
+    bool quicker_calls = result->in_calls.high < 0 && saves(result->in_calls);
+    if (!isfinite(result->in_calls.high))
+        return RACE_UNFINISHED;
+    if (result->overall.high < 0 && (quicker_calls || saves(result->overall)))
+        return RACE_FASTER;
+    if (quicker_calls)
+        return RACE_NO_PROGRESS;
+    return result->in_calls.low > 0 ? RACE_SLOWER : RACE_NO_DIFFERENCE;
+}
+
+static bool is_open(const struct race_result *result)
+{
+    if (result->verdict == RACE_FASTER || result->verdict == RACE_UNSUITED)
+        return false;
+    return result->verdict == RACE_UNFINISHED || saves(result->overall) ||
+           (saves(result->in_calls) && result->overall.value < 0) ||
+           result->overall.low < log(1 - LARGE_GAIN);
+}
+
+/* One that is promising but not proven, or was drowned in noise, is run again: afresh and longer.
+ */
 static struct race_result run_final(struct course *course, size_t challenger)
 {
     struct heat heat = {{0, challenger}, 2, FINAL_ROUNDS, .is_final = true};
     struct race_result result = {RACE_UNFINISHED, challenger, stats_shift(NULL, 0, 0),
                                  stats_shift(NULL, 0, 0)};
-    for (bool promising = true; promising && heat.rounds <= MOST_PAIRS; heat.rounds *= 4) {
+    for (bool open = true; open && heat.rounds <= MOST_PAIRS; heat.rounds *= 4) {
         struct report stints = {0};
         run(course, &heat, course->seconds_left, &stints);
         struct race_result latest = {
@@ -155,9 +172,7 @@ static struct race_result run_final(struct course *course, size_t challenger)
         if (latest.in_calls.pairs <= result.in_calls.pairs)
             break;
         result = latest;
-        promising = result.verdict == RACE_UNFINISHED ||
-                    (result.verdict != RACE_FASTER && result.verdict != RACE_UNSUITED &&
-                     result.in_calls.value < log(1 - LEAST_GAIN) && result.overall.value < 0);
+        open = is_open(&result);
     }
     return result;
 }
@@ -186,8 +201,7 @@ struct race_result race_run(const struct race *race)
         drop_unsuited(&course, &field);
         rank(&course, &field, 0, OVERALL);
         size_t other = field.entrants[1];
-        bool is_ahead =
-            compare(&course.stints, other, 0, OVERALL, HEAT_CONFIDENCE).value < log(1 - LEAST_GAIN);
+        bool is_ahead = saves(compare(&course.stints, other, 0, OVERALL, HEAT_CONFIDENCE));
         struct race_result second =
             other != result.challenger && is_ahead ? run_final(&course, other) : result;
         result = second.verdict == RACE_FASTER ? second : result;

@@ -50,6 +50,7 @@ bool plugin_env_name(const struct plugin *plugin, const struct variable *variabl
 /* Whether that name is read before any rank starts, so that a launch setting would be too late. */
 bool plugin_read_outside_ranks(const struct plugin *plugin, const char *env);
 
+#define SIZE_CONDITIONS (MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS)
 /* The first of these conditions that a communicator of this size does not meet, or 0. */
 unsigned condition_unmet_by_size(unsigned conditions, int64_t size);
 /* "exactly 2 ranks" */

@@ -9,7 +9,6 @@
 #include "core/limit.h"
 #include "core/variable.h"
 
-#define SIZE_CONDITIONS (MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS)
 #define RULE(vetting, ruling, ...) (error_set(&(vetting)->why, __VA_ARGS__), ruling)
 
 /* Fills in those of an algorithm's prerequisites that the job did not start with. */

@@ -179,6 +179,14 @@ static void a_wait_that_has_only_moved_is_no_gain(void)
     CU_ASSERT(result.challenger == 9 && result.verdict == RACE_FASTER);
 }
 
+static void a_gain_outside_the_calls_counts(void)
+{
+    make_all_alike(7);
+    model.elsewhere[4] = 0.3;
+    struct race_result result = race_for(60);
+    CU_ASSERT(result.challenger == 4 && result.verdict == RACE_FASTER);
+}
+
 static void what_did_not_run_cannot_win(void)
 {
     make_all_alike(4);
@@ -212,5 +220,6 @@ SUITE("tune", TEST(intervals_match_the_signed_rank_tables),
       TEST(each_round_has_every_candidate_in_a_fair_place),
       TEST(identical_candidates_seldom_have_a_winner),
       TEST(the_best_is_found_and_its_gain_is_not_flattered), TEST(clear_losers_go_after_one_heat),
-      TEST(a_wait_that_has_only_moved_is_no_gain), TEST(what_did_not_run_cannot_win),
-      TEST(the_settings_in_force_may_be_best), TEST(too_little_time_gives_no_verdict))
+      TEST(a_wait_that_has_only_moved_is_no_gain), TEST(a_gain_outside_the_calls_counts),
+      TEST(what_did_not_run_cannot_win), TEST(the_settings_in_force_may_be_best),
+      TEST(too_little_time_gives_no_verdict))

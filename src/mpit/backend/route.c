@@ -22,8 +22,6 @@ static struct guard {
     struct recipe escape;
 } guards[COLLECTIVE_COUNT];
 
-#define SIZE_CONDITIONS (MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS)
-
 static void add_hold(struct holds *holds, struct hold hold)
 {
     if (hold.cvar && holds->count < COUNT_OF(holds->each))
