@@ -90,7 +90,7 @@ use_library openmpi && winners_by_size
 use_library mpich && unattended
 fails "--budget needs --tune" 2 'only with --tune' mpit-run --budget 5 -- true
 if [ -n "${MPIT_TEST_LONG:-}" ]; then
-    use_library openmpi && moved_wait && siblings && unattended
+    use_library openmpi && { moved_wait; siblings; unattended; }
     use_library openmpi5 && winners_by_size
     if use_library mpich; then
         start_sized 2 multiple

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Whatever becomes of the tuner, all ranks leave its trial soon, and at the same call.
-. t/lib/harness.sh
+. t/lib/terminal.sh
 . t/lib/sized.sh
 
 calls_so_far() { head -n 1 "$job_dir/calls.0"; }
@@ -60,9 +60,18 @@ interrupted() {
     ends_with "a job may end in the middle of one" '^3 .*the job ended first'
 }
 
+on_a_terminal() {
+    start_sized 2 slow
+    open_window "trap : INT; mpit-tune bcast --size 1k: --budget 600"
+    comes "a terminal shows the progress" '[0-9]+ of 600 s: \(1 of 1\) bcast on world for sizes 16k:64k: [0-9]+ of'
+    press C-c
+    comes "and after ^C, the table in its place" '^(\^C)?~?CALL +ON.*interrupted'
+    stop_job
+}
+
 use_library openmpi && killed
 if [ -n "${MPIT_TEST_LONG:-}" ]; then
-    use_library openmpi && interrupted
+    use_library openmpi && { interrupted; on_a_terminal; }
     use_library openmpi5 && killed
 fi
 done_testing

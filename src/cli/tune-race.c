@@ -4,8 +4,9 @@
 
 #include "core/base.h"
 
-#define LEAST_GAIN 0.02 /* of time, that is worth a change */
-#define LARGE_GAIN 0.1  /* in the program's, that must be ruled out before giving up */
+#define LEAST_GAIN 0.02    /* of time, that is worth a change */
+#define LARGE_GAIN 0.1     /* in the program's, that must be ruled out before giving up */
+#define BEYOND_DOUBT 0.999 /* a run has many races, so a win short of this has to be repeated */
 #define HEAT_CONFIDENCE 0.9
 #define FAR_BEHIND 1.5  /* times the leader's, which takes no more proof than one heat */
 #define HEATS_SHARE 0.6 /* of the time */
@@ -146,7 +147,7 @@ static enum race_verdict judge(const struct race_result *result)
 
 static bool is_open(const struct race_result *result)
 {
-    if (result->verdict == RACE_FASTER || result->verdict == RACE_UNSUITED)
+    if (result->verdict == RACE_UNSUITED)
         return false;
     return result->verdict == RACE_UNFINISHED || saves(result->overall) ||
            (saves(result->in_calls) && result->overall.value < 0) ||
@@ -168,11 +169,12 @@ static struct race_result run_final(struct course *course, size_t challenger)
             .in_calls = compare(&stints, challenger, 0, IN_CALLS, RACE_CONFIDENCE),
             .overall = compare(&stints, challenger, 0, OVERALL, RACE_CONFIDENCE)};
         latest.verdict = is_unsuited(&stints, challenger) ? RACE_UNSUITED : judge(&latest);
+        bool is_sure = compare(&stints, challenger, 0, OVERALL, BEYOND_DOUBT).high < 0;
         report_free(&stints);
         if (latest.in_calls.pairs <= result.in_calls.pairs)
             break;
         result = latest;
-        open = is_open(&result);
+        open = result.verdict == RACE_FASTER ? !is_sure : is_open(&result);
     }
     return result;
 }

@@ -130,11 +130,11 @@ static struct race_result race_for(double seconds)
 static void identical_candidates_seldom_have_a_winner(void)
 {
     int winners = 0;
-    for (uint64_t seed = 1; seed <= 300; seed++) {
+    for (uint64_t seed = 1; seed <= 500; seed++) {
         make_all_alike(seed);
         winners += race_for(60).verdict == RACE_FASTER;
     }
-    CU_ASSERT(winners <= 3);
+    CU_ASSERT(winners <= 2);
 }
 
 static void the_best_is_found_and_its_gain_is_not_flattered(void)
