@@ -65,7 +65,7 @@ on_a_terminal() {
     open_window "trap : INT; mpit-tune bcast --size 1k: --budget 600"
     comes "a terminal shows the progress" '[0-9]+ of 600 s: \(1 of 1\) bcast on world for sizes 16k:64k: [0-9]+ of'
     press C-c
-    comes "and after ^C, the table in its place" '^(\^C)?~?CALL +ON.*interrupted'
+    comes "and after ^C, the table in its place" '^CALL +ON.*interrupted'
     stop_job
 }
 

@@ -159,13 +159,15 @@ static int conclude(struct tuner *tuner)
     bool cut_short = !tuner->follow && (tune_interrupted || tuner->job_is_gone),
          unsettled = cut_short;
     if (cut_short)
-        tune_note(tuner, "%s",
-                  tuner->job_is_gone ? "the job ended first, or its mpitd did" : "interrupted");
+        report_note_once(&tuner->told, "tune", "%s",
+                         tuner->job_is_gone ? "the job ended first, or its mpitd did"
+                                            : "interrupted");
     else if (!tuner->targets.count)
-        tune_note(tuner, "nothing to tune: %s",
-                  tuner->named || tuner->comm || !sizes_are_all(tuner->sizes)
-                      ? "none of the calls that were asked for was seen"
-                      : "no blocking collective that may be tuned was seen to take 1% of the time");
+        report_note_once(
+            &tuner->told, "tune", "nothing to tune: %s",
+            tuner->named || tuner->comm || !sizes_are_all(tuner->sizes)
+                ? "none of the calls that were asked for was seen"
+                : "no blocking collective that may be tuned was seen to take 1% of the time");
     FOR_EACH (target, tuner->targets) {
         unsettled |= target->result.verdict == RACE_UNFINISHED ||
                      (target->result.verdict == RACE_FASTER && target->trouble);

@@ -1,8 +1,6 @@
 #include "cli/replay-plan.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "core/base.h"
 #include "core/history.h"
@@ -28,21 +26,6 @@ static bool is_overridden(const struct replay *replay, const struct variable *va
     return false;
 }
 
-PRINTF_LIKE(3, 4)
-static void remark(struct replay *replay, const char *kind, const char *format, ...)
-{
-    char text[sizeof(struct mpit_error) + 200];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    FOR_EACH (note, replay->remarks.notes) {
-        if (same(note->text, text))
-            return;
-    }
-    report_note(&replay->remarks, kind, "%s", text);
-}
-
 /* Adds a recorded setting as the new library knows it. Values travel by name, because versions
  * number their algorithms differently. False if it is overridden or cannot travel. */
 static bool carry(struct replay *replay, struct report *to, const struct setting *setting,
@@ -59,11 +42,11 @@ static bool carry(struct replay *replay, struct report *to, const struct setting
         return false;
     bool is_text = variable && same(variable->type, "string");
     if (!variable || !recorded || (!is_text && value_parse(variable, recorded, value, &why) < 0)) {
-        remark(replay, "drift", "%s is left out: %s", name, why.text);
+        report_note_once(&replay->remarks, "drift", "%s is left out: %s", name, why.text);
         return false;
     }
     if (!same(variable->name, name))
-        remark(replay, "renamed", "%s is now %s", name, variable->name);
+        report_note_once(&replay->remarks, "renamed", "%s is now %s", name, variable->name);
     report_add_copy(to, TABLE_settings,
                     &(struct setting){change, variable->name,
                                       is_text ? recorded : by_name(variable, value, &now), NULL,
@@ -109,8 +92,9 @@ static void list_new_defaults(struct replay *replay)
                    *is = by_name(now, now->default_value, &new);
         bool both_named = was != then->default_value && is != now->default_value;
         if (both_named ? !same(was, is) : !same(then->default_value, now->default_value))
-            remark(replay, "drift", "%s has a new default: %.80s, where it was %.80s", now->name,
-                   *is ? is : "\"\"", *was ? was : "\"\"");
+            report_note_once(&replay->remarks, "drift",
+                             "%s has a new default: %.80s, where it was %.80s", now->name,
+                             *is ? is : "\"\"", *was ? was : "\"\"");
     }
 }
 
@@ -147,17 +131,18 @@ static void plan_timeline(struct replay *replay)
         if (!change->comm && (follows || precedes || same(change->outcome, "partial"))) {
             step =
                 (struct change){.id = spare_id++, .comm = landing->comm, .forced = change->forced};
-            remark(replay, "replay",
-                   "change %" PRId64
-                   " reached communicators one by one, and is replayed only on those",
-                   change->id);
+            report_note_once(&replay->remarks, "replay",
+                             "change %" PRId64
+                             " reached communicators one by one, and is replayed only on those",
+                             change->id);
         }
         add_step(replay, step, *landing, job, change->id);
     }
     FOR_EACH (change, job->changes) {
         if (same(change->outcome, "unknown"))
-            remark(replay, "drift", "change %" PRId64 " is left out: its outcome was never known",
-                   change->id);
+            report_note_once(&replay->remarks, "drift",
+                             "change %" PRId64 " is left out: its outcome was never known",
+                             change->id);
     }
 }
 
@@ -287,9 +272,9 @@ int replay_plan(struct replay *replay, struct mpit_error *err)
     report_merge(&replay->launch, &replay->overrides, PART_CHANGES);
     if (!same(then->library, replay->plugin.library) ||
         !same(then->version, replay->plugin.version)) {
-        remark(replay, "replay", "the job ran on %s %s, and this is %s %s",
-               text_or(then->library, "?"), text_or(then->version, "?"), replay->plugin.library,
-               replay->plugin.version);
+        report_note_once(&replay->remarks, "replay", "the job ran on %s %s, and this is %s %s",
+                         text_or(then->library, "?"), text_or(then->version, "?"),
+                         replay->plugin.library, replay->plugin.version);
         list_new_defaults(replay);
     }
     bool failed = replay->script.failed || replay->launch.failed || replay->environment.failed;

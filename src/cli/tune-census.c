@@ -136,10 +136,11 @@ static bool is_wanted(struct tuner *tuner, const struct target *target)
         !variable_for_algorithm(&tuner->job, &tuner->plugin, target->collective))
         return false;
     if (is_reduction(target->collective) && !tuner->reductions)
-        tune_note(tuner,
-                  "%s takes time too, but another algorithm may round differently; to tune it, "
-                  "name it or give --reductions",
-                  name);
+        report_note_once(
+            &tuner->told, "tune",
+            "%s takes time too, but another algorithm may round differently; to tune it, "
+            "name it or give --reductions",
+            name);
     return !is_reduction(target->collective) || tuner->reductions;
 }
 
@@ -240,7 +241,8 @@ bool tune_find_targets(struct tuner *tuner, double window)
         if (!question.failed && tune_trial(tuner, &first, &question, &census, &err) == 0)
             add_targets(tuner, groups[i], &census, terms.stint_calls);
         else if (!question.failed && tune_seconds_left(tuner) > 0)
-            tune_note(tuner, "%s could not be timed: %s", first.label, err.text);
+            report_note_once(&tuner->told, "tune", "%s could not be timed: %s", first.label,
+                             err.text);
         report_free(&question);
         report_free(&census);
     }

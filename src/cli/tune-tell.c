@@ -1,6 +1,5 @@
 /* What mpit-tune shows: its progress, and its results as a table or as JSON. */
 #include <math.h>
-#include <stdarg.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -20,20 +19,6 @@ static const struct {
     [RACE_NO_PROGRESS] = {"no-progress", "program no faster"},
     [RACE_FASTER] = {"faster", "faster, not applied"},
 };
-
-void tune_note(struct tuner *tuner, const char *format, ...)
-{
-    char text[sizeof(struct mpit_error) + 200];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    FOR_EACH (note, tuner->told.notes) {
-        if (same(note->text, text))
-            return;
-    }
-    report_note(&tuner->told, "tune", "%s", text);
-}
 
 static const char *sizes_label(struct report *keep, const struct target *target)
 {
@@ -63,7 +48,8 @@ void tune_show_progress(const struct tuner *tuner, const struct target *target, 
                        report_printf(&keep, "(%td of %zu) %s: ", target - tuner->targets.rows + 1,
                                      tuner->targets.count, target_label(&keep, target)));
     text_printable(&line, text_or(doing, ""));
-    fprintf(stderr, "\r\033[K%.*s", window.ws_col ? window.ws_col - 1 : 79, buffer_text(&line));
+    /* It must not wrap, even with a ^C after it. */
+    fprintf(stderr, "\r\033[K%.*s", window.ws_col > 3 ? window.ws_col - 3 : 77, buffer_text(&line));
     buffer_free(&line);
     report_free(&keep);
 }
@@ -208,10 +194,12 @@ void tune_print(struct tuner *tuner, bool json)
 {
     FOR_EACH (target, tuner->targets) {
         if (target->trouble)
-            tune_note(tuner, "%s: %s", target_label(&tuner->told, target), target->trouble);
+            report_note_once(&tuner->told, "tune", "%s: %s", target_label(&tuner->told, target),
+                             target->trouble);
         else if (target->result.verdict == RACE_UNFINISHED && !tune_interrupted &&
                  !tuner->job_is_gone)
-            tune_note(tuner, "the budget ran out before there were calls enough to tell; give a "
+            report_note_once(&tuner->told, "tune",
+                             "the budget ran out before there were calls enough to tell; give a "
                              "larger --budget, or name fewer collectives");
     }
     (json ? print_json : print_table)(tuner);

@@ -86,8 +86,6 @@ size_t tune_list_candidates(struct tuner *tuner, struct target *target);
 void tune_target(struct tuner *tuner, struct target *target, double seconds);
 
 /* tune-tell.c */
-/* Adds a note unless it is there already. */
-PRINTF_LIKE(2, 3) void tune_note(struct tuner *tuner, const char *format, ...);
 /* On a terminal, in place of the last such line; NULL clears it. */
 void tune_show_progress(const struct tuner *tuner, const struct target *target, const char *doing);
 /* "31% (28% to 35%)" of time saved. */

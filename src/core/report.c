@@ -257,6 +257,19 @@ void report_note(struct report *report, const char *kind, const char *format, ..
     *REPORT_ADD(report, notes) = (struct note){report_text(report, kind), text};
 }
 
+void report_note_once(struct report *report, const char *kind, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = formatted(report, format, args);
+    va_end(args);
+    FOR_EACH (note, report->notes) {
+        if (same(note->text, text))
+            return;
+    }
+    *REPORT_ADD(report, notes) = (struct note){report_text(report, kind), text};
+}
+
 void report_free(struct report *report)
 {
     for (enum table_id table = 0; table < TABLE_COUNT; table++)

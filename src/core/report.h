@@ -103,6 +103,9 @@ const char *report_text(struct report *report, const char *text);
 PRINTF_LIKE(2, 3) const char *report_printf(struct report *report, const char *format, ...);
 PRINTF_LIKE(3, 4)
 void report_note(struct report *report, const char *kind, const char *format, ...);
+/* The same, unless the report has a note with that text. */
+PRINTF_LIKE(3, 4)
+void report_note_once(struct report *report, const char *kind, const char *format, ...);
 /* Leaves the report empty and ready for use. */
 void report_free(struct report *report);
 

@@ -40,7 +40,7 @@ HOT void publish(struct lane *lane, struct traits traits, struct arguments argum
                  struct communicator *record)
 {
     lane->by_call[traits.call].calls++;
-    if (traits.kind != NO_COMM) {
+    if (record) {
         uint32_t slot = record->slot_index;
         lane->now.slot = slot;
         lane->by_slot[slot].calls++;
