@@ -80,6 +80,8 @@ awkward_calls() {
     run mpit-log export "$job" --format rules
     like "a rule counts all shares of an allgather, and cannot size a gather" "$status $err $out" \
         '^3 .*ranges of coll_tuned_gather_algorithm are left out.*# allgather.*from 12288 bytes: ring'
+    [ "$library" = openmpi ] ||
+        fails "an allgather that such calls break is refused" 1 'send count' mpit-set coll_tuned_allgather_algorithm=sparbit
     stop_job
 }
 

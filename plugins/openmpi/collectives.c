@@ -63,6 +63,8 @@ const struct mpit_restriction openmpi_restrictions[] = {
     /* Fixed by upstream's commit 99ca57261b. */
     {"coll_tuned_alltoall_algorithm", ":5", "modified_bruck", MPIT_NEVER,
      "lays out the receive buffer by the send datatype, which is wrong where the two differ"},
+    {"coll_tuned_allgather*_algorithm", NULL, "sparbit", MPIT_NEVER,
+     "takes the send count for the receive count, which is wrong where the datatypes differ"},
     {"coll_tuned_%_algorithm", NULL, "two_proc", MPIT_TWO_RANKS, NULL},
     {"coll_tuned_allgather_algorithm", NULL, "recursive_doubling", MPIT_POWER_OF_TWO_RANKS, NULL},
     {"coll_tuned_allgather*_algorithm", NULL, "neighbor", MPIT_EVEN_RANKS, NULL},

@@ -144,7 +144,10 @@ static void be_awkward(int count, int step)
 
     fill(got, count * size, -1);
     fill(&got[(size_t)rank * count], count, step);
-    MPI_Allgather(MPI_IN_PLACE, rank % 2 ? other : 0, MPI_INT, got, n, type, comm);
+    if (step % 2)
+        MPI_Allgather(MPI_IN_PLACE, rank % 2 ? other : 0, MPI_INT, got, n, type, comm);
+    else
+        MPI_Allgather(mine, count, MPI_INT, got, n, type, comm);
     expect(0, count * size, step, "MPI_Allgather");
 
     fill(got, count * size, -1);
