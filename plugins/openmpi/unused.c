@@ -32,7 +32,7 @@ bool openmpi_open_without_unused(void (*open_mpi_t)(void))
     enter = dlsym(RTLD_DEFAULT, "mca_base_framework_register");
     leave = dlsym(RTLD_DEFAULT, "mca_base_framework_close");
     bool sparing = before_5 && is_registered && mtl && enter && leave && !is_registered(mtl) &&
-                   !has_mtl_setting() && enter(mtl, REGISTER_STATIC_ONLY) == 0;
+                   !has_mtl_setting() && enter(mtl, REGISTER_ALL | REGISTER_STATIC_ONLY) == 0;
     open_mpi_t();
     if (sparing)
         leave(mtl); /* MPI_T's reference is now the only one */

@@ -17,6 +17,7 @@ enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 16, FINAL_ROUNDS = 32 };
 struct measure {
     double in_calls, overall;
 };
+#define BURSTY 0.75 /* a lower share in the census than this much of the stints' is no accident */
 
 #define IN_CALLS ((struct measure){1, 0})
 #define OVERALL ((struct measure){0, 1})
@@ -154,6 +155,26 @@ static bool is_open(const struct race_result *result)
            result->overall.low < log(1 - LARGE_GAIN);
 }
 
+/* Where calls come in bursts, the usual stint lies within one, and so overstates their part in the
+ * program. Its saving is then scaled to the share that the census found. */
+static struct estimate in_whole_program(struct estimate overall, const struct report *stints,
+                                        double share)
+{
+    double shares[MOST_PAIRS];
+    size_t count = 0;
+    FOR_EACH (stint, stints->stints) {
+        if (!stint->candidate && stint->seconds > 0 && stint->elapsed > 0 && count < MOST_PAIRS)
+            shares[count++] = log(stint->seconds / stint->elapsed);
+    }
+    double scale = share / exp(stats_shift(shares, count, HEAT_CONFIDENCE).value);
+    double *figures[] = {&overall.value, &overall.low, &overall.high};
+    for (size_t i = 0; scale < BURSTY && i < COUNT_OF(figures); i++) {
+        if (isfinite(*figures[i]))
+            *figures[i] = log1p(scale * expm1(*figures[i]));
+    }
+    return overall;
+}
+
 /* One that is promising but not proven, or was drowned in noise, is run again: afresh and longer.
  */
 static struct race_result run_final(struct course *course, size_t challenger)
@@ -170,11 +191,12 @@ static struct race_result run_final(struct course *course, size_t challenger)
             .overall = compare(&stints, challenger, 0, OVERALL, RACE_CONFIDENCE)};
         latest.verdict = is_unsuited(&stints, challenger) ? RACE_UNSUITED : judge(&latest);
         bool is_sure = compare(&stints, challenger, 0, OVERALL, BEYOND_DOUBT).high < 0;
+        open = latest.verdict == RACE_FASTER ? !is_sure : is_open(&latest);
+        latest.overall = in_whole_program(latest.overall, &stints, course->race->share);
         report_free(&stints);
         if (latest.in_calls.pairs <= result.in_calls.pairs)
             break;
         result = latest;
-        open = result.verdict == RACE_FASTER ? !is_sure : is_open(&result);
     }
     return result;
 }

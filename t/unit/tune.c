@@ -187,6 +187,19 @@ static void a_gain_outside_the_calls_counts(void)
     CU_ASSERT(result.challenger == 4 && result.verdict == RACE_FASTER);
 }
 
+static void a_gain_within_bursts_is_not_the_whole_programs(void)
+{
+    make_all_alike(8);
+    for (size_t i = 0; i < FIELD; i++)
+        model.elsewhere[i] = 0.01;
+    model.in_calls[3] = 0.5;
+    struct race_result result = race_run(
+        &(struct race){.candidates = FIELD, .share = 0.02, .seconds = 60, .run = simulate});
+    CU_ASSERT(result.challenger == 3 && result.verdict == RACE_FASTER);
+    CU_ASSERT_DOUBLE_EQUAL(exp(result.in_calls.value), 0.5, 0.05);
+    CU_ASSERT_DOUBLE_EQUAL(exp(result.overall.value), 0.99, 0.002);
+}
+
 static void what_did_not_run_cannot_win(void)
 {
     make_all_alike(4);
@@ -221,5 +234,5 @@ SUITE("tune", TEST(intervals_match_the_signed_rank_tables),
       TEST(identical_candidates_seldom_have_a_winner),
       TEST(the_best_is_found_and_its_gain_is_not_flattered), TEST(clear_losers_go_after_one_heat),
       TEST(a_wait_that_has_only_moved_is_no_gain), TEST(a_gain_outside_the_calls_counts),
-      TEST(what_did_not_run_cannot_win), TEST(the_settings_in_force_may_be_best),
-      TEST(too_little_time_gives_no_verdict))
+      TEST(a_gain_within_bursts_is_not_the_whole_programs), TEST(what_did_not_run_cannot_win),
+      TEST(the_settings_in_force_may_be_best), TEST(too_little_time_gives_no_verdict))

@@ -13,6 +13,7 @@
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/session.h"
+#include "mpit/backend/trial.h"
 #include "mpit/backend/variables.h"
 #include "mpit/backend/wire.h"
 
@@ -93,8 +94,10 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
         wire_down();
     }
     divert_all(false);
-    for (struct communicator *each = comm_first(); each; each = each->next)
+    for (struct communicator *each = comm_first(); each; each = each->next) {
+        trial_end(each);
         route_forget(each);
+    }
     variables_close();
     PMPI_Group_free(&self.world);
     visit_end(visit);

@@ -1,15 +1,14 @@
 #include "mpit/backend/variables.h"
 
+#include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/writes.h"
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
 
-static bool is_open;
-static atomic_bool lacks_unused;
+static bool is_open, lacks_unused;
 
 /* Open MPI also makes this level the process's own, so it must be the one in force. */
 static void open_mpi_t(void)
@@ -58,8 +57,12 @@ void variables_close(void)
 /* Open MPI writes `provided` only in the first call, which the program believes this to be. */
 int wrap_T_init_thread(int required, int *provided)
 {
-    if (is_open && atomic_exchange(&lacks_unused, false))
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (is_open && lacks_unused)
         self.plugin.ops->load_unused();
+    lacks_unused = false;
+    pthread_mutex_unlock(&lock);
     if (is_open && provided)
         *provided = required;
     return REAL(T_init_thread)(required, provided);
