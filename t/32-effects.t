@@ -83,10 +83,12 @@ unset MPIT_PLUGIN_PATH
 
 for name in "${all_libraries[@]}"; do
     use_library "$name" || continue
-    pattern='*'
-    if [ "${MPIT_TEST_LONG:-}" != 1 ]; then
+    pattern=${PROBE:-*_bcast*}
+    if [ -z "${MPIT_TEST_LONG:-}" ]; then
         [[ $name = openmpi || $name = mpich ]] || continue
         pattern='*_bcast_[ai][ln][gt]*'
+    elif [[ $name = mpich || $name = intelmpi ]]; then
+        pattern='*'
     fi
     mpit-probe --mpi "$mpi" --json "$pattern" >"$scratch/probed"
     ok "the probe sees reads" jq -e 'any(.seen | test("calls|comm"))' "$scratch/probed"

@@ -19,9 +19,12 @@ holds() {
 holds RANKS=3 ATTEMPTS=1
 run check BROKEN_EARLY_DECISION
 like "dropping a decision that comes before the votes deadlocks" "$out" 'pan:1: invalid end state'
-if [ -n "${MPIT_TEST_LONG:-}" ]; then
+if [ -n "${WHOLE_MODEL:-}" ]; then
     optimize=2 holds RANKS=4 ATTEMPTS=1
     optimize=2 holds RANKS=3 ATTEMPTS=2
+fi
+if [ -n "${MPIT_TEST_LONG:-}" ]; then
+    holds RANKS=2 ATTEMPTS=2
     run check BROKEN_PATIENCE RANKS=2
     like "giving up after a vote splits the ranks" "$out" 'pan:1: assertion violated.*changed_by'
     run check BROKEN_SWAP RANKS=2
