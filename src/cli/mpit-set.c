@@ -44,44 +44,24 @@ static void tell_settings(struct sheet *sheet, const struct report *reply)
 static void tell_landings(struct sheet *sheet, const struct report *reply,
                           const struct change *change)
 {
-    struct phrase took = text_duration(change->seconds);
-    if (!reply->landings.count && change->ranks_changed > 0) { /* a performance variable */
-        sheet_line(sheet, STYLE_PLAIN, "done on %" PRId64 " of %" PRId64 " ranks",
-                   change->ranks_changed, change->ranks);
-    } else if (!same(change->outcome, "applied")) {
-        FOR_EACH (landing, reply->landings)
-            sheet_line(sheet, STYLE_PLAIN, "in force on %s from collective %" PRId64,
-                       comm_label(reply, landing->comm), landing->call);
-    } else if (reply->landings.count == 1) {
-        const struct landing *landing = reply->landings.rows;
-        sheet_line(sheet, STYLE_PLAIN,
-                   "in force %s%s, %" PRId64 " of %" PRId64 " ranks, from collective %" PRId64
-                   "%s%s (%s)",
-                   change->comm ? "on " : "", comm_label(reply, change->comm),
-                   change->ranks_changed, change->ranks, landing->call, change->comm ? "" : " of ",
-                   change->comm ? "" : comm_label(reply, landing->comm), took.s);
-    } else {
-        sheet_line(sheet, STYLE_PLAIN,
-                   "in force job-wide, agreed on %zu communicators one by one (%s)",
-                   reply->landings.count, took.s);
+    if (same(change->outcome, "applied") || (!reply->landings.count && change->ranks_changed > 0)) {
+        struct buffer line = {0};
+        describe_applied(&line, reply);
+        sheet_line(sheet, STYLE_PLAIN, "%s", buffer_text(&line));
+        buffer_free(&line);
+        return;
     }
+    FOR_EACH (landing, reply->landings)
+        sheet_line(sheet, STYLE_PLAIN, "in force on %s from collective %" PRId64,
+                   comm_label(reply, landing->comm), landing->call);
 }
 
-/* The command that would run the job again with these settings from the start. */
 static void tell_restart(const struct report *reply)
 {
-    const struct job *job = reply->jobs.rows;
     struct buffer line = {0};
     struct sheet sheet = {0};
-    FOR_EACH (setting, reply->settings) {
-        struct buffer pair = {0};
-        buffer_printf(&pair, "%s=%s", text_or(setting->name, ""), text_or(setting->value, ""));
-        buffer_shell_word(&line, "-s");
-        buffer_shell_word(&line, buffer_text(&pair));
-        buffer_free(&pair);
-    }
-    sheet_line(&sheet, STYLE_PLAIN, "to run this job again with it: mpit-replay %s %s",
-               text_or(job->id, "last"), buffer_text(&line));
+    describe_restart(&line, reply);
+    sheet_line(&sheet, STYLE_PLAIN, "%s", buffer_text(&line));
     sheet_print(&sheet, stderr);
     buffer_free(&line);
 }

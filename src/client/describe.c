@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base.h"
+#include "core/comms.h"
 #include "core/sizes.h"
 #include "core/value.h"
 #include "core/variable.h"
@@ -160,4 +161,35 @@ void describe_setting(struct buffer *out, const struct report *job, const struct
     else
         buffer_printf(out, "%s=%s", name, value_describe(NULL, setting->value).s);
     buffer_printf(out, "%s", sizes_suffix(setting->sizes).s);
+}
+
+void describe_applied(struct buffer *out, const struct report *reply)
+{
+    const struct change *change = reply->changes.rows;
+    const struct landing *landing = reply->landings.rows;
+    struct phrase changed = text_number(change->ranks_changed), all = text_number(change->ranks);
+    struct phrase took = text_duration(change->seconds);
+    if (!reply->landings.count) /* a performance variable */
+        buffer_printf(out, "done on %s of %s ranks", changed.s, all.s);
+    else if (reply->landings.count == 1)
+        buffer_printf(out, "in force %s%s, %s of %s ranks, from collective %s%s%s (%s)",
+                      change->comm ? "on " : "", comm_label(reply, change->comm), changed.s, all.s,
+                      text_number(landing->call).s, change->comm ? "" : " of ",
+                      change->comm ? "" : comm_label(reply, landing->comm), took.s);
+    else
+        buffer_printf(out, "in force job-wide, agreed on %zu communicators one by one (%s)",
+                      reply->landings.count, took.s);
+}
+
+void describe_restart(struct buffer *out, const struct report *reply)
+{
+    buffer_printf(out, "to run this job again with it: mpit-replay %s",
+                  text_or(reply->jobs.rows[0].id, "last"));
+    FOR_EACH (setting, reply->settings) {
+        struct buffer pair = {0};
+        buffer_printf(&pair, "%s=%s", text_or(setting->name, ""), text_or(setting->value, ""));
+        buffer_shell_word(out, "-s");
+        buffer_shell_word(out, buffer_text(&pair));
+        buffer_free(&pair);
+    }
 }

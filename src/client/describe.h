@@ -26,5 +26,9 @@ void describe_calls(struct sheet *sheet, const struct report *job, size_t limit)
 void describe_comms(struct sheet *sheet, const struct report *job, bool with_freed);
 /* "name: ignore (0) -> pipeline (3)". The report has the variables, to name values by. */
 void describe_setting(struct buffer *out, const struct report *job, const struct setting *setting);
+/* For a daemon's reply with one change: where it is in force, if it was applied; and the command
+ * that would run the job again with it, if it needs a restart. */
+void describe_applied(struct buffer *out, const struct report *reply);
+void describe_restart(struct buffer *out, const struct report *reply);
 
 #endif

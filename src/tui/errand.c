@@ -1,7 +1,5 @@
 #include "tui/errand.h"
 
-#include <inttypes.h>
-
 #include "client/ask.h"
 #include "client/describe.h"
 #include "core/base.h"
@@ -24,33 +22,12 @@ void errand_add(struct errand *errand, const char *comm, struct setting setting)
         report_add_copy(plan, TABLE_settings, &setting);
 }
 
-static void tell_restart(struct errand *errand, const struct report *reply)
+static void tell_as(struct report *told, const char *kind, const struct report *reply,
+                    void (*describe)(struct buffer *, const struct report *))
 {
     struct buffer line = {0};
-    FOR_EACH (setting, reply->settings) {
-        buffer_shell_word(&line, "-s");
-        buffer_shell_word(&line, report_printf(&errand->told, "%s=%s", text_or(setting->name, ""),
-                                               text_or(setting->value, "")));
-    }
-    report_note(&errand->told, "plain", "to run this job again with it: mpit-replay %s %s",
-                errand->job, buffer_text(&line));
-    buffer_free(&line);
-}
-
-static void tell_applied(struct report *told, const struct report *reply, const char *where)
-{
-    const struct change *change = reply->changes.rows;
-    struct buffer line = {0};
-    buffer_printf(&line, "%s%s%s, %s of %s ranks", reply->landings.count ? "in force " : "done ",
-                  change->comm ? "on " : "", where, text_number(change->ranks_changed).s,
-                  text_number(change->ranks).s);
-    if (reply->landings.count == 1)
-        buffer_printf(&line, ", from collective %" PRId64 "%s%s", reply->landings.rows[0].call,
-                      change->comm ? "" : " of ",
-                      change->comm ? "" : comm_label(reply, reply->landings.rows[0].comm));
-    if (change->seconds >= 0)
-        buffer_printf(&line, " (%s)", text_duration(change->seconds).s);
-    report_note(told, "good", "%s", buffer_text(&line));
+    describe(&line, reply);
+    report_note(told, kind, "%s", buffer_text(&line));
     buffer_free(&line);
 }
 
@@ -72,7 +49,7 @@ static void tell(struct errand *errand, const struct report *reply)
     if (would_try)
         report_note(told, "plain", "this would be tried %s%s", change->comm ? "on " : "", where);
     else if (applied)
-        tell_applied(told, reply, where);
+        tell_as(told, "good", reply, describe_applied);
     else if (same(change->outcome, "partial"))
         report_note(told, "warning", "partial: %s", reason);
     else if (unknown && !errand->dry_run)
@@ -85,7 +62,7 @@ static void tell(struct errand *errand, const struct report *reply)
     if ((would_try || applied) && change->reason)
         report_note(told, "warning", "note: %s", reason);
     if (same(change->outcome, "needs-restart"))
-        tell_restart(errand, reply);
+        tell_as(told, "plain", reply, describe_restart);
 }
 
 void errand_run(struct errand *errand)
