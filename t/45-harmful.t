@@ -1,16 +1,17 @@
 #!/usr/bin/env bash
 # Whatever mpit-set accepts gives right results in every edge case. By itself this sweeps the worst
-# offender; SWEEP='.*' SWEEP_LIBRARIES=mpich5 sweeps every collective of one library, in minutes.
+# offenders; SWEEP='.*' SWEEP_LIBRARIES=mpich5 sweeps every collective of one library, in minutes.
 . t/lib/harness.sh
 . t/safety/sweep.sh
 job_limit=3600
 [ -n "${SWEEP:-}" ] || sweep_ranks=3
 
-for each in ${SWEEP_LIBRARIES:-openmpi ${MPIT_TEST_LONG:+openmpi5}}; do
+for each in ${SWEEP_LIBRARIES:-openmpi ${MPIT_TEST_LONG:+openmpi5 mpich5}}; do
     use_library "$each" || continue
     settings_swept=0 settings_refused=0 calls_checked=0
     start_sweep
-    sweep_library "${SWEEP:-i?bcast}"
+    [ "$family" = openmpi ] && worst='i?bcast|allgather' || worst='i?allgather|ialltoall'
+    sweep_library "${SWEEP:-$worst}"
     is "no accepted setting does harm" "$(cat "$scratch/harms")" ''
     ok "and some were tried" test "$settings_swept" -gt 0
     echo "# $library: $settings_swept settings swept, $settings_refused refused, $calls_checked calls checked"

@@ -48,6 +48,7 @@ const struct mpit_tunable mpich_tunables[] = {
 
 #define OF(collective) "MPIR_CVAR_" collective "_INTRA_ALGORITHM", NULL
 
+#define BY_SEND_TYPE "gives wrong results if the send datatype has gaps that the receive one lacks"
 #define BY_COUNT "breaks the job if ranks describe the same data with different datatypes"
 
 /* t/45-harmful.t runs whatever these rows let through. */
@@ -60,6 +61,9 @@ const struct mpit_restriction mpich_restrictions[] = {
     {OF("IBCAST"), "tsp_scatterv_recexch_allgatherv,tsp_scatterv_ring_allgatherv", MPIT_NEVER,
      "can end the job on a short message whose datatype has gaps"},
     {OF("*ALLGATHERV"), "ring,sched_ring", MPIT_NEVER, BY_COUNT},
+    {OF("*ALLGATHER*"), "recexch_doubling,recexch_halving,tsp_recexch_doubling,tsp_recexch_halving",
+     MPIT_NEVER, BY_SEND_TYPE},
+    {OF("IALLTOALL"), "tsp_ring", MPIT_NEVER, BY_SEND_TYPE},
     {OF("IALLGATHERV"), "tsp_brucks", MPIT_NEVER,
      "gives wrong results for blocks that are uneven or out of order"},
     {OF("ALLREDUCE"), "tree", MPIT_BUILTIN_OP | MPIT_ELEMENT_PER_RANK, NULL},

@@ -19,8 +19,9 @@
 enum { MOST_RANKS = 8, LARGEST = 9001, GROUP = 3, GAP = -7, LINE = 128 };
 enum { ROOM = MOST_RANKS * (4 * LARGEST + 1) * GROUP }; /* ints */
 
-/* Data is counted in ints. MIXED has the same ints as DENSE, but odd ranks group them. */
-enum shape { DENSE, STRIDED, MIXED, SHAPES };
+/* Data is counted in ints. MIXED has the same ints as DENSE, but odd ranks group them. In the rest,
+ * each rank's send datatype is not its receive datatype. */
+enum shape { DENSE, STRIDED, MIXED, SENDS_GROUPED, TAKES_GROUPED, SENDS_STRIDED, SHAPES };
 enum operation { BUILTIN, COMMUTATIVE, ORDERED, OPERATIONS };
 
 static struct call {
@@ -35,12 +36,12 @@ static struct call {
 static struct side {
     int counts[MOST_RANKS], starts[MOST_RANKS], offsets[MOST_RANKS], end;
     MPI_Aint addresses[MOST_RANKS];
-    MPI_Datatype types[MOST_RANKS];
+    MPI_Datatype type, types[MOST_RANKS];
     int data[ROOM];
 } out, in, wanted;
 
 static int rank;
-static MPI_Datatype strided, grouped, type;
+static MPI_Datatype strided, grouped, type, send_type;
 static MPI_Op operations[OPERATIONS];
 
 #define IS(name) (call.collective == COLLECTIVE_##name)
@@ -98,7 +99,7 @@ static int reduced(int last_rank, int to, int i)
 /* In a ragged call, rank 1 has twice the others' share and rank 2 has none. */
 static int ints_between(int from, int to)
 {
-    int ints = call.count * (call.shape == MIXED ? GROUP : 1);
+    int ints = call.count * (call.shape >= MIXED && call.shape <= TAKES_GROUPED ? GROUP : 1);
     if (call.ragged && !IS(scatterv) && !IS(reduce_scatter))
         ints *= (from + 1) % 3;
     if (call.ragged && !IS(gatherv) && !gathers_to_all())
@@ -108,15 +109,16 @@ static int ints_between(int from, int to)
 
 static int *place(struct side *side, int block, int i)
 {
-    int at = side->starts[block] * (type == grouped ? GROUP : 1) + i;
-    return &side->data[type == strided ? 2 * at + 1 : at];
+    int at = side->starts[block] * (side->type == grouped ? GROUP : 1) + i;
+    return &side->data[side->type == strided ? 2 * at + 1 : at];
 }
 
 /* Ragged blocks lie in reverse, with a gap after each. A single block is block 0. */
 static void lay_out(struct side *side, bool per_peer, bool sending)
 {
     int blocks = per_peer ? call.size : 1, next = 0;
-    int group = type == grouped ? GROUP : 1, extent = type == strided ? 2 : group;
+    side->type = sending ? send_type : type;
+    int group = side->type == grouped ? GROUP : 1, extent = side->type == strided ? 2 : group;
     bool scattered = call.ragged && !reduces();
     for (int i = 0; i < blocks; i++) {
         int block = scattered ? blocks - 1 - i : i;
@@ -124,7 +126,7 @@ static void lay_out(struct side *side, bool per_peer, bool sending)
         side->counts[block] = ints / group;
         side->starts[block] = next;
         side->addresses[block] = side->offsets[block] = next * extent * (int)sizeof(int);
-        side->types[block] = type;
+        side->types[block] = side->type;
         next += side->counts[block] + scattered;
     }
     side->end = (next + 1) * extent;
@@ -196,14 +198,15 @@ static int start(MPI_Comm comm, const struct side *input, MPI_Request *request)
         CALL(Exscan, exscan, from, to, got, type, op, comm);
         CALL(Reduce_scatter, reduce_scatter, from, to, input->counts, type, op, comm);
         CALL(Reduce_scatter_block, reduce_scatter_block, from, to, got, type, op, comm);
-#define EVEN from, sent, type, to, got, type
-#define GATHERED from, sent, type, to, in.counts, in.starts, type
-#define VARIED from, out.counts, out.starts, type, to, in.counts, in.starts, type
+#define EVEN from, sent, send_type, to, got, type
+#define GATHERED from, sent, send_type, to, in.counts, in.starts, type
+#define VARIED from, out.counts, out.starts, send_type, to, in.counts, in.starts, type
 #define TYPED(at) from, out.counts, out.at, out.types, to, in.counts, in.at, in.types
         CALL(Gather, gather, EVEN, root, comm);
         CALL(Gatherv, gatherv, GATHERED, root, comm);
         CALL(Scatter, scatter, EVEN, root, comm);
-        CALL(Scatterv, scatterv, from, out.counts, out.starts, type, to, got, type, root, comm);
+        CALL(Scatterv, scatterv, from, out.counts, out.starts, send_type, to, got, type, root,
+             comm);
         CALL(Allgather, allgather, EVEN, comm);
         CALL(Allgatherv, allgatherv, GATHERED, comm);
         CALL(Alltoall, alltoall, EVEN, comm);
@@ -239,7 +242,7 @@ static bool is_legal(void)
         return !call.shape && !call.operation && !call.in_place;
     if (reduces())
         return call.shape == DENSE || (call.shape == STRIDED && call.operation != BUILTIN);
-    return !call.operation;
+    return !call.operation && (call.shape <= MIXED || !IS(bcast));
 }
 
 static int call_file, wrong_file;
@@ -247,15 +250,20 @@ static int call_file, wrong_file;
 static bool is_right(MPI_Comm comm)
 {
     char line[LINE] = "";
-    int length =
-        snprintf(line, sizeof line, "ranks=%d count=%d root=%d %s %s %s %s\n", call.size,
-                 call.count, call.root, (char *[]){"dense", "strided", "mixed"}[call.shape],
-                 (char *[]){"builtin", "commutative", "ordered"}[call.operation],
-                 call.in_place ? "in-place" : "apart", call.ragged ? "ragged" : "even");
+    int length = snprintf(line, sizeof line, "ranks=%d count=%d root=%d %s %s %s %s\n", call.size,
+                          call.count, call.root,
+                          (char *[]){"dense", "strided", "mixed", "sends-grouped", "takes-grouped",
+                                     "sends-strided"}[call.shape],
+                          (char *[]){"builtin", "commutative", "ordered"}[call.operation],
+                          call.in_place ? "in-place" : "apart", call.ragged ? "ragged" : "even");
     if (pwrite(call_file, line, sizeof line, 0) < 0)
         return false;
 
     type = call.shape == STRIDED ? strided : call.shape == MIXED && rank % 2 ? grouped : MPI_INT;
+    send_type = call.shape == SENDS_GROUPED   ? grouped
+                : call.shape == SENDS_STRIDED ? strided
+                                              : type;
+    type = call.shape == TAKES_GROUPED ? grouped : type;
     const struct side *input = reduces() ? prepare_reduction() : (prepare_transfer(), &out);
     MPI_Request request = MPI_REQUEST_NULL;
     bool right = start(comm, input, &request) == MPI_SUCCESS;
