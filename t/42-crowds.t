@@ -67,6 +67,10 @@ spawn() {
 
 sessions() {
     context="$library, sessions, $1: "
+    if [[ $library = openmpi5 && $1 = again ]]; then
+        skip "its tests" "with no shim too, a second session now and then finds the first's shared memory gone"
+        return
+    fi
     run bare 2 sessions "$(stopped_dir)" "$1"
     if [ "$status" != 0 ]; then
         skip "its tests" "the library cannot run this program"
