@@ -1,13 +1,11 @@
 /* The daemon's side of the roll call and the wire-up. It only hands out the roll and its card; the
  * ranks reach the verdict, and carry the cards. */
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,38 +13,11 @@
 #include "core/base.h"
 #include "core/text.h"
 #include "daemon/host.h"
+#include "daemon/job-id.h"
 #include "daemon/process.h"
-#include "net/control.h"
 #include "net/local.h"
 
 #define PAGE_WAIT (10 * NS_PER_S)
-
-static void name_job(struct host *host)
-{
-    uint64_t random = 0;
-    char name[64];
-    if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
-        random = hash_mix((uint64_t)clock_ns(), (uint64_t)getpid());
-    snprintf(host->id, sizeof host->id, "%012" PRIx64, random >> 16);
-
-    struct mpit_error err;
-    if (logs_reserve(host->log, host->id, host->started, &err) < 0) {
-        *host->log = '\0';
-        snprintf(host->roll->warning, sizeof host->roll->warning,
-                 "%.400s; the job runs on with no log (MPIT_HOME chooses the folder)", err.text);
-    }
-    control_name(name, host->id);
-    host->control = local_listen(name);
-}
-
-static void unname_job(struct host *host)
-{
-    if (*host->log)
-        unlink(host->log);
-    if (*host->id)
-        close(host->control);
-    *host->id = *host->log = '\0';
-}
 
 void host_join_network(struct host *host)
 {
@@ -106,7 +77,7 @@ static bool admit(struct host *host, int socket, int roll_fd)
     if (host->count == 1)
         host->launcher = process_launcher(&host->text, pid);
     if (page->rank <= 0 && !*host->id) /* as far as the launcher says, this is the head's host */
-        name_job(host);
+        job_id_assign(host);
     host->roll->announced++;
     return local_send_fd(socket, roll_fd) == 0;
 }
@@ -172,11 +143,11 @@ static bool take_place(struct host *host)
     wiring->parent = host->roll->wiring.parent;
     memcpy(wiring->children, host->roll->wiring.children, sizeof wiring->children);
     if (wiring->node) {
-        unname_job(host);
+        job_id_drop(host);
         return *wiring->own.key && *wiring->parent.key;
     }
     if (!*host->id && host->members[0].page->state != RANK_STARTING)
-        name_job(host);
+        job_id_assign(host);
     return *host->id;
 }
 

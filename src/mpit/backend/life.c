@@ -9,6 +9,7 @@
 #include "mpit/backend/birth.h"
 #include "mpit/backend/board.h"
 #include "mpit/backend/channel.h"
+#include "mpit/backend/end.h"
 #include "mpit/backend/launch.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
@@ -101,7 +102,7 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
     variables_close();
     PMPI_Group_free(&self.world);
     visit_end(visit);
-    roll_finish();
+    end_finish();
     return MPI_SUCCESS;
 }
 
@@ -206,7 +207,7 @@ int wrap_Finalize(void)
     if (self.by_sessions)
         session_world_ends();
     int status = REAL(Finalize)();
-    roll_await_log();
+    end_await_log();
     return status;
 }
 
@@ -217,7 +218,7 @@ int wrap_Abort(MPI_Comm comm, int code)
     lane->now.slot = comm_find(comm)->slot_index;
     lane->now.call = CALL_Abort;
     self.page->state = RANK_ABORTING;
-    roll_await_abort_log();
+    end_await_abort_log();
     int status = REAL(Abort)(comm, code);
     self.page->state = RANK_RUNNING;
     lane->now.call = CALL_NONE;

@@ -9,20 +9,16 @@
 
 #include "core/paths.h"
 #include "core/spawn.h"
-#include "mpit/backend/board.h"
 #include "mpit/backend/launcher.h"
 #include "mpit/backend/muster.h"
 #include "net/local.h"
 
 #define DAEMON_WAIT (10 * NS_PER_S)   /* for it to answer, and for announced ranks to leave Init */
 #define STRAGGLER_WAIT (NS_PER_S / 2) /* for ranks that had not announced when Init returned */
-#define LOG_WAIT (5 * NS_PER_S)
-#define ABORT_WAIT (2 * NS_PER_S)
-#define SILENCE (2 * NS_PER_S) /* after which the daemon is taken for dead */
 
 static int daemon_socket = -1;
 static struct roll *roll;
-static bool launcher_known, last_to_finish;
+static bool launcher_known;
 
 static int start_daemon(int listener, struct mpit_error *err)
 {
@@ -230,28 +226,7 @@ void roll_hang_up(void)
     daemon_socket = -1;
 }
 
-void roll_finish(void)
+struct roll *roll_shared(void)
 {
-    self.page->state = RANK_FINISHED;
-    last_to_finish = ++roll->finished == roll->present;
-}
-
-static void await_daemon(const _Atomic uint32_t *done, int64_t patience)
-{
-    for (int64_t start = clock_ns(), now = start;
-         !*done && !roll->logged && now - start < patience && now - roll->heartbeat < SILENCE;
-         now = clock_ns())
-        sleep_ns(NS_PER_MS / 2);
-}
-
-void roll_await_log(void)
-{
-    board_clear(true);
-    if (last_to_finish)
-        await_daemon(&roll->logged, LOG_WAIT);
-}
-
-void roll_await_abort_log(void)
-{
-    await_daemon(&roll->abort_logged, ABORT_WAIT);
+    return roll;
 }

@@ -1,4 +1,4 @@
-/* The rank's dealings with the daemon: finding or starting it, the roll call, and the farewell. */
+/* The rank's dealings with the daemon: finding or starting it, and the roll call. */
 #ifndef MPIT_BACKEND_ROLL_H
 #define MPIT_BACKEND_ROLL_H
 
@@ -26,11 +26,7 @@ bool roll_has_everyone(void);
 void roll_await_stragglers(void);
 /* Tells the daemon that the page is ready, or never will be. The rank keeps no descriptor. */
 void roll_hang_up(void);
-/* Marks the rank finished. The last one on the host then waits in roll_await_log(), a bounded
- * time and only while the daemon shows life, so that the log is whole when the launcher returns. */
-void roll_finish(void);
-void roll_await_log(void);
-/* The same before MPI_Abort, since Slurm kills the daemons along with the ranks. */
-void roll_await_abort_log(void);
+/* The roll itself, once the rank is watched. */
+struct roll *roll_shared(void);
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "mpit/backend/birth.h"
+#include "mpit/backend/end.h"
 #include "mpit/backend/life.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/variables.h"
@@ -168,6 +169,6 @@ __attribute__((destructor)) static void finish_at_exit(void)
 {
     if (!self.by_sessions || open_count || getpid() != watched_process)
         return;
-    roll_finish();
-    roll_await_log();
+    end_finish();
+    end_await_log();
 }
