@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Whatever mpit-set accepts gives right results in every edge case. By itself this sweeps the worst
 # offenders; SWEEP='.*' SWEEP_LIBRARIES=mpich5 sweeps every collective of one library, in minutes.
+# scripts/sweep does that for any version.
 . t/lib/harness.sh
 . t/safety/sweep.sh
 job_limit=3600
 [ -n "${SWEEP:-}" ] || sweep_ranks=3
 
 for each in ${SWEEP_LIBRARIES:-openmpi ${MPIT_TEST_LONG:+openmpi5 mpich5}}; do
-    use_library "$each" || continue
+    if [[ $each = *-* ]]; then use_version "$each"; else use_library "$each"; fi || continue
     settings_swept=0 settings_refused=0 calls_checked=0
     start_sweep
     [ "$family" = openmpi ] && worst='i?bcast|allgather' || worst='i?allgather|ialltoall'

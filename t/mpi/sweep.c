@@ -2,15 +2,17 @@
  * checks every element, and every gap between them.
  *
  * Each line of the FIFO DIR/../orders is "COLLECTIVE LARGEST_COUNT", such as "ibcast 301", with
- * "plain" after it for built-in operations only. It is
- * answered in the FIFO DIR/../answers with "CALLS WRONG". Wrong calls are described in DIR/wrong,
- * and the call under way in DIR/call.RANK. Between orders the job is in barriers, and can be
- * changed. */
+ * "plain" after it for built-in operations and no empty arguments, or "dense" for MPI_INT only. It
+ * is answered in the FIFO DIR/../answers with "= CALLS WRONG". Wrong calls are described in
+ * DIR/wrong, and the call under way in DIR/call.RANK. Between orders the job is in barriers, and
+ * can be changed. */
 #include <fcntl.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/collective.h"
@@ -26,7 +28,7 @@ enum operation { BUILTIN, COMMUTATIVE, ORDERED, OPERATIONS };
 
 static struct call {
     enum collective collective;
-    bool nonblocking, plain, in_place, ragged;
+    bool nonblocking, plain, dense, in_place, ragged;
     enum shape shape;
     enum operation operation;
     int size, count, root;
@@ -189,6 +191,16 @@ static int start(MPI_Comm comm, const struct side *input, MPI_Request *request)
     void *to = here && ANY_FORM(scatter) ? MPI_IN_PLACE : in.data;
     int sent = out.counts[0], got = in.counts[0], root = call.root;
     MPI_Op op = operations[call.operation];
+    /* What MPI says is ignored is left empty, as many programs leave it. */
+    bool empties = !call.plain && !reduces();
+    if (empties && (from == MPI_IN_PLACE || (ANY_FORM(scatter) && rank != root))) {
+        sent = 0;
+        send_type = MPI_DATATYPE_NULL;
+    }
+    if (empties && (to == MPI_IN_PLACE || (ANY_FORM(gather) && rank != root))) {
+        got = 0;
+        type = MPI_DATATYPE_NULL;
+    }
     switch (call.collective) {
         CALL(Barrier, barrier, comm);
         CALL(Bcast, bcast, to, got, type, root, comm);
@@ -236,7 +248,7 @@ static bool is_legal(void)
         return false;
     if (call.in_place && (IS(bcast) || strstr(name, "neighbor")))
         return false;
-    if (call.plain && call.operation != BUILTIN)
+    if ((call.plain && call.operation != BUILTIN) || (call.dense && call.shape != DENSE))
         return false;
     if (IS(barrier))
         return !call.shape && !call.operation && !call.in_place;
@@ -316,6 +328,7 @@ static void obey(const char *order, const MPI_Comm *comms, int size, int answers
 {
     int totals[2] = {0}, theirs[2];
     call.plain = strstr(order, "plain");
+    call.dense = strstr(order, "dense");
     size_t length = strcspn(order, " ") - (call.nonblocking = *order == 'i');
     for (call.collective = 0; call.collective < COLLECTIVE_NONBLOCKING - 1; call.collective++) {
         const char *name = names[call.collective];
@@ -331,8 +344,30 @@ static void obey(const char *order, const MPI_Comm *comms, int size, int answers
         totals[1] += theirs[1];
     }
     if (!rank)
-        dprintf(answers, "%d %d\n", totals[0], totals[1]);
+        dprintf(answers, "= %d %d\n", totals[0], totals[1]);
 }
+
+#ifdef MPICH
+static void yield(int signal_number)
+{
+    (void)signal_number;
+    syscall(SYS_sched_yield);
+}
+
+/* An MPICH without UCX calls nothing that nap.h could replace, so a timer makes it yield. */
+static void yield_often(void)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN};
+    const struct timespec period = {0, 50000};
+    timer_t timer;
+    if (dlsym(RTLD_NEXT, "ucp_worker_progress"))
+        return;
+    event._sigev_un._tid = getpid();
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = yield, .sa_flags = SA_RESTART}, NULL);
+    timer_create(CLOCK_MONOTONIC, &event, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+#endif
 
 int main(int argc, char **argv)
 {
@@ -348,6 +383,9 @@ int main(int argc, char **argv)
     wrong_file = open("wrong", O_WRONLY | O_CREAT | O_APPEND, 0600);
     int orders = open("../orders", O_RDWR | O_NONBLOCK), answers = open("../answers", O_RDWR);
 
+#ifdef MPICH
+    yield_often();
+#endif
     MPI_Datatype second;
     MPI_Type_create_indexed_block(1, 1, (int[]){1}, MPI_INT, &second);
     MPI_Type_create_resized(second, 0, 2 * sizeof(int), &strided);
@@ -364,8 +402,10 @@ int main(int argc, char **argv)
 
     do {
         memset(order, 0, sizeof order);
-        if (!rank && read(orders, order, sizeof order - 1) < 1 && access("stop", F_OK) == 0)
+        if (!rank && access("stop", F_OK) == 0)
             *order = '.';
+        else if (!rank && read(orders, order, sizeof order - 1) < 1)
+            *order = 0;
         for (int to = 1; !rank && to < size; to++)
             MPI_Send(order, LINE, MPI_CHAR, to, 0, MPI_COMM_WORLD);
         if (rank)

@@ -1,28 +1,51 @@
-# shellcheck shell=bash disable=SC2154 # the harness sets the job's variables
+# shellcheck shell=bash disable=SC2154,SC2034 # the harness sets and reads the job's variables
 # Drives t/mpi/sweep.c. A setting that ends the job or hangs it gets a new job.
 
 mkfifo "$scratch/orders" "$scratch/answers"
 exec {orders}<>"$scratch/orders" {answers}<>"$scratch/answers"
 settings_swept=0 settings_refused=0 calls_checked=0
+# conda-forge's Open MPI 3.1 has MPI-IO components that do not load.
+export OMPI_MCA_mca_base_component_show_load_errors=0
+
+# use_version NAME: use_library for one version, such as mpich-3.4.3, that scripts/test-mpis has
+# installed. Only the sweep runs on these, so its program is compiled here and not by the build.
+use_version() {
+    library=$1 family=${1%-*} context="$1: " mpi=$test_mpis/versions/$1 programs=$scratch/$1
+    if [ ! -x "$mpi/bin/mpiexec" ]; then
+        skip "its tests" "it is not installed; see t/README.md"
+        return 1
+    fi
+    launcher=(timeout -k 5 "$job_limit" "$mpi/bin/mpiexec")
+    [ "$family" != openmpi ] || launcher+=(--allow-run-as-root --oversubscribe --bind-to none)
+    mkdir -p "$programs"
+    cc -O2 -D_GNU_SOURCE -I"$top/src" -isystem "$mpi/include" -rdynamic "$top/t/mpi/sweep.c" \
+        -L"$mpi/lib" -Wl,-rpath,"$mpi/lib" -lmpi -ldl -o "$programs/sweep"
+}
 
 start_sweep() {
+    # Ranks can outlive their launcher, and must not take the new job's orders.
+    [ -z "${job_dir:-}" ] || touch "$job_dir/stop"
     while read -r -t 0 -u "$orders"; do read -r -u "$orders"; done
     while read -r -t 0 -u "$answers"; do read -r -u "$answers"; done
     start_job "${sweep_ranks:-5}" sweep
 }
 
+# No rank has begun a call for ten seconds. $job_dir/wrong is emptied as an order is given.
+is_stuck() { [ -z "$(find "$job_dir"/{call.*,wrong} -newermt '-10 seconds' 2>/dev/null)" ]; }
+
 # try COLLECTIVE LARGEST_COUNT [ARGUMENT OF mpit-set]...: leaves in $harm what went wrong, if anything.
 # Fails if mpit-set does not make the change.
 try() {
-    local calls wrong deadline=$((SECONDS + patience))
+    local answered calls wrong
     harm=
     (($# == 2)) || mpit-set "${@:3}" --job "$job" --timeout 30 >"$scratch/set.out" 2>&1 || return
     : >"$job_dir/wrong"
     echo "$1 $2" >&"$orders"
-    until read -r -t 0 -u "$answers" || ! kill -0 "$job_pid" 2>/dev/null || ((SECONDS > deadline)); do
-        sleep 0.02
+    # The first character is read alone, since a read that times out drops what it has.
+    until read -r -N 1 -t 0.2 -u "$answers" answered; do
+        if [ -n "$answered" ] || ! kill -0 "$job_pid" 2>/dev/null || is_stuck; then break; fi
     done
-    if ! read -r -t 0 -u "$answers"; then
+    if [ -z "$answered" ]; then
         harm="ended the job"
         kill "$job_pid" 2>/dev/null && harm="hung the job"
         wait "$job_pid"
@@ -52,7 +75,7 @@ try_and_note() {
     else
         harm="could not be set: $(cat "$scratch/set.out")"
     fi
-    [ -z "$harm" ] || echo "$1 ${*:3} $harm" >>"$scratch/harms"
+    [ -z "$harm" ] || echo "$1 ${*:3} $harm" | tee -a "$scratch/harms" | sed 's/^/# /'
     [ -z "$harm" ]
 }
 
@@ -66,7 +89,7 @@ values_of() {
 
 # sweep_library [REGEX]: every algorithm of the collectives that match, alone and with each parameter.
 sweep_library() {
-    local variables variable collective stem choices algorithm parameters setting plain
+    local variables variable collective stem choices algorithm parameters setting plain unread
     : >"$scratch/harms"
     variables=$(sqlite3 -cmd '.timeout 10000' -separator ' ' "$MPIT_HOME"/jobs/*"$job".db 'SELECT name, choices FROM variables')
     while read -r variable choices; do
@@ -79,10 +102,18 @@ sweep_library() {
         try "$collective" 9001
         [ -z "$harm" ] || echo "# with nothing changed, $collective $harm"
         plain=${harm:+301 plain}
+        if [[ $harm && $collective =~ reduce|scan ]]; then
+            try "$collective" '9001 dense'
+            [ -n "$harm" ] || plain='9001 dense'
+        fi
         for algorithm in $(tr ',' '\n' <<<"$choices" | cut -d= -f2 | tail -n +2); do
             try_and_note "$collective" "${plain:-9001}" "$variable=$algorithm" || continue
+            unread=
             for setting in $parameters; do
-                try_and_note "$collective" "${plain:-301}" "$variable=$algorithm" "$setting"
+                [ "${setting%=*}" != "$unread" ] || continue
+                try_and_note "$collective" "301 ${plain#* }" "$variable=$algorithm" "$setting" ||
+                    [[ ! $(<"$scratch/set.out") =~ is\ read\ only\ when|none\ of\ its\ algorithms ]] ||
+                    unread=${setting%=*}
             done
         done
     done <<<"$variables"
