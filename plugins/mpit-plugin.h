@@ -63,14 +63,16 @@ enum mpit_condition {
     MPIT_AS_BYTES = 1 << 9,
 };
 
-/* As a restriction's `algorithms`, for a parameter: every value but 0. */
+/* As a restriction's `algorithms`, for a parameter: every value but 0. Give its exact name. */
 #define MPIT_UNLESS_ZERO "not 0"
 
 struct mpit_restriction {
     const char *name, *versions;
     const char *algorithms; /* joined by commas */
     unsigned conditions;
-    const char *why; /* finishes "ALGORITHM ..."; needed with MPIT_NEVER */
+    /* Finishes "ALGORITHM ...". It is needed with MPIT_NEVER. With other conditions, it makes
+     * mpit-check report the value in a file that the library reads without mpit. */
+    const char *why;
 };
 
 struct mpit_variable_set {
@@ -222,6 +224,13 @@ struct mpit_plugin {
      * cannot use. If it did, `load_unused` is called before the program itself opens MPI_T. */
     bool (*open_without_unused)(void (*open_mpi_t)(void));
     void (*load_unused)(void);
+
+    /* The releases whose algorithms were all run to find the `restrictions`, joined by commas.
+     * Each stands for its series: 4.1.4 for any 4.1. Users of another series are told so. */
+    const char *swept_versions;
+    /* The versions that run a forced algorithm on any call, even one that the library makes for
+     * itself, where mpit cannot check it. An algorithm with a restriction is refused at launch. */
+    const char *lacks_fallback;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

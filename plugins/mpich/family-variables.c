@@ -61,7 +61,7 @@ static const char *const known_names[] = {"all",
                                           "smp",
                                           "tree",
                                           NULL};
-static const char *const known_prefixes[] = {"sched_", "tsp_", NULL};
+static const char *const known_prefixes[] = {"sched_", "tsp_", "gentran_", NULL};
 
 /* The length of the longest of the words that the text from start to end finishes with. */
 static size_t longest_ending(const char *start, const char *end, const char *const *words)

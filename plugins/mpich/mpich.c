@@ -1,4 +1,4 @@
-/* MPICH 4 and 5. */
+/* MPICH 3.4 to 5. */
 #include "mpich/family.h"
 
 /* The sources still read these, but in functions that nothing calls any more. */
@@ -19,6 +19,8 @@ const struct mpit_plugin mpit_plugin = {
     .rules = rules,
     .renames = mpich_renames,
     .needs_quiet_finalize = "0:4.2", /* pmodels/mpich, pull request 6596 */
+    .swept_versions = "3.4.3,4.0.2,4.3.2,5.0.2",
+    .lacks_fallback = ":4",
     .launchers = (const char *const[]){"mpiexec.mpich", "mpiexec.hydra", "mpiexec", NULL},
     MPICH_FAMILY_FIELDS,
 };

@@ -16,6 +16,7 @@ const struct mpit_plugin mpit_plugin = {
     .env_prefixes = (const char *const[]){"MPIR_CVAR_", "MVP_", "MPICH_", NULL},
     .rules = rules,
     .renames = mpich_renames,
+    .swept_versions = "4.1",
     .launchers = (const char *const[]){"mpiexec.hydra", "mpiexec", NULL},
     MPICH_FAMILY_FIELDS,
 };

@@ -55,11 +55,20 @@ const struct mpit_tunable openmpi_tunables[] = {
 /* A forced algorithm skips the checks that tuned/coll_tuned_decision_fixed.c would have made.
  * t/45-harmful.t runs whatever these rows let through. */
 const struct mpit_restriction openmpi_restrictions[] = {
+    /* Fixed by upstream's commit 66b6b8d34e. */
+    {"coll_tuned_bcast_algorithm", ":4.0.4", "scatter_allgather",
+     MPIT_AS_BYTES | MPIT_POWER_OF_TWO_RANKS,
+     "can end the job on a short message unless the number of ranks is a power of two"},
     {"coll_tuned_bcast_algorithm", NULL,
      "split_binary_tree,scatter_allgather,scatter_allgather_ring", MPIT_AS_BYTES, NULL},
     {"coll_tuned_bcast_algorithm_segmentsize", NULL, MPIT_UNLESS_ZERO, MPIT_AS_BYTES, NULL},
     {"coll_tuned_gather_algorithm_segmentsize", NULL, MPIT_UNLESS_ZERO, MPIT_NEVER, BY_COUNT},
     {"coll_libnbc_ibcast_algorithm", NULL, "chain", MPIT_NEVER, BY_COUNT},
+    /* It calls the library's own choice of gather and broadcast, which cut by count until 4.1. */
+    {"coll_tuned_allgather_algorithm", ":4.1", "linear", MPIT_NEVER, BY_COUNT},
+    /* Fixed by upstream's commit 79006f4e5a. */
+    {"coll_tuned_alltoall_algorithm", ":4.0.2", "linear_sync", MPIT_NEVER,
+     "returns before all of its messages are complete, which can give wrong results"},
     /* Fixed by upstream's commit 99ca57261b. */
     {"coll_tuned_alltoall_algorithm", ":5", "modified_bruck", MPIT_NEVER,
      "lays out the receive buffer by the send datatype, which is wrong where the two differ"},
@@ -73,6 +82,8 @@ const struct mpit_restriction openmpi_restrictions[] = {
     {"coll_tuned_reduce_algorithm", NULL, "chain,pipeline,binary,binomial", MPIT_COMMUTATIVE, NULL},
     {"coll_tuned_reduce_algorithm", NULL, "rabenseifner", MPIT_COMMUTATIVE | MPIT_ELEMENT_PER_RANK,
      NULL},
+    {"coll_tuned_reduce_scatter_algorithm", ":4", "recursive_halfing", MPIT_COMMUTATIVE,
+     "gives wrong results with an operation that does not commute"},
     {"coll_tuned_reduce_scatter*_algorithm", NULL, "recursive_halving,ring", MPIT_COMMUTATIVE,
      NULL},
     {"coll_libnbc_iallreduce_algorithm", NULL, "ring,rabenseifner",

@@ -62,6 +62,7 @@ const struct mpit_plugin mpit_plugin = {
     .library = "Open MPI",
     .version_prefix = "Open MPI",
     .env_prefixes = (const char *const[]){"OMPI_MCA_", NULL},
+    .swept_versions = "3.1.4,4.0.5,4.1.4,5.0.11",
     .algorithms = openmpi_algorithms,
     .parameters = openmpi_parameters,
     .tunables = openmpi_tunables,

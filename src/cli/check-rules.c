@@ -91,6 +91,9 @@ static void check_algorithm(struct reader *reader, int64_t algorithm, int64_t le
     }
     const struct mpit_restriction *restriction =
         plugin_restriction(reader->check->plugin, variable->name, choice.name);
+    if (restriction && restriction->why)
+        check_add(reader->check, reader->last_line, "rules", "%s %s", choice.name,
+                  restriction->why);
     if (restriction && restriction->conditions & MPIT_TWO_RANKS && (least > 2 || most > 2))
         check_add(reader->check, reader->last_line, "rules",
                   "%s needs %s, and this rule is for larger communicators too", choice.name,

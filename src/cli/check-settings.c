@@ -123,12 +123,30 @@ static const char *as_mpit_spells_it(const struct variable *variable, const char
     return text_in_list("t,y", typed) ? "1" : text_in_list("f,n", typed) ? "0" : typed;
 }
 
+static void check_harm(struct check *check, const struct settings_file *file, size_t line,
+                       const struct variable *variable, const char *value)
+{
+    struct mpit_error why;
+    struct choice choice;
+    const struct mpit_restriction *row = limit_restriction(check->plugin, variable, value);
+    unsigned conditions = row && value_name(variable, value, &choice) ? row->conditions : 0;
+    if (limit_check_harm(check->plugin, variable, value, &why) < 0)
+        check_add(check, line, "value", "%s", why.text);
+    else if (conditions & MPIT_TWO_RANKS)
+        check_add(check, line, "value", "%s=%s aborts on any communicator without %s",
+                  variable->name, choice.name, condition_describe(MPIT_TWO_RANKS));
+    else if (conditions && row->why && file->form != FORM_MPIT) /* mpit would check each call */
+        check_add(check, line, "value", "%s=%s %s; mpit-run --set keeps it from such calls",
+                  variable->name, choice.name, row->why);
+    if (plugin_unswept(check->plugin, variable->name, &why))
+        check_add(check, 0, CHECK_UNCHECKED, "%s", why.text);
+}
+
 static const char *check_value(struct check *check, const struct settings_file *file,
                                const struct file_setting *setting, const struct variable *variable)
 {
     char value[VALUE_ROOM];
     struct mpit_error why;
-    struct choice choice;
     const struct plugin *plugin = check->plugin;
     bool native = file->form != FORM_MPIT && is_open_mpi(plugin);
     const char *typed = native ? as_mpit_spells_it(variable, setting->value) : setting->value;
@@ -150,16 +168,7 @@ static const char *check_value(struct check *check, const struct settings_file *
                   typed, misread, value);
         return NULL;
     }
-    const struct mpit_restriction *restriction =
-        value_name(variable, value, &choice)
-            ? plugin_restriction(plugin, variable->name, choice.name)
-            : NULL;
-    if (restriction && restriction->conditions & MPIT_NEVER)
-        check_add(check, setting->line, "value", "%s=%s %s", variable->name, choice.name,
-                  text_or(restriction->why, "is not safe"));
-    else if (restriction && restriction->conditions & MPIT_TWO_RANKS)
-        check_add(check, setting->line, "value", "%s=%s aborts on any communicator without %s",
-                  variable->name, choice.name, condition_describe(MPIT_TWO_RANKS));
+    check_harm(check, file, setting->line, variable, value);
     return report_text(&check->text, value);
 }
 

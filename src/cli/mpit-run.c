@@ -10,6 +10,7 @@
 #include "core/assignments.h"
 #include "core/base.h"
 #include "core/launch-plan.h"
+#include "core/text.h"
 
 enum { LONGEST_LIST = 100000 }; /* Linux allows 128 KiB for one entry of the environment */
 
@@ -18,7 +19,7 @@ static size_t print_refusals(const struct report *report)
     size_t count = 0;
     FOR_EACH (note, report->notes) {
         count += same(note->kind, "refused");
-        if (same(note->kind, "refused") || same(note->kind, "skipped"))
+        if (text_in_list("refused,skipped,unchecked", note->kind))
             command_fail("%s", note->text);
     }
     return count;

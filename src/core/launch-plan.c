@@ -50,9 +50,6 @@ static int check_size(const struct planner *planner, const struct variable *vari
         return 0;
     int64_t size = planner->ranks > 0 ? planner->ranks : planner->ranks == RANKS_UNKNOWN ? 4 : 2;
     unsigned unmet = condition_unmet_by_size(restriction->conditions, size);
-    if (unmet == MPIT_NEVER)
-        return FAIL(err, "%s=%s %s", variable->name, choice.name,
-                    text_or(restriction->why, "is not safe"));
     if (unmet)
         return FAIL(err, "%s=%s needs %s, and the job has %s", variable->name, choice.name,
                     condition_describe(unmet),
@@ -83,6 +80,7 @@ static int accept(struct planner *planner, const struct setting *asked, struct m
         return FAIL(err, "%s is read before any rank starts; export %s yourself", asked->name, env);
     if (value_parse(variable, asked->value, value, err) < 0 ||
         limit_check(&planner->library, plugin, variable, value, err) < 0 ||
+        limit_check_harm(plugin, variable, value, err) < 0 ||
         check_size(planner, variable, value, err) < 0)
         return -1;
     plan_setting(planner, variable, value);
@@ -222,6 +220,17 @@ static void describe(struct planner *planner, const struct setting *setting)
     }
 }
 
+static void note_unswept(struct planner *planner)
+{
+    struct mpit_error notice;
+    FOR_EACH (setting, planner->plan->report.settings) {
+        if (plugin_unswept(&planner->plugin, setting->name, &notice)) {
+            report_note(&planner->plan->report, "unchecked", "%s", notice.text);
+            return;
+        }
+    }
+}
+
 static int make(struct planner *planner, const struct report *asked)
 {
     struct report *report = &planner->plan->report;
@@ -234,6 +243,7 @@ static int make(struct planner *planner, const struct report *asked)
     if (planner->plan->for_pvars)
         offer_pvars(planner);
     rehearse(planner);
+    note_unswept(planner);
 
     size_t by_user = report->settings.count;
     for (size_t i = 0; i < by_user; i++) {

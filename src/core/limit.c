@@ -109,3 +109,22 @@ const struct mpit_restriction *limit_restriction(const struct plugin *plugin,
         return NULL;
     return plugin_restriction(plugin, variable->name, named ? choice.name : MPIT_UNLESS_ZERO);
 }
+
+int limit_check_harm(const struct plugin *plugin, const struct variable *variable,
+                     const char *value, struct mpit_error *err)
+{
+    const struct mpit_restriction *row = limit_restriction(plugin, variable, value);
+    if (!row || !row->conditions)
+        return 0;
+    struct choice choice;
+    const char *word = value_name(variable, value, &choice) ? choice.name : value;
+    if (row->conditions & MPIT_NEVER)
+        return FAIL(err, "%s=%s %s", variable->name, word, text_or(row->why, "is not safe"));
+    if (!plugin->ops->lacks_fallback || !plugin_version_in(plugin, plugin->ops->lacks_fallback))
+        return 0;
+    return FAIL(err,
+                "%s=%s needs %s, and %s %s would use it for other calls too; "
+                "set it in the running job with mpit-set",
+                variable->name, word, condition_describe(row->conditions & (0 - row->conditions)),
+                plugin->library, plugin->version);
+}

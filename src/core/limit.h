@@ -9,6 +9,10 @@
  * the library's variables. */
 int limit_check(const struct report *report, const struct plugin *plugin,
                 const struct variable *variable, const char *value, struct mpit_error *err);
+/* Fails if this value is not safe for a whole job, whatever its size: as a launch setting, or in
+ * one of the library's own files. */
+int limit_check_harm(const struct plugin *plugin, const struct variable *variable,
+                     const char *value, struct mpit_error *err);
 /* The plugin's restriction on this value of an algorithm or parameter, or NULL. */
 const struct mpit_restriction *
 limit_restriction(const struct plugin *plugin, const struct variable *variable, const char *value);

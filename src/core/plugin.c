@@ -77,6 +77,28 @@ bool plugin_version_in(const struct plugin *plugin, const char *versions)
     return strverscmp(version, from) >= 0 && (!*before || strverscmp(version, before) < 0);
 }
 
+/* The length of "4.1" in "4.1.4". */
+static size_t series_length(const char *version)
+{
+    size_t major = strspn(version, "0123456789");
+    return version[major] == '.' ? major + 1 + strspn(version + major + 1, "0123456789") : major;
+}
+
+bool plugin_unswept(const struct plugin *plugin, const char *name, struct mpit_error *notice)
+{
+    const char *swept = plugin->ops->swept_versions;
+    if (!swept || (!plugin_algorithm(plugin, name, NULL) && !plugin_parameter(plugin, name, NULL)))
+        return false;
+    size_t length = series_length(plugin->version);
+    for (; *swept; swept += strcspn(swept, ","), swept += *swept == ',') {
+        if (series_length(swept) == length && strncmp(swept, plugin->version, length) == 0)
+            return false;
+    }
+    error_set(notice, "the algorithms of %s %s were not checked for harm", plugin->library,
+              plugin->version);
+    return true;
+}
+
 void plugin_expand(char name[NAME_ROOM], const char *pattern, enum collective collective)
 {
     size_t before = strcspn(pattern, "%");

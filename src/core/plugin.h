@@ -3,6 +3,7 @@
 #define MPIT_CORE_PLUGIN_H
 
 #include "core/collective.h"
+#include "core/error.h"
 #include "core/rows.h"
 #include "mpit-plugin.h"
 
@@ -42,6 +43,9 @@ bool plugin_set_has(const struct plugin *plugin, const struct mpit_variable_set 
 const void *plugin_row(const struct plugin *plugin, const void *table, size_t row_size,
                        const char *name);
 bool plugin_version_in(const struct plugin *plugin, const char *versions);
+/* Whether this variable is a collective's algorithm or parameter, and the plugin lists swept
+ * versions but none of this one's series. If so, `notice` gets a clause for the user. */
+bool plugin_unswept(const struct plugin *plugin, const char *name, struct mpit_error *notice);
 /* The name after any of the library's environment prefixes, in any case. */
 const char *plugin_without_prefix(const struct plugin *plugin, const char *name);
 /* The nth name, from 0, that sets a variable in the environment. The first wins over the rest. */

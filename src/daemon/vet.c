@@ -314,6 +314,9 @@ enum ruling vet_setting(struct vetting *vetting, const struct variable *variable
                     "%s has one value for all threads, and this job uses "
                     "MPI_THREAD_MULTIPLE, so it is only safe to set before MPI_Init",
                     variable->name);
+    struct mpit_error notice;
+    if (!setting->neutral && plugin_unswept(&record->plugin, variable->name, &notice))
+        add_limit(vetting, notice.text);
     if (algorithm)
         return vet_algorithm(vetting, variable, algorithm, setting);
     if (vet_parameter(vetting, plugin_parameter(&record->plugin, variable->name, NULL), setting) !=
