@@ -11,11 +11,10 @@
 
 #include "core/pack.h"
 #include "core/text.h"
+#include "daemon/job-id.h"
 #include "daemon/node.h"
 #include "daemon/record.h"
 #include "daemon/worker.h"
-#include "net/control.h"
-#include "net/local.h"
 
 enum { NODES_IN_ROW = 10, SLOT_ROW = SLOT_WORLD + 1, SLOT_COLUMN, SLOTS };
 
@@ -110,16 +109,13 @@ static void be_head(struct host *host)
 {
     struct report catalog = {0};
     struct buffer packed = {0};
-    char name[64];
     struct page *page = host->members[0].page;
     REPORT_ADD(&catalog, jobs)->ranks = host->wiring.ranks;
     pack_report(&packed, &catalog, PART_JOB);
     memcpy(page->catalog, packed.data, page->catalog_size = (uint32_t)packed.size);
-    text_copy(host->id, sizeof host->id, "000000000001");
     host->started = clock_wall();
-    control_name(name, host->id);
-    if (logs_reserve(host->log, host->id, host->started, NULL) < 0 ||
-        (host->control = local_listen(name)) < 0)
+    job_id_assign(host);
+    if (!*host->log || host->control < 0)
         exit(1);
     dprintf(STDOUT_FILENO, "head %d\n", getpid());
     worker_run(host);

@@ -387,7 +387,8 @@ int launcher_exec(char **command, struct mpit_error *err)
                         .had_preload = getenv(PRELOAD) != NULL,
                         .had_home = getenv("MPIT_HOME") != NULL};
     setenv(PRELOAD, with_shim(&line, getenv(PRELOAD)), 1);
-    if (path_in_home(home, NULL, NULL) == 0) /* absolute, since ranks may start elsewhere */
+    if (path_in_home_as_given(home, NULL, NULL) ==
+        0) /* absolute, since ranks may start elsewhere */
         setenv("MPIT_HOME", home, 1);
     note_command(command);
     build(&line, command);

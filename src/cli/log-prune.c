@@ -8,9 +8,6 @@
 #include "client/describe.h"
 #include "core/base.h"
 
-/* A job on another host that is still in MPI_Init has an empty log, and looks lost. */
-#define STARTING_SECONDS 3600.0
-
 struct pruning {
     struct report removed;
     json_t *spared;
@@ -37,10 +34,10 @@ static const char *reason_to_spare(const struct filter *filter, const struct job
 {
     if (ref->running || same(job->state, "running"))
         return "it is running";
-    if (same(job->state, "finished") || same(job->state, "aborted"))
+    if (ref->has_daemon)
+        return "its mpitd has yet to finish the log";
+    if (same(job->state, "finished") || same(job->state, "aborted") || logs_is_empty(ref->log))
         return NULL;
-    if (!job->host && clock_wall() - job->updated < STARTING_SECONDS)
-        return "it may still be starting";
     if (has_live_rank(ref))
         return "its ranks are still running";
     return filter->states ? NULL : "it is lost, and may still be running; --state lost removes it";

@@ -2,12 +2,13 @@
 
 #include <unistd.h>
 
+#include "client/status.h"
 #include "core/base.h"
 #include "core/pack.h"
 #include "net/contact.h"
 #include "net/control.h"
 
-#define REACH_PATIENCE (5 * NS_PER_S)
+#define REACH_PATIENCE (9 * NS_PER_S / 10)
 
 /* A head on this very host would have answered on its local socket, so it has been killed. */
 static bool find(const char *id, struct contact *contact)
@@ -17,7 +18,7 @@ static bool find(const char *id, struct contact *contact)
     if (!contact_read(id, contact))
         return false;
     if (same(contact->host, here))
-        contact_remove(id);
+        contact_discard(id);
     return !same(contact->host, here);
 }
 
@@ -36,8 +37,10 @@ static int have_it_listen(const char *id, struct contact *contact, struct mpit_e
             return -1;
         if (*contact->trouble && !contact->knocked)
             return FAIL(err, "%s; run this command there", contact->trouble);
-        if (clock_ns() - start > REACH_PATIENCE)
+        if (clock_ns() - start > REACH_PATIENCE) {
+            status_note_silence(id);
             return FAIL(err, "the mpitd of job %s on %s does not answer", id, contact->host);
+        }
     }
     return 0;
 }
@@ -47,33 +50,42 @@ struct talk {
     struct overlay *overlay;
 };
 
-/* Says that we are still there until an echo comes, or if `past_echoes`, any other letter. */
+/* Says that we are still there until an echo comes, or if `past_echoes`, any other letter.
+ * A large reply holds up the echoes behind it, so they may pause for longer than REACH_PATIENCE. */
 static bool await(const struct talk *talk, bool past_echoes, struct buffer *bytes, int64_t deadline)
 {
-    for (int64_t now = clock_ns(), next_word = now; now < deadline; now = clock_ns()) {
+    for (int64_t now = clock_ns(), next_word = now, heard = now;
+         now < deadline && now - heard < STILL_THERE_LIFETIME; now = clock_ns()) {
         if (now >= next_word) {
             talk->ops->send(talk->overlay, NULL, "", 0);
             next_word = now + STILL_THERE_INTERVAL;
         }
         for (struct letter letter; talk->ops->receive(talk->overlay, &letter);) {
+            heard = clock_ns();
             *bytes = letter.bytes;
             if (past_echoes != (bytes->size == sizeof(int64_t)))
                 return true;
             buffer_free(bytes);
         }
         struct pollfd room[OVERLAY_DESCRIPTORS];
-        overlay_wait(talk->overlay, room, 0, LESSER(next_word, deadline));
+        overlay_wait(talk->overlay, room, 0,
+                     LESSER(LESSER(next_word, deadline), heard + STILL_THERE_LIFETIME));
     }
     return false;
 }
 
-enum asked afar_ask(const char *id, const struct report *question, struct report *reply,
-                    int64_t patience, struct mpit_error *err)
+enum asked afar_ask(const char *id, bool only_reads, const struct report *question,
+                    struct report *reply, int64_t patience, struct mpit_error *err)
 {
     struct contact contact;
     struct mpit_error why = {"ZeroMQ would not start"};
     if (!find(id, &contact))
         return ASK_NOT_DELIVERED;
+    if (only_reads && !status_may_wait_for(id)) {
+        error_set(err, "the mpitd of job %s on %s was not asked, after a wait for another one", id,
+                  contact.host);
+        return ASK_NOT_DELIVERED;
+    }
     struct talk talk = {overlay_load(&why), NULL};
     if (talk.ops && have_it_listen(id, &contact, err) < 0)
         return ASK_NOT_DELIVERED;
@@ -87,6 +99,7 @@ enum asked afar_ask(const char *id, const struct report *question, struct report
     card_drop_own_addresses(&contact.card);
     talk.ops->dial(talk.overlay, &contact.card);
     if (await(&talk, false, &packed, clock_ns() + REACH_PATIENCE)) {
+        error_set(err, "the mpitd of job %s on %s does not answer", id, contact.host);
         pack_report(&packed, question, PART_ALL | PART_NONE);
         if (!packed.failed)
             talk.ops->send(talk.overlay, NULL, packed.data, packed.size);
@@ -100,6 +113,8 @@ enum asked afar_ask(const char *id, const struct report *question, struct report
                   "jobs with MPIT_INTERFACE and MPIT_PORTS",
                   id, contact.card.port, contact.host);
     }
+    if (asked != ASK_ANSWERED)
+        status_note_silence(id);
     talk.ops->close(talk.overlay);
     buffer_free(&packed);
     buffer_free(&answer);

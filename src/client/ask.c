@@ -1,57 +1,137 @@
 #include "client/ask.h"
 
+#include <errno.h>
 #include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/afar.h"
+#include "client/home.h"
+#include "client/status.h"
 #include "core/base.h"
+#include "core/paths.h"
 #include "net/control.h"
 #include "net/local.h"
 
 /* Beyond a change's own timeout: the daemon's wait for confirmations, and its writing the log. */
 #define CHANGE_GRACE 5.0
+#define STATUS_INTERVAL (NS_PER_S / 10)
 
 static int knock(const char *id)
 {
-    char name[64];
-    control_name(name, id);
+    char name[64], home[PATH_MAX] = "";
+    path_in_home_as_given(home, NULL, NULL);
+    control_name(name, home, id);
+    int socket = local_connect(name);
+    if (socket >= 0 || errno == EAGAIN)
+        return socket;
+    if (!home_answers(home)) {
+        errno = ETIMEDOUT;
+        return -1;
+    }
+    control_name(name, home, id);
     return local_connect(name);
 }
 
+/* EAGAIN means that its queue is full, as it is in the end when it has been stopped. */
 bool daemon_is_there(const char *id)
 {
     int socket = knock(id);
-    if (socket >= 0)
-        close(socket);
-    return socket >= 0 || afar_is_there(id);
+    if (socket < 0)
+        return errno == EAGAIN || (errno != ETIMEDOUT && afar_is_there(id));
+    close(socket);
+    return true;
 }
 
-static enum asked ask_here(int socket, const struct report *question, struct report *reply,
-                           int64_t deadline)
+bool daemon_shares_pids(const char *id)
+{
+    int socket = knock(id);
+    if (socket < 0)
+        return false;
+    char path[64];
+    struct stat theirs, ours;
+    snprintf(path, sizeof path, "/proc/%d/ns/pid", (int)local_peer(socket));
+    close(socket);
+    return stat(path, &theirs) == 0 && stat("/proc/self/ns/pid", &ours) == 0 &&
+           theirs.st_ino == ours.st_ino;
+}
+
+struct wait {
+    const char *id;
+    int socket;
+    int64_t deadline;
+    int64_t unknown_deadline; /* for a daemon whose status is not known */
+};
+
+static bool wait_while_alive(struct wait *wait, short events)
+{
+    for (int64_t now = clock_ns(); now < wait->deadline; now = clock_ns()) {
+        if (local_wait(wait->socket, events, LESSER(now + STATUS_INTERVAL, wait->deadline)) == 0)
+            return true;
+        enum daemon_status status = status_of_daemon(wait->id);
+        if (status == DAEMON_SILENT)
+            return false;
+        if (status != DAEMON_UNKNOWN) {
+            wait->unknown_deadline = GREATER(wait->unknown_deadline, now + SILENCE_PATIENCE);
+        } else if (clock_ns() >= wait->unknown_deadline) {
+            status_note_silence(wait->id);
+            return false;
+        }
+    }
+    return false;
+}
+
+static enum asked exchange(struct wait *wait, const struct report *question, struct report *reply)
 {
     int sent, got = -1;
     struct transfer out = {0}, in = {0};
     transfer_load(&out, question, PART_ALL | PART_NONE);
     do
-        sent = transfer_send(&out, socket);
-    while (!sent && local_wait(socket, POLLOUT, deadline) == 0);
-    while (sent > 0 && !(got = transfer_receive(&in, socket, REPLY_LIMIT, reply)) &&
-           local_wait(socket, POLLIN, deadline) == 0)
+        sent = transfer_send(&out, wait->socket);
+    while (!sent && wait_while_alive(wait, POLLOUT));
+    while (sent > 0 && !(got = transfer_receive(&in, wait->socket, REPLY_LIMIT, reply)) &&
+           wait_while_alive(wait, POLLIN))
         ;
-    close(socket);
     buffer_free(&out.bytes);
     buffer_free(&in.bytes);
     return got > 0 ? ASK_ANSWERED : sent > 0 ? ASK_UNANSWERED : ASK_NOT_DELIVERED;
 }
 
+/* A change may wait for a job that is still in MPI_Init, since the user gave it a timeout. */
+static enum asked ask_here(struct wait wait, bool only_reads, const struct report *question,
+                           struct report *reply, struct mpit_error *err)
+{
+    enum daemon_status status = status_of_daemon(wait.id);
+    enum asked asked = ASK_NOT_DELIVERED;
+    wait.unknown_deadline = only_reads ? clock_ns() + SILENCE_PATIENCE : wait.deadline;
+    if (status != DAEMON_SILENT &&
+        (status != DAEMON_UNKNOWN || !only_reads || status_may_wait_for(wait.id)))
+        asked = exchange(&wait, question, reply);
+    error_set(err, "the mpitd of job %s does not answer%s", wait.id,
+              status == DAEMON_UNKNOWN ? " (the job may still be in MPI_Init)" : "");
+    close(wait.socket);
+    return asked;
+}
+
 enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
                       double seconds, struct mpit_error *err)
 {
+    const char *verb = question->requests.rows[0].verb;
+    bool only_reads = same(verb, "report") || same(verb, "read");
     int64_t patience = (int64_t)(seconds * 1e9);
-    int socket = knock(id);
+    int socket = knock(id), cause = errno;
+    enum asked asked = ASK_NOT_DELIVERED;
     error_set(err, "job %s is not running, or its mpitd has gone", id);
-    enum asked asked = socket < 0 ? afar_ask(id, question, reply, patience, err)
-                                  : ask_here(socket, question, reply, clock_ns() + patience);
+    if (socket >= 0)
+        asked = ask_here((struct wait){id, socket, clock_ns() + patience, 0}, only_reads, question,
+                         reply, err);
+    else if (cause == EAGAIN)
+        error_set(err, "the mpitd of job %s does not answer", id);
+    else if (cause == ETIMEDOUT)
+        error_set(err, "job %s is not running on this host, and MPIT_HOME does not answer", id);
+    else
+        asked = afar_ask(id, only_reads, question, reply, patience, err);
     if (asked == ASK_ANSWERED && reply->jobs.count == 1)
         return asked;
     report_free(reply);

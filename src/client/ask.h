@@ -5,11 +5,13 @@
 #include "core/report.h"
 
 bool daemon_is_there(const char *id);
+/* Whether it is on this host, and process ids mean the same to it as to us. */
+bool daemon_shares_pids(const char *id);
 
 enum asked { ASK_ANSWERED, ASK_NOT_DELIVERED, ASK_UNANSWERED };
 
-/* Sends `question`, which has a `request` row, and waits at most `seconds` for the reply. `err`
- * says why it was not delivered. */
+/* Sends `question`, which has a `request` row, and waits at most `seconds` for the reply, but
+ * under a second for a daemon that shows no sign of life. `err` says why there is none. */
 enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
                       double seconds, struct mpit_error *err);
 

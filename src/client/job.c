@@ -1,10 +1,15 @@
 #include "client/job.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/ask.h"
+#include "client/home.h"
+#include "client/status.h"
+#include "client/warn.h"
 #include "core/base.h"
 #include "core/text.h"
 #include "net/contact.h"
@@ -19,12 +24,12 @@
 
 enum { MOST_NAMED = 8 };
 
-static void mark_running(struct buffer *entries, const char *id)
+static void mark_daemon(struct buffer *entries, const char *id)
 {
-    struct job_entry *rows = (struct job_entry *)entries->data, unlogged = {.running = true};
+    struct job_entry *rows = (struct job_entry *)entries->data, unlogged = {.has_daemon = true};
     for (size_t i = 0; i < entries->size / sizeof *rows; i++) {
         if (same(rows[i].log.id, id)) {
-            rows[i].running = true;
+            rows[i].has_daemon = true;
             return;
         }
     }
@@ -37,21 +42,47 @@ static void mark_running(struct buffer *entries, const char *id)
     }
 }
 
-int job_list(struct job_list *list, struct mpit_error *err)
+static void list_sockets(const char *home, struct buffer *ids)
+{
+    char prefix[64];
+    control_name(prefix, home, "");
+    local_list(prefix, ids);
+}
+
+/* With no job on this host there is nothing to show without the home, so then it is waited for. */
+static bool can_use_home(struct buffer *ids)
+{
+    char given[PATH_MAX] = "", real[PATH_MAX];
+    path_in_home_as_given(given, NULL, NULL);
+    list_sockets(given, ids);
+    while (!home_answers(real)) {
+        client_warn("the file system of %s does not answer; %s", given,
+                    ids->size ? "only jobs that run on this host are seen" : "waiting for it");
+        if (ids->size || client_is_interactive)
+            return false;
+        sleep_ns(50 * NS_PER_MS);
+        list_sockets(given, ids);
+    }
+    if (!same(given, real))
+        list_sockets(real, ids);
+    return true;
+}
+
+static int list_entries(struct job_list *list, struct mpit_error *err)
 {
     struct buffer entries = {0}, ids = {0};
-    struct log_entry *logs;
-    size_t count;
-    char prefix[64];
-    control_name(prefix, "");
-    local_list(prefix, &ids);
-    contact_list(&ids);
-    int status = logs_list(&logs, &count, err);
+    struct log_entry *logs = NULL;
+    size_t count = 0;
+    int status = 0;
+    if (can_use_home(&ids)) {
+        contact_list(&ids);
+        status = logs_list(&logs, &count, err);
+    }
     for (size_t i = 0; i < count; i++)
         buffer_add(&entries, &(struct job_entry){.log = logs[i]}, sizeof(struct job_entry));
     for (size_t at = 0; at < ids.size; at += strlen(ids.data + at) + 1) {
         if (daemon_is_there(ids.data + at))
-            mark_running(&entries, ids.data + at);
+            mark_daemon(&entries, ids.data + at);
     }
     free(logs);
     buffer_free(&ids);
@@ -59,9 +90,58 @@ int job_list(struct job_list *list, struct mpit_error *err)
     return list->count ? 0 : status;
 }
 
+/* For a job whose daemon is stopped: whether all the ranks that its log has on this host are gone.
+ */
+static bool ranks_have_gone(const struct job_ref *job)
+{
+    struct report log = {0};
+    size_t here = 0, gone = 0;
+    if (*job->log && daemon_shares_pids(job->id) &&
+        store_read(job->log, &log, PART_COUNTERS, NULL) == 0) {
+        FOR_EACH (rank, log.ranks) {
+            if (!same(rank->host, log.jobs.rows[0].host))
+                continue;
+            here++;
+            gone += rank->pid > 0 && rank->pid <= INT_MAX && kill((pid_t)rank->pid, 0) < 0 &&
+                    errno == ESRCH;
+        }
+    }
+    report_free(&log);
+    return here && gone == here;
+}
+
+static bool is_running(const struct job_ref *job)
+{
+    if (!job->has_daemon)
+        return false;
+    enum daemon_status status = status_of_daemon(job->id);
+    return status == DAEMON_SILENT ? !ranks_have_gone(job) : status != DAEMON_ENDED;
+}
+
+static void find_running(struct job_list *list)
+{
+    FOR_EACH (entry, *list) {
+        if (entry->has_daemon)
+            status_ask(entry->log.id);
+    }
+    FOR_EACH (entry, *list) {
+        if (!entry->has_daemon)
+            continue;
+        struct job_ref job = job_from_entry(entry);
+        entry->running = is_running(&job);
+    }
+}
+
+int job_list(struct job_list *list, struct mpit_error *err)
+{
+    int status = list_entries(list, err);
+    find_running(list);
+    return status;
+}
+
 struct job_ref job_from_entry(const struct job_entry *entry)
 {
-    struct job_ref job = {.running = entry->running};
+    struct job_ref job = {.has_daemon = entry->has_daemon, .running = entry->running};
     text_copy(job.id, sizeof job.id, entry->log.id);
     if (!*entry->log.file || logs_path(job.log, &entry->log, NULL) < 0)
         *job.log = '\0';
@@ -82,7 +162,8 @@ static bool has_slurm_id(const struct job_entry *entry, const char *typed)
     struct job_ref job = job_from_entry(entry);
     struct report report = {0};
     bool has = false;
-    if (*job.log && store_read(job.log, &report, PART_JOB, NULL) == 0) {
+    if (*job.log ? store_read(job.log, &report, PART_JOB, NULL) == 0
+                 : job_read(&job, &report, PART_JOB, NULL) == 0) {
         const struct job *row = report.jobs.rows;
         has = same(row->slurm_job, typed) ||
               (row->slurm_job && row->slurm_step &&
@@ -133,7 +214,7 @@ static void explain_choice(const struct job_list *list, const char *typed, size_
 {
     struct buffer names = {0};
     char home[PATH_MAX] = "";
-    path_in_home(home, NULL, NULL);
+    path_in_home_as_given(home, NULL, NULL);
     for (size_t i = 0; i < LESSER(meant, MOST_NAMED); i++)
         name_job(&names, &list->rows[i]);
     if (meant > MOST_NAMED)
@@ -162,7 +243,8 @@ static int find_by_path(struct job_ref *job, const char *path, struct mpit_error
     int status = store_read(path, &report, PART_JOB, err);
     if (status == 0) {
         text_copy(job->id, sizeof job->id, text_or(report.jobs.rows[0].id, ""));
-        job->running = daemon_is_there(job->id);
+        job->has_daemon = daemon_is_there(job->id);
+        job->running = is_running(job);
     }
     report_free(&report);
     return status;
@@ -173,34 +255,40 @@ int job_find(struct job_ref *job, const char *typed, struct mpit_error *err)
     if (typed && strpbrk(typed, "/.") && !may_be_slurms(typed))
         return find_by_path(job, typed, err);
     struct job_list list;
-    if (job_list(&list, err) < 0)
+    if (list_entries(&list, err) < 0)
         return -1;
+    if (!typed ||
+        may_be_slurms(typed)) /* otherwise the other jobs' daemons need not be waited for */
+        find_running(&list);
     size_t meant = find_meant(&list, typed);
-    if (meant == 1)
+    if (meant == 1) {
         *job = job_from_entry(list.rows);
-    else
+        job->running = is_running(job);
+    } else {
         explain_choice(&list, typed, meant, err);
+    }
     free(list.rows);
     return meant == 1 ? 0 : -1;
 }
 
-static bool is_lost(const struct job *job)
+static bool is_lost(const struct job_ref *ref, const struct job *job)
 {
     char here[256] = "";
     gethostname(here, sizeof here - 1);
     if (job->id && daemon_is_there(job->id))
-        return false;
+        return ref->has_daemon && status_of_daemon(ref->id) == DAEMON_SILENT &&
+               ranks_have_gone(ref);
     return same(job->host, here) || !(clock_wall() - job->updated < LOST_AFTER);
 }
 
-/* A log is created empty, and stays so until every rank is out of MPI_Init or if the disk is full.
- */
+/* A log is empty until its first write. Older versions also left one so if the disk was full. */
 static int read_empty_log(const struct job_ref *job, struct report *report, const struct stat *file)
 {
     struct job *row = REPORT_ADD(report, jobs);
     row->id = report_text(report, job->id);
     row->state = daemon_is_there(job->id) ? "running" : "lost";
-    row->started = row->updated = (double)file->st_mtime;
+    if (file)
+        row->started = row->updated = (double)file->st_mtime;
     return report->failed ? -1 : 0;
 }
 
@@ -213,7 +301,8 @@ int job_read_log(const struct job_ref *job, struct report *report, unsigned part
     if (stat(job->log, &file) == 0 && !file.st_size)
         return read_empty_log(job, report, &file);
     int status = store_read(job->log, report, parts, err);
-    if (status < 0 || !same(report->jobs.rows[0].state, "running") || !is_lost(report->jobs.rows))
+    if (status < 0 || !same(report->jobs.rows[0].state, "running") ||
+        !is_lost(job, report->jobs.rows))
         return status;
 
     /* The daemon may have finished the log, and gone, since we read it. */
@@ -224,6 +313,18 @@ int job_read_log(const struct job_ref *job, struct report *report, unsigned part
     return status;
 }
 
+static void find_log(struct job_ref *job)
+{
+    struct log_entry *logs;
+    size_t count;
+    logs_list(&logs, &count, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (same(logs[i].id, job->id) && logs_path(job->log, &logs[i], NULL) < 0)
+            *job->log = '\0';
+    }
+    free(logs);
+}
+
 static int read_by(const char *verb, const struct job_ref *job, struct report *report,
                    unsigned parts, struct mpit_error *err)
 {
@@ -232,13 +333,32 @@ static int read_by(const char *verb, const struct job_ref *job, struct report *r
     struct request *request = REPORT_ADD(&question, requests);
     request->verb = verb;
     request->parts = parts;
-    enum asked asked = job->running ? daemon_ask(job->id, &question, report, ANSWER_PATIENCE, &why)
-                                    : ASK_UNANSWERED;
+    enum asked asked = job->has_daemon
+                           ? daemon_ask(job->id, &question, report, ANSWER_PATIENCE, &why)
+                           : ASK_UNANSWERED;
     report_free(&question);
     if (asked == ASK_ANSWERED)
         return 0;
-    int status = job_read_log(job, report, parts, err);
-    if (status == 0 && asked == ASK_NOT_DELIVERED && parts & PART_NOTES &&
+    if (!job->has_daemon)
+        return job_read_log(job, report, parts, err);
+
+    /* The log may have been made since the job was found. */
+    struct job_ref logged = *job;
+    if (!home_answers(NULL))
+        return FAIL(err, "%s, and neither does the file system with its log", why.text);
+    if (!*logged.log)
+        find_log(&logged);
+    int status =
+        *logged.log ? job_read_log(&logged, report, parts, err) : read_empty_log(job, report, NULL);
+    if (status < 0 || !daemon_is_there(job->id))
+        return status;
+    const char *rest =
+        !*logged.log ? "it has no log yet"
+        : same(report->jobs.rows[0].state, "lost")
+            ? "its ranks have ended, but the log does not say how until mpitd goes on"
+            : "this is from the log";
+    client_warn("%s; %s", why.text, rest);
+    if (asked == ASK_NOT_DELIVERED && parts & PART_NOTES &&
         same(report->jobs.rows[0].state, "running"))
         report_note(report, "network", "this is from the log: %s", why.text);
     return status;

@@ -8,12 +8,13 @@
 struct job_ref {
     char id[JOB_ID_LENGTH + 1];
     char log[PATH_MAX]; /* empty if it has none */
-    bool running;       /* its daemon answered the door when it was found */
+    bool has_daemon;    /* when it was found */
+    bool running;       /* ...and the job was not known to have ended */
 };
 
 struct job_entry {
     struct log_entry log; /* with an empty file name for a running job that has no log */
-    bool running;
+    bool has_daemon, running;
 };
 
 struct job_list {
@@ -21,6 +22,7 @@ struct job_list {
     size_t count;
 };
 
+/* If the home does not answer, it has only the jobs that are running on this host. */
 int job_list(struct job_list *list, struct mpit_error *err);
 struct job_ref job_from_entry(const struct job_entry *entry);
 

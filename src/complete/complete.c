@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "client/warn.h"
 #include "complete/offers.h"
 #include "core/base.h"
 #include "core/text.h"
@@ -175,6 +176,7 @@ int main(int argc, char **argv)
         .launches = strstr(argv[2], "-- LAUNCHER") != NULL,
         .changes = text_in_list("mpit-set,mpit-tune", argv[1]),
     };
+    client_is_interactive = true;
     read_forms(argv[2]);
     read_flags(argv[3]);
     answer(&cursor, argv + 4, argc - 5);

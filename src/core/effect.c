@@ -138,17 +138,23 @@ struct finding effect_of(const struct plugin *plugin, const struct measured *mea
                  : finding(MPIT_UNKNOWN, NULL, "has no rule and has not been measured");
 }
 
+void effect_fill_from(struct report *report, const struct plugin *plugin,
+                      const struct measured *measured)
+{
+    FOR_EACH (variable, report->variables) {
+        const struct variable *present =
+            variable->synonym_of ? variable_find(report, variable->synonym_of) : NULL;
+        struct finding found = effect_of(plugin, measured, present ? present : variable);
+        variable->effect = effect_name(found.effect);
+        variable->evidence = found.evidence;
+    }
+}
+
 void effect_fill(struct report *report, const struct plugin *plugin)
 {
     struct measured measured = {0};
     if (report->jobs.count)
         measured_load(&measured, plugin, report->jobs.rows);
-    FOR_EACH (variable, report->variables) {
-        const struct variable *present =
-            variable->synonym_of ? variable_find(report, variable->synonym_of) : NULL;
-        struct finding found = effect_of(plugin, &measured, present ? present : variable);
-        variable->effect = effect_name(found.effect);
-        variable->evidence = found.evidence;
-    }
+    effect_fill_from(report, plugin, &measured);
     measured_free(&measured);
 }

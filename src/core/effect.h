@@ -17,6 +17,9 @@ struct finding {
  * ship with mpit and those that mpit-probe took. The report's job row names the library. It reads
  * at most two small files, and may be called again on the same rows. */
 void effect_fill(struct report *report, const struct plugin *plugin);
+/* The same without reading any file. */
+void effect_fill_from(struct report *report, const struct plugin *plugin,
+                      const struct measured *measured);
 
 /* The same for one variable, with the reason. `measured` may be NULL. */
 struct finding effect_of(const struct plugin *plugin, const struct measured *measured,

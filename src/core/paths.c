@@ -47,7 +47,7 @@ static const char *set_variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *err)
+int path_in_home_as_given(char path[PATH_MAX], const char *relative, struct mpit_error *err)
 {
     const char *base = set_variable("MPIT_HOME"), *below = NULL;
     if (!base && (base = set_variable("XDG_STATE_HOME")))
@@ -61,6 +61,13 @@ int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *e
     if (*base != '/' && !getcwd(path, PATH_MAX))
         return FAIL(err, "cannot find the working directory: %s", strerror(errno));
     if (append(path, base, err) < 0 || append(path, below, err) < 0)
+        return -1;
+    return append(path, relative, err);
+}
+
+int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *err)
+{
+    if (path_in_home_as_given(path, NULL, err) < 0)
         return -1;
     char resolved[PATH_MAX];
     if (realpath(path, resolved))

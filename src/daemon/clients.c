@@ -102,7 +102,8 @@ static bool take_letter(void *context, const struct letter *letter)
 
 void clients_init(struct clients *clients, struct tree *tree)
 {
-    clients->listener = tree->host->control;
+    clients->listeners[0] = tree->host->control;
+    clients->listeners[1] = -1;
     clients->tree = tree;
     tree->on_letter = take_letter;
     tree->context = clients;
@@ -110,7 +111,7 @@ void clients_init(struct clients *clients, struct tree *tree)
 
 void clients_serve(struct clients *clients, int64_t deadline)
 {
-    struct pollfd polled[MOST_CLIENTS + 1 + OVERLAY_DESCRIPTORS];
+    struct pollfd polled[MOST_CLIENTS + COUNT_OF(clients->listeners) + OVERLAY_DESCRIPTORS];
     struct client *owners[MOST_CLIENTS];
     int64_t now = clock_ns();
     size_t count = 0;
@@ -124,9 +125,11 @@ void clients_serve(struct clients *clients, int64_t deadline)
         polled[count++] =
             (struct pollfd){client->socket, client->state == CLIENT_READING ? POLLOUT : POLLIN, 0};
     }
-    polled[count] = (struct pollfd){vacancy(clients) ? clients->listener : -1, POLLIN, 0};
+    for (size_t i = 0; i < COUNT_OF(clients->listeners); i++)
+        polled[count + i] =
+            (struct pollfd){vacancy(clients) ? clients->listeners[i] : -1, POLLIN, 0};
 
-    tree_wait(clients->tree, polled, count + 1, deadline);
+    tree_wait(clients->tree, polled, count + COUNT_OF(clients->listeners), deadline);
     for (size_t i = 0; i < count; i++) {
         if (polled[i].revents)
             move_along(owners[i]);
@@ -135,8 +138,11 @@ void clients_serve(struct clients *clients, int64_t deadline)
         if (clients->each[i].line.size && now - clients->each[i].heard > STILL_THERE_LIFETIME)
             drop(&clients->each[i]);
     }
-    struct client *vacant = polled[count].revents ? vacancy(clients) : NULL;
-    int socket = vacant ? local_accept(clients->listener) : -1;
-    if (socket >= 0)
-        *vacant = (struct client){.state = CLIENT_ASKING, .socket = socket, .since = clock_ns()};
+    for (size_t i = 0; i < COUNT_OF(clients->listeners); i++) {
+        struct client *vacant = polled[count + i].revents ? vacancy(clients) : NULL;
+        int socket = vacant ? local_accept(clients->listeners[i]) : -1;
+        if (socket >= 0)
+            *vacant =
+                (struct client){.state = CLIENT_ASKING, .socket = socket, .since = clock_ns()};
+    }
 }

@@ -19,7 +19,7 @@ struct client {
 };
 
 struct clients {
-    int listener;
+    int listeners[2]; /* under each of the control socket's names, or -1 */
     struct tree *tree;
     struct client each[MOST_CLIENTS];
 };

@@ -2,8 +2,19 @@
 
 #include "core/base.h"
 #include "core/text.h"
+#include "net/control.h"
+#include "net/local.h"
 
-#define LOOK_INTERVAL NS_PER_S
+#define LOOK_INTERVAL (2 * NS_PER_S / 5) /* well within the time that a command waits */
+#define FIRST_LOOK_PATIENCE (NS_PER_S / 10)
+
+struct look {
+    const char *id;
+    struct contact contact;
+    bool outdated, renewing, resolving;
+    bool knocked;
+    char real_home[PATH_MAX];
+};
 
 static void start_listening(struct door *door)
 {
@@ -19,37 +30,88 @@ static void start_listening(struct door *door)
     text_copy(contact->trouble, sizeof contact->trouble, host->trouble.text);
 }
 
+/* A knock stays in the file until the worker has acted on it. */
+static void look_at_file(void *data)
+{
+    struct look *look = data;
+    struct contact found = {0};
+    bool is_good = !look->outdated && contact_read(look->id, &found);
+    look->knocked = found.knocked;
+    if (!is_good)
+        contact_write(look->id, &look->contact, NULL);
+    else if (look->renewing)
+        contact_renew(look->id);
+    if (look->resolving)
+        path_in_home(look->real_home, NULL, NULL);
+}
+
+static void remove_file(void *data)
+{
+    contact_remove(((struct look *)data)->id);
+}
+
+static void start_look(struct door *door, int64_t now)
+{
+    struct look look = {.id = door->tree->host->id,
+                        .contact = door->contact,
+                        .outdated = door->outdated,
+                        .renewing = now >= door->next_renewal,
+                        .resolving = !door->resolved};
+    door->next_look = now + LOOK_INTERVAL;
+    if (door->contact.card.port && !look.outdated && !look.renewing)
+        return;
+    if (look.renewing)
+        door->next_renewal = now + (int64_t)(CONTACT_RENEWAL * 1e9);
+    door->task = task_start(look_at_file, &look, sizeof look);
+    door->outdated &= !door->task;
+}
+
+static void finish_look(struct door *door, int64_t deadline)
+{
+    const struct host *host = door->tree->host;
+    struct look look;
+    if (!task_finish(&door->task, &look, deadline) || door->closing)
+        return;
+    if (look.resolving) {
+        char name[64];
+        control_name(name, look.real_home, host->id);
+        door->listener = local_listen(name); /* which fails if it is the first name */
+        door->resolved = true;
+    }
+    if (!look.knocked)
+        return;
+    if (!door->contact.card.port && !host->wiring.nodes)
+        start_listening(door);
+    door->outdated = true;
+}
+
 void door_open(struct door *door, struct tree *tree)
 {
-    *door = (struct door){.tree = tree};
+    *door = (struct door){.tree = tree, .outdated = true, .listener = -1};
     text_copy(door->contact.host, sizeof door->contact.host, tree->host->name);
     if (tree->host->wiring.nodes)
         start_listening(door);
-    contact_write(tree->host->id, &door->contact, NULL);
-    door->next_look = clock_ns() + LOOK_INTERVAL;
+    start_look(door, clock_ns());
+    finish_look(door, clock_ns() + FIRST_LOOK_PATIENCE);
 }
 
 void door_tend(struct door *door)
 {
-    const char *id = door->tree->host->id;
     int64_t now = clock_ns();
-    if (now < door->next_look)
-        return;
-    door->next_look = now + LOOK_INTERVAL;
-    bool listening = door->contact.card.port, renewing = now >= door->next_renewal;
-    if (renewing) {
-        contact_renew(id);
-        door->next_renewal = now + (int64_t)(CONTACT_RENEWAL * 1e9);
-    }
-    struct contact found;
-    if ((listening && !renewing) || (contact_read(id, &found) && !found.knocked))
-        return;
-    if (found.knocked && !listening && !door->tree->host->wiring.nodes)
-        start_listening(door);
-    contact_write(id, &door->contact, NULL);
+    finish_look(door, 0);
+    if (!door->task && (now >= door->next_look || door->outdated))
+        start_look(door, now);
 }
 
-void door_close(struct door *door)
+bool door_close(struct door *door, int64_t deadline)
 {
-    contact_remove(door->tree->host->id);
+    door->closing = true;
+    finish_look(door, deadline);
+    if (!door->task && !door->removed) {
+        struct look look = {.id = door->tree->host->id};
+        door->removed = true;
+        door->task = task_start(remove_file, &look, sizeof look);
+        finish_look(door, deadline);
+    }
+    return !door->task;
 }

@@ -1,20 +1,28 @@
-/* The head's way in for commands on other hosts: it keeps the job's contact file. */
+/* The ways in for commands that depend on the home: the contact file, for those on other hosts, and
+ * the control socket's second name. A thread does all that touches the file system. */
 #ifndef MPIT_DAEMON_DOOR_H
 #define MPIT_DAEMON_DOOR_H
 
+#include "core/task.h"
 #include "daemon/tree.h"
 #include "net/contact.h"
 
 struct door {
     struct tree *tree;
     struct contact contact;
+    struct task *task;
     int64_t next_look, next_renewal;
+    bool outdated; /* the file lacks something that `contact` has */
+    bool resolved; /* the home's real path is known */
+    bool closing, removed;
+    int listener; /* under the second name, or -1 */
 };
 
 /* Connects the tree if the job spans hosts. Otherwise that waits until a command knocks. */
 void door_open(struct door *door, struct tree *tree);
 /* Call often. */
 void door_tend(struct door *door);
-void door_close(struct door *door);
+/* Removes the contact file, waiting until `deadline` at most. Call it again until it gives true. */
+bool door_close(struct door *door, int64_t deadline);
 
 #endif

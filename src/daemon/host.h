@@ -29,7 +29,7 @@ struct member {
 struct host {
     char id[JOB_ID_LENGTH + 1]; /* empty but at the head, as are the log and the control socket */
     char name[256];
-    char log[PATH_MAX]; /* empty if it could not be created */
+    char log[PATH_MAX]; /* empty if there is no home; the worker creates the file */
     double started;
     const char *launcher;
     int control; /* the listening socket */
@@ -46,6 +46,7 @@ struct host {
     struct mpit_error trouble; /* why wiring.own has no key */
 
     /* Each worker's own. */
+    bool is_replacement; /* there was a worker before it */
     int64_t sampled, next_sample, next_check, watched_until;
     struct report writes;
     bool missed_writes;

@@ -6,31 +6,59 @@
 #include <unistd.h>
 
 #include "core/base.h"
+#include "core/task.h"
 #include "net/control.h"
 #include "net/local.h"
+
+#define TRIAL_PATIENCE (150 * NS_PER_MS)
+
+struct trial_write {
+    char log[PATH_MAX];
+    struct mpit_error error;
+};
+
+static void try_writing(void *data)
+{
+    struct trial_write *trial = data;
+    logs_try_writing(trial->log, &trial->error);
+}
+
+/* So that a rank can warn at the start. A home that is only slow is left for the end to tell of. */
+static void check_home(struct host *host)
+{
+    static struct task *task;
+    struct trial_write trial = {0};
+    if (logs_name(host->log, host->id, host->started, &trial.error) < 0) {
+        *host->log = '\0';
+    } else {
+        memcpy(trial.log, host->log, sizeof trial.log);
+        task = task_start(try_writing, &trial, sizeof trial);
+        task_finish(&task, &trial, clock_ns() + TRIAL_PATIENCE);
+    }
+    if (!*trial.error.text)
+        return;
+    snprintf(host->roll->warning, sizeof host->roll->warning,
+             "%.400s; the job runs on with no log (MPIT_HOME chooses the folder)",
+             trial.error.text);
+    host->roll->warned_of_log = true;
+}
 
 void job_id_assign(struct host *host)
 {
     uint64_t random = 0;
-    char name[64];
+    char name[64], home[PATH_MAX] = "";
     if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
         random = hash_mix((uint64_t)clock_ns(), (uint64_t)getpid());
     snprintf(host->id, sizeof host->id, "%012" PRIx64, random >> 16);
 
-    struct mpit_error err;
-    if (logs_reserve(host->log, host->id, host->started, &err) < 0) {
-        *host->log = '\0';
-        snprintf(host->roll->warning, sizeof host->roll->warning,
-                 "%.400s; the job runs on with no log (MPIT_HOME chooses the folder)", err.text);
-    }
-    control_name(name, host->id);
+    check_home(host);
+    path_in_home_as_given(home, NULL, NULL);
+    control_name(name, home, host->id);
     host->control = local_listen(name);
 }
 
 void job_id_drop(struct host *host)
 {
-    if (*host->log)
-        unlink(host->log);
     if (*host->id)
         close(host->control);
     *host->id = *host->log = '\0';

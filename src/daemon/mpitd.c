@@ -1,5 +1,6 @@
 /* mpitd: one for each job on each host, started by the shim. This process is the supervisor. It
  * holds the ranks' pages, the sockets and the keys, and replaces the worker if that dies. */
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -30,6 +31,7 @@ static void shed_inheritance(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     signal(SIGXFSZ, SIG_IGN);
     umask(077);
+    mallopt(M_ARENA_MAX, 1); /* or each thread would reserve 64 MB */
 }
 
 /* True if the worker finished its work. One that somebody stopped is woken when the job ends. */
@@ -67,6 +69,7 @@ static int supervise(struct host *host)
             (host->wiring.node ? node_run : worker_run)(host);
             _exit(0);
         }
+        host->is_replacement |= worker > 0;
         if (worker > 0 && await_worker(host, worker))
             return 0;
         pause = clock_ns() - started > RESTART_PAUSE ? RESTART_PAUSE

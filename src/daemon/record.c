@@ -1,10 +1,13 @@
 #include "daemon/record.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "core/effect.h"
 #include "core/pack.h"
 #include "core/ports.h"
+#include "core/text.h"
+#include "core/variable.h"
 #include "daemon/catalog.h"
 #include "daemon/readings.h"
 #include "daemon/writes.h"
@@ -12,6 +15,17 @@
 #define GROWING (PART_CHANGES | SERIES_PARTS)
 /* Those that have no rows from the ranks. */
 #define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
+#define CHANGING_PARTS (PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS)
+
+#define CHANGE_PATIENCE (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
+#define EFFECTS_PATIENCE (NS_PER_S / 10)   /* at the start */
+#define LONGEST_GAP 3.0 /* seconds between two looks at the job, unless mpitd was held up */
+
+struct measuring {
+    struct plugin plugin;
+    struct job job;
+    struct measured measured;
+};
 
 /* It is done again, from the start, until all hosts have taken part. */
 static void compare_values(struct record *record)
@@ -29,7 +43,7 @@ static void compare_values(struct record *record)
              .head.has_gaps;
     record->known.rank_values.count = 0;
     report_merge(&record->known, &differences, PART_VARIABLES);
-    record->unwritten |= PART_VARIABLES;
+    record->writer.unwritten |= PART_VARIABLES;
     buffer_free(&packed);
     report_free(&values);
     report_free(&differences);
@@ -60,16 +74,82 @@ static void describe_job(struct record *record)
                     host->name);
 }
 
+static void load_measured(void *data)
+{
+    struct measuring *it = data;
+    measured_load(&it->measured, &it->plugin, &it->job);
+}
+
+static void take_effects(struct record *record, int64_t deadline)
+{
+    struct measuring it;
+    if (!task_finish(&record->measuring, &it, deadline))
+        return;
+    effect_fill_from(&record->known, &record->plugin, &it.measured);
+    measured_free(&it.measured);
+    FOR_EACH (listed, record->known.set_variables) {
+        const struct variable *variable = variable_find(&record->known, listed->name);
+        listed->effect = variable ? variable->effect : NULL;
+        listed->evidence = variable ? variable->evidence : NULL;
+    }
+    record->series.tables.logged[TABLE_set_variables] = 0;
+    record->writer.unwritten |= PART_VARIABLES;
+}
+
+/* Until the files have been read, only the plugin's rules are known. */
+static void find_effects(struct record *record)
+{
+    struct measuring it = {.plugin = record->plugin};
+    if (record->known.jobs.count)
+        it.job = record->known.jobs.rows[0];
+    record->measuring = task_start(load_measured, &it, sizeof it);
+    if (!record->measuring)
+        effect_fill(&record->known, &record->plugin);
+    take_effects(record, clock_ns() + EFFECTS_PATIENCE);
+    if (record->measuring)
+        effect_fill_from(&record->known, &record->plugin, &it.measured);
+}
+
+/* When the rows that are made now hold: once the job is over, that is its end, however late we come
+ * to see it. Ranks note their own ends, unless they are killed. */
+static double time_of_rows(const struct record *record)
+{
+    if (!cluster_is_over(record->tree))
+        return clock_wall();
+    double time = record->seen_running;
+    FOR_EACH_MEMBER (member, record->host) {
+        if (member->page->ended <= clock_wall())
+            time = fmax(time, member->page->ended);
+    }
+    return time;
+}
+
+/* Not if the ranks were killed while mpitd was held up. */
+static bool is_end_known(const struct record *record)
+{
+    FOR_EACH_MEMBER (member, record->host) {
+        if (member->page->ended > 0)
+            return true;
+    }
+    return clock_wall() - record->seen_running < LONGEST_GAP;
+}
+
 void record_open(struct record *record, struct tree *tree)
 {
     struct host *host = tree->host;
-    *record = (struct record){.host = host, .tree = tree};
+    *record = (struct record){
+        .host = host,
+        .tree = tree,
+        .writer = {.path = host->log, .series = &record->series.tables},
+        .seen_running = clock_wall() - seconds_of(clock_ns() - host->roll->heartbeat),
+    };
+    record->seen_running = fmax(record->seen_running, host->started);
     catalog_read(&host->members[0], &record->known);
     describe_job(record);
-    effect_fill(&record->known, &record->plugin);
+    find_effects(record);
 
     struct report logged = {0};
-    if (*host->log && store_read(host->log, &logged, GROWING | PART_WRITES, NULL) == 0) {
+    if (host->is_replacement && store_read(host->log, &logged, GROWING | PART_WRITES, NULL) == 0) {
         report_merge(&record->known, &logged, GROWING);
         writes_resume(host, &logged);
     }
@@ -83,9 +163,35 @@ bool record_sample(struct record *record)
     struct report now = {0};
     cluster_report(record->tree, &now, PART_READINGS, false);
     readings_sum_up(&now);
-    bool thinned = series_add_pvars(&record->series, &now, clock_wall());
+    bool thinned = series_add_pvars(&record->series, &now, time_of_rows(record));
     report_free(&now);
     return thinned;
+}
+
+static void describe_state(const struct record *record, struct job *job)
+{
+    job->state = cluster_state(record->tree);
+    job->updated = time_of_rows(record);
+    if (!same(job->state, "running") && is_end_known(record))
+        job->ended = job->updated;
+}
+
+static int explain_stall(const struct task *task, struct mpit_error *err)
+{
+    char home[PATH_MAX] = "";
+    path_in_home_as_given(home, NULL, NULL);
+    return FAIL(err, "the file system of %s has not answered for %s", home,
+                text_duration(seconds_of(clock_ns() - task_started(task))).s);
+}
+
+static void add_log_note(const struct record *record, struct report *report)
+{
+    const struct task *task = record->writer.task;
+    struct mpit_error why = record->writer.error;
+    if (task && clock_ns() - task_started(task) > CHANGE_PATIENCE)
+        explain_stall(task, &why);
+    if (*why.text)
+        report_note(report, "log", "the log is not being written: %s", why.text);
 }
 
 static void add_passing_notes(const struct record *record, struct report *report)
@@ -108,63 +214,100 @@ static void add_passing_notes(const struct record *record, struct report *report
                     " connections or messages were dropped: they did not show the job's key, "
                     "or were oversized or malformed",
                     census.dropped);
-    if (*record->log_error.text)
-        report_note(report, "log", "the log is not being written: %s", record->log_error.text);
 }
 
-void record_report(struct record *record, struct report *report, unsigned parts, bool watched)
+static void add_rows(struct record *record, struct report *report, unsigned parts, bool watched)
 {
-    if (parts & ~(unsigned)KNOWN_PARTS)
+    if (record->is_closed)
+        report_merge(report, &record->last, parts);
+    else if (parts & ~(unsigned)KNOWN_PARTS)
         cluster_report(record->tree, report, parts & ~(unsigned)KNOWN_PARTS, watched);
     readings_sum_up(report);
     report->writes.count = LESSER(report->writes.count, MOST_WRITES);
     struct job *job = REPORT_ADD(report, jobs);
     if (record->known.jobs.count)
         *job = record->known.jobs.rows[0];
-    job->state = cluster_state(record->tree);
-    job->updated = clock_wall();
-    if (!same(job->state, "running"))
-        job->ended = job->updated;
+    if (!record->is_closed)
+        describe_state(record, job);
     report_merge(report, &record->known, parts);
     if (parts & PART_NOTES)
         add_passing_notes(record, report);
 }
 
-static bool open_log(struct record *record)
+void record_report(struct record *record, struct report *report, unsigned parts, bool watched)
 {
-    if (!*record->host->log)
-        error_set(&record->log_error, "it could not be created when the job started");
-    else if (!record->store && (record->store = store_open(record->host->log, &record->log_error)))
-        store_follow(record->store, &record->series.tables);
-    if (record->store)
-        *record->log_error.text = '\0';
-    return record->store != NULL;
+    add_rows(record, report, parts, watched);
+    if (parts & PART_NOTES)
+        add_log_note(record, report);
 }
 
-int record_flush(struct record *record)
+static void write_all(struct record *record, bool with_sample)
 {
-    if (!open_log(record))
-        return -1;
+    struct writer *writer = &record->writer;
     struct report now = {0};
-    if (!record->compared && !cluster_silent_hosts(record->tree))
+    if (!record->compared && !record->is_closed && !cluster_silent_hosts(record->tree))
         compare_values(record);
     writes_take(record->host);
     int64_t writes = tree_census(record->tree).writes;
-    unsigned parts = record->unwritten | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS |
-                     PART_NOTES | FABRIC_PARTS;
-    if (writes != record->writes_logged || cluster_is_over(record->tree))
-        parts |= PART_WRITES;
-    record_report(record, &now, parts, false);
-    if (!now.failed)
+    if (writes != record->writes_logged || record->is_closed)
+        writer->unwritten |= PART_WRITES;
+    record->writes_logged = writes;
+    record->flush_due = !writer_wait(writer, 0);
+    unsigned parts = writer->unwritten | CHANGING_PARTS | PART_NOTES;
+    add_rows(record, &now, parts, false);
+    if (with_sample && !now.failed)
         series_add_calls(&record->series, &now, now.jobs.rows->updated);
-    int status = now.failed ? FAIL(&record->log_error, "out of memory")
-                            : store_replace(record->store, &now, parts, &record->log_error);
-    if (status == 0) {
-        record->unwritten = 0;
-        record->writes_logged = writes;
-    }
+    if (!*writer->path)
+        error_set(&writer->error, "MPIT_HOME does not name a folder");
+    else if (!record->flush_due)
+        writer_replace(writer, &now, parts);
     report_free(&now);
-    return status;
+}
+
+void record_flush(struct record *record)
+{
+    write_all(record, true);
+}
+
+static void move_along(struct record *record, int64_t deadline)
+{
+    take_effects(record, 0);
+    if (writer_wait(&record->writer, deadline) && record->flush_due)
+        write_all(record, false);
+}
+
+/* Once our own ranks are done, word from other hosts is believed only if it cannot be old. */
+void record_tend(struct record *record, double before_tick)
+{
+    if (!host_is_over(record->host) ||
+        (!cluster_is_over(record->tree) && before_tick - record->seen_running < LONGEST_GAP))
+        record->seen_running = before_tick;
+    move_along(record, 0);
+}
+
+static int await_log(struct record *record, int64_t patience, int64_t since, struct mpit_error *err)
+{
+    const struct writer *writer = &record->writer;
+    for (move_along(record, 0); writer->task;) {
+        int64_t deadline = LESSER(since, task_started(writer->task)) + patience;
+        if (clock_ns() >= deadline)
+            return explain_stall(writer->task, err);
+        int64_t next_sample = host_tick(record->host);
+        move_along(record, LESSER(next_sample, deadline));
+    }
+    return *writer->error.text ? FAIL(err, "%s", writer->error.text) : 0;
+}
+
+int record_await_log(struct record *record, int64_t patience, struct mpit_error *err)
+{
+    return await_log(record, patience, clock_ns(), err);
+}
+
+int record_await_effects(struct record *record, struct mpit_error *err)
+{
+    if (record->measuring)
+        take_effects(record, task_started(record->measuring) + CHANGE_PATIENCE);
+    return record->measuring ? explain_stall(record->measuring, err) : 0;
 }
 
 /* Rows are in the order of their changes, so the last change's are at the end. */
@@ -178,7 +321,8 @@ static void forget_change(struct report *known, int64_t id)
         known->landings.count--;
 }
 
-int record_change(struct record *record, const struct report *change, bool keep)
+int record_change(struct record *record, const struct report *change, bool keep,
+                  struct mpit_error *err)
 {
     if (is_trial_id(change->changes.rows[0].id))
         return 0;
@@ -188,17 +332,45 @@ int record_change(struct record *record, const struct report *change, bool keep)
     }
     struct report now = {0};
     cluster_report(record->tree, &now, PART_COUNTERS, false);
-    series_add_change(&record->series, change, keep, &now, clock_wall());
+    series_add_change(&record->series, change, keep, &now, time_of_rows(record));
     report_free(&now);
-    if ((!(record->unwritten & (PART_VARIABLES | PART_CHANGES)) || record_flush(record) == 0) &&
-        open_log(record) && store_put_change(record->store, change, &record->log_error) == 0)
-        return 0;
-    record->unwritten |= PART_CHANGES;
-    return -1;
+
+    struct writer *writer = &record->writer;
+    int64_t since = clock_ns();
+    await_log(record, CHANGE_PATIENCE, since, NULL);
+    if (!writer->task && writer->unwritten & (PART_VARIABLES | PART_CHANGES)) {
+        write_all(record, false);
+        await_log(record, CHANGE_PATIENCE, since, NULL);
+    }
+    if (writer->task || writer->unwritten & (PART_VARIABLES | PART_CHANGES)) {
+        writer->unwritten |= PART_CHANGES;
+        record->flush_due |= writer->task != NULL;
+    } else {
+        writer_put_change(writer, change);
+    }
+    return await_log(record, CHANGE_PATIENCE, since, err);
 }
 
 void record_close(struct record *record)
 {
-    store_close(record->store);
-    report_free(&record->known);
+    if (!record->compared && !cluster_silent_hosts(record->tree))
+        compare_values(record);
+    cluster_report(record->tree, &record->last, CHANGING_PARTS | PART_WRITES, false);
+    if (record->known.jobs.count)
+        describe_state(record, record->known.jobs.rows);
+    record->is_closed = true;
+    record_flush(record);
+}
+
+bool record_is_writing(const struct record *record)
+{
+    return record->writer.task != NULL;
+}
+
+void record_free(struct record *record)
+{
+    store_close(record->writer.store);
+    report_free(&record->last);
+    if (!record->measuring) /* which reads its text */
+        report_free(&record->known);
 }

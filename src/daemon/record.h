@@ -5,19 +5,22 @@
 #include "core/plugin.h"
 #include "daemon/cluster.h"
 #include "daemon/series.h"
-#include "store/store.h"
+#include "daemon/writer.h"
 
 struct record {
     struct host *host;
     struct tree *tree;
     struct plugin plugin;
     struct report known; /* the job's row, its variables, its notes, and its changes so far */
-    struct store *store;
-    unsigned unwritten; /* parts of `known` that the log still lacks */
+    struct writer writer;
+    struct task *measuring; /* reads what mpit-probe measured, which is in the home */
+    bool flush_due;         /* as soon as the writer is free */
+    double seen_running;    /* when the job last was */
+    bool is_closed;
+    struct report last; /* from then on: the ranks' rows as they were at the end */
     bool compared;      /* every host's starting values are in `known` */
     int64_t writes_logged;
-    struct series series;        /* the samples in `known` */
-    struct mpit_error log_error; /* why, if the last write failed */
+    struct series series; /* the samples in `known` */
 };
 
 /* Reads the ranks' catalogs, and the changes that an earlier worker logged. */
@@ -27,11 +30,26 @@ void record_open(struct record *record, struct tree *tree);
 bool record_sample(struct record *record);
 /* Adds the job's row and these parts, as they are now. The report must not outlive the record. */
 void record_report(struct record *record, struct report *report, unsigned parts, bool watched);
-/* Brings the whole log up to date. What fails is tried again at the next call. */
-int record_flush(struct record *record);
-/* Logs a report of one change. With `keep`, which is for its outcome, it also becomes or replaces
- * the last known change. */
-int record_change(struct record *record, const struct report *change, bool keep);
+/* Call often, after host_tick(), with a clock_wall() from before that. */
+void record_tend(struct record *record, double before_tick);
+
+/* The log is written in the background, and what fails is tried again with the next write. */
+
+/* Starts bringing the whole log up to date. */
+void record_flush(struct record *record);
+/* Waits, still sampling the ranks, until the log is up to date. It gives up on a write that has
+ * taken `patience` nanoseconds, so a stalled file system is waited for only once. */
+int record_await_log(struct record *record, int64_t patience, struct mpit_error *err);
+/* Waits likewise until the variables' effects are known. */
+int record_await_effects(struct record *record, struct mpit_error *err);
+/* Logs a report of one change, and waits likewise. With `keep`, which is for its outcome, it also
+ * becomes or replaces the last known change. */
+int record_change(struct record *record, const struct report *change, bool keep,
+                  struct mpit_error *err);
+/* Takes the ranks' last rows, after which the other hosts are not needed, and starts the last
+ * write. */
 void record_close(struct record *record);
+bool record_is_writing(const struct record *record);
+void record_free(struct record *record);
 
 #endif

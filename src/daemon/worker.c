@@ -1,5 +1,6 @@
 #include "daemon/worker.h"
 
+#include <stdio.h>
 #include <sys/socket.h>
 
 #include "core/base.h"
@@ -10,6 +11,7 @@
 #include "daemon/door.h"
 #include "daemon/readings.h"
 #include "daemon/replay.h"
+#include "daemon/status.h"
 
 #define FLUSH_INTERVAL (30 * NS_PER_S)
 #define POLL_INTERVAL NS_PER_S          /* of performance variables, at first */
@@ -18,6 +20,8 @@
 #define UNHEARD_INTERVAL (NS_PER_S / 4) /* the same, while it waits for a host */
 #define REPLAY_THRIFT 20 /* looking for stopped ranks takes at most one part in this */
 #define CONFIRM_PATIENCE (2 * NS_PER_S) /* past its timeout, for ranks that agreed to confirm */
+#define LOG_PATIENCE (3 * NS_PER_S / 5) /* for the file system, while ranks wait for us */
+#define LINGER_INTERVAL (NS_PER_S / 20)
 #define LONGEST_TIMEOUT 86400.0
 
 struct waiter {
@@ -62,7 +66,8 @@ static void answer_change(struct worker *worker, struct client *client, const st
     struct report reply = {0};
     record_report(&worker->record, &reply, PART_JOB, false);
     report_merge(&reply, change, PART_CHANGES);
-    cluster_report_comms(&worker->tree, &reply);
+    if (!worker->record.is_closed)
+        cluster_report_comms(&worker->tree, &reply);
     FOR_EACH (setting, change->settings) {
         const struct variable *variable = variable_find(&worker->record.known, setting->name);
         if (variable)
@@ -80,10 +85,12 @@ static int64_t expiry_of(const struct client *client)
 
 /* Either starts the campaign, or leaves the outcome in plan->change. The intent is logged before
  * any rank hears of it, so that no change can be missing from the log, whenever this process dies.
- */
+ * A replay's changes are in another log already, and its ranks are waiting, so they go ahead. */
 static void begin_change(struct worker *worker, struct plan *plan, const struct report *asked,
-                         int64_t expires)
+                         int64_t expires, bool is_replayed)
 {
+    struct mpit_error why;
+    bool ready = record_await_effects(&worker->record, &why) == 0;
     const struct request *request = asked->requests.rows;
     plan_make(plan, &worker->record, asked);
     struct change *change = plan->change.changes.rows;
@@ -91,7 +98,8 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
         change->outcome = "unknown";
         if (request->dry_run) {
             change->ranks_changed = 0;
-        } else if (record_change(&worker->record, &plan->change, false) == 0 || request->force) {
+        } else if ((record_change(&worker->record, &plan->change, false, &why) == 0 && ready) ||
+                   request->force || is_replayed) {
             campaign_start(&worker->campaign, plan, expires);
             return;
         } else {
@@ -99,17 +107,17 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
             change->reason = report_printf(&plan->change,
                                            "the change could not be logged (%s); --force "
                                            "makes it all the same",
-                                           worker->record.log_error.text);
+                                           why.text);
         }
     }
     if (change && !request->dry_run)
-        record_change(&worker->record, &plan->change, true);
+        record_change(&worker->record, &plan->change, true, NULL);
 }
 
 static void take_change(struct worker *worker, struct client *client)
 {
     struct plan plan;
-    begin_change(worker, &plan, &client->request, expiry_of(client));
+    begin_change(worker, &plan, &client->request, expiry_of(client), false);
     if (worker->campaign.active)
         worker->asker = (struct waiter){client, client->since};
     else
@@ -143,7 +151,7 @@ static void run_campaign(struct worker *worker)
     }
     if (campaign->active && !(asker && clock_ns() > expiry_of(asker) + CONFIRM_PATIENCE))
         return;
-    record_change(&worker->record, &campaign->change, true);
+    record_change(&worker->record, &campaign->change, true, NULL);
     if (asker)
         answer_change(worker, asker, &campaign->change);
     worker->asker.client = NULL;
@@ -161,7 +169,7 @@ static void run_replay(struct worker *worker)
     if (comm) {
         struct plan plan;
         begin_change(worker, &plan, &asked,
-                     clock_ns() + (int64_t)(asked.requests.rows[0].timeout * 1e9));
+                     clock_ns() + (int64_t)(asked.requests.rows[0].timeout * 1e9), true);
         run_campaign(worker);
         replay_release(&worker->tree, comm);
         report_free(&plan.change);
@@ -230,6 +238,21 @@ static void take_requests(struct worker *worker)
         take_change(worker, next);
 }
 
+/* The wait for the log is short. If it was in vain, a rank says why. */
+static void await_log_for_ranks(struct worker *worker)
+{
+    struct roll *roll = worker->tree.host->roll;
+    struct mpit_error why;
+    if (record_await_log(&worker->record, LOG_PATIENCE, &why) == 0)
+        *roll->log_warning = '\0';
+    else if (record_is_writing(&worker->record))
+        snprintf(roll->log_warning, sizeof roll->log_warning,
+                 "%.400s; mpitd will finish the log when it does", why.text);
+    else
+        snprintf(roll->log_warning, sizeof roll->log_warning,
+                 "the job's last figures could not be logged: %.400s", why.text);
+}
+
 static void run_flush(struct worker *worker, int64_t now)
 {
     static bool noticed, aborted;
@@ -239,9 +262,13 @@ static void run_flush(struct worker *worker, int64_t now)
     noticed = host_has_notice();
     aborted |= aborting;
     record_flush(&worker->record);
+    if (!worker->next_flush) /* so that a job that answers commands has a log, as a rule */
+        record_await_log(&worker->record, LOG_PATIENCE, NULL);
     worker->next_flush = now + FLUSH_INTERVAL;
-    if (aborting)
-        cluster_ask(&worker->tree, (struct question){.kind = ASK_ABORT_LOGGED}, NULL, NULL);
+    if (!aborting)
+        return;
+    await_log_for_ranks(worker);
+    cluster_ask(&worker->tree, (struct question){.kind = ASK_ABORT_LOGGED}, NULL, NULL);
 }
 
 static void serve_until_over(struct worker *worker)
@@ -252,10 +279,13 @@ static void serve_until_over(struct worker *worker)
         if (cluster_is_over(tree) &&
             (!tree->count || !cluster_silent_hosts(tree) || now - busy > SILENT_GRACE))
             return;
+        double before_tick = clock_wall();
         int64_t next_sample = host_tick(tree->host);
+        record_tend(&worker->record, before_tick);
         run_flush(worker, now);
         cluster_tend(tree);
         door_tend(&worker->door);
+        worker->clients.listeners[1] = worker->door.listener;
         take_requests(worker);
         run_campaign(worker);
         run_poll(worker, now);
@@ -266,12 +296,43 @@ static void serve_until_over(struct worker *worker)
     }
 }
 
+/* Until the file system takes the last write, we are the only ones who know how the job ended. */
+static void serve_until_logged(struct worker *worker)
+{
+    for (;;) {
+        record_tend(&worker->record, clock_wall());
+        if (door_close(&worker->door, 0) && !record_is_writing(&worker->record))
+            return;
+        clients_serve(&worker->clients, clock_ns() + LINGER_INTERVAL);
+        for (size_t i = 0; i < MOST_CLIENTS; i++) {
+            struct client *client = &worker->clients.each[i];
+            if (client->state != CLIENT_WAITING)
+                continue;
+            const char *verb = client->request.requests.rows[0].verb;
+            if (same(verb, "report") || same(verb, "read"))
+                answer_report(worker, client);
+            else
+                answer_plainly(worker, client, "refused",
+                               cluster_is_over(&worker->tree) ? "the job has ended"
+                                                              : "mpitd has been told to stop");
+        }
+    }
+}
+
+static void stop_listening(struct worker *worker)
+{
+    for (size_t i = 0; i < COUNT_OF(worker->clients.listeners); i++)
+        shutdown(worker->clients.listeners[i], SHUT_RDWR); /* the supervisor holds the first too */
+}
+
 void worker_run(struct host *host)
 {
     static struct worker worker;
+    status_open(host);
     tree_init(&worker.tree, host);
     clients_init(&worker.clients, &worker.tree);
     door_open(&worker.door, &worker.tree);
+    worker.clients.listeners[1] = worker.door.listener;
     record_open(&worker.record, &worker.tree);
     replay_open(&worker.script, &worker.record);
     campaign_init(&worker.campaign, &worker.record);
@@ -281,13 +342,20 @@ void worker_run(struct host *host)
     run_campaign(&worker);
     if (worker.poll_interval)
         record_sample(&worker.record);
-    record_flush(&worker.record);
-    door_close(&worker.door);
-    shutdown(host->control, SHUT_RDWR); /* the supervisor holds it too */
+    if (cluster_is_over(&worker.tree))
+        status_set_ended();
+    int64_t deadline = clock_ns() + LOG_PATIENCE;
+    record_close(&worker.record);
+    door_close(&worker.door, 0);
+    await_log_for_ranks(&worker);
+    if (!record_is_writing(&worker.record) && door_close(&worker.door, deadline))
+        stop_listening(&worker);
     host->roll->logged = true;
     cluster_ask(&worker.tree, (struct question){.kind = ASK_END}, NULL, NULL);
+    serve_until_logged(&worker);
+    stop_listening(&worker);
     tree_close(&worker.tree);
     campaign_free(&worker.campaign);
     report_free(&worker.script);
-    record_close(&worker.record);
+    record_free(&worker.record);
 }

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/base.h"
@@ -16,8 +17,8 @@
 
 static int path_of(char path[PATH_MAX], const char *id, const char *ending, struct mpit_error *err)
 {
-    char relative[64];
-    snprintf(relative, sizeof relative, FOLDER "/%.32s%s", id, ending);
+    char relative[NAME_MAX + 32];
+    snprintf(relative, sizeof relative, FOLDER "/%.255s%s", id, ending);
     return path_in_home(path, relative, err);
 }
 
@@ -117,20 +118,54 @@ void contact_renew(const char *id)
         utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
 }
 
-void contact_knock(const char *id)
-{
-    int fd = open_file(id, O_WRONLY | O_APPEND);
-    if (fd >= 0) {
-        dprintf(fd, "knock\n");
-        close(fd);
-    }
-}
-
 void contact_remove(const char *id)
 {
     char path[PATH_MAX];
     if (path_of(path, id, "", NULL) == 0)
         unlink(path);
+}
+
+static void add_knock(const char *path)
+{
+    static const char line[] = "knock\n";
+    int fd = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
+    _exit(fd < 0 || write(fd, line, sizeof line - 1) < 0);
+}
+
+static void remove_file(const char *path)
+{
+    _exit(unlink(path) < 0);
+}
+
+/* A thread would not do: a process cannot exit while one of its threads waits for a frozen file
+ * system. The dashboard comes here again and again, so the number of processes is limited. */
+static void in_background(void (*act)(const char *path), const char *id)
+{
+    enum { MOST_PROCESSES = 64, DESCRIPTORS = 1024 };
+    static _Atomic int removals;
+    char path[PATH_MAX];
+    if ((act == remove_file && removals++ >= MOST_PROCESSES) || path_of(path, id, "", NULL) < 0)
+        return;
+    pid_t child = fork();
+    if (child == 0) {
+        for (int fd = 0; fd < DESCRIPTORS; fd++)
+            close(fd);
+        if (fork() == 0)
+            act(path);
+        _exit(0);
+    }
+    if (child > 0)
+        waitpid(child, NULL, 0);
+}
+
+void contact_knock(const char *id)
+{
+    in_background(add_knock, id);
+}
+
+void contact_discard(const char *id)
+{
+    in_background(remove_file, id);
 }
 
 void contact_list(struct buffer *ids)
@@ -144,7 +179,7 @@ void contact_list(struct buffer *ids)
         struct stat file;
         if (fstatat(dirfd(folder), name, &file, AT_SYMLINK_NOFOLLOW) == 0 &&
             !S_ISDIR(file.st_mode) && clock_wall() - (double)file.st_mtime > FORGOTTEN)
-            unlinkat(dirfd(folder), name, 0);
+            contact_discard(name);
         else if (!name[strspn(name, "0123456789abcdef")])
             buffer_add(ids, name, strlen(name) + 1);
     }

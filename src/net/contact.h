@@ -22,8 +22,12 @@ int contact_write(const char *id, const struct contact *contact, struct mpit_err
 /* False if there is none, or if its head has given no sign of life for CONTACT_LIFETIME. */
 bool contact_read(const char *id, struct contact *contact);
 void contact_renew(const char *id);
-void contact_knock(const char *id);
 void contact_remove(const char *id);
+
+/* The rest is for commands, and never waits for a file system that has stopped taking writes. */
+void contact_knock(const char *id);
+/* Removes a file that a killed head left. */
+void contact_discard(const char *id);
 /* Adds each file's id, with a NUL after it, and removes files that were left long ago. */
 void contact_list(struct buffer *ids);
 

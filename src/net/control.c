@@ -7,13 +7,15 @@
 
 #include "core/base.h"
 #include "core/pack.h"
-#include "core/paths.h"
 
-void control_name(char name[64], const char *id)
+void control_name(char name[64], const char *home, const char *id)
 {
-    char home[PATH_MAX];
-    uint64_t hash = path_in_home(home, NULL, NULL) == 0 ? hash_text(0, home) : 0;
-    snprintf(name, 64, "job/%016" PRIx64 "/%s", hash, id);
+    snprintf(name, 64, "job/%016" PRIx64 "/%s", *home ? hash_text(0, home) : 0, id);
+}
+
+void control_status_name(char name[64], const char *id)
+{
+    snprintf(name, 64, "%s/status", id);
 }
 
 void transfer_load(struct transfer *transfer, const struct report *report, unsigned parts)

@@ -13,12 +13,19 @@
 enum { REQUEST_LIMIT = 256 << 10, REPLY_LIMIT = 1 << 30 };
 
 #define STILL_THERE_INTERVAL (NS_PER_S / 4)
-#define REQUEST_LIFETIME (5 * NS_PER_S) /* less than any command waits */
+#define REQUEST_LIFETIME (5 * NS_PER_S)
 #define STILL_THERE_LIFETIME (3 * NS_PER_S)
 
-/* The socket's name, for local.h. It includes $MPIT_HOME, so a command sees the same jobs running
- * that it will later find logs of. With an empty id it is the prefix of all of them. */
-void control_name(char name[64], const char *id);
+/* The socket's name, for local.h. It includes the path of $MPIT_HOME, so a command sees the same
+ * jobs running that it will later find logs of. A head listens under that path as it was given,
+ * which needs no file system, and under the real path if that differs. With an empty id this is the
+ * prefix of all the names. */
+void control_name(char name[64], const char *home, const char *id);
+
+/* A second socket sends one of these bytes to whoever connects. It tells a head that is busy, and
+ * worth waiting for, from one that is stopped. */
+enum { STATUS_RUNNING = 'r', STATUS_ENDED = 'e' };
+void control_status_name(char name[64], const char *id);
 
 /* A message on its way through a nonblocking socket. Start it zeroed. */
 struct transfer {

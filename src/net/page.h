@@ -202,6 +202,7 @@ struct page {
     _Atomic uint32_t state; /* enum rank_state */
     _Atomic uint32_t lanes_used, slots_used;
     uint32_t catalog_size;
+    double ended; /* clock_wall(), from before the state became FINISHED or ABORTING */
 
     /* The daemon's samples. They are kept here so that they outlive a daemon's worker. */
     uint64_t sampled_ns, call_ns[CALL_COUNT];

@@ -26,6 +26,8 @@ struct roll {
     _Atomic uint32_t abort_logged; /* ...or that it was aborted */
     _Atomic int64_t heartbeat;     /* the daemon's clock_ns() */
     char warning[512];             /* from the daemon, for one rank to print */
+    char log_warning[512];         /* the same, at the end: why the log is not whole */
+    _Atomic uint32_t warned_of_log;
     struct wiring wiring;
     _Atomic int32_t ranks[ROLL_RANKS]; /* each plus one, in order of arrival */
 };

@@ -23,23 +23,56 @@ int logs_path(char path[PATH_MAX], const struct log_entry *entry, struct mpit_er
     return path_in_home(path, relative, err);
 }
 
-int logs_reserve(char path[PATH_MAX], const char *id, double started, struct mpit_error *err)
+int logs_name(char path[PATH_MAX], const char *id, double started, struct mpit_error *err)
 {
-    struct log_entry entry;
+    char relative[64];
     struct tm parts;
     time_t seconds = (time_t)started;
     size_t used =
-        strftime(entry.file, sizeof entry.file, "%Y%m%dT%H%M%S", gmtime_r(&seconds, &parts));
-    snprintf(entry.file + used, sizeof entry.file - used, ".%03dZ-%s.db",
+        strftime(relative, sizeof relative, "jobs/%Y%m%dT%H%M%S", gmtime_r(&seconds, &parts));
+    snprintf(relative + used, sizeof relative - used, ".%03dZ-%s.db",
              (int)((started - (double)seconds) * 1000), id);
-    if (path_in_home(path, "jobs", err) < 0 || path_make_directory(path, err) < 0 ||
-        logs_path(path, &entry, err) < 0)
+    return path_in_home_as_given(path, relative, err);
+}
+
+static int create_file(const char *path, struct mpit_error *err)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '/') - path), path);
+    if (path_make_directory(folder, err) < 0)
         return -1;
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    return fd < 0 ? FAIL(err, "cannot create %s: %s", path, strerror(errno)) : fd;
+}
+
+int logs_create(const char *path, struct mpit_error *err)
+{
+    int fd = create_file(path, err);
     if (fd < 0)
-        return FAIL(err, "cannot create %s: %s", path, strerror(errno));
+        return -1;
     close(fd);
     return 0;
+}
+
+/* NFS tells of a full disk or quota only when the file is closed. */
+int logs_try_writing(const char *path, struct mpit_error *err)
+{
+    static const char block[4096];
+    char trial[PATH_MAX + 16];
+    snprintf(trial, sizeof trial, "%s-trial", path);
+    int fd = create_file(trial, err);
+    if (fd < 0)
+        return -1;
+    unlink(trial);
+    errno = ENOSPC; /* what a short write means */
+    bool whole = write(fd, block, sizeof block) == sizeof block;
+    return close(fd) == 0 && whole ? 0 : FAIL(err, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool logs_is_empty(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && !file.st_size;
 }
 
 static int newest_first(const void *a, const void *b)

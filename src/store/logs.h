@@ -14,8 +14,13 @@ struct log_entry {
     char id[JOB_ID_LENGTH + 1];
 };
 
-/* Creates a new job's empty log, for its owner alone. */
-int logs_reserve(char path[PATH_MAX], const char *id, double started, struct mpit_error *err);
+/* Gives the path of a new job's log, without touching the file system. */
+int logs_name(char path[PATH_MAX], const char *id, double started, struct mpit_error *err);
+/* Creates it empty, with its folder and for its owner alone, unless it is there. */
+int logs_create(const char *path, struct mpit_error *err);
+/* Tries whether a file can be written beside it, and leaves none. */
+int logs_try_writing(const char *path, struct mpit_error *err);
+bool logs_is_empty(const char *path);
 /* Newest first. A folder that does not exist has none. The caller frees *entries. */
 int logs_list(struct log_entry **entries, size_t *count, struct mpit_error *err);
 int logs_path(char path[PATH_MAX], const struct log_entry *entry, struct mpit_error *err);

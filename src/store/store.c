@@ -137,7 +137,8 @@ static bool commit(struct store *store)
     unsigned parts = followed ? followed->parts : 0;
     for (enum table_id table = 0; table < TABLE_COUNT; table++) {
         if (table_types[table].part & parts &&
-            !(delete_rows(store, table, "rowid >", (int64_t)followed->logged[table]) &&
+            !(delete_rows(store, table, "rowid >",
+                          (int64_t)(followed->left_out[table] + followed->logged[table])) &&
               insert_rows(store, followed->report, table, followed->logged[table])))
             return false;
     }
@@ -164,4 +165,22 @@ int store_put_change(struct store *store, const struct report *change, struct mp
                 replace_rows(store, change, TABLE_settings, "change =", id) &&
                 replace_rows(store, change, TABLE_landings, "change =", id);
     return good && commit(store) ? 0 : failure(store, err);
+}
+
+/* There is no room for a journal, but the job's row is one page, rewritten in place. */
+void store_put_end(struct store *store, const struct job *job)
+{
+    sqlite3_stmt *update = NULL;
+    if (sql_run(store->db, "PRAGMA journal_mode = MEMORY") &&
+        sqlite3_prepare_v2(store->db, "UPDATE jobs SET state = ?, ended = ?", -1, &update, NULL) ==
+            SQLITE_OK) {
+        sqlite3_bind_text(update, 1, job->state, -1, SQLITE_STATIC);
+        sqlite3_bind_double(update, 2, job->ended);
+        sqlite3_step(update);
+    }
+    sqlite3_finalize(update);
+    sql_run(store->db, "INSERT INTO notes SELECT 'log', 'the last figures could not be written, so "
+                       "these are from before the end of the job' "
+                       "WHERE NOT EXISTS (SELECT 1 FROM notes WHERE kind = 'log')");
+    sql_run(store->db, "PRAGMA journal_mode = DELETE");
 }

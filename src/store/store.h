@@ -15,7 +15,8 @@ void store_close(struct store *store);
 struct followed {
     const struct report *report;
     unsigned parts;
-    size_t logged[TABLE_COUNT]; /* rows that the log has too; whoever alters one lowers this */
+    size_t logged[TABLE_COUNT];   /* rows that the log has too; whoever alters one lowers this */
+    size_t left_out[TABLE_COUNT]; /* rows that the log has before the first in `report` */
 };
 
 /* From now on, every transaction also brings these tables up to date. */
@@ -26,6 +27,8 @@ int store_replace(struct store *store, const struct report *report, unsigned par
                   struct mpit_error *err);
 /* Adds or replaces the one change in this report, with its settings and landings. */
 int store_put_change(struct store *store, const struct report *change, struct mpit_error *err);
+/* For a full disk: logs only the job's state and end, which takes no new room. */
+void store_put_end(struct store *store, const struct job *job);
 
 /* Adds the log's rows to the report, all from one moment. It works while the job runs, never
  * writes to the log or its journal, and takes any file. On success the report has a job row, in

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "client/job.h"
+#include "client/warn.h"
 #include "core/base.h"
 
 #define JOBS_INTERVAL 0.25
@@ -195,6 +196,7 @@ static int start_thread(void *(*function)(void *), void *argument)
 
 int feed_start(const struct model *model, struct wish wish, struct mpit_error *err)
 {
+    client_is_interactive = true;
     orders = (struct orders){wish, model->has_job, model->job, 0, 0};
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);

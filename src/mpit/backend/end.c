@@ -5,12 +5,13 @@
 
 #define LOG_WAIT (5 * NS_PER_S)
 #define ABORT_WAIT (2 * NS_PER_S)
-#define SILENCE (2 * NS_PER_S) /* after which the daemon is taken for dead */
+#define SILENCE (7 * NS_PER_S / 10) /* after which the daemon is taken for dead */
 
 static bool last_to_finish;
 
 void end_finish(void)
 {
+    self.page->ended = clock_wall();
     self.page->state = RANK_FINISHED;
     last_to_finish = ++roll_shared()->finished == roll_shared()->present;
 }
@@ -22,6 +23,10 @@ static void await_daemon(const _Atomic uint32_t *done, int64_t patience)
          now - roll_shared()->heartbeat < SILENCE;
          now = clock_ns())
         sleep_ns(NS_PER_MS / 2);
+    struct roll *roll = roll_shared();
+    if ((*done || roll->logged) && *roll->log_warning &&
+        !atomic_exchange(&roll->warned_of_log, true))
+        rank_warn("%.*s", (int)sizeof roll->log_warning - 1, roll->log_warning);
 }
 
 void end_await_log(void)
@@ -31,7 +36,9 @@ void end_await_log(void)
         await_daemon(&roll_shared()->logged, LOG_WAIT);
 }
 
-void end_await_abort_log(void)
+void end_abort(void)
 {
+    self.page->ended = clock_wall();
+    self.page->state = RANK_ABORTING;
     await_daemon(&roll_shared()->abort_logged, ABORT_WAIT);
 }

@@ -6,7 +6,7 @@
  * time and only while the daemon shows life, so that the log is whole when the launcher returns. */
 void end_finish(void);
 void end_await_log(void);
-/* The same before MPI_Abort, since Slurm kills the daemons along with the ranks. */
-void end_await_abort_log(void);
+/* Does both before MPI_Abort, since Slurm kills the daemons along with the ranks. */
+void end_abort(void);
 
 #endif

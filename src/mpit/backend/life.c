@@ -217,8 +217,7 @@ int wrap_Abort(MPI_Comm comm, int code)
     lane_count(lane, CALL_Abort, 0);
     lane->now.slot = comm_find(comm)->slot_index;
     lane->now.call = CALL_Abort;
-    self.page->state = RANK_ABORTING;
-    end_await_abort_log();
+    end_abort();
     int status = REAL(Abort)(comm, code);
     self.page->state = RANK_RUNNING;
     lane->now.call = CALL_NONE;
