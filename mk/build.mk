@@ -37,6 +37,11 @@ built: $(BUILD)/lib/libmpit-shim.so $(MODULES) $(PLUGINS) $(BUILD)/bin/mpitd $(C
 $(BUILD)/gen/calls-%.inc: src/mpit/calls.txt src/mpit/calls.awk
 	$(call say,GEN) awk -v output=$* -f src/mpit/calls.awk $< >$@
 
+IDENTIFIED := $(sort $(shell find src/core src/daemon src/mpit src/net -name '*.[ch]') src/mpit/calls.txt plugins/mpit-plugin.h)
+$(BUILD)/gen/build-id.inc: $(IDENTIFIED)
+	$(call say,GEN) cat $^ | sha256sum | sed -E 's/(.{16}).*/"\1"/' >$@
+$(BUILD)/obj/src/core/build-id.o $(BUILD)/tidy/src/core/build-id.c.ok: $(BUILD)/gen/build-id.inc
+
 $(BUILD)/obj/%.o: %.c | $(GENERATED)
 	$(call say,CC ) $(COMPILE) $(LIBRARY_CFLAGS) -c $< -o $@
 
@@ -45,8 +50,10 @@ $(BUILD)/obj/lib%.a: $$(call objects,$$(filter-out src/cli/mpit-% src/daemon/mpi
 	$(call say,AR ) rm -f $@ && $(AR) rcs $@ $^
 archives = $(foreach folder,$1,$(BUILD)/obj/lib$(folder).a)
 
+# The shim edits its own symbol table, so that must have a count (in DT_HASH) and hold no code.
+SHIM_LINK := -Wl,--version-script=src/mpit/front/exports.map,--hash-style=both,-z,separate-code
 $(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,core)
-	$(call say,LD ) $(LINK) -shared -Wl,--version-script=src/mpit/front/exports.map $^ $(SYSTEM_LIBS) -o $@
+	$(call say,LD ) $(LINK) -shared $(SHIM_LINK) $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon cli store net core)
 	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
@@ -61,11 +68,12 @@ $(BUILD)/lib/mpit/plugins/%.so: $$(call objects,$$(wildcard plugins/$$*/*.c) $$(
 
 # Code that includes mpi.h is compiled once for each ABI. It is not linked to an MPI library:
 # it uses whichever one of that ABI the process has loaded, and lazily, since not all have every
-# function.
+# function. Open MPI's handles are variables, which cannot be bound lazily, so they are made weak.
+WEAK_HANDLES := -D'OMPI_DECLSPEC=__attribute__((weak, visibility("default")))'
 abi_objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$(wildcard $2))
 define ABI_RULES
 $(BUILD)/obj/$1/%.o: %.c $(BUILD)/mpi.mk | $(GENERATED)
-	$$(call say,CC ) $$(COMPILE) -fplt -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
+	$$(call say,CC ) $$(COMPILE) -fplt $$(WEAK_HANDLES) -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
 
 $(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/mpit/mpi_t/*.c) $(call archives,net core)
 	$$(call say,LD ) $$(LINK) -shared -Wl,-z,lazy $$^ $(SYSTEM_LIBS) -o $$@

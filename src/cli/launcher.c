@@ -50,11 +50,19 @@ static char **next_program(char **word)
     return *word ? word + 1 : NULL;
 }
 
-/* A list for LD_PRELOAD that starts with the shim. */
+/* A list for LD_PRELOAD with the shim: first, or in the place of any that the user has listed,
+ * which may be gone or belong to another build. */
 static const char *with_shim(struct line *line, const char *theirs)
 {
-    if (theirs && strstr(theirs, "libmpit-shim.so"))
-        return theirs;
+    static const char file[] = "libmpit-shim.so";
+    for (const char *at = theirs; at && (at = strstr(at, file)); at++) {
+        const char *start = at, *rest = at + strlen(file);
+        while (start > theirs && !strchr(": ", start[-1]))
+            start--;
+        if ((at == start || at[-1] == '/') && strchr(": '\"", *rest))
+            return report_printf(&line->text, "%.*s%s%s", (int)(start - theirs), theirs, line->shim,
+                                 rest);
+    }
     return report_printf(&line->text, "%s%s%s", line->shim, theirs && *theirs ? ":" : "",
                          text_or(theirs, ""));
 }

@@ -34,9 +34,9 @@ static bool module_exists(char path[PATH_MAX], const char *kind, const char *abi
     return path_in_tree(path, relative, NULL) == 0 && access(path, R_OK) == 0;
 }
 
-void *library_open_module(const struct library *library, const char *kind, struct mpit_error *err)
+int library_module_path(char path[PATH_MAX], const struct library *library, const char *kind,
+                        struct mpit_error *err)
 {
-    char path[PATH_MAX];
     const char *file = strrchr(library->path, '/') + 1, *version = strstr(file, ".so.");
     size_t soname = version ? (size_t)(strchrnul(version + 4, '.') - file) : strlen(file);
     bool found = module_exists(path, kind, file, soname);
@@ -45,13 +45,19 @@ void *library_open_module(const struct library *library, const char *kind, struc
                 starts_with(file, families[i].file_start) &&
                 module_exists(path, kind, families[i].abi, strlen(families[i].abi));
     }
-    if (!found) {
-        error_set(err,
-                  "mpit has no back end for %s; in mpit's sources, run make (or for an installed "
-                  "tree, make install-backend) with MPICC=/path/to/its/mpicc",
-                  library->path);
+    if (!found)
+        return FAIL(err,
+                    "mpit has no back end for %s; in mpit's sources, run make (or for an installed "
+                    "tree, make install-backend) with MPICC=/path/to/its/mpicc",
+                    library->path);
+    return 0;
+}
+
+void *library_open_module(const struct library *library, const char *kind, struct mpit_error *err)
+{
+    char path[PATH_MAX];
+    if (library_module_path(path, library, kind, err) < 0)
         return NULL;
-    }
     void *module = dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL)
                        ? dlopen(path, RTLD_LAZY | RTLD_LOCAL)
                        : NULL;

@@ -12,8 +12,11 @@ struct library {
 /* Takes the address of the library's PMPI_Get_library_version, which may be called before
  * MPI_Init. */
 int library_identify(struct library *library, void *get_library_version);
-/* Opens lib/mpit/KIND-ABI.so, for the library's ABI. The library's symbols become global, as they
- * would be had the program linked it, because such an object names no soname of its own. */
+/* Finds lib/mpit/KIND-ABI.so, for the library's ABI. */
+int library_module_path(char path[PATH_MAX], const struct library *library, const char *kind,
+                        struct mpit_error *err);
+/* Opens that file. It names no library of its own, so the library's symbols are made global, which
+ * is too great a change for a user's job: the shim has front/modules.h instead. */
 void *library_open_module(const struct library *library, const char *kind, struct mpit_error *err);
 
 #endif

@@ -8,11 +8,12 @@
 #include <unistd.h>
 
 #include "core/base.h"
+#include "core/build-id.h"
 #include "net/roll.h"
 
 uint64_t roll_layout(void)
 {
-    return hash_text(hash_mix(sizeof(struct page), sizeof(struct roll)), MPIT_VERSION);
+    return hash_text(hash_mix(sizeof(struct page), sizeof(struct roll)), build_id);
 }
 
 static uint64_t *map(int fd, size_t size)

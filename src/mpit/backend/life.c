@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "core/build-id.h"
 #include "core/pack.h"
 #include "mpit/backend/birth.h"
 #include "mpit/backend/board.h"
@@ -33,8 +34,11 @@ void rank_warn(const char *format, ...)
 
 void mpit_backend_attach(const struct front *front)
 {
-    if (!same(front->version, MPIT_VERSION))
+    if (!same(front->build_id, build_id)) {
+        rank_warn("the shim and its back end are from different builds, so the job runs on "
+                  "unwatched; install mpit again");
         return;
+    }
     self.front = front;
     self.channel = MPI_COMM_NULL;
     memcpy(real, front->real, sizeof real);

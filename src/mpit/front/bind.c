@@ -1,35 +1,19 @@
-/* At the first MPI call: finds the library that the process really loaded, and its back end.
- * Nothing runs before that, so a process that never uses MPI is left entirely alone. */
+/* At the first MPI call: fills in the tables for the followed library, and opens its back end. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <unistd.h>
 
 #include "core/base.h"
+#include "core/build-id.h"
 #include "core/library.h"
-#include "mpit/front/tables.h"
+#include "mpit/front/callers.h"
+#include "mpit/front/modules.h"
 
-/* For a library that was loaded privately, as Python loads mpi4py's: RTLD_NEXT cannot see it. */
-static void *private_library;
 static bool has_tool[CALL_COUNT];
 static any_function onward[CALL_COUNT];
-
-static void *next(const char *name)
-{
-    void *found = dlsym(RTLD_NEXT, name);
-    return found || !private_library ? found : dlsym(private_library, name);
-}
-
-/* dl_iterate_phdr holds a lock that dlopen must not be called under, so it only lists. */
-static int list_object(struct dl_phdr_info *object, size_t size, void *names)
-{
-    (void)size;
-    if (object->dlpi_name && *object->dlpi_name)
-        buffer_add(names, object->dlpi_name, strlen(object->dlpi_name) + 1);
-    return 0;
-}
 
 static struct link_map *object_at(const void *address)
 {
@@ -37,23 +21,6 @@ static struct link_map *object_at(const void *address)
     struct link_map *object = NULL;
     dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP);
     return object;
-}
-
-static void *object_with(const char *symbol)
-{
-    struct buffer names = {0};
-    void *handle = NULL;
-    dl_iterate_phdr(list_object, &names);
-    for (size_t at = 0; !handle && at < names.size; at += strlen(names.data + at) + 1) {
-        handle = dlopen(names.data + at, RTLD_LAZY | RTLD_NOLOAD);
-        void *found = handle ? dlsym(handle, symbol) : NULL;
-        if (handle && (!found || object_at(found) == object_at(has_tool))) {
-            dlclose(handle);
-            handle = NULL;
-        }
-    }
-    buffer_free(&names);
-    return handle;
 }
 
 /* Whether the object's dynamic string table has this name, as it does for a symbol it imports. */
@@ -101,20 +68,28 @@ static void bind_call(enum call_id call)
 {
     char pmpi_name[64];
     snprintf(pmpi_name, sizeof pmpi_name, "P%s", call_types[call].name);
-    void *mpi = next(pmpi_name + 1), *pmpi = next(pmpi_name);
+    void *mpi = followed.functions[AS_MPI][call], *pmpi = followed.functions[AS_PMPI][call];
     bool foreign = mpi && pmpi && mpi != pmpi && object_at(mpi) != object_at(pmpi);
     has_tool[call] = foreign && comes_back(object_at(mpi), object_at(pmpi), pmpi_name);
 
-    void *library = pmpi ? pmpi : mpi;
-    for_nested[call] = library ? (any_function)library : (any_function)bind_absent;
+    if (!pmpi && !mpi) {
+        for_nested[call] = for_pmpi[call]; /* both still lead to bind_first_call() */
+        return;
+    }
+    for_nested[call] = (any_function)(pmpi ? pmpi : mpi);
     onward[call] = foreign && !has_tool[call] ? (any_function)mpi : for_nested[call];
     for_pmpi[call] = for_nested[call];
     for_mpi[call] = foreign ? (any_function)mpi : for_nested[call];
 }
 
+static bool library_has(enum call_id call)
+{
+    return followed.functions[AS_MPI][call] || followed.functions[AS_PMPI][call];
+}
+
 static void divert(enum call_id call, any_function wrapper)
 {
-    if (for_nested[call] == (any_function)bind_absent)
+    if (!library_has(call))
         return;
     for_pmpi[call] = wrapper ? wrapper : for_nested[call];
     if (!has_tool[call])
@@ -124,43 +99,49 @@ static void divert(enum call_id call, any_function wrapper)
 static void attach_backend(void)
 {
     static struct library library;
-    bool another_copy = next("mpit_lane"); /* of the shim, nearer to the library: it will watch */
-    if (is_switched_on("MPIT_DISABLE") || another_copy ||
-        library_identify(&library, next("PMPI_Get_library_version")) < 0)
+    char path[PATH_MAX];
+    if (is_switched_on("MPIT_DISABLE") ||
+        library_identify(&library, followed.get_library_version) < 0 ||
+        library_module_path(path, &library, "backend", NULL) < 0)
         return;
-    void *backend = library_open_module(&library, "backend", NULL);
+    void *backend = module_open_backend(path);
     __typeof__(&mpit_backend_attach) attach =
         backend ? dlsym(backend, "mpit_backend_attach") : NULL;
-    static const struct front front = {MPIT_VERSION, library.path, library.text,
-                                       onward,       for_nested,   divert};
+    static const struct front front = {build_id, library.path, library.text,
+                                       onward,   for_nested,   divert};
     if (attach)
         attach(&front);
 }
 
-bool bind_library(void)
+/* For a caller that was bound to the shim although the library lacks the function. If nothing else
+ * has it either, the loader would have ended the program in the same way. */
+static any_function find_elsewhere(enum name_form form, enum call_id call)
 {
-    static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    static bool bound;
-    int saved = errno;
-    pthread_mutex_lock(&lock);
-    if (!bound && !next("MPI_Init"))
-        private_library = object_with("PMPI_Get_library_version");
-    if (!bound && !next("MPI_Init"))
-        private_library = object_with("MPI_Init"); /* a serial stub, with no profiling names */
-    if (!bound && next("MPI_Init")) {
-        for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++)
-            bind_call(call);
-        bound = true;
-        attach_backend();
-    }
-    dlerror();
-    pthread_mutex_unlock(&lock);
-    errno = saved;
-    return bound;
+    char name[64];
+    snprintf(name, sizeof name, "%s%s", form == AS_PMPI ? "P" : "", call_types[call].name);
+    void *found = dlsym(RTLD_NEXT, name);
+    if (found)
+        return (any_function)found;
+    fprintf(stderr, "mpit: the program called %s, which none of its libraries has\n", name);
+    _exit(127);
 }
 
-int bind_absent(void)
+any_function bind_first_call(enum name_form form, enum call_id call)
 {
-    fputs("mpit: the program called an MPI function that its MPI library does not have\n", stderr);
-    return 1; /* anything but MPI_SUCCESS, which is 0 in every ABI */
+    static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    int saved = errno;
+    pthread_mutex_lock(&lock);
+    callers_start();
+    if (followed.get_library_version && !followed.used) {
+        followed.used = true;
+        for (enum call_id each = CALL_NONE + 1; each < CALL_COUNT; each++)
+            bind_call(each);
+        attach_backend();
+        dlerror();
+    }
+    pthread_mutex_unlock(&lock);
+    errno = saved;
+    if (!library_has(call))
+        return find_elsewhere(form, call);
+    return form == AS_MPI ? for_mpi[call] : for_pmpi[call];
 }

@@ -11,23 +11,25 @@ static _Alignas(struct lane) struct lane_state no_lane = {.attention = 1};
 __thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec"))) = &no_lane;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `words` and `values` bring their own */
-#define JUMP(table, name, words, values) ((int(*) words)(table)[CALL_##name]) values
+#define JUMP(function, words, values) ((int(*) words)(function)) values
 #define DEFINE(name, words, values, nested)                                                        \
-    EXPORTED int MPI_##name words                                                                  \
+    static int mpi_##name words                                                                    \
     {                                                                                              \
-        return JUMP(for_mpi, name, words, values);                                                 \
+        return JUMP(for_mpi[CALL_##name], words, values);                                          \
     }                                                                                              \
-    EXPORTED int PMPI_##name words                                                                 \
+    static int pmpi_##name words                                                                   \
     {                                                                                              \
-        return JUMP((nested) ? for_nested : for_pmpi, name, words, values);                        \
+        return JUMP(((nested) ? for_nested : for_pmpi)[CALL_##name], words, values);               \
     }                                                                                              \
+    EXPORTED int MPI_##name words __attribute__((alias("mpi_" #name)));                            \
+    EXPORTED int PMPI_##name words __attribute__((alias("pmpi_" #name)));                          \
     static int first_mpi_##name words                                                              \
     {                                                                                              \
-        return bind_library() ? JUMP(for_mpi, name, words, values) : bind_absent();                \
+        return JUMP(bind_first_call(AS_MPI, CALL_##name), words, values);                          \
     }                                                                                              \
     static int first_pmpi_##name words                                                             \
     {                                                                                              \
-        return bind_library() ? JUMP(for_pmpi, name, words, values) : bind_absent();               \
+        return JUMP(bind_first_call(AS_PMPI, CALL_##name), words, values);                         \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -48,3 +50,20 @@ any_function for_pmpi[CALL_COUNT] = {
 };
 
 any_function for_nested[CALL_COUNT];
+
+const any_function entries[NAME_FORMS][CALL_COUNT] = {
+#define CALL(name, has_comm, has_peer)                                                             \
+    [AS_MPI][CALL_##name] = (any_function)mpi_##name,                                              \
+    [AS_PMPI][CALL_##name] = (any_function)pmpi_##name,
+#include "gen/calls-names.inc"
+#undef CALL
+};
+
+void tables_reset(void)
+{
+#define CALL(name, has_comm, has_peer)                                                             \
+    for_mpi[CALL_##name] = (any_function)first_mpi_##name;                                         \
+    for_pmpi[CALL_##name] = for_nested[CALL_##name] = (any_function)first_pmpi_##name;
+#include "gen/calls-names.inc"
+#undef CALL
+}

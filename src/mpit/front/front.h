@@ -12,7 +12,7 @@ typedef void (*any_function)(void);
 extern EXPORTED __thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec")));
 
 struct front {
-    const char *version; /* MPIT_VERSION */
+    const char *build_id;
     const char *library_path, *library_text;
     /* By enum call_id: where a wrapper sends the program's call, and the library's own function.
      * They differ when a tool that does not use the PMPI_ names was preloaded after ours. */

@@ -1,4 +1,4 @@
-/* Where the exported functions jump. Until bind_library() has run, they lead to it. */
+/* Where the exported functions jump. Until bind_first_call() has run, they lead to it. */
 #ifndef MPIT_FRONT_TABLES_H
 #define MPIT_FRONT_TABLES_H
 
@@ -10,10 +10,14 @@ extern any_function for_mpi[CALL_COUNT];    /* MPI_X: a tool after ours, or the 
 extern any_function for_pmpi[CALL_COUNT];   /* PMPI_X: the wrapper, or as for_nested */
 extern any_function for_nested[CALL_COUNT]; /* PMPI_X inside another call: the library */
 
-/* Fills in the tables. False if the process has no MPI library (yet). */
-bool bind_library(void);
-/* Stands in for a function that the library does not have. */
-int bind_absent(void);
+enum name_form { AS_MPI, AS_PMPI, NAME_FORMS };
+/* The exported functions themselves, whatever else has taken their names. */
+extern const any_function entries[NAME_FORMS][CALL_COUNT];
+
+/* Makes every exported function lead to bind_first_call() again. */
+void tables_reset(void);
+/* Fills in the tables if that is still to do, and returns where this call should go. */
+any_function bind_first_call(enum name_form form, enum call_id call);
 
 #pragma GCC visibility pop
 

@@ -76,8 +76,8 @@ static const char **categories_by_index(struct report *report, int variables, bo
             continue;
         int count = of_pvars ? pvars : cvars;
         if (count < 1 || count > variables ||
-            (of_pvars ? PMPI_T_category_get_pvars
-                      : PMPI_T_category_get_cvars)(category, count, members) != MPI_SUCCESS)
+            (of_pvars ? PMPI_T_category_get_pvars(category, count, members)
+                      : PMPI_T_category_get_cvars(category, count, members)) != MPI_SUCCESS)
             continue;
         const char *kept = report_text(report, name);
         for (int i = 0; i < count; i++) {

@@ -117,8 +117,9 @@ int pvar_write(const struct bound_pvar *pvar, double value)
 int pvar_set_running(struct bound_pvar *pvar, bool running)
 {
     if (pvar->running != running &&
-        (pvar->info.continuous || (running ? PMPI_T_pvar_start : PMPI_T_pvar_stop)(
-                                      pvar->session, pvar->handle) != MPI_SUCCESS))
+        (pvar->info.continuous ||
+         (running ? PMPI_T_pvar_start(pvar->session, pvar->handle)
+                  : PMPI_T_pvar_stop(pvar->session, pvar->handle)) != MPI_SUCCESS))
         return -1;
     pvar->running = running;
     return 0;

@@ -1,0 +1,5 @@
+#include "core/build-id.h"
+
+const char build_id[] =
+#include "gen/build-id.inc"
+    ;

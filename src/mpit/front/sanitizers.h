@@ -1,0 +1,9 @@
+/* AddressSanitizer stops a program unless its library is the first, lest another replace malloc.
+ * The shim replaces nothing of libc's, so it may come before. */
+#ifndef MPIT_FRONT_SANITIZERS_H
+#define MPIT_FRONT_SANITIZERS_H
+
+/* To be called once the sanitizers have made that check. */
+void sanitizers_started(void);
+
+#endif
