@@ -94,7 +94,7 @@ watched 1
 
 use_library mpich
 job_before=$(newest_job)
-LD_PRELOAD=/gone/libmpit-shim.so run mpit-run -- "${launcher[@]:4}" -n 1 ./host {open,run}:./mpich.so
+run env LD_PRELOAD=/gone/libmpit-shim.so mpit-run -- "${launcher[@]:4}" -n 1 ./host {open,run}:./mpich.so
 is "mpit-run replaces a shim that is gone" "$status $out" "0 40 "
 watched 1
 
