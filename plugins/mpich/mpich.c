@@ -19,7 +19,7 @@ const struct mpit_plugin mpit_plugin = {
     .rules = rules,
     .renames = mpich_renames,
     .needs_quiet_finalize = "0:4.2", /* pmodels/mpich, pull request 6596 */
-    .swept_versions = "3.4.3,4.0.2,4.3.2,5.0.2",
+    .swept_versions = "3.4.3,4.0.2,4.2.3,4.3.2,5.0.2",
     .lacks_fallback = ":4",
     .launchers = (const char *const[]){"mpiexec.mpich", "mpiexec.hydra", "mpiexec", NULL},
     MPICH_FAMILY_FIELDS,

@@ -17,6 +17,8 @@ use_version() {
     fi
     launcher=(timeout -k 5 "$job_limit" "$mpi/bin/mpiexec")
     [ "$family" != openmpi ] || launcher+=(--allow-run-as-root --oversubscribe --bind-to none)
+    # MPICH 4.1 never returns from MPI_Comm_free with its own libfabric's shm provider.
+    [[ $1 != mpich-4.1* ]] || launcher=(env FI_PROVIDER=tcp FI_TCP_IFACE=lo "${launcher[@]}")
     mkdir -p "$programs"
     cc -O2 -D_GNU_SOURCE -I"$top/src" -isystem "$mpi/include" -rdynamic "$top/t/mpi/sweep.c" \
         -L"$mpi/lib" -Wl,-rpath,"$mpi/lib" -lmpi -ldl -o "$programs/sweep"
