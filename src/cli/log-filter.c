@@ -64,7 +64,7 @@ void filter_check(struct filter *filter)
     for (const char *at = filter->states; at;) {
         char state[16];
         size_t length = strcspn(at, ",");
-        text_copy(state, LESSER(length + 1, sizeof state), at);
+        text_part_or_empty(state, sizeof state, at, length);
         if (!text_in_list(STATES, state))
             command_misused(
                 "there is no state '%.*s'; there are running, finished, aborted and lost",
@@ -155,7 +155,7 @@ static bool has_setting(const struct report *job, const char *typed)
     char name[ENV_NAME_ROOM];
     size_t length = strcspn(typed, "=");
     const char *value = typed[length] ? typed + length + 1 : NULL;
-    text_copy(name, length + 1, typed);
+    text_part_or_empty(name, sizeof name, typed, length);
     struct plugin plugin = plugin_of(job->jobs.rows);
     const char *pattern = plugin_without_prefix(&plugin, name);
     FOR_EACH (variable, job->set_variables) {

@@ -111,11 +111,11 @@ static int keep(struct probe *probe, char path[PATH_MAX], struct mpit_error *err
     const unsigned reads = SEEN_INIT | SEEN_COMM | SEEN_OBJECTS | SEEN_CALLS | SEEN_FINALIZE;
     const struct job *job = probe->library.jobs.rows;
     struct measured own = {0}, known = {0};
-    if (asked.output)
-        text_copy(path, PATH_MAX, asked.output);
-    else if (measured_own_path(path, &probe->plugin, job, err) < 0)
+    if (asked.output && !text_copy(path, PATH_MAX, asked.output))
+        return FAIL(err, "the path %.200s... is too long", asked.output);
+    if (!asked.output && measured_own_path(path, &probe->plugin, job, err) < 0)
         return -1;
-    else
+    if (!asked.output)
         measured_read(&own, path, job);
     if (probe->own_program && !asked.output)
         measured_load(&known, &probe->plugin, job);

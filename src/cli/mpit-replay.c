@@ -59,12 +59,12 @@ static int inspect_target(struct replay *replay, char **command, const char *typ
     char library[PATH_MAX];
     const char *recorded = replay->job.jobs.rows[0].library_path;
     if (!typed && replay->trusted && recorded && access(recorded, R_OK) == 0)
-        text_copy(library, sizeof library, recorded);
+        text_copy_or_empty(library, sizeof library, recorded);
     else
         *library = '\0';
     char found[PATH_MAX];
     if (!typed && command && which_mpi_of_command(found, command))
-        text_copy(library, sizeof library, found);
+        text_copy_or_empty(library, sizeof library, found);
     if ((!*library && which_mpi(library, typed, err) < 0) ||
         inspect_library(&replay->library, library, NULL, err) < 0)
         return -1;

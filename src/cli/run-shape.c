@@ -13,7 +13,7 @@ static const char *argument_of(char **word, const char *options)
 {
     char option[32];
     size_t length = strcspn(*word, "=");
-    text_copy(option, LESSER(length + 1, sizeof option), *word);
+    text_part_or_empty(option, sizeof option, *word, length);
     if (!text_in_list(options, option))
         return NULL;
     return (*word)[length] ? *word + length + 1 : word[1];

@@ -33,7 +33,8 @@ static void mark_daemon(struct buffer *entries, const char *id)
             return;
         }
     }
-    text_copy(unlogged.log.id, sizeof unlogged.log.id, id);
+    if (!text_copy(unlogged.log.id, sizeof unlogged.log.id, id))
+        return;
     size_t size = entries->size;
     buffer_add(entries, &unlogged, sizeof unlogged);
     if (!entries->failed) {
@@ -142,7 +143,7 @@ int job_list(struct job_list *list, struct mpit_error *err)
 struct job_ref job_from_entry(const struct job_entry *entry)
 {
     struct job_ref job = {.has_daemon = entry->has_daemon, .running = entry->running};
-    text_copy(job.id, sizeof job.id, entry->log.id);
+    text_copy_or_empty(job.id, sizeof job.id, entry->log.id);
     if (!*entry->log.file || logs_path(job.log, &entry->log, NULL) < 0)
         *job.log = '\0';
     return job;
@@ -239,10 +240,11 @@ static int find_by_path(struct job_ref *job, const char *path, struct mpit_error
 {
     struct report report = {0};
     *job = (struct job_ref){0};
-    text_copy(job->log, sizeof job->log, path);
+    if (!text_copy(job->log, sizeof job->log, path))
+        return FAIL(err, "the path %.200s... is too long", path);
     int status = store_read(path, &report, PART_JOB, err);
     if (status == 0) {
-        text_copy(job->id, sizeof job->id, text_or(report.jobs.rows[0].id, ""));
+        text_copy_or_empty(job->id, sizeof job->id, text_or(report.jobs.rows[0].id, ""));
         job->has_daemon = daemon_is_there(job->id);
         job->running = is_running(job);
     }

@@ -37,7 +37,7 @@ static bool nearest(const struct report *report, const struct plugin *plugin, co
             distance = text_distance(wanted, other);
         if (distance < least && 2 * distance < length) {
             least = distance;
-            text_copy(best, ENV_NAME_ROOM, env);
+            text_copy_or_empty(best, ENV_NAME_ROOM, env);
         }
     }
     return least <= SLIP;
@@ -50,7 +50,7 @@ static bool of_absent_component(const struct report *report, const char *name)
     char framework[NAME_ROOM];
     size_t first = strcspn(name, "_"), both = first + !!name[first];
     both += strcspn(name + both, "_");
-    text_copy(framework, LESSER(first + 1, sizeof framework), name);
+    text_part_or_empty(framework, sizeof framework, name, first);
     if (!name[both] || !variable_find(report, framework))
         return false;
     FOR_EACH (variable, report->variables) {
@@ -87,7 +87,7 @@ void audit_environment(struct report *report, const struct plugin *plugin)
     size_t most = report->notes.count + MOST_NOTES;
     for (char **entry = environ; report->variables.count && entry && *entry; entry++) {
         char name[ENV_NAME_ROOM];
-        text_copy(name, LESSER(strcspn(*entry, "=") + 1, sizeof name), *entry);
+        text_part_or_empty(name, sizeof name, *entry, strcspn(*entry, "="));
         const char *bare = plugin_without_prefix(plugin, name);
         if (bare != name && report->notes.count < most &&
             !plugin_set_has(plugin, plugin->ops->launcher_names, bare) &&

@@ -12,7 +12,7 @@ struct phrase comm_id_text(uint64_t id)
 {
     struct phrase text;
     if (id == COMM_ID_WORLD || id == COMM_ID_SELF)
-        text_copy(text.s, sizeof text.s, id == COMM_ID_WORLD ? "world" : "self");
+        text_copy_or_empty(text.s, sizeof text.s, id == COMM_ID_WORLD ? "world" : "self");
     else
         snprintf(text.s, sizeof text.s, "%010" PRIx64, id >> 24);
     return text;

@@ -43,7 +43,7 @@ static int check_size(const struct planner *planner, const struct variable *vari
 {
     struct choice choice;
     if (!value_name(variable, value, &choice))
-        text_copy(choice.name, sizeof choice.name, value);
+        text_shorten(choice.name, sizeof choice.name, value);
     const struct mpit_restriction *restriction =
         limit_restriction(&planner->plugin, variable, value);
     if (!restriction)

@@ -34,7 +34,7 @@ static bool has_component(const struct report *report, const char *framework, co
 static const char *next_item(const char *list, char item[NAME_ROOM])
 {
     size_t length = strcspn(list, ",");
-    text_copy(item, LESSER(length + 1, NAME_ROOM), list);
+    text_part_or_empty(item, NAME_ROOM, list, length);
     return list + length + (list[length] == ',');
 }
 

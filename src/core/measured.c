@@ -65,13 +65,15 @@ const struct measurement *measured_find(const struct measured *measured, const c
 
 int measured_set(struct measured *measured, const char *name, unsigned seen)
 {
+    if (strlen(name) >= NAME_ROOM) /* no such variable can be set */
+        return 0;
     size_t place = place_of(measured, name);
     if (!measured_find(measured, name)) {
         struct measurement *rows = reallocarray(measured->rows, measured->count + 1, sizeof *rows);
         if (!rows)
             return -1;
         memmove(rows + place + 1, rows + place, (measured->count++ - place) * sizeof *rows);
-        text_copy(rows[place].name, sizeof rows[place].name, name);
+        text_copy_or_empty(rows[place].name, sizeof rows[place].name, name);
         measured->rows = rows;
     }
     measured->rows[place].seen = seen;

@@ -71,7 +71,7 @@ int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *e
         return -1;
     char resolved[PATH_MAX];
     if (realpath(path, resolved))
-        text_copy(path, PATH_MAX, resolved);
+        text_copy_or_empty(path, PATH_MAX, resolved);
     return append(path, relative, err);
 }
 
@@ -80,7 +80,7 @@ int path_make_directory(const char *path, struct mpit_error *err)
     char part[PATH_MAX];
     for (const char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
-        text_copy(part, LESSER((size_t)(end - path) + 1, sizeof part), path);
+        text_part_or_empty(part, sizeof part, path, (size_t)(end - path));
         if (access(part, F_OK) < 0 && mkdir(part, 0700) < 0 && errno != EEXIST)
             return FAIL(err, "cannot create %s: %s", part, strerror(errno));
     }

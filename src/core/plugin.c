@@ -58,10 +58,11 @@ struct plugin plugin_find(const char *library_text)
 
     struct plugin plugin = {.ops = ops ? ops : &none};
     size_t length = ops ? strlen(ops->library) : strcspn(text, "\n,:");
-    text_copy(plugin.library, LESSER(length + 1, sizeof plugin.library), ops ? ops->library : text);
+    text_shorten(plugin.library, LESSER(length + 1, sizeof plugin.library),
+                 ops ? ops->library : text);
     text += strlen(plugin.ops->version_prefix);
     text += strcspn(text, "0123456789");
-    text_copy(plugin.version, LESSER(strspn(text, "0123456789.") + 1, sizeof plugin.version), text);
+    text_part_or_empty(plugin.version, sizeof plugin.version, text, strspn(text, "0123456789."));
     return plugin;
 }
 
@@ -73,7 +74,7 @@ bool plugin_version_in(const struct plugin *plugin, const char *versions)
     char from[24];
     size_t length = strcspn(versions, ":");
     const char *before = versions + length + (versions[length] == ':');
-    text_copy(from, LESSER(length + 1, sizeof from), versions);
+    text_part_or_empty(from, sizeof from, versions, length);
     return strverscmp(version, from) >= 0 && (!*before || strverscmp(version, before) < 0);
 }
 

@@ -63,7 +63,7 @@ static struct tracked_port *find_port(struct ports *ports, const struct mpit_por
         return NULL;
     }
     struct tracked_port *port = &ports->tracked.rows[ports->tracked.count++];
-    text_copy(port->device, sizeof port->device, seen->device);
+    text_copy_or_empty(port->device, sizeof port->device, seen->device);
     port->first_read = ports->now;
     return port;
 }
@@ -98,7 +98,7 @@ static struct tracked_counter *find_counter(struct tracked_port *port, const cha
         return NULL;
     struct tracked_counter *counter = &port->counters.rows[port->counters.count++];
     *counter = (struct tracked_counter){.last.value = -1, .increase = UNKNOWN};
-    text_copy(counter->name, sizeof counter->name, name);
+    text_copy_or_empty(counter->name, sizeof counter->name, name);
     return counter;
 }
 

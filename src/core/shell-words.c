@@ -137,7 +137,7 @@ static void skip_redirection(struct shell *shell)
     const char *target = take_word(shell).text;
     /* A number is the right side of a shift in (( )). */
     if (is_document && !isdigit((unsigned char)*target))
-        text_copy(shell->delimiter, sizeof shell->delimiter, target);
+        text_copy_or_empty(shell->delimiter, sizeof shell->delimiter, target);
 }
 
 static void take_document(struct shell *shell)
@@ -181,12 +181,9 @@ static bool take_end(struct shell *shell)
 /* Slurm's directive is a comment to the shell, but its --export sets the job's environment. */
 static bool is_comment(const struct shell *shell)
 {
-    char line[1024];
     if (shell->count || !starts_with(shell->at, "#SBATCH"))
         return *shell->at == '#';
-    text_copy(line, sizeof line, shell->at);
-    line[strcspn(line, "\n")] = '\0';
-    return !strstr(line, "--export");
+    return !memmem(shell->at, strcspn(shell->at, "\n"), "--export", strlen("--export"));
 }
 
 bool shell_next(struct shell *shell)

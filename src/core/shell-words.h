@@ -31,7 +31,7 @@ struct shell {
     struct shell_word document; /* the body of a here-document that followed it, if any */
 
     size_t unclosed; /* the line of a quote or bracket that is never closed, or 0 */
-    char delimiter[64];
+    char delimiter[1024];
     struct report text;
     bool failed;
 };

@@ -18,7 +18,7 @@ static bool parse_bound(uint64_t *bound, const char *typed, size_t length)
     char word[32], value[VALUE_ROOM];
     if (!length)
         return true;
-    text_copy(word, LESSER(length + 1, sizeof word), typed);
+    text_part_or_empty(word, sizeof word, typed, length);
     if (length >= sizeof word || value_parse(&bytes, word, value, NULL) < 0)
         return false;
     *bound = strtoull(value, NULL, 10);

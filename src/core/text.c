@@ -78,13 +78,29 @@ struct phrase text_date(double since_1970)
     return made;
 }
 
+void text_part_or_empty(char *to, size_t room, const char *text, size_t length)
+{
+    length = strnlen(text, length);
+    length = length < room ? length : 0;
+    memmove(to, text, length);
+    to[length] = '\0';
+}
+
+void text_copy_or_empty(char *to, size_t room, const char *text)
+{
+    text_part_or_empty(to, room, text, room);
+}
+
 bool text_copy(char *to, size_t room, const char *text)
 {
-    size_t length = strnlen(text, room - 1);
-    memmove(to, text, length);
-    bool whole = !text[length];
-    to[length] = '\0';
-    return whole;
+    bool fits = strnlen(text, room) < room;
+    text_copy_or_empty(to, room, text);
+    return fits;
+}
+
+void text_shorten(char *to, size_t room, const char *text)
+{
+    text_part_or_empty(to, room, text, room - 1);
 }
 
 bool text_in_list(const char *list, const char *item)

@@ -21,8 +21,14 @@ struct phrase text_duration(double seconds); /* 41 ms, 4 min 10 s */
 struct phrase text_percent(double share);    /* 12% */
 struct phrase text_date(double since_1970);  /* 2025-03-01 14:05:09, local time */
 
-/* Copies text, cutting it short if it must. Returns whether all of it fitted. */
-bool text_copy(char *to, size_t room, const char *text);
+/* Copies a name, a path or a value. If it does not fit, this leaves `to` empty and gives false. */
+__attribute__((warn_unused_result)) bool text_copy(char *to, size_t room, const char *text);
+/* The same where it is sure to fit, or where empty means unknown or matches nothing. The second
+ * takes only the first `length` bytes. */
+void text_copy_or_empty(char *to, size_t room, const char *text);
+void text_part_or_empty(char *to, size_t room, const char *text, size_t length);
+/* Copies text that is only shown to people, cutting it short if it must. */
+void text_shorten(char *to, size_t room, const char *text);
 /* Whether a comma-separated list has this item. */
 bool text_in_list(const char *list, const char *item);
 /* Edits that turn one into the other, ignoring case; swapping two neighbours is one edit. */

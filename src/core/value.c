@@ -32,7 +32,9 @@ bool choice_next(const char **cursor, struct choice *choice)
     if (*end != '=')
         return false;
     size_t length = strcspn(++end, ",");
-    text_copy(choice->name, LESSER(length + 1, sizeof choice->name), end);
+    text_part_or_empty(choice->name, sizeof choice->name, end, length);
+    if (length >= sizeof choice->name)
+        snprintf(choice->name, sizeof choice->name, "%" PRId64, choice->number);
     *cursor = end + length + (end[length] == ',');
     return true;
 }
@@ -72,7 +74,7 @@ struct phrase value_describe(const struct variable *variable, const char *value)
     if (value_name(variable, value, &choice))
         snprintf(made.s, sizeof made.s, "%s (%" PRId64 ")", choice.name, choice.number);
     else if (!text_copy(made.s, sizeof made.s, !value ? "unknown" : *value ? value : "\"\""))
-        memcpy(made.s + sizeof made.s - 4, "...", 4);
+        snprintf(made.s, sizeof made.s, "%.*s...", (int)sizeof made.s - 4, value);
     return made;
 }
 
@@ -238,7 +240,10 @@ int value_parse(const struct variable *variable, const char *typed, char value[V
     struct buffer out = {0};
     struct mpit_error why = {"out of memory"};
     bool good = parse_elements(variable, value, &out, &why) == 0 && !out.failed;
-    text_copy(value, VALUE_ROOM, buffer_text(&out));
+    if (!text_copy(value, VALUE_ROOM, buffer_text(&out)) && good) {
+        good = false;
+        error_set(&why, "written out in full, it is over %d bytes long", VALUE_ROOM - 1);
+    }
     buffer_free(&out);
     return good ? 0 : FAIL(err, "'%s' is not a value for %s: %s", typed, variable->name, why.text);
 }

@@ -27,7 +27,7 @@ static void start_listening(struct door *door)
     if (ops && ops->make_keys(&contact->keys) &&
         tree_connect(tree, contact->keys.public_key, &host->trouble) == 0)
         contact->card = host->wiring.own;
-    text_copy(contact->trouble, sizeof contact->trouble, host->trouble.text);
+    text_shorten(contact->trouble, sizeof contact->trouble, host->trouble.text);
 }
 
 /* A knock stays in the file until the worker has acted on it. */
@@ -88,7 +88,7 @@ static void finish_look(struct door *door, int64_t deadline)
 void door_open(struct door *door, struct tree *tree)
 {
     *door = (struct door){.tree = tree, .outdated = true, .listener = -1};
-    text_copy(door->contact.host, sizeof door->contact.host, tree->host->name);
+    text_copy_or_empty(door->contact.host, sizeof door->contact.host, tree->host->name);
     if (tree->host->wiring.nodes)
         start_listening(door);
     start_look(door, clock_ns());

@@ -49,7 +49,7 @@ static bool give_card(struct host *host, int socket)
     host->wiring = host->roll->wiring;
     host_join_network(host);
     host->roll->wiring.own = host->wiring.own;
-    text_copy(host->roll->warning, sizeof host->roll->warning, host->trouble.text);
+    text_shorten(host->roll->warning, sizeof host->roll->warning, host->trouble.text);
     return send(socket, &byte, 1, MSG_NOSIGNAL) == 1;
 }
 

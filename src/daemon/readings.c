@@ -21,7 +21,8 @@ static int check_action(struct pvar_query *query, const struct record *record,
         pvar_resolve(&record->known, &record->plugin, text_or(typed->name, ""), err);
     if (!pvar)
         return -1;
-    text_copy(query->name, sizeof query->name, pvar->name);
+    if (!text_copy(query->name, sizeof query->name, pvar->name))
+        return FAIL(err, "the name %s is too long for mpit", pvar->name);
     if (pvar->unusable)
         return FAIL(err, "%s is left alone: %s", pvar->name, pvar->unusable);
     if (query->action == PVAR_STOP && pvar->continuous)
@@ -46,10 +47,11 @@ static int check_object(struct pvar_query *query, const struct record *record, c
     struct report job = {0};
     cluster_report_comms(record->tree, &job);
     const struct comm *comm = comm_resolve(&job, typed, err);
-    if (comm)
-        text_copy(query->object, sizeof query->object, comm->id);
+    int status = comm ? 0 : -1;
+    if (comm && !text_copy(query->object, sizeof query->object, comm->id))
+        status = FAIL(err, "the id %s is too long for a communicator", comm->id);
     report_free(&job);
-    return comm ? 0 : -1;
+    return status;
 }
 
 bool readings_concern(const struct record *record, const struct report *asked)

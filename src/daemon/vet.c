@@ -24,7 +24,7 @@ static size_t missing_needs(const struct record *record, const struct mpit_algor
             same(needed->value, value))
             continue;
         if (setting) {
-            text_copy(setting->needs[count].name, NAME_ROOM, name);
+            text_copy_or_empty(setting->needs[count].name, NAME_ROOM, name);
             setting->needs[count].value = (int32_t)strtol(value, NULL, 10);
         }
         count++;
@@ -68,8 +68,9 @@ void vet_describe(const struct vetting *vetting, const struct variable *variable
         plugin_parameter(&record->plugin, variable->name, &collective);
     *setting = (struct order_setting){
         .route = ROUTE_PROCESS, .collective = (uint8_t)collective, .sizes = SIZES_ALL};
-    text_copy(setting->name, sizeof setting->name, variable->name);
-    text_copy(setting->value, sizeof setting->value, text_or(value, ""));
+    /* Ranks refuse a setting with no name, so a part of a value is never written. */
+    if (text_copy(setting->value, sizeof setting->value, text_or(value, "")))
+        text_copy_or_empty(setting->name, sizeof setting->name, variable->name);
     setting->neutral = same(value, variable->value);
     const struct mpit_restriction *restriction =
         limit_restriction(&record->plugin, variable, value);

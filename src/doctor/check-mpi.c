@@ -172,7 +172,7 @@ static struct make make_of(const char *launcher)
         if (at) {
             at += strcspn(at, "0123456789");
             make.family = families[i].family;
-            text_copy(make.version, LESSER(strspn(at, "0123456789.") + 1, sizeof make.version), at);
+            text_part_or_empty(make.version, sizeof make.version, at, strspn(at, "0123456789."));
         }
     }
     buffer_free(&output);
@@ -228,5 +228,8 @@ void check_launcher(struct doctor *doctor, const char *typed)
                 "it is not on PATH",
                 *own ? SAY(doctor, "start jobs with %s", own)
                      : "load your MPI's module, or name a launcher with --launcher");
-    text_copy(doctor->launcher, sizeof doctor->launcher, !typed && *own ? own : found ? used : "");
+    text_copy_or_empty(doctor->launcher, sizeof doctor->launcher,
+                       !typed && *own ? own
+                       : found        ? used
+                                      : "");
 }

@@ -28,7 +28,8 @@ static bool follow(const char *root, const char *path, struct place *place)
 {
     char rest[PATH_MAX], target[PATH_MAX];
     char *file = place->file, *top = stpcpy(file, root), *end = top;
-    text_copy(rest, sizeof rest, path);
+    if (!text_copy(rest, sizeof rest, path))
+        return false;
     for (int links = 0; *rest;) {
         size_t length = strcspn(rest, "/");
         char *parent = end;
@@ -45,15 +46,14 @@ static bool follow(const char *root, const char *path, struct place *place)
             size_t room = sizeof target - (size_t)size;
             if (++links > MOST_LINKS || (size_t)snprintf(target + size, room, "/%s", rest) >= room)
                 return false;
-            text_copy(rest, sizeof rest, target);
+            text_copy_or_empty(rest, sizeof rest, target);
             end = *target == '/' ? top : parent;
         } else if (errno != EINVAL) {
             return false;
         }
         *end = '\0';
     }
-    text_copy(place->path, sizeof place->path, top);
-    return true;
+    return text_copy(place->path, sizeof place->path, top);
 }
 
 static bool is_the_systems(const char *path)

@@ -41,7 +41,8 @@ static struct object *add(struct walk *walk, const struct object *parent, const 
 static void set_origin(struct object *object, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    text_copy(object->origin, slash ? (size_t)(slash - path) + 1 : 2, slash ? path : ".");
+    text_part_or_empty(object->origin, sizeof object->origin, slash ? path : ".",
+                       slash ? (size_t)(slash - path) : 1);
 }
 
 /* The loader passes over a file for another processor, and stops at any other, even a bad one. */

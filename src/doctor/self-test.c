@@ -47,7 +47,7 @@ static bool await_call(struct test *test, int64_t call)
         }
         test->ranks = strtol(line + strlen(SUMS_REPORT), &rest, 10);
         test->call = strtol(rest, &rest, 10);
-        text_copy(test->additions, sizeof test->additions, rest + (*rest == ' '));
+        text_shorten(test->additions, sizeof test->additions, rest + (*rest == ' '));
         if (test->call >= call)
             return true;
     }
@@ -110,7 +110,7 @@ static void try_algorithms(struct test *test, const struct variable *variable)
             continue;
         if (!first.number) {
             first = choice;
-            text_copy(before, sizeof before, test->additions);
+            text_shorten(before, sizeof before, test->additions);
         } else if (!same(before, test->additions)) {
             test->result =
                 SAY(test->doctor, "two ranks were seen to switch MPI_Allreduce from %s to %s",

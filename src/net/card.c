@@ -42,7 +42,7 @@ static size_t list_addresses(struct card *card, const char *pattern)
                 (!pattern || fnmatch(pattern, each->ifa_name, 0) == 0) &&
                 pass ==
                     (each->ifa_flags & IFF_LOOPBACK ? 2 : each->ifa_addr->sa_family == AF_INET6))
-                text_copy(card->addresses[count++], INET6_ADDRSTRLEN, text);
+                text_copy_or_empty(card->addresses[count++], INET6_ADDRSTRLEN, text);
         }
     }
     freeifaddrs(all);

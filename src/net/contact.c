@@ -77,19 +77,19 @@ static void take_line(struct contact *contact, const char *word, const char *val
         next++;
     contact->knocked |= same(word, "knock");
     if (same(word, "host"))
-        text_copy(contact->host, sizeof contact->host, value);
+        text_copy_or_empty(contact->host, sizeof contact->host, value);
     else if (same(word, "port"))
         contact->card.port = (uint16_t)strtoul(value, NULL, 10);
     else if (same(word, "key"))
-        text_copy(contact->card.key, KEY_ROOM, value);
+        text_copy_or_empty(contact->card.key, KEY_ROOM, value);
     else if (same(word, "public"))
-        text_copy(contact->keys.public_key, KEY_ROOM, value);
+        text_copy_or_empty(contact->keys.public_key, KEY_ROOM, value);
     else if (same(word, "secret"))
-        text_copy(contact->keys.secret, KEY_ROOM, value);
+        text_copy_or_empty(contact->keys.secret, KEY_ROOM, value);
     else if (same(word, "trouble"))
-        text_copy(contact->trouble, sizeof contact->trouble, value);
+        text_shorten(contact->trouble, sizeof contact->trouble, value);
     else if (same(word, "address") && next < CARD_ADDRESSES)
-        text_copy(contact->card.addresses[next], INET6_ADDRSTRLEN, value);
+        text_copy_or_empty(contact->card.addresses[next], INET6_ADDRSTRLEN, value);
 }
 
 /* The file is opened each time, since that is what makes NFS look at it afresh. */

@@ -98,7 +98,7 @@ int logs_list(struct log_entry **entries, size_t *count, struct mpit_error *err)
         if (fnmatch(FILE_PATTERN, file->d_name, 0) != 0 ||
             !text_copy(entry.file, sizeof entry.file, file->d_name))
             continue;
-        text_copy(entry.id, sizeof entry.id, strrchr(entry.file, '-') + 1);
+        text_part_or_empty(entry.id, sizeof entry.id, strrchr(entry.file, '-') + 1, JOB_ID_LENGTH);
         buffer_add(&found, &entry, sizeof entry);
     }
     closedir(folder);

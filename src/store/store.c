@@ -50,7 +50,7 @@ struct store *store_open(const char *path, struct mpit_error *err)
         error_set(err, "%s: out of memory", path);
         return NULL;
     }
-    text_copy(store->path, sizeof store->path, path);
+    text_shorten(store->path, sizeof store->path, path);
     if (!sql_open(&store->db, path, SQLITE_OPEN_READWRITE) ||
         !sql_run(store->db, "PRAGMA page_size = 2048; PRAGMA synchronous = NORMAL;"
                             "PRAGMA cache_size = -256; PRAGMA cache_spill = OFF")) {

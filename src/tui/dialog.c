@@ -22,7 +22,7 @@ static void open_at(struct dialog *dialog, unsigned step, const char *title)
 {
     dialog_close(dialog);
     dialog->step = step;
-    text_copy(dialog->title, sizeof dialog->title, title);
+    text_shorten(dialog->title, sizeof dialog->title, title);
 }
 
 void dialog_help(struct dialog *dialog)
@@ -63,7 +63,7 @@ const char *dialog_edit(struct dialog *dialog, const struct model *model,
     if (same(variable->effect, "constant"))
         return "this variable is constant: no setting of it counts";
     open_at(dialog, DIALOG_VALUE, text_or(variable->name, ""));
-    text_copy(dialog->name, sizeof dialog->name, dialog->title);
+    text_copy_or_empty(dialog->name, sizeof dialog->name, text_or(variable->name, ""));
 
     struct report in_force = {0};
     history_in_force(&model->now, (struct history_scope){0}, &in_force);
@@ -76,7 +76,7 @@ const char *dialog_edit(struct dialog *dialog, const struct model *model,
         add_choice(dialog, variable, truth, present);
     dialog->takes_typing =
         !dialog->options.settings.count || strstr(text_or(variable->choices, ""), CHOICES_OPEN);
-    text_copy(dialog->value, sizeof dialog->value, value_describe(variable, present).s);
+    text_shorten(dialog->value, sizeof dialog->value, value_describe(variable, present).s);
     report_free(&in_force);
     return NULL;
 }
@@ -84,7 +84,7 @@ const char *dialog_edit(struct dialog *dialog, const struct model *model,
 static void begin_errand(struct dialog *dialog, const char *job, const char *verb)
 {
     errand_clear(&dialog->errand);
-    text_copy(dialog->errand.job, sizeof dialog->errand.job, text_or(job, ""));
+    text_copy_or_empty(dialog->errand.job, sizeof dialog->errand.job, text_or(job, ""));
     dialog->errand.verb = verb;
 }
 
@@ -154,7 +154,7 @@ static void take_value(struct dialog *dialog, const struct model *model)
     char value[VALUE_ROOM];
     if (!variable || value_parse(variable, typed, value, &dialog->problem) < 0)
         return;
-    text_copy(dialog->value, sizeof dialog->value, value);
+    text_copy_or_empty(dialog->value, sizeof dialog->value, value);
     snprintf(dialog->title, sizeof dialog->title, "%s = %.60s", dialog->name,
              value_describe(variable, value).s);
     offer_comms(dialog, &model->now);

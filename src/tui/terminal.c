@@ -50,7 +50,7 @@ static void restore_and_end(int number)
 static void prepare_farewell(bool with_mouse)
 {
     static const char *const capabilities[] = {"sgr0", "rmkx", "cnorm", "rmcup"};
-    text_copy(farewell, sizeof farewell, with_mouse ? "\033[?1006;1000l" : "");
+    text_copy_or_empty(farewell, sizeof farewell, with_mouse ? "\033[?1006;1000l" : "");
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
         const char *code = text_or(tigetstr(capabilities[i]), "");
         size_t used = strlen(farewell);

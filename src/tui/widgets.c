@@ -67,7 +67,7 @@ bool search_finds(const char *search, const char *text)
     while (*search) {
         char word[SEARCH_ROOM];
         size_t length = strcspn(search, " ");
-        text_copy(word, LESSER(length + 1, sizeof word), search);
+        text_part_or_empty(word, sizeof word, search, length);
         if (!strcasestr(text_or(text, ""), word))
             return false;
         search += length + (search[length] == ' ');

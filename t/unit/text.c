@@ -16,6 +16,21 @@ static void figures(void)
     ASSERT_TEXT(text_bytes((double)INT64_MIN).s, "-");
 }
 
+static void copies_are_whole_or_empty(void)
+{
+    char to[4];
+    CU_ASSERT(text_copy(to, sizeof to, "abc"));
+    ASSERT_TEXT(to, "abc");
+    CU_ASSERT(!text_copy(to, sizeof to, "abcd"));
+    ASSERT_TEXT(to, "");
+    text_part_or_empty(to, sizeof to, "ab=cdef", 2);
+    ASSERT_TEXT(to, "ab");
+    text_part_or_empty(to, sizeof to, "abcd=ef", 4);
+    ASSERT_TEXT(to, "");
+    text_shorten(to, sizeof to, "abcd");
+    ASSERT_TEXT(to, "abc");
+}
+
 static void lists(void)
 {
     struct buffer out = {0};
@@ -64,4 +79,5 @@ static void tables_line_up(void)
     sheet_free(&sheet);
 }
 
-SUITE("text", TEST(figures), TEST(lists), TEST(nothing_reaches_the_terminal), TEST(tables_line_up))
+SUITE("text", TEST(figures), TEST(copies_are_whole_or_empty), TEST(lists),
+      TEST(nothing_reaches_the_terminal), TEST(tables_line_up))

@@ -23,8 +23,8 @@ int mpit_sums(const char *stop_file)
     int64_t deadline = clock_ns() + SUMS_SECONDS * NS_PER_S;
     for (int call = 1; ranks <= MOST_RANKS && !all->stop; call += 2) {
         mine[COUNT - 1] = call;
-        text_copy(own.additions, sizeof own.additions,
-                  witness_allreduce(mine, sums, COUNT, MPI_COMM_WORLD));
+        text_shorten(own.additions, sizeof own.additions,
+                     witness_allreduce(mine, sums, COUNT, MPI_COMM_WORLD));
         if (sums[COUNT - 1] != call * ranks) {
             fputs("MPI_Allreduce gave a wrong sum\n", stderr);
             MPI_Abort(MPI_COMM_WORLD, 1);

@@ -56,11 +56,11 @@ static bool in_name_service(enum action action, struct notice *notice)
         PMPI_Comm_set_errhandler(comms[i], MPI_ERRORS_RETURN);
     }
     char port[MPI_MAX_PORT_NAME + 1] = "";
-    text_copy(port, sizeof port, notice->text);
+    text_copy_or_empty(port, sizeof port, notice->text);
     int status = action == POST   ? PMPI_Publish_name(notice->name, MPI_INFO_NULL, port)
                  : action == READ ? PMPI_Lookup_name(notice->name, MPI_INFO_NULL, port)
                                   : PMPI_Unpublish_name(notice->name, MPI_INFO_NULL, port);
-    text_copy(notice->text, sizeof notice->text, port);
+    text_copy_or_empty(notice->text, sizeof notice->text, port);
     for (size_t i = 0; i < COUNT_OF(comms); i++) {
         PMPI_Comm_set_errhandler(comms[i], handlers[i]);
         PMPI_Errhandler_free(&handlers[i]);
@@ -83,7 +83,7 @@ static struct notice notice_named(const char *name)
 bool board_post(const char *name, const char *text)
 {
     struct notice notice = notice_named(name);
-    text_copy(notice.text, sizeof notice.text, text);
+    text_copy_or_empty(notice.text, sizeof notice.text, text);
     if (!act(POST, &notice))
         return false;
     buffer_add(&posted, &notice, sizeof notice);

@@ -179,7 +179,7 @@ int wrap_Comm_set_name(MPI_Comm handle, const char *name)
     struct visit visit = visit_begin(CALL_Comm_set_name, comm->slot_index);
     int status = REAL(Comm_set_name)(handle, name);
     if (status == MPI_SUCCESS && name)
-        text_copy(comm->slot->name, sizeof comm->slot->name, name);
+        text_copy_or_empty(comm->slot->name, sizeof comm->slot->name, name);
     visit_end(visit);
     return status;
 }

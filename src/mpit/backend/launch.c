@@ -32,7 +32,7 @@ static void take_forwarded(void)
         char name[ENV_NAME_ROOM];
         size_t length = strcspn(environ[i], "=");
         if (starts_with(environ[i], "OMPI_MPIT_") && environ[i][length] && length < sizeof name) {
-            text_copy(name, length + 1, environ[i]);
+            text_part_or_empty(name, sizeof name, environ[i], length);
             setenv(name + strlen("OMPI_"), environ[i] + length + 1, 0);
         }
     }
@@ -52,7 +52,7 @@ void launch_apply(void)
     for (const char **change = plan.changes; change && *change; change++) {
         char name[ENV_NAME_ROOM];
         size_t length = strcspn(*change, "=");
-        text_copy(name, LESSER(length + 1, sizeof name), *change);
+        text_part_or_empty(name, sizeof name, *change, length);
         if ((*change)[length])
             setenv(name, *change + length + 1, 1);
         else

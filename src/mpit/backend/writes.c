@@ -45,7 +45,8 @@ static void note_write(MPI_T_cvar_handle handle, const void *value)
         if (handles[i].handle == handle && cvar_identify(handles[i].index, write->name, &cvar.type))
             cvar_format(&cvar, value, &text);
     }
-    text_copy(write->value, sizeof write->value, buffer_text(&text));
+    if (!text_copy(write->value, sizeof write->value, buffer_text(&text)))
+        *write->name = '\0'; /* which logs the write as unknown */
     buffer_free(&text);
     ring->made++;
 }

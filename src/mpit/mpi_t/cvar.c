@@ -140,7 +140,7 @@ struct cvar *cvar_named(const struct plugin *plugin, const char *name)
         return NULL;
     }
     named->cvar.storage = checked_storage(&named->cvar, plugin);
-    text_copy(named->name, sizeof named->name, name);
+    text_copy_or_empty(named->name, sizeof named->name, name);
     named->next = all_named;
     all_named = named;
     return &named->cvar;

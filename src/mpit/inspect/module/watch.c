@@ -100,7 +100,7 @@ void watch_begin(const struct plugin *plugin)
         for (char *rest = names.data, *name;
              watch_count < PROBE_BATCH && (name = strsep(&rest, "\n"));) {
             struct watch *watch = &watches[watch_count];
-            text_copy(watch->name, sizeof watch->name, name);
+            text_copy_or_empty(watch->name, sizeof watch->name, name);
             watch->cvar = cvar_named(plugin, name);
             addresses[watch_count] = watch->cvar ? find_storage(watch->cvar) : NULL;
             watch_count += addresses[watch_count] != NULL;
