@@ -2,6 +2,7 @@
  * It prints the head's pid, then for each refresh how many ranks were heard from, and ends when its
  * input does. Daemons other than the head sample once a second, so that a thousand fit on one host.
  */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -87,11 +88,12 @@ static void *zeroed(size_t size)
 static void add_ranks(struct host *host, int32_t each)
 {
     const struct wiring *wiring = &host->wiring;
+    int proc_fd = open("/proc/self", O_PATH | O_CLOEXEC);
     host->count = (size_t)each;
     host->members = zeroed(host->count * sizeof *host->members);
     for (int32_t i = 0; i < each; i++) {
         struct page *page = zeroed(sizeof *page);
-        host->members[i] = (struct member){page, getpid(), -1, .command = "./simulated"};
+        host->members[i] = (struct member){page, getpid(), -1, proc_fd, .command = "./simulated"};
         page->rank = wiring->node * each + i;
         page->state = RANK_RUNNING;
         page->lanes_used = 1;

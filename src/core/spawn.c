@@ -4,18 +4,24 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/futex.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/base.h"
+#include "core/memory.h"
 
-enum { STACK_SIZE = 256 << 10, PASSED_FD = 3, COMPLAINT_WAIT_MS = 2000 };
+enum { STACK_SIZE = 64 << 10, PASSED_FD = 3, COMPLAINT_WAIT_MS = 2000 };
 
 struct launch {
     char *const *argv;
@@ -24,31 +30,115 @@ struct launch {
     posix_spawnattr_t attributes;
 };
 
-/* The go-between. It borrows the caller's memory, so that a large rank is not copied, and it
- * never calls exec, which would turn its exit signal back into SIGCHLD. It exits with an errno. */
-static int go_between(void *argument)
-{
-    struct launch *launch = argument;
+/* The process between the caller and the program. It borrows the caller's memory, so that a large
+ * rank is not copied. It has no exit signal, which hides it from wait(), and it never calls exec,
+ * which would give it one. */
+struct go_between {
+    _Alignas(64) char stack[STACK_SIZE];
+    struct launch *launch; /* the caller's, and gone once `busy` is 0 */
+    _Atomic int busy;
     pid_t pid;
-    return posix_spawn(&pid, launch->argv[0], &launch->files, &launch->attributes, launch->argv,
+    struct go_between *next;
+    int error;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct go_between *staying;
+
+static int spawn(struct launch *launch, pid_t *pid)
+{
+    return posix_spawn(pid, launch->argv[0], &launch->files, &launch->attributes, launch->argv,
                        launch->environment);
 }
 
-static void plan_files(posix_spawn_file_actions_t *files, int fd)
+static int spawn_and_exit(void *launch)
+{
+    return spawn(launch, &(pid_t){0});
+}
+
+/* A subreaper would adopt the orphan, so the caller is none for this moment. Gives an errno. */
+static int spawn_orphan(struct go_between *between)
+{
+    int is_subreaper = 0, status = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    if (is_subreaper)
+        prctl(PR_SET_CHILD_SUBREAPER, 0L);
+    pid_t pid =
+        clone(spawn_and_exit, between->stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, between->launch);
+    if (pid > 0)
+        waitpid(pid, &status, __WALL);
+    int error = pid < 0 ? errno : WEXITSTATUS(status);
+    if (is_subreaper)
+        prctl(PR_SET_CHILD_SUBREAPER, 1L);
+    munmap(between, sizeof *between);
+    return error;
+}
+
+/* It shares errno with the calling thread, so once that runs again it makes no call that fails. */
+static int spawn_and_stay(void *argument)
+{
+    struct go_between *between = argument;
+    pid_t pid;
+    signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_NAME, "mpit-parent");
+    between->error = spawn(between->launch, &pid);
+    between->busy = 0;
+    syscall(SYS_futex, &between->busy, FUTEX_WAKE, 1);
+    if (!between->error)
+        syscall(SYS_wait4, pid, NULL, 0, NULL);
+    return 0;
+}
+
+static void reap_go_betweens(void)
+{
+    for (struct go_between **link = &staying, *each; (each = *link);) {
+        if (waitpid(each->pid, NULL, (int)(__WCLONE | WNOHANG)) == 0) {
+            link = &each->next;
+        } else {
+            *link = each->next;
+            munmap(each, sizeof *each);
+        }
+    }
+}
+
+/* Process 1 adopts every orphan, so there the go-between stays as the program's parent. */
+static int spawn_grandchild(struct go_between *between)
+{
+    reap_go_betweens();
+    between->busy = 1;
+    between->error = ECHILD; /* should it be killed, which also clears `busy` */
+    between->pid =
+        clone(spawn_and_stay, between->stack + STACK_SIZE,
+              CLONE_VM | CLONE_FILES | CLONE_CHILD_CLEARTID, between, NULL, NULL, &between->busy);
+    if (between->pid < 0) {
+        int error = errno;
+        munmap(between, sizeof *between);
+        return error;
+    }
+    while (between->busy)
+        syscall(SYS_futex, &between->busy, FUTEX_WAIT, 1, NULL);
+    between->next = staying;
+    staying = between;
+    return between->error;
+}
+
+/* False if memory or descriptors ran out. */
+static bool plan_files(posix_spawn_file_actions_t *files, int fd)
 {
     posix_spawn_file_actions_init(files);
-    posix_spawn_file_actions_adddup2(files, fd, PASSED_FD);
+    int error = posix_spawn_file_actions_adddup2(files, fd, PASSED_FD);
     for (int standard = 0; standard < PASSED_FD; standard++)
-        posix_spawn_file_actions_addopen(files, standard, "/dev/null", O_RDWR, 0);
+        error |= posix_spawn_file_actions_addopen(files, standard, "/dev/null", O_RDWR, 0);
     DIR *open_now = opendir("/proc/self/fd");
     if (!open_now)
-        return;
+        return !error && errno == ENOENT;
     for (const struct dirent *entry; (entry = readdir(open_now));) {
         int each = (int)strtol(entry->d_name, NULL, 10);
         if (each > PASSED_FD && each != dirfd(open_now))
-            posix_spawn_file_actions_addclose(files, each);
+            error |= posix_spawn_file_actions_addclose(files, each) == ENOMEM;
     }
     closedir(open_now);
+    return !error;
 }
 
 static void plan_signals(posix_spawnattr_t *attributes)
@@ -79,27 +169,24 @@ static char **without_preload(void)
 int spawn_detached(char *const argv[], int fd)
 {
     struct launch launch = {.argv = argv, .environment = without_preload()};
-    int error = ENOMEM, status = 0;
-    char *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    plan_files(&launch.files, fd);
+    bool planned = plan_files(&launch.files, fd) && launch.environment;
+    struct go_between *between = planned ? memory_map(-1, sizeof *between) : NULL;
+    int error = errno == EMFILE ? EMFILE : ENOMEM;
     plan_signals(&launch.attributes);
 
-    if (launch.environment && stack != MAP_FAILED) {
+    if (between) {
         sigset_t all, before; /* the program's handlers must not run in the go-between */
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &before);
-        pid_t pid = clone(go_between, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK, &launch);
-        if (pid > 0)
-            waitpid(pid, &status, __WALL);
-        error = pid < 0 ? errno : WEXITSTATUS(status);
+        pthread_mutex_lock(&lock);
+        between->launch = &launch;
+        error = getpid() == 1 ? spawn_grandchild(between) : spawn_orphan(between);
+        pthread_mutex_unlock(&lock);
         pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
 
     posix_spawnattr_destroy(&launch.attributes);
     posix_spawn_file_actions_destroy(&launch.files);
-    if (stack != MAP_FAILED)
-        munmap(stack, STACK_SIZE);
     free(launch.environment);
     errno = error;
     return errno ? -1 : 0;

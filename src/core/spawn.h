@@ -4,9 +4,10 @@
 
 #include "core/error.h"
 
-/* Starts argv[0] as nobody's child, so that the caller gets no SIGCHLD and wait() never sees it.
- * It gets /dev/null for its standard streams, `fd` as descriptor 3, no other descriptor, default
- * signals, a session of its own and the environment less LD_PRELOAD. Fails with errno set. */
+/* Starts argv[0] so that the caller gets no SIGCHLD and wait() never sees it, even if the caller is
+ * a subreaper or process 1. It gets /dev/null for its standard streams, `fd` as descriptor 3, no
+ * other descriptor, default signals, a session of its own and the environment less LD_PRELOAD.
+ * Fails with errno set. */
 int spawn_detached(char *const argv[], int fd);
 /* For one of our programs that was started and never answered: asks it for its version, to hear
  * what the loader has against it, such as a missing library. Sets the error, and returns -1. */

@@ -130,7 +130,7 @@ static void report_rank(const struct host *host, const struct member *member, st
     struct rank *row = REPORT_ADD(report, ranks);
     row->rank = member->page->state == RANK_STARTING ? UNKNOWN : member->page->rank;
     row->host = host->name;
-    row->pid = member->pid;
+    row->pid = member->pid > 0 ? member->pid : UNKNOWN;
     row->state = member_state(member);
     row->calls = figure(all.calls);
     row->bytes = figure(all.bytes);
@@ -139,7 +139,7 @@ static void report_rank(const struct host *host, const struct member *member, st
     if (row->seconds > 0)
         row->mpi_share = LESSER(row->mpi_seconds / row->seconds, 1);
     if (!member->gone)
-        process_usage(row, member->pid);
+        process_usage(row, member->proc_fd);
     describe_call(report, row, member);
 }
 

@@ -7,7 +7,6 @@
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/base.h"
@@ -40,79 +39,127 @@ static bool is_in_tree(const struct wiring *wiring)
     return wiring->node >= 0 && wiring->node < wiring->nodes && wiring->nodes <= wiring->ranks;
 }
 
-/* A byte from a rank asks for our card; anything else is its hanging up. */
 static bool give_card(struct host *host, int socket)
 {
-    char byte;
-    if (recv(socket, &byte, 1, 0) != 1 || !is_in_tree(&host->roll->wiring))
+    if (!is_in_tree(&host->roll->wiring))
         return false;
     host->wiring = host->roll->wiring;
     host_join_network(host);
     host->roll->wiring.own = host->wiring.own;
     text_shorten(host->roll->warning, sizeof host->roll->warning, host->trouble.text);
-    return send(socket, &byte, 1, MSG_NOSIGNAL) == 1;
+    return send(socket, "", 1, MSG_NOSIGNAL) == 1;
 }
 
-static bool admit(struct host *host, int socket, int roll_fd)
+/* After its page a rank sends its folder in /proc and its pidfd, if it has them. */
+static bool admit(struct host *host, int socket, const int fds[LOCAL_MOST_FDS])
 {
-    int page_fd = local_receive_fd(socket, clock_ns() + PAGE_WAIT);
-    if (page_fd < 0)
-        return false;
-    struct page *page = page_map(page_fd);
-    close(page_fd);
+    struct member member = {
+        .page = page_map(fds[0]), .pid = local_peer(socket), .pid_fd = -1, .proc_fd = -1};
+    close(fds[0]);
     struct member *members =
-        page ? reallocarray(host->members, host->count + 1, sizeof *members) : NULL;
+        member.page ? reallocarray(host->members, host->count + 1, sizeof *members) : NULL;
+    for (size_t i = 1; i < LOCAL_MOST_FDS && fds[i] >= 0; i++) {
+        if (members)
+            *(process_exists(fds[i]) ? &member.proc_fd : &member.pid_fd) = fds[i];
+        else
+            close(fds[i]);
+    }
     if (!members)
         return false;
 
-    pid_t pid = local_peer(socket);
+    member.command = process_command(&host->text, member.proc_fd);
+    member.directory = process_directory(&host->text, member.proc_fd);
     host->members = members;
-    members[host->count++] = (struct member){
-        .page = page,
-        .pid = pid,
-        .pid_fd = (int)syscall(SYS_pidfd_open, pid, 0),
-        .command = process_command(&host->text, pid),
-        .directory = process_directory(&host->text, pid),
-    };
+    members[host->count++] = member;
     if (host->count == 1)
-        host->launcher = process_launcher(&host->text, pid);
-    if (page->rank <= 0 && !*host->id) /* as far as the launcher says, this is the head's host */
+        host->launcher = process_launcher(&host->text, member.proc_fd);
+    if (member.page->rank <= 0 && !*host->id) /* the launcher says that this is the head's host */
         job_id_assign(host);
+    host->roll->spans_namespaces |= member.pid == 0;
     host->roll->announced++;
-    return local_send_fd(socket, roll_fd) == 0;
+    return true;
 }
 
-static void watch(int epoll, int fd)
+struct intake {
+    int listener, epoll, roll_fd, connected;
+    struct buffer askers; /* the sockets of the ranks that wait for the roll */
+};
+
+#define ADMITTED (UINT64_C(1) << 32) /* beside the socket, in an event's data */
+
+static void watch(const struct intake *intake, int operation, int fd, uint64_t admitted)
 {
-    epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN, .data.fd = fd});
+    epoll_ctl(intake->epoll, operation, fd,
+              &(struct epoll_event){.events = EPOLLIN, .data.u64 = (uint32_t)fd | admitted});
 }
 
-/* A rank hangs up when it leaves MPI_Init, or dies there. */
+static void accept_rank(struct intake *intake)
+{
+    int socket = local_accept(intake->listener);
+    if (socket >= 0) {
+        watch(intake, EPOLL_CTL_ADD, socket, 0);
+        intake->connected++;
+    } else if (errno != EACCES && errno != EAGAIN) { /* those left waiting run on unwatched */
+        epoll_ctl(intake->epoll, EPOLL_CTL_DEL, intake->listener, NULL);
+    }
+}
+
+/* False once the rank has hung up, which it does when it leaves MPI_Init, or dies there. */
+static bool hear_rank(struct host *host, struct intake *intake, int socket, bool admitted)
+{
+    char byte;
+    int fds[LOCAL_MOST_FDS];
+    if (local_receive_fds(socket, &byte, fds, admitted ? 0 : LOCAL_MOST_FDS) < 0)
+        return errno == EAGAIN;
+    if (!admitted) {
+        watch(intake, EPOLL_CTL_MOD, socket, ADMITTED);
+        return admit(host, socket, fds);
+    }
+    if (byte == ASK_FOR_CARD)
+        return give_card(host, socket);
+    epoll_ctl(intake->epoll, EPOLL_CTL_DEL, socket, NULL); /* so that it is not closed meanwhile */
+    buffer_add(&intake->askers, &socket, sizeof socket);
+    return !intake->askers.failed;
+}
+
+static void hand_out_roll(struct intake *intake)
+{
+    const int *sockets = (const int *)intake->askers.data;
+    for (size_t i = 0; i < intake->askers.size / sizeof *sockets; i++) {
+        if (local_send_fds(sockets[i], &intake->roll_fd, 1, clock_ns() + NS_PER_S) < 0)
+            shutdown(sockets[i], SHUT_RDWR);
+        watch(intake, EPOLL_CTL_ADD, sockets[i], ADMITTED);
+    }
+    buffer_free(&intake->askers);
+}
+
+/* The roll goes out only when nothing else is waiting. A rank that has it thus finds all who had
+ * announced by then counted, and can tell that they are more than one job has. */
 static void take_in_ranks(struct host *host, int listener, int roll_fd)
 {
-    int epoll = epoll_create1(EPOLL_CLOEXEC), connected = 0;
-    watch(epoll, listener);
+    struct intake intake = {listener, epoll_create1(EPOLL_CLOEXEC), roll_fd, .connected = 0};
+    watch(&intake, EPOLL_CTL_ADD, listener, 0);
     for (struct epoll_event event;;) {
         host->roll->heartbeat = clock_ns();
-        if (epoll_wait(epoll, &event, 1, connected ? 500 : 0) < 1) {
-            if (!connected)
+        bool may_sleep = intake.connected && !intake.askers.size;
+        if (epoll_wait(intake.epoll, &event, 1, may_sleep ? 500 : 0) < 1) {
+            if (!intake.connected)
                 break;
+            hand_out_roll(&intake);
             continue;
         }
-        int socket = event.data.fd == listener ? local_accept(listener) : event.data.fd;
-        if (event.data.fd == listener && socket >= 0 && admit(host, socket, roll_fd)) {
-            watch(epoll, socket);
-            connected++;
-        } else if (event.data.fd != listener && give_card(host, socket)) {
-            continue;
-        } else if (socket >= 0) {
+        int socket = (int)(uint32_t)event.data.u64;
+        bool admitted = event.data.u64 & ADMITTED;
+        if (socket == listener) {
+            accept_rank(&intake);
+        } else if (!hear_rank(host, &intake, socket, admitted)) {
+            epoll_ctl(intake.epoll, EPOLL_CTL_DEL, socket, NULL);
             close(socket);
-            connected -= event.data.fd != listener;
-        } else if (errno != EACCES && errno != EAGAIN) {
-            break; /* out of descriptors: those left waiting run on unwatched */
+            intake.connected--;
+            host->roll->left += admitted;
         }
     }
-    close(epoll);
+    close(intake.epoll);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -122,17 +169,24 @@ static int by_rank(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* A rank that gave up on us runs on unwatched. One that died in MPI_Init is kept only if all
- * did, so that the log can say so. */
+static bool has_begun(const struct member *member)
+{
+    return member->page->state != RANK_STARTING && member->page->state != RANK_UNWATCHED;
+}
+
+/* A rank that gave up on us runs on unwatched. One that died in MPI_Init is kept only if no rank
+ * is watched, so that the log can say so. */
 static void drop_absentees(struct host *host)
 {
+    bool any_began = false;
     size_t kept = 0;
+    FOR_EACH_MEMBER (member, host)
+        any_began |= has_begun(member);
     FOR_EACH_MEMBER (member, host) {
-        if (member->page->state != RANK_STARTING)
+        if (any_began ? has_begun(member) : member->page->state == RANK_STARTING)
             host->members[kept++] = *member;
     }
-    if (kept)
-        host->count = kept;
+    host->count = kept;
     qsort(host->members, host->count, sizeof *host->members, by_rank);
 }
 
@@ -166,6 +220,8 @@ int host_gather(struct host *host, int listener)
     close(roll_fd);
     if (host->count)
         drop_absentees(host);
+    if (!host->count)
+        job_id_drop(host);
     host->roll->logged = !host->count || !take_place(host);
     return host->roll->logged ? -1 : 0;
 }

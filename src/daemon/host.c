@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "core/base.h"
+#include "daemon/process.h"
 #include "daemon/sample.h"
 #include "daemon/writes.h"
 
@@ -15,6 +16,14 @@
 #define NOTICE_PERIOD NS_PER_S
 
 static _Atomic int64_t notice; /* when it came */
+
+/* For a kernel without pidfds. */
+static bool is_gone(const struct member *member)
+{
+    if (member->pid > 0)
+        return kill(member->pid, 0) < 0 && errno == ESRCH;
+    return member->proc_fd >= 0 && !process_exists(member->proc_fd);
+}
 
 void host_check(struct host *host)
 {
@@ -27,9 +36,8 @@ void host_check(struct host *host)
             exits[i] = (struct pollfd){.fd = members[i].pid_fd, .events = POLLIN};
         poll(exits, count, 0);
         for (size_t i = 0; i < count; i++) {
-            members[i].gone |= members[i].pid_fd >= 0
-                                   ? exits[i].revents != 0
-                                   : kill(members[i].pid, 0) < 0 && errno == ESRCH;
+            members[i].gone |=
+                members[i].pid_fd >= 0 ? exits[i].revents != 0 : is_gone(&members[i]);
         }
     }
 }

@@ -12,8 +12,9 @@
 
 struct member {
     struct page *page;
-    pid_t pid;
-    int pid_fd; /* -1 on a kernel without them */
+    pid_t pid;   /* 0 if it is outside the daemon's PID namespace */
+    int pid_fd;  /* -1 on a kernel without them */
+    int proc_fd; /* its folder in /proc; see process.h */
     bool gone;
     const char *command, *directory;
 

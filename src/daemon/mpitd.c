@@ -14,21 +14,25 @@
 #include "core/base.h"
 #include "daemon/fabric.h"
 #include "daemon/node.h"
+#include "daemon/notices.h"
 #include "daemon/worker.h"
 #include "net/local.h"
 
 #define RESTART_PAUSE (100 * NS_PER_MS)
 #define LONGEST_RESTART_PAUSE (3 * NS_PER_S)
 
-/* Leaves behind what a rank passed on: its binding to a core, and its limit on open files. */
+/* Leaves behind what a rank passed on: its binding to a core, and its soft limits. */
 static void shed_inheritance(void)
 {
     cpu_set_t all;
     memset(&all, 0xff, sizeof all);
     sched_setaffinity(0, sizeof all, &all);
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    static const unsigned resources[] = {RLIMIT_NOFILE, RLIMIT_AS};
+    for (size_t i = 0; i < COUNT_OF(resources); i++) {
+        struct rlimit limit;
+        if (getrlimit(resources[i], &limit) == 0)
+            setrlimit(resources[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    }
     signal(SIGXFSZ, SIG_IGN);
     umask(077);
     mallopt(M_ARENA_MAX, 1); /* or each thread would reserve 64 MB */
@@ -86,7 +90,7 @@ static int supervise(struct host *host)
 int main(int argc, char **argv)
 {
     static struct host host;
-    bool serve = false;
+    bool serve = false, notices = false;
     const struct command command = {
         .name = "mpitd",
         .usage = "",
@@ -96,18 +100,22 @@ int main(int argc, char **argv)
             (const struct flag[]){
                 {"serve", .help = "serve the ranks that connect to descriptor 3 (for the shim)",
                  .given = &serve},
+                {"notices", .help = "use the hosts' shared folder for a rank (for the shim)",
+                 .given = &notices},
                 {0},
             },
     };
     int listening = 0;
-    if (command_parse(&command, argc, argv) < argc || !serve ||
+    if (command_parse(&command, argc, argv) < argc || serve == notices ||
         getsockopt(DAEMON_LISTENER_FD, SOL_SOCKET, SO_ACCEPTCONN, &listening,
                    &(socklen_t){sizeof listening}) < 0 ||
-        !listening)
+        listening != serve)
         command_misused(
             "it is in working order, but only the shim starts it; run a job with mpit-run");
 
     shed_inheritance();
+    if (notices)
+        return notices_serve(DAEMON_LISTENER_FD) < 0 ? EXIT_FAILED : 0;
     if (host_gather(&host, DAEMON_LISTENER_FD) < 0)
         return EXIT_FAILED;
     fabric_start(&host);

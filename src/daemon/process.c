@@ -1,5 +1,6 @@
 #include "daemon/process.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,17 +9,22 @@
 #include "core/base.h"
 #include "core/buffer.h"
 
-static int read_entry(struct buffer *out, pid_t pid, const char *name)
+static int read_entry(struct buffer *out, int folder, const char *name)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
+    snprintf(path, sizeof path, "/proc/self/fd/%d/%s", folder, name);
     return buffer_read_file(out, path, 4 << 20);
 }
 
-const char *process_command(struct report *text, pid_t pid)
+bool process_exists(int folder)
+{
+    return faccessat(folder, "stat", F_OK, 0) == 0;
+}
+
+const char *process_command(struct report *text, int folder)
 {
     struct buffer words = {0}, line = {0};
-    if (read_entry(&words, pid, "cmdline") == 0) {
+    if (read_entry(&words, folder, "cmdline") == 0) {
         for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
             buffer_shell_word(&line, words.data + at);
     }
@@ -28,11 +34,10 @@ const char *process_command(struct report *text, pid_t pid)
     return command;
 }
 
-const char *process_directory(struct report *text, pid_t pid)
+const char *process_directory(struct report *text, int folder)
 {
-    char link[64], path[PATH_MAX] = "";
-    snprintf(link, sizeof link, "/proc/%d/cwd", (int)pid);
-    return readlink(link, path, sizeof path - 1) > 0 ? report_text(text, path) : NULL;
+    char path[PATH_MAX] = "";
+    return readlinkat(folder, "cwd", path, sizeof path - 1) > 0 ? report_text(text, path) : NULL;
 }
 
 /* A field of /proc/PID/stat, numbered as in proc(5), or -1. The second is a name in brackets. */
@@ -46,10 +51,10 @@ static int64_t stat_field(const struct buffer *stat, int number)
 
 enum { STAT_PARENT = 4, STAT_USER_TIME = 14, STAT_SYSTEM_TIME = 15, STAT_RESIDENT = 24 };
 
-void process_usage(struct rank *row, pid_t pid)
+void process_usage(struct rank *row, int folder)
 {
     struct buffer stat = {0};
-    if (read_entry(&stat, pid, "stat") == 0 && stat_field(&stat, STAT_RESIDENT) > 0) {
+    if (read_entry(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_RESIDENT) > 0) {
         int64_t ticks = stat_field(&stat, STAT_USER_TIME) + stat_field(&stat, STAT_SYSTEM_TIME);
         row->cpu_seconds = (double)ticks / (double)sysconf(_SC_CLK_TCK);
         row->memory = stat_field(&stat, STAT_RESIDENT) * sysconf(_SC_PAGESIZE);
@@ -67,20 +72,24 @@ static bool is_launcher(const char *name)
     return false;
 }
 
-const char *process_launcher(struct report *text, pid_t pid)
+const char *process_launcher(struct report *text, int folder)
 {
     const char *from_mpit_run = getenv("MPIT_LAUNCHER");
     if (from_mpit_run)
         return report_text(text, from_mpit_run);
-    bool found = false;
-    for (int depth = 0; !found && pid > 1 && depth < 8; depth++) {
+    const char *command = NULL;
+    int process = openat(folder, ".", O_PATH | O_CLOEXEC);
+    for (int depth = 1; process >= 0; depth++) {
         struct buffer stat = {0};
-        read_entry(&stat, pid, "stat");
+        char parent[32];
+        read_entry(&stat, process, "stat");
         const char *name = strchr(buffer_text(&stat), '(');
-        found = name && is_launcher(name + 1);
-        if (!found)
-            pid = (pid_t)stat_field(&stat, STAT_PARENT);
+        if (name && is_launcher(name + 1))
+            command = process_command(text, process);
+        snprintf(parent, sizeof parent, "../%lld", (long long)stat_field(&stat, STAT_PARENT));
         buffer_free(&stat);
+        close(process);
+        process = command || depth == 8 ? -1 : openat(folder, parent, O_PATH | O_CLOEXEC);
     }
-    return found ? process_command(text, pid) : NULL;
+    return command;
 }

@@ -1,17 +1,20 @@
-/* What /proc says about a rank. Text is kept in the report; each gives NULL if it cannot tell. */
+/* What /proc says about a rank. Text is kept in the report; each gives NULL if it cannot tell.
+ *
+ * `folder` is a descriptor of /proc/self that the rank opened, or -1. Unlike a pid, it means the
+ * same process in every namespace. */
 #ifndef MPIT_DAEMON_PROCESS_H
 #define MPIT_DAEMON_PROCESS_H
 
-#include <sys/types.h>
-
 #include "core/report.h"
 
+/* False once it has been reaped, and for a descriptor of any other kind. */
+bool process_exists(int folder);
 /* Its command line, quoted for a shell. */
-const char *process_command(struct report *text, pid_t pid);
-const char *process_directory(struct report *text, pid_t pid);
+const char *process_command(struct report *text, int folder);
+const char *process_directory(struct report *text, int folder);
 /* The command that mpit-run was given, or else that of the mpirun among its ancestors. */
-const char *process_launcher(struct report *text, pid_t pid);
+const char *process_launcher(struct report *text, int folder);
 /* Fills in its CPU time and memory, if it is still there. */
-void process_usage(struct rank *row, pid_t pid);
+void process_usage(struct rank *row, int folder);
 
 #endif

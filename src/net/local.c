@@ -1,19 +1,37 @@
 #include "net/local.h"
 
 #include <errno.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "core/base.h"
 
-static socklen_t address_of(const char *name, struct sockaddr_un *address)
+/* Linux has these from 6.5 and 6.9 on, which is later than many systems' headers. */
+#ifndef SO_PEERPIDFD
+#define SO_PEERPIDFD 77
+#endif
+#ifndef PID_FS_MAGIC
+#define PID_FS_MAGIC 0x50494446
+#endif
+
+/* A name holds no user id, since one user has different ids in different user namespaces. Those
+ * of version 0.1.0 do, and its jobs may still be running. */
+enum naming { PLAIN, WITH_USER };
+
+static socklen_t address_of(const char *name, enum naming naming, struct sockaddr_un *address)
 {
+    char user[16] = "";
+    if (naming == WITH_USER)
+        snprintf(user, sizeof user, "%u/", geteuid());
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "mpit/%u/%s", geteuid(), name);
+    snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "mpit/%s%s", user, name);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(address->sun_path + 1));
 }
 
@@ -37,29 +55,52 @@ static struct ucred credentials(int socket)
     return peer;
 }
 
+/* All users whom a user namespace does not map have one id in it. Is that our own id too? */
+static bool shares_id_with_strangers(void)
+{
+    struct buffer overflow = {0}, map = {0};
+    bool shares = buffer_read_file(&overflow, "/proc/sys/kernel/overflowuid", 64) == 0 &&
+                  strtoul(buffer_text(&overflow), NULL, 10) == geteuid() &&
+                  buffer_read_file(&map, "/proc/self/uid_map", 1 << 16) == 0 &&
+                  !strstr(buffer_text(&map), " 4294967295\n");
+    buffer_free(&overflow);
+    buffer_free(&map);
+    return shares;
+}
+
 static int if_same_user(int socket)
 {
+    if (shares_id_with_strangers())
+        return give_up(socket, EOVERFLOW);
     return credentials(socket).uid == geteuid() ? socket : give_up(socket, EACCES);
 }
 
 int local_listen(const char *name)
 {
     struct sockaddr_un address;
-    socklen_t length = address_of(name, &address);
+    socklen_t length = address_of(name, PLAIN, &address);
+    if (shares_id_with_strangers())
+        return give_up(-1, EOVERFLOW);
     int fd = new_socket();
     if (fd < 0 || bind(fd, (struct sockaddr *)&address, length) < 0 || listen(fd, SOMAXCONN) < 0)
         return give_up(fd, errno);
     return fd;
 }
 
-int local_connect(const char *name)
+static int connect_to(const char *name, enum naming naming)
 {
     struct sockaddr_un address;
-    socklen_t length = address_of(name, &address);
+    socklen_t length = address_of(name, naming, &address);
     int fd = new_socket();
     if (fd < 0 || connect(fd, (struct sockaddr *)&address, length) < 0)
         return give_up(fd, errno);
     return if_same_user(fd);
+}
+
+int local_connect(const char *name)
+{
+    int fd = connect_to(name, PLAIN);
+    return fd < 0 && errno == ECONNREFUSED ? connect_to(name, WITH_USER) : fd;
 }
 
 int local_accept(int listener)
@@ -73,21 +114,42 @@ pid_t local_peer(int socket)
     return credentials(socket).pid;
 }
 
+uint64_t local_peer_identity(int socket)
+{
+    int pid_fd = -1;
+    struct statfs system;
+    struct stat status;
+    getsockopt(socket, SOL_SOCKET, SO_PEERPIDFD, &pid_fd, &(socklen_t){sizeof pid_fd});
+    bool has_own_inode = fstatfs(pid_fd, &system) == 0 && system.f_type == PID_FS_MAGIC &&
+                         fstat(pid_fd, &status) == 0;
+    if (pid_fd >= 0)
+        close(pid_fd);
+    if (has_own_inode)
+        return hash_mix(0, status.st_ino);
+    pid_t pid = local_peer(socket);
+    return pid > 0 && stat("/proc/self/ns/pid", &status) == 0
+               ? hash_mix(hash_mix(1, status.st_ino), (uint64_t)pid)
+               : 0;
+}
+
 int local_list(const char *prefix, struct buffer *names)
 {
     enum { ACCEPTS_CONNECTIONS = 1 << 16 };
     FILE *sockets = fopen("/proc/net/unix", "re");
     if (!sockets)
         return -1;
-    struct sockaddr_un wanted;
-    address_of(prefix, &wanted);
-    wanted.sun_path[0] = '@';
+    struct sockaddr_un wanted[2];
+    address_of(prefix, PLAIN, &wanted[0]);
+    address_of(prefix, WITH_USER, &wanted[1]);
     char line[512], flags[16], path[128];
     while (fgets(line, sizeof line, sockets)) {
-        if (sscanf(line, "%*s %*s %*s %15s %*s %*s %*s %127s", flags, path) == 2 &&
-            strtoul(flags, NULL, 16) & ACCEPTS_CONNECTIONS && starts_with(path, wanted.sun_path)) {
-            const char *rest = path + strlen(wanted.sun_path);
-            buffer_add(names, rest, strlen(rest) + 1);
+        if (sscanf(line, "%*s %*s %*s %15s %*s %*s %*s @%127s", flags, path) != 2 ||
+            !(strtoul(flags, NULL, 16) & ACCEPTS_CONNECTIONS))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+            size_t length = strlen(wanted[i].sun_path + 1);
+            if (starts_with(path, wanted[i].sun_path + 1))
+                buffer_add(names, path + length, strlen(path + length) + 1);
         }
     }
     fclose(sockets);
@@ -109,12 +171,12 @@ int local_wait(int socket, short events, int64_t deadline)
     }
 }
 
-/* One byte, with room for a descriptor beside it. */
+/* One byte, with room for descriptors beside it. */
 struct parcel {
     struct msghdr message;
     struct iovec vector;
     char byte;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(LOCAL_MOST_FDS * sizeof(int))];
 };
 
 static void parcel_init(struct parcel *parcel)
@@ -127,29 +189,44 @@ static void parcel_init(struct parcel *parcel)
     parcel->message.msg_controllen = sizeof parcel->control;
 }
 
-int local_send_fd(int socket, int fd)
+int local_send_fds(int socket, const int *fds, size_t count, int64_t deadline)
 {
     struct parcel parcel;
     parcel_init(&parcel);
     struct cmsghdr *header = (struct cmsghdr *)parcel.control;
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (fds[i] >= 0) {
+            memcpy(CMSG_DATA(header) + size, &fds[i], sizeof *fds);
+            size += sizeof *fds;
+        }
+    }
     header->cmsg_level = SOL_SOCKET;
     header->cmsg_type = SCM_RIGHTS;
-    header->cmsg_len = CMSG_LEN(sizeof fd);
-    memcpy(CMSG_DATA(header), &fd, sizeof fd);
-    return sendmsg(socket, &parcel.message, MSG_NOSIGNAL) == 1 ? 0 : -1;
+    header->cmsg_len = CMSG_LEN(size);
+    parcel.message.msg_controllen = CMSG_SPACE(size);
+    /* A user may have only `ulimit -n` descriptors in transit, which a full host can exceed. */
+    while (sendmsg(socket, &parcel.message, MSG_NOSIGNAL) != 1) {
+        if (errno != ETOOMANYREFS || clock_ns() > deadline)
+            return -1;
+        sleep_ns(NS_PER_MS);
+    }
+    return 0;
 }
 
-int local_receive_fd(int socket, int64_t deadline)
+int local_receive_fds(int socket, char *byte, int *fds, size_t count)
 {
     struct parcel parcel;
     parcel_init(&parcel);
-    if (local_wait(socket, POLLIN, deadline) < 0 ||
-        recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC) < 0)
-        return -1;
+    parcel.message.msg_controllen = CMSG_LEN(count * sizeof *fds);
+    for (size_t i = 0; i < count; i++)
+        fds[i] = -1;
+    ssize_t got = recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC);
+    if (got <= 0)
+        return give_up(-1, got ? errno : ECONNRESET);
     struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
-    int fd;
-    if (!header || header->cmsg_type != SCM_RIGHTS || header->cmsg_len != CMSG_LEN(sizeof fd))
-        return give_up(-1, ECONNRESET);
-    memcpy(&fd, CMSG_DATA(header), sizeof fd);
-    return fd;
+    if (header && header->cmsg_type == SCM_RIGHTS)
+        memcpy(fds, CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
+    *byte = parcel.byte;
+    return 0;
 }

@@ -9,7 +9,10 @@
 
 #include "core/base.h"
 #include "core/build-id.h"
+#include "core/memory.h"
 #include "net/roll.h"
+
+#define MAPPED_BY_RANK (offsetof(struct page, lanes) + sizeof(struct lane))
 
 uint64_t roll_layout(void)
 {
@@ -18,28 +21,32 @@ uint64_t roll_layout(void)
 
 static uint64_t *map(int fd, size_t size)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    madvise(memory, size, MADV_DONTDUMP);
-    madvise(memory, size, MADV_NOHUGEPAGE);
+    void *memory = memory_map(fd, size);
+    if (memory)
+        madvise(memory, size, MADV_DONTDUMP);
     return memory;
 }
 
-static void *create(int *fd, size_t size)
+/* Growing or writing a file past `ulimit -f` raises SIGXFSZ, which would kill the rank. */
+static bool may_have_file_of(size_t size)
 {
-    /* Growing a file past `ulimit -f` raises SIGXFSZ, which would kill the rank. */
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
-        errno = EFBIG;
+    if (getrlimit(RLIMIT_FSIZE, &limit) < 0 || limit.rlim_cur >= size)
+        return true;
+    errno = EFBIG;
+    return false;
+}
+
+static void *create(int *fd, size_t size, size_t mapped)
+{
+    if (!may_have_file_of(size))
         return NULL;
-    }
     *fd = memfd_create("mpit", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (*fd < 0)
         return NULL;
     uint64_t *memory = NULL;
     if (ftruncate(*fd, (off_t)size) == 0 && fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0)
-        memory = map(*fd, size);
+        memory = map(*fd, mapped);
     if (memory)
         *memory = roll_layout();
     else
@@ -63,12 +70,35 @@ static void *map_checked(int fd, size_t size)
 
 struct page *page_create(int *fd)
 {
-    return create(fd, sizeof(struct page));
+    return create(fd, sizeof(struct page), MAPPED_BY_RANK);
+}
+
+void page_destroy(struct page *page)
+{
+    munmap(page, MAPPED_BY_RANK);
+}
+
+/* With an old size of 0, mremap() makes a second mapping of the file, from the same offset. */
+struct lane *page_map_next_lane(struct lane *lane)
+{
+    char *end = (char *)(lane + 1);
+    size_t overlap = ((uintptr_t)end - 1) % (size_t)getpagesize() + 1;
+    char *memory = mremap(end - overlap, 0, overlap + sizeof *lane, MREMAP_MAYMOVE);
+    return memory == MAP_FAILED ? NULL : (struct lane *)(memory + overlap);
+}
+
+int page_write_catalog(struct page *page, int fd, const void *packed, size_t size)
+{
+    if (size > PAGE_CATALOG || !may_have_file_of(sizeof *page) ||
+        pwrite(fd, packed, size, offsetof(struct page, catalog)) != (ssize_t)size)
+        return -1;
+    page->catalog_size = (uint32_t)size;
+    return 0;
 }
 
 struct roll *roll_create(int *fd)
 {
-    return create(fd, sizeof(struct roll));
+    return create(fd, sizeof(struct roll), sizeof(struct roll));
 }
 
 struct page *page_map(int fd)

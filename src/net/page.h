@@ -1,8 +1,9 @@
 /* The memory that one rank shares with its daemon: counters out, orders in.
  *
  * It is a sealed memfd, so it has no name to find, plant or leave behind, and needs no room in
- * /dev/shm. It is large but sparse: only what is used is ever touched. The daemon treats all that
- * a rank wrote as untrusted, since a wild pointer in the application can reach it. */
+ * /dev/shm. It is large but sparse: only what is used is ever touched. The daemon maps all of it.
+ * A rank maps it only as far as its first lane, and each other lane when a thread needs that.
+ * The daemon treats all that a rank wrote as untrusted, since a wild pointer can reach it. */
 #ifndef MPIT_NET_PAGE_H
 #define MPIT_NET_PAGE_H
 
@@ -194,7 +195,7 @@ struct trial_log {
     } stints[TRIAL_STINTS];
 };
 
-enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED, RANK_ABORTING };
+enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED, RANK_ABORTING, RANK_UNWATCHED };
 
 struct page {
     uint64_t layout; /* tells one version of mpit from another */
@@ -217,12 +218,17 @@ struct page {
     struct pvar_answer pvar_answer;
 
     struct slot slots[PAGE_COMMS];
+    struct lane lanes[PAGE_LANES];             /* a rank must go through backend/lane.c */
     _Alignas(4096) char catalog[PAGE_CATALOG]; /* a packed report: the job's row and variables */
-    struct lane lanes[PAGE_LANES];
 };
 
-/* Makes zeroed shared memory that starts with the layout word, and gives its descriptor. */
+/* For a rank: makes zeroed shared memory that starts with the layout word, and gives its
+ * descriptor. The mapping ends with lanes[0]. */
 struct page *page_create(int *fd);
+void page_destroy(struct page *page);
+/* Maps the lane that follows this one, with no need for the descriptor. NULL if it cannot. */
+struct lane *page_map_next_lane(struct lane *lane);
+int page_write_catalog(struct page *page, int fd, const void *packed, size_t size);
 /* NULL unless fd is sealed memory of the right size from this very version of mpit. */
 struct page *page_map(int fd);
 

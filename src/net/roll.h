@@ -4,10 +4,21 @@
 #define MPIT_NET_ROLL_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "net/card.h"
 
-enum roll_verdict { ROLL_UNDECIDED, ROLL_COMPLETE, ROLL_PARTIAL, ROLL_SESSIONS };
+enum roll_verdict {
+    ROLL_UNDECIDED,
+    ROLL_COMPLETE,
+    ROLL_PARTIAL,
+    ROLL_SESSIONS,
+    ROLL_MIXED,  /* ranks of two jobs came to one daemon, and none is watched */
+    ROLL_POSTED, /* undecided, but other hosts may already be counting on this one */
+};
+
+/* A rank's first byte to the daemon comes with its descriptors. Each later one is one of these. */
+enum { ASK_FOR_ROLL = 'r', ASK_FOR_CARD = 'c' };
 
 enum { ROLL_RANKS = 4096 }; /* on one host of several */
 
@@ -19,7 +30,10 @@ struct wiring {
 
 struct roll {
     uint64_t layout;
-    _Atomic int32_t announced, listed, present, finished;
+    _Atomic int32_t size;            /* the job's, as its first rank here gave it */
+    _Atomic int32_t announced, left; /* ranks that the daemon took in, and that have hung up */
+    _Atomic int32_t present, finished;
+    _Atomic uint32_t spans_namespaces; /* some rank is outside the daemon's PID namespace */
     _Atomic uint32_t has_speaker;
     _Atomic uint32_t verdict;      /* enum roll_verdict */
     _Atomic uint32_t logged;       /* the daemon has written the job's end, or never will */

@@ -1,54 +1,75 @@
 #include "mpit/backend/board.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "core/paths.h"
+#include "core/spawn.h"
 #include "core/text.h"
 #include "mpit/backend/launcher.h"
 #include "mpit/backend/rank.h"
+#include "net/local.h"
 
-struct notice {
-    char name[64], text[NOTICE_ROOM];
-};
-
-enum action { POST, READ, TAKE_DOWN };
+#define FOLDER_WAIT (2 * NS_PER_S)
+#define TAKE_DOWN_WAIT (NS_PER_S / 2)
 
 static uint64_t job_key;
-static char *folder; /* NULL for the name service */
+static bool uses_folder, is_stalled;
+static int helper = -1; /* a socket to mpitd --notices */
 static struct buffer posted;
 
 bool board_open(void)
 {
     job_key = launcher_job_key();
-    if (!job_key || launcher_has_names())
-        return job_key != 0;
-    char path[PATH_MAX];
-    const char *chosen = getenv("MPIT_ROLL_DIR");
-    bool named = chosen && *chosen ? text_copy(path, sizeof path, chosen)
-                                   : path_in_home(path, "running", NULL) == 0;
-    return named && path_make_directory(path, NULL) == 0 && (folder = realpath(path, NULL));
+    uses_folder = !launcher_has_names();
+    return job_key != 0;
 }
 
-/* A notice is a symbolic link, which appears whole or not at all. Opening the folder makes NFS
- * forget that a name was not there. */
-static bool in_folder(enum action action, struct notice *notice)
+bool board_is_stalled(void)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
+    return is_stalled;
+}
+
+void board_close(void)
+{
+    if (helper >= 0)
+        close(helper);
+    helper = -1;
+}
+
+static void start_helper(void)
+{
+    char path[PATH_MAX];
+    int ends[2];
+    if (path_in_tree(path, "bin/mpitd", NULL) < 0 ||
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return;
+    helper = ends[0];
+    if (spawn_detached((char *[]){path, "--notices", NULL}, ends[1]) < 0)
+        board_close();
+    close(ends[1]);
+}
+
+static bool in_folder(struct notice *notice)
+{
+    if (is_stalled)
         return false;
-    bool done = action == POST   ? symlinkat(notice->text, fd, notice->name) == 0
-                : action == READ ? readlinkat(fd, notice->name, notice->text, NOTICE_ROOM - 1) > 0
-                                 : unlinkat(fd, notice->name, 0) == 0;
-    close(fd);
-    return done;
+    if (helper < 0)
+        start_helper();
+    int64_t patience = notice->action == NOTICE_TAKE_DOWN ? TAKE_DOWN_WAIT : FOLDER_WAIT;
+    is_stalled = send(helper, notice, sizeof *notice, MSG_NOSIGNAL) != sizeof *notice ||
+                 local_wait(helper, POLLIN, clock_ns() + patience) < 0 ||
+                 recv(helper, notice, sizeof *notice, 0) != sizeof *notice;
+    return !is_stalled && notice->done;
 }
 
 /* Errors go to world's handler up to MPI 3.1, and to self's since. */
-static bool in_name_service(enum action action, struct notice *notice)
+static bool in_name_service(struct notice *notice)
 {
+    enum notice_action action = notice->action;
     MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
     MPI_Errhandler handlers[COUNT_OF(comms)];
     for (size_t i = 0; i < COUNT_OF(comms); i++) {
@@ -57,9 +78,9 @@ static bool in_name_service(enum action action, struct notice *notice)
     }
     char port[MPI_MAX_PORT_NAME + 1] = "";
     text_copy_or_empty(port, sizeof port, notice->text);
-    int status = action == POST   ? PMPI_Publish_name(notice->name, MPI_INFO_NULL, port)
-                 : action == READ ? PMPI_Lookup_name(notice->name, MPI_INFO_NULL, port)
-                                  : PMPI_Unpublish_name(notice->name, MPI_INFO_NULL, port);
+    int status = action == NOTICE_POST   ? PMPI_Publish_name(notice->name, MPI_INFO_NULL, port)
+                 : action == NOTICE_READ ? PMPI_Lookup_name(notice->name, MPI_INFO_NULL, port)
+                                         : PMPI_Unpublish_name(notice->name, MPI_INFO_NULL, port);
     text_copy_or_empty(notice->text, sizeof notice->text, port);
     for (size_t i = 0; i < COUNT_OF(comms); i++) {
         PMPI_Comm_set_errhandler(comms[i], handlers[i]);
@@ -68,9 +89,10 @@ static bool in_name_service(enum action action, struct notice *notice)
     return status == MPI_SUCCESS && *port;
 }
 
-static bool act(enum action action, struct notice *notice)
+static bool act(enum notice_action action, struct notice *notice)
 {
-    return folder ? in_folder(action, notice) : in_name_service(action, notice);
+    notice->action = action;
+    return uses_folder ? in_folder(notice) : in_name_service(notice);
 }
 
 static struct notice notice_named(const char *name)
@@ -84,7 +106,7 @@ bool board_post(const char *name, const char *text)
 {
     struct notice notice = notice_named(name);
     text_copy_or_empty(notice.text, sizeof notice.text, text);
-    if (!act(POST, &notice))
+    if (!act(NOTICE_POST, &notice))
         return false;
     buffer_add(&posted, &notice, sizeof notice);
     return true;
@@ -93,13 +115,14 @@ bool board_post(const char *name, const char *text)
 bool board_read(const char *name, char text[NOTICE_ROOM])
 {
     struct notice notice = notice_named(name);
-    return act(READ, &notice) && text_copy(text, NOTICE_ROOM, notice.text);
+    return act(NOTICE_READ, &notice) && text_copy(text, NOTICE_ROOM, notice.text);
 }
 
 void board_clear(bool finalized)
 {
     struct notice *notices = (struct notice *)posted.data;
-    for (size_t i = 0; (folder || !finalized) && i < posted.size / sizeof *notices; i++)
-        act(TAKE_DOWN, &notices[i]);
+    for (size_t i = 0; (uses_folder || !finalized) && i < posted.size / sizeof *notices; i++)
+        act(NOTICE_TAKE_DOWN, &notices[i]);
     buffer_free(&posted);
+    board_close();
 }

@@ -3,15 +3,17 @@
 #ifndef MPIT_BACKEND_BOARD_H
 #define MPIT_BACKEND_BOARD_H
 
-#include <stdbool.h>
-
-enum { NOTICE_ROOM = 48 };
+#include "net/notice.h"
 
 /* False if the launcher does not say which job this is. */
 bool board_open(void);
 bool board_post(const char *name, const char *text);
 /* False if it is not there, or cannot be read just now. */
 bool board_read(const char *name, char text[NOTICE_ROOM]);
+/* Whether the folder has failed to answer in time. Nothing is posted or read after that. */
+bool board_is_stalled(void);
+/* Lets go of the process that uses the folder. The notices stay. */
+void board_close(void);
 /* Takes down this rank's notices. After MPI_Finalize only those in a folder are left to take. */
 void board_clear(bool finalized);
 

@@ -13,7 +13,8 @@ void end_finish(void)
 {
     self.page->ended = clock_wall();
     self.page->state = RANK_FINISHED;
-    last_to_finish = ++roll_shared()->finished == roll_shared()->present;
+    last_to_finish =
+        ++roll_shared()->finished == roll_shared()->present || roll_keeps_daemon_alive();
 }
 
 static void await_daemon(const _Atomic uint32_t *done, int64_t patience)

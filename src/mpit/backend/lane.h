@@ -2,6 +2,7 @@
 #ifndef MPIT_BACKEND_LANE_H
 #define MPIT_BACKEND_LANE_H
 
+#include "core/error.h"
 #include "mpit/backend/rank.h"
 
 #pragma GCC visibility push(hidden)
@@ -9,6 +10,8 @@
 #define HOT static inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
 
+/* Once, before any thread takes a lane. */
+int lane_prepare(struct mpit_error *err);
 /* Gives the thread a lane if it has none, and does what the daemon has asked for. */
 COLD struct lane *lane_attend(void);
 /* Only for a datatype that the library has just accepted: asking the size of a bad one would

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "core/build-id.h"
 #include "core/pack.h"
@@ -11,6 +12,7 @@
 #include "mpit/backend/board.h"
 #include "mpit/backend/channel.h"
 #include "mpit/backend/end.h"
+#include "mpit/backend/headroom.h"
 #include "mpit/backend/launch.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
@@ -21,6 +23,7 @@
 
 struct self self;
 any_function real[CALL_COUNT];
+static int page_fd; /* open from life_announce() until the rank is watched or has given up */
 
 void rank_warn(const char *format, ...)
 {
@@ -77,13 +80,14 @@ void life_publish_catalog(bool described)
     job->thread_level = self.by_sessions ? NULL : level_name(self.thread_level);
     job->ranks = self.size;
     variables_open(&report, described);
-    if (described)
+    if (described && !report.failed)
         launch_report(&report);
-    pack_report(&packed, &report, PART_ALL);
-    if (!packed.failed && packed.size <= PAGE_CATALOG) {
-        memcpy(self.page->catalog, packed.data, packed.size);
-        self.page->catalog_size = (uint32_t)packed.size;
-    }
+    if (!report.failed)
+        pack_report(&packed, &report, PART_ALL);
+    if ((report.failed || packed.failed ||
+         page_write_catalog(self.page, page_fd, packed.data, packed.size) < 0) &&
+        self.rank == 0)
+        rank_warn("there is no memory for the library's variables; the job runs on without them");
     buffer_free(&packed);
     report_free(&report);
 }
@@ -114,13 +118,19 @@ int life_announce(struct mpit_error *err)
 {
     divert_all(false);
     self.plugin = plugin_find(self.front->library_text);
-    return roll_announce(err);
+    if (headroom_check(err) < 0 || lane_prepare(err) < 0)
+        return -1;
+    self.page = page_create(&page_fd);
+    if (!self.page)
+        return FAIL(err, "cannot make shared memory: %s", strerror(errno));
+    return roll_announce(page_fd, err);
 }
 
 void life_watch(void)
 {
     if (self.rank == 0)
         launch_warn();
+    close(page_fd);
     self.page->rank = self.rank;
     self.page->any_source = MPI_ANY_SOURCE;
     self.page->state = RANK_RUNNING;
@@ -129,6 +139,12 @@ void life_watch(void)
 
 void life_give_up(const struct mpit_error *err)
 {
+    if (self.page) {
+        self.page->state = RANK_UNWATCHED;
+        page_destroy(self.page);
+        self.page = NULL;
+        close(page_fd);
+    }
     if (self.rank != 0)
         return;
     launch_warn();

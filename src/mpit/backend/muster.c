@@ -8,7 +8,10 @@
 #define OPEN "open"
 #define VERDICT "verdict"
 #define COMPLETE "complete"
-#define CHAIR_GONE (60 * NS_PER_S) /* since its notice was last seen */
+
+/* In a job that is not complete, the program may already be sending on world. Its messages are
+ * only ever probed, and are told from ours by this unlikely tag and length. */
+enum { MESSAGE_TAG = 32749, MESSAGE_BYTES = 61 };
 
 /* Ranks at even steps. It is posted under its first, which is how the chair finds it. */
 struct run {
@@ -20,24 +23,29 @@ static int64_t patience(void)
     return 5 * NS_PER_S + self.size * (NS_PER_MS / 4);
 }
 
-/* Looks ever less often, and in a large job less often still, to spare the board. */
-static void pause_after(int64_t waited)
+int64_t muster_longest(void)
 {
-    sleep_ns(LESSER(NS_PER_MS / 2 + waited / 4, 50 * NS_PER_MS + self.size * (NS_PER_MS / 200)));
+    return 4 * patience();
+}
+
+/* Looks ever less often, and in a large job less often still, to spare the board. */
+int64_t muster_pause(int64_t waited)
+{
+    return LESSER(NS_PER_MS / 2 + waited / 4, 50 * NS_PER_MS + self.size * (NS_PER_MS / 200));
 }
 
 static bool await_notice(const char *name, char text[NOTICE_ROOM])
 {
     for (int64_t start = clock_ns(), waited = 0; !board_read(name, text);
          waited = clock_ns() - start) {
-        if (waited > patience())
+        if (waited > patience() || board_is_stalled())
             return false;
-        pause_after(waited);
+        sleep_ns(muster_pause(waited));
     }
     return true;
 }
 
-static void post_ranks(const int32_t *ranks, size_t count)
+void muster_post_ranks(const int32_t *ranks, size_t count)
 {
     for (size_t first = 0, end; first < count; first = end) {
         int32_t step = first + 1 < count ? ranks[first + 1] - ranks[first] : 1;
@@ -50,19 +58,18 @@ static void post_ranks(const int32_t *ranks, size_t count)
     }
 }
 
-static bool attend(const int32_t *ranks, size_t count)
+bool muster_await_opening(void)
 {
     char text[NOTICE_ROOM];
-    if (!await_notice(OPEN, text) || board_read(VERDICT, text))
-        return false;
-    post_ranks(ranks, count);
-    for (int64_t seen = clock_ns(); !await_notice(VERDICT, text);) {
-        if (board_read(OPEN, text))
-            seen = clock_ns();
-        else if (clock_ns() - seen > CHAIR_GONE)
-            return false;
-    }
-    return same(text, COMPLETE);
+    return await_notice(OPEN, text) && !board_read(VERDICT, text);
+}
+
+enum roll_verdict muster_read_verdict(void)
+{
+    char text[NOTICE_ROOM];
+    if (!board_read(VERDICT, text))
+        return ROLL_UNDECIDED;
+    return same(text, COMPLETE) ? ROLL_COMPLETE : ROLL_PARTIAL;
 }
 
 static bool await_run(struct run *run)
@@ -77,38 +84,54 @@ static bool await_run(struct run *run)
            run->count - 1 <= (self.size - 1 - run->first) / run->step;
 }
 
-static bool count_heads(const int32_t *ranks, size_t count)
+bool muster_count(const int32_t *ranks, size_t count)
 {
-    bool *present = calloc((size_t)self.size, sizeof *present), complete = present != NULL;
+    int64_t deadline = clock_ns() + muster_longest() / 2;
+    bool *present = calloc((size_t)self.size, sizeof *present);
+    bool complete = present && board_post(OPEN, "yes");
     for (size_t i = 0; present && i < count; i++)
         present[ranks[i]] = true;
     for (struct run run = {0}; complete && run.first < self.size; run.first++) {
         if (present[run.first])
             continue;
-        complete = await_run(&run);
+        complete = await_run(&run) && clock_ns() < deadline;
         for (long i = 0; complete && i < run.count; i++)
             present[run.first + i * run.step] = true;
     }
     free(present);
-    return complete;
+    return complete && clock_ns() < deadline;
 }
 
-/* A post that seems to have failed may stand all the same, so the chair obeys what it reads. */
-static bool chair(const int32_t *ranks, size_t count)
+void muster_post_verdict(bool complete)
 {
-    char text[NOTICE_ROOM];
-    bool complete = board_post(OPEN, "yes") && count_heads(ranks, count);
-    if (board_post(VERDICT, complete ? COMPLETE : "partial"))
-        return complete;
-    complete = complete && await_notice(VERDICT, text) && same(text, COMPLETE);
-    if (!complete) {
-        board_clear(false); /* which may make room */
-        board_post(VERDICT, "partial");
-    }
-    return complete;
+    if (board_post(VERDICT, complete ? COMPLETE : "partial") || complete)
+        return;
+    board_clear(false); /* which may make room */
+    board_post(VERDICT, "partial");
 }
 
-bool muster(const int32_t *ranks, size_t count)
+/* The tree is binomial, so that ranks send only to those a power of two away; see wire.c. */
+static int parent(void)
 {
-    return count && board_open() && (ranks[0] == 0 ? chair : attend)(ranks, count);
+    return self.rank & (self.rank - 1);
+}
+
+bool muster_has_message(void)
+{
+    int waiting = 0, bytes = 0;
+    MPI_Status status;
+    LIBRARY(Iprobe)(parent(), MESSAGE_TAG, MPI_COMM_WORLD, &waiting, &status);
+    return waiting && PMPI_Get_count(&status, MPI_BYTE, &bytes) == MPI_SUCCESS &&
+           bytes == MESSAGE_BYTES;
+}
+
+void muster_pass_message(void)
+{
+    char message[MESSAGE_BYTES] = "";
+    MPI_Comm world = MPI_COMM_WORLD;
+    for (int64_t step = 1; !(self.rank & step) && self.rank + step < self.size; step *= 2)
+        LIBRARY(Send)(message, MESSAGE_BYTES, MPI_BYTE, self.rank + (int)step, MESSAGE_TAG, world);
+    MPI_Status status;
+    if (self.rank)
+        LIBRARY(Recv)(message, MESSAGE_BYTES, MPI_BYTE, parent(), MESSAGE_TAG, world, &status);
 }

@@ -1,24 +1,25 @@
 #include "mpit/backend/roll.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/paths.h"
 #include "core/spawn.h"
 #include "mpit/backend/launcher.h"
-#include "mpit/backend/muster.h"
+#include "mpit/backend/roll-verdict.h"
 #include "net/local.h"
 
-#define DAEMON_WAIT (10 * NS_PER_S)   /* for it to answer, and for announced ranks to leave Init */
-#define STRAGGLER_WAIT (NS_PER_S / 2) /* for ranks that had not announced when Init returned */
+#define DAEMON_WAIT (10 * NS_PER_S) /* for it to answer */
 
 static int daemon_socket = -1;
 static struct roll *roll;
-static bool launcher_known;
+static bool launcher_known, started_daemon;
 
 static int start_daemon(int listener, struct mpit_error *err)
 {
@@ -27,12 +28,17 @@ static int start_daemon(int listener, struct mpit_error *err)
         return -1;
     if (spawn_detached((char *[]){path, "--serve", NULL}, listener) < 0)
         return FAIL(err, "cannot start %s: %s", path, strerror(errno));
+    started_daemon = true;
     return 0;
 }
 
 static int daemon_failed(struct mpit_error *err)
 {
     char path[PATH_MAX];
+    if (errno == ETIMEDOUT)
+        return FAIL(err, "mpitd did not answer in %d s", (int)(DAEMON_WAIT / NS_PER_S));
+    if (errno != EPIPE && errno != ECONNRESET)
+        return FAIL(err, "cannot share memory with mpitd: %s", strerror(errno));
     return path_in_tree(path, "bin/mpitd", err) < 0 ? -1 : spawn_explain_silence(path, err);
 }
 
@@ -42,7 +48,8 @@ static int reach_daemon(struct mpit_error *err)
     char name[32];
     uint64_t key = launcher_host_key();
     launcher_known = key != 0;
-    key = launcher_known ? key : hash_mix((uint64_t)getpid(), (uint64_t)clock_ns());
+    if (!launcher_known && getrandom(&key, sizeof key, GRND_NONBLOCK) < 0)
+        key = hash_mix((uint64_t)getpid(), (uint64_t)clock_ns());
     snprintf(name, sizeof name, "roll/%016llx", (unsigned long long)key);
     for (int turn = 0; turn < 200; turn++) {
         int fd = local_connect(name);
@@ -62,104 +69,62 @@ static int reach_daemon(struct mpit_error *err)
             return fd;
     }
     return FAIL(err, "cannot reach mpitd: %s",
-                errno == EACCES ? "another user holds its socket" : strerror(errno));
+                errno == EACCES      ? "another user holds its socket"
+                : errno == EOVERFLOW ? "this user namespace does not tell one user from another"
+                                     : strerror(errno));
 }
 
-int roll_announce(struct mpit_error *err)
+/* A pid means nothing in another PID namespace, but these descriptors do. */
+static int send_descriptors(int page_fd)
 {
-    int page_fd;
-    self.page = page_create(&page_fd);
-    if (!self.page)
-        return FAIL(err, "cannot make shared memory: %s", strerror(errno));
-    self.page->rank = launcher_rank();
-    daemon_socket = reach_daemon(err);
-    int status = daemon_socket < 0 ? -1 : 0;
-    if (status == 0 && local_send_fd(daemon_socket, page_fd) < 0)
-        status = daemon_failed(err);
-    close(page_fd);
+    int own[] = {open("/proc/self", O_PATH | O_DIRECTORY | O_CLOEXEC),
+                 (int)syscall(SYS_pidfd_open, getpid(), 0)};
+    int status = local_send_fds(daemon_socket, (int[]){page_fd, own[0], own[1]}, 3,
+                                clock_ns() + DAEMON_WAIT);
+    int saved = errno;
+    for (size_t i = 0; i < COUNT_OF(own); i++) {
+        if (own[i] >= 0)
+            close(own[i]);
+    }
+    errno = saved;
     return status;
 }
 
-static bool may_span_hosts(void)
+int roll_announce(int page_fd, struct mpit_error *err)
 {
-    return launcher_ranks_here() < self.size;
+    self.page->rank = launcher_rank();
+    daemon_socket = reach_daemon(err);
+    if (daemon_socket < 0)
+        return -1;
+    return send_descriptors(page_fd) < 0 ? daemon_failed(err) : 0;
 }
 
-static void announce_verdict(enum roll_verdict verdict)
+static int ask_daemon(char question)
 {
-    if (*roll->warning)
-        rank_warn("%.*s", (int)sizeof roll->warning - 1, roll->warning);
-    else if (verdict == ROLL_PARTIAL)
-        rank_warn("only %d of %d ranks are known to have the shim, so settings cannot be changed; "
-                  "mpit-run preloads it into every rank%s",
-                  (int)roll->present, self.size,
-                  may_span_hosts() && !launcher_has_names()
-                      ? ", and this launcher's hosts must share MPIT_HOME or MPIT_ROLL_DIR"
-                      : "");
+    if (send(daemon_socket, &question, 1, MSG_NOSIGNAL) != 1)
+        return -1;
+    return local_wait(daemon_socket, POLLIN, clock_ns() + DAEMON_WAIT);
 }
 
 static int receive_roll(struct mpit_error *err)
 {
     if (!launcher_known && self.size > 1)
-        return FAIL(err, "this launcher gives its ranks no PMI or PMIx job name");
-    int fd = local_receive_fd(daemon_socket, clock_ns() + DAEMON_WAIT);
-    if (fd >= 0) {
-        roll = roll_map(fd);
-        close(fd);
-    }
-    return roll ? 0 : daemon_failed(err);
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
-static bool others_are_there(void)
-{
-    int32_t listed = roll->listed, *ranks = calloc(ROLL_RANKS, sizeof *ranks);
-    size_t count = 0;
-    for (int32_t i = 0; ranks && i < LESSER(listed, ROLL_RANKS); i++) {
-        int32_t rank = roll->ranks[i] - 1;
-        if (rank >= 0 && rank < self.size)
-            ranks[count++] = rank;
-    }
-    if (count)
-        qsort(ranks, count, sizeof *ranks, ascending);
-    bool complete = muster(ranks, count);
-    free(ranks);
-    return complete;
-}
-
-static void speak_for_host(void)
-{
-    bool complete = roll->present == self.size || (may_span_hosts() && others_are_there());
-    uint32_t undecided = ROLL_UNDECIDED, verdict = complete ? ROLL_COMPLETE : ROLL_PARTIAL;
-    if (atomic_compare_exchange_strong(&roll->verdict, &undecided, verdict))
-        announce_verdict(verdict);
+        return FAIL(err, "this launcher gives its ranks no job name that mpit can read");
+    char byte;
+    int fd;
+    if (ask_daemon(ASK_FOR_ROLL) < 0 || local_receive_fds(daemon_socket, &byte, &fd, 1) < 0)
+        return daemon_failed(err);
+    if (fd < 0)
+        return FAIL(err, "no descriptor is left for the memory shared with mpitd (ulimit -n)");
+    roll = roll_map(fd);
+    int status = roll ? 0 : daemon_failed(err);
+    close(fd);
+    return status;
 }
 
 enum roll_verdict roll_call(struct mpit_error *err)
 {
-    if (receive_roll(err) < 0)
-        return ROLL_UNDECIDED;
-
-    /* A rank that is counted here waits for the verdict and then obeys it. The verdict is set
-     * once, so the ranks cannot differ, whoever stalls meanwhile. */
-    int32_t place = roll->listed++, expected = launcher_ranks_here();
-    if (place >= 0 && place < ROLL_RANKS)
-        roll->ranks[place] = self.rank + 1;
-    roll->present++;
-    expected = expected ? LESSER(expected, self.size) : self.size;
-    for (int64_t start = clock_ns(); roll->verdict == ROLL_UNDECIDED; sleep_ns(NS_PER_MS / 5)) {
-        int32_t announced = roll->announced, present = roll->present;
-        int64_t patience = announced >= expected ? DAEMON_WAIT : STRAGGLER_WAIT;
-        if ((present >= GREATER(announced, expected) || present == self.size ||
-             clock_ns() - start > patience) &&
-            !atomic_exchange(&roll->has_speaker, true))
-            speak_for_host();
-    }
-    return roll->verdict;
+    return receive_roll(err) < 0 ? ROLL_UNDECIDED : roll_verdict_reach(roll, err);
 }
 
 bool roll_is_whole_job(void)
@@ -169,7 +134,7 @@ bool roll_is_whole_job(void)
 
 bool roll_is_lowest(void)
 {
-    for (int32_t i = 0, listed = roll->listed; i < LESSER(listed, ROLL_RANKS); i++) {
+    for (size_t i = 0; i < ROLL_RANKS && roll->ranks[i]; i++) {
         if (roll->ranks[i] - 1 < self.rank)
             return false;
     }
@@ -180,9 +145,7 @@ int roll_ask_for_card(struct wiring *wiring, struct mpit_error *err)
 {
     char byte = 0;
     roll_set_wiring(wiring);
-    if (send(daemon_socket, &byte, 1, MSG_NOSIGNAL) != 1 ||
-        local_wait(daemon_socket, POLLIN, clock_ns() + DAEMON_WAIT) < 0 ||
-        recv(daemon_socket, &byte, 1, 0) != 1)
+    if (ask_daemon(ASK_FOR_CARD) < 0 || recv(daemon_socket, &byte, 1, 0) != 1)
         return FAIL(err, "the mpitd beside rank %d has gone", self.rank);
     wiring->own = roll->wiring.own;
     return *wiring->own.key ? 0 : FAIL(err, "%.*s", (int)sizeof roll->warning - 1, roll->warning);
@@ -193,16 +156,14 @@ void roll_set_wiring(const struct wiring *wiring)
     roll->wiring = *wiring;
 }
 
-/* The verdict comes before the count, so that no rank can ever find the roll complete. */
 int roll_sign_for_sessions(struct mpit_error *err)
 {
-    uint32_t undecided = ROLL_UNDECIDED;
-    if (receive_roll(err) < 0)
-        return -1;
-    if (atomic_compare_exchange_strong(&roll->verdict, &undecided, ROLL_SESSIONS))
-        announce_verdict(ROLL_SESSIONS);
-    roll->present++;
-    return 0;
+    return receive_roll(err) < 0 || roll_verdict_for_sessions(roll, err) == ROLL_UNDECIDED ? -1 : 0;
+}
+
+bool roll_keeps_daemon_alive(void)
+{
+    return started_daemon && roll->spans_namespaces;
 }
 
 bool roll_has_everyone(void)

@@ -5,10 +5,12 @@
 #include "mpit/backend/rank.h"
 #include "net/roll.h"
 
-/* Before MPI_Init: makes self.page and hands it to the job's daemon on this host. */
-int roll_announce(struct mpit_error *err);
+#define STRAGGLER_WAIT (NS_PER_S / 2) /* for ranks that had not announced when Init returned */
+
+/* Before MPI_Init: hands self.page to the job's daemon on this host. */
+int roll_announce(int page_fd, struct mpit_error *err);
 /* After it: learns, without any MPI message, whether every rank has the shim. All ranks that get
- * an answer get the same one. ROLL_UNDECIDED, with err, means that this rank has no daemon. */
+ * an answer get the same one. ROLL_UNDECIDED, with err, means that this rank is not watched. */
 enum roll_verdict roll_call(struct mpit_error *err);
 /* For the wire-up, after a complete roll: whether it has all the job's ranks; whether this is its
  * lowest; having the daemon fill in wiring->own for its place in the tree; and giving it the rest.
@@ -26,6 +28,8 @@ bool roll_has_everyone(void);
 void roll_await_stragglers(void);
 /* Tells the daemon that the page is ready, or never will be. The rank keeps no descriptor. */
 void roll_hang_up(void);
+/* Whether the daemon, which other ranks need, will be killed with this rank's PID namespace. */
+bool roll_keeps_daemon_alive(void);
 /* The roll itself, once the rank is watched. */
 struct roll *roll_shared(void);
 

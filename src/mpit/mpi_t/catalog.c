@@ -165,6 +165,8 @@ static struct variable *add_variable(struct report *report, const struct plugin 
     struct cvar_type type;
     struct variable *row = REPORT_ADD(report, variables);
     row->name = report_text(report, name);
+    if (report->failed)
+        return NULL;
     row->type = cvar_type_of(datatype, &type) ? type.name : NULL;
     row->description = description;
     if (readable)
@@ -254,7 +256,7 @@ void catalog_list_pvars(struct report *report, const struct plugin *plugin,
     for (int index = 0; index < count; index++) {
         enum hazard hazard = hazards ? hazards[index] : HAZARD_NONE;
         struct pvar *row = hazard == HAZARD_INFO ? NULL : add_pvar(report, index);
-        if (!row)
+        if (!row || report->failed)
             continue;
         row->category = categories ? categories[index] : NULL;
         if (hazard || plugin_set_has(plugin, plugin->ops->untouchable_pvars, row->name))

@@ -7,14 +7,14 @@
 #include <sys/mman.h>
 
 #include "core/base.h"
+#include "core/memory.h"
 #include "core/text.h"
 #include "core/value.h"
 
 enum {
     MOST_ELEMENTS = 32,
-    /* Open MPI copies a string out whole, whatever count it advertised, and no call gives the
-     * real length. Only the pages that a value reaches are ever touched. */
-    STRING_ROOM = 32 << 20,
+    /* For a string of unknown length: eight times the longest that an environment can bring. */
+    STRING_ROOM = 1 << 20,
 };
 
 /* Start it zeroed: Open MPI stores one byte of a bool, but loads four. */
@@ -165,17 +165,32 @@ static locale_t use_c_locale(void)
     return uselocale(c_locale);
 }
 
+/* Open MPI copies a string out whole, whatever count it advertised, and MPI_T has no call that
+ * gives the real length. Its own registry has one, which serves with or without a plugin. */
+static size_t string_length(const struct cvar *cvar)
+{
+#ifdef OPEN_MPI
+    static int (*get_value)(int, char ***, void *, void *);
+    char **storage = NULL;
+    if (!get_value)
+        get_value = dlsym(RTLD_DEFAULT, "mca_base_var_get_value");
+    if (get_value && get_value(cvar->index, &storage, NULL, NULL) == 0 && storage)
+        return *storage ? strlen(*storage) : 0;
+#endif
+    (void)cvar;
+    return STRING_ROOM;
+}
+
 static int read_string(const struct cvar *cvar, struct buffer *value)
 {
-    char *text = mmap(NULL, STRING_ROOM, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (text == MAP_FAILED)
+    size_t room = string_length(cvar) + (size_t)GREATER(cvar->count, 0) + 1;
+    char *text = memory_map(-1, room);
+    if (!text)
         return -1;
-    madvise(text, STRING_ROOM, MADV_NOHUGEPAGE);
     int status = PMPI_T_cvar_read(cvar->handle, text);
     buffer_add(value, text, strlen(text));
-    munmap(text, STRING_ROOM);
-    return status == MPI_SUCCESS ? 0 : -1;
+    munmap(text, room);
+    return status == MPI_SUCCESS && !value->failed ? 0 : -1;
 }
 
 void cvar_format(const struct cvar *cvar, const void *buffer, struct buffer *value)

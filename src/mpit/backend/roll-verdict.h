@@ -1,0 +1,19 @@
+/* How the ranks reach one verdict on whether they all have the shim.
+ *
+ * A host's verdict is one word in its roll. It changes by compare-and-swap and then never again,
+ * so the host's ranks cannot differ, whichever of them stalls or dies. Any of them may make it
+ * "partial" once it has waited long enough, so none waits for another without a bound.
+ * muster.h says how the hosts come to agree. */
+#ifndef MPIT_BACKEND_ROLL_VERDICT_H
+#define MPIT_BACKEND_ROLL_VERDICT_H
+
+#include "core/error.h"
+#include "net/roll.h"
+
+/* Each counts this rank, and returns the verdict, which a counted rank must obey. ROLL_UNDECIDED,
+ * with err, means that the roll has ranks of another job, and that this one is not to be watched.
+ * The second never waits: it makes the verdict ROLL_SESSIONS, unless there is one already. */
+enum roll_verdict roll_verdict_reach(struct roll *roll, struct mpit_error *err);
+enum roll_verdict roll_verdict_for_sessions(struct roll *roll, struct mpit_error *err);
+
+#endif
