@@ -21,18 +21,9 @@ const struct mpit_parameter mpich_parameters[] = {
     {"MPIR_CVAR_ALLGATHERV_PIPELINE_MSG_SIZE", NULL, CALL, "auto,ring", 0, INT_MAX},
     {"MPIR_CVAR_ALLTOALL_THROTTLE", NULL, CALL, "auto,scattered", 0, 1 << 20},
     {"MPIR_CVAR_GATHER_VSMALL_MSG_SIZE", NULL, CALL, "auto,binomial", 0, INT_MAX},
-    /* What 4.0 calls tsp_, 3.4 calls gentran_. */
-    {"MPIR_CVAR_%_TREE_KVAL", ":4", CALL, "gentran_tree", 2, 64},
-    {"MPIR_CVAR_I*REDUCE_TREE_PIPELINE_CHUNK_SIZE", ":4", CALL, "gentran_tree", 64, INT_MAX},
-    {"MPIR_CVAR_IREDUCE_RING_CHUNK_SIZE", ":4", CALL, "gentran_ring", 64, INT_MAX},
-    {"MPIR_CVAR_%_TREE_PIPELINE_CHUNK_SIZE", ":4", CALL, "gentran_tree", 0, INT_MAX},
-    {"MPIR_CVAR_%_RING_CHUNK_SIZE", ":4", CALL, "gentran_ring", 0, INT_MAX},
-    {"MPIR_CVAR_%_BRUCKS_KVAL", ":4", CALL, "gentran_brucks", 2, 64},
-    {"MPIR_CVAR_%_RECEXCH_KVAL", ":4", CALL,
-     "gentran_recexch,gentran_recexch_doubling,gentran_recexch_halving,"
-     "gentran_recexch_single_buffer,gentran_recexch_multiple_buffer,"
-     "gentran_recexch_reduce_scatter_recexch_allgatherv",
-     2, 64},
+    /* What 4.0 calls tsp_, 3.4 calls gentran_. Its other parameters have not been swept. */
+    {"MPIR_CVAR_IBCAST_TREE_PIPELINE_CHUNK_SIZE", ":4", CALL, "gentran_tree", 0, INT_MAX},
+    {"MPIR_CVAR_IBCAST_RING_CHUNK_SIZE", ":4", CALL, "gentran_ring", 0, INT_MAX},
     {"MPIR_CVAR_%_TREE_KVAL", NULL, CALL, "tree,pipelined_tree,tsp_tree", 2, 64},
     /* 4.0 ends the job if a chunk is smaller than one element. */
     {"MPIR_CVAR_I*REDUCE_TREE_PIPELINE_CHUNK_SIZE", ":4.1", CALL, "tsp_tree", 64, INT_MAX},
