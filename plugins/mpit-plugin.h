@@ -231,6 +231,15 @@ struct mpit_plugin {
     /* The versions that run a forced algorithm on any call, even one that the library makes for
      * itself, where mpit cannot check it. An algorithm with a restriction is refused at launch. */
     const char *lacks_fallback;
+
+    /* A variable that is 1 in a job that goes on after a rank has failed. mpit then sends no
+     * message after MPI_Init, and changes nothing. */
+    const char *fault_tolerance;
+    /* These two are called in a rank, after MPI_Init. The first gets the names and values of its
+     * variables: true, with a clause in `why`, if a twin may lack something that its original has.
+     * The second gives the library's limit on communicators, or 0. */
+    bool (*twins_differ)(const struct mpit_setting *variables, char *why, size_t room);
+    size_t (*most_communicators)(void);
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

@@ -24,7 +24,7 @@ void *mpich_storage(int index, const void *handle);
     .inherited_rules = mpich_rules, .gates = mpich_gates, .limits = mpich_limits,                  \
     .needs_waived_by = {"MPIR_CVAR_DEVICE_COLLECTIVES", "none"},                                   \
     .launcher_names = mpich_launcher_names, .strings_are_copies = true,                            \
-    .strict_environment = true,                                                                    \
+    .strict_environment = true, .fault_tolerance = "MPIR_CVAR_ENABLE_FT",                          \
     .why_no_pvars = "it has them only when configured with --enable-mpit-pvars"
 
 #endif

@@ -69,7 +69,7 @@ const struct mpit_plugin mpit_plugin = {
     .restrictions = openmpi_restrictions,
     .untouchable = untouchable,
     .twin_info_key = "ompi_comm_coll_preference",
-    .twin_info_value = "tuned,^han",
+    .twin_info_value = OPENMPI_WRAPPING_COMPONENTS ",tuned,^" OPENMPI_RUNNING_COMPONENTS,
     .close_mpi_t = true,
     .storage = openmpi_storage,
     .rules = openmpi_rules,
@@ -91,4 +91,7 @@ const struct mpit_plugin mpit_plugin = {
     .origin = openmpi_origin,
     .open_without_unused = openmpi_open_without_unused,
     .load_unused = openmpi_load_unused,
+    .fault_tolerance = "mpi_ft_enable",
+    .twins_differ = openmpi_twins_differ,
+    .most_communicators = openmpi_most_communicators,
 };

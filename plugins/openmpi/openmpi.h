@@ -17,5 +17,12 @@ void *openmpi_storage(int index, const void *handle);
 bool openmpi_origin(int index, struct mpit_origin *origin);
 bool openmpi_open_without_unused(void (*open_mpi_t)(void));
 void openmpi_load_unused(void);
+bool openmpi_twins_differ(const struct mpit_setting *variables, char *why, size_t room);
+size_t openmpi_most_communicators(void);
+
+/* The coll components that hand a call on, outermost first, and those that would run it in place
+ * of tuned. */
+#define OPENMPI_WRAPPING_COMPONENTS "monitoring,cuda,accelerator,sync,demo"
+#define OPENMPI_RUNNING_COMPONENTS "han,hcoll,ucc,sm,adapt,xhc,acoll,fca,portals4"
 
 #endif

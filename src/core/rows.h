@@ -183,6 +183,8 @@ struct landing {
 };
 
 /* Something that the job's owner should know, such as a setting that is silently dead. */
+#define NOTE_NO_CHANGES "fault-tolerance" /* the kinds by which mpitd refuses a change */
+#define NOTE_NO_TWINS "unswitchable"
 struct note {
     const char *kind; /* one word */
     const char *text;

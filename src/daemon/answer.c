@@ -91,6 +91,10 @@ struct census census_here(const struct host *host)
         enum fate fate = member_fate(member);
         census.running += fate == FATE_RUNNING;
         census.died += fate == FATE_DIED;
+        for (size_t i = 0; i < COUNT_OF(census.missed_change); i++) {
+            uint32_t change = member->page->missed_change[i];
+            census.missed_change[i] = GREATER(census.missed_change[i], change);
+        }
     }
     return census;
 }

@@ -33,6 +33,7 @@ void attempt_open(const struct host *host, const struct attempt *attempt)
             ticket->terms.attempt == attempt->terms.attempt) /* a new worker is told again */
             continue;
         ticket->decision = 0;
+        atomic_thread_fence(memory_order_release);
         ticket->terms = attempt->terms;
         ticket->slot = (uint32_t)(slot - member->page->slots);
         ticket->leads = slot->rank == 0;

@@ -29,7 +29,7 @@ void campaign_free(struct campaign *campaign)
 /* What the hosts say of an attempt, and what follows from it. */
 struct tidings {
     struct attempt_status status;
-    enum verdict verdict; /* OPEN until it is known; NO_TWIN if ranks had to take a commit back */
+    enum verdict verdict; /* OPEN until it is known */
     bool unheard;
 };
 
@@ -44,7 +44,7 @@ static struct tidings ask(struct campaign *campaign, enum question_kind kind,
         cluster_ask(campaign->tree, question, kind == ASK_OPEN ? &campaign->order : NULL, NULL)
             .head;
     struct tidings tidings = {head.attempt, head.attempt.decision, head.has_gaps};
-    if (head.attempt.result == VERDICT_NO_TWIN || (!tidings.verdict && tidings.unheard))
+    if (verdict_is_taken_back(head.attempt.result) || (!tidings.verdict && tidings.unheard))
         tidings.verdict = head.attempt.result ? head.attempt.result : VERDICT_OPEN;
     else if (!tidings.verdict)
         tidings.verdict = VERDICT_CANCELLED;
@@ -213,7 +213,7 @@ static void land(struct campaign *campaign, struct target *target)
 /* Whether trying again could not help. */
 static bool is_hopeless(const struct campaign *campaign, enum verdict verdict)
 {
-    return verdict == VERDICT_UNUSABLE || verdict == VERDICT_NO_TWIN ||
+    return verdict == VERDICT_UNUSABLE || verdict_is_taken_back(verdict) ||
            (verdict == VERDICT_THREADS && campaign->process_wide);
 }
 
@@ -255,7 +255,7 @@ static bool tend(struct campaign *campaign, struct target *target, int64_t now, 
     campaign->unheard = tidings.unheard;
     if (verdict == VERDICT_OPEN)
         return true;
-    bool committed = verdict == VERDICT_COMMITTED || verdict == VERDICT_NO_TWIN;
+    bool committed = verdict == VERDICT_COMMITTED || verdict_is_taken_back(verdict);
     if (committed && (status->acted < status->told || tidings.unheard))
         return true;
     if (verdict == VERDICT_COMMITTED) {
@@ -290,9 +290,12 @@ static const char *obstacle_text(const struct campaign *campaign)
     case VERDICT_THREADS:
         return "several threads are using MPI, so there is no one moment for the whole job";
     case VERDICT_UNUSABLE:
-        return "a rank's MPI library would not let the variable be written";
+    case VERDICT_REJECTED:
+        return "a rank's MPI library would not take the value";
     case VERDICT_NO_TWIN:
-        return "the MPI library would not make another communicator";
+        return "the change needs a copy of the communicator, and the job has too many "
+               "communicators "
+               "for one more to be safe; give the setting at launch with mpit-run -s";
     default:
         return "no blocking collective call was made in time";
     }

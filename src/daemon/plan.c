@@ -45,6 +45,9 @@ static enum ruling choose_comm(struct planner *planner, const char *typed)
         return REFUSE(planner,
                       "some of this job's ranks lack the shim, or missed the roll call, so "
                       "they cannot agree on a change; give the setting at launch with mpit-run -s");
+    const char *obstacle = vet_obstacle(planner->known, NOTE_NO_CHANGES);
+    if (obstacle)
+        return REFUSE(planner, "%s; give the setting at launch with mpit-run -s", obstacle);
     const struct comm *comm =
         typed ? comm_resolve(&planner->job, typed, &planner->vetting.why) : NULL;
     if (typed && !comm)

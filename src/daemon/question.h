@@ -37,6 +37,7 @@ struct question {
 struct census {
     int64_t hosts, running; /* of those that are answering */
     int64_t died, writes, missed_writes, dropped;
+    uint32_t missed_change[COLLECTIVE_NONBLOCKING]; /* the greatest in any page */
 };
 
 /* Start it zeroed, but for `rows`. */

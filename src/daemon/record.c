@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "core/variable.h"
 #include "daemon/catalog.h"
+#include "daemon/missed.h"
 #include "daemon/readings.h"
 #include "daemon/writes.h"
 
@@ -216,8 +217,16 @@ static void add_passing_notes(const struct record *record, struct report *report
                     census.dropped);
 }
 
+static void take_missed_changes(struct record *record)
+{
+    struct census census = tree_census(record->tree);
+    if (missed_mark_changes(&record->known, &census))
+        record->writer.unwritten |= PART_CHANGES;
+}
+
 static void add_rows(struct record *record, struct report *report, unsigned parts, bool watched)
 {
+    take_missed_changes(record);
     if (record->is_closed)
         report_merge(report, &record->last, parts);
     else if (parts & ~(unsigned)KNOWN_PARTS)
@@ -248,6 +257,7 @@ static void write_all(struct record *record, bool with_sample)
     if (!record->compared && !record->is_closed && !cluster_silent_hosts(record->tree))
         compare_values(record);
     writes_take(record->host);
+    take_missed_changes(record);
     int64_t writes = tree_census(record->tree).writes;
     if (writes != record->writes_logged || record->is_closed)
         writer->unwritten |= PART_WRITES;

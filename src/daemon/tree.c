@@ -254,6 +254,8 @@ struct census tree_census(const struct tree *tree)
         all.writes += theirs->writes;
         all.missed_writes += theirs->missed_writes;
         all.dropped += theirs->dropped;
+        for (size_t i = 0; i < COUNT_OF(all.missed_change); i++)
+            all.missed_change[i] = GREATER(all.missed_change[i], theirs->missed_change[i]);
     }
     return all;
 }

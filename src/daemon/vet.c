@@ -287,6 +287,15 @@ static enum ruling vet_range(struct vetting *vetting, const struct order_setting
     return GO_AHEAD;
 }
 
+const char *vet_obstacle(const struct report *job, const char *kind)
+{
+    FOR_EACH (note, job->notes) {
+        if (same(note->kind, kind))
+            return note->text;
+    }
+    return NULL;
+}
+
 enum ruling vet_setting(struct vetting *vetting, const struct variable *variable,
                         struct order_setting *setting)
 {
@@ -318,6 +327,13 @@ enum ruling vet_setting(struct vetting *vetting, const struct variable *variable
     struct mpit_error notice;
     if (!setting->neutral && plugin_unswept(&record->plugin, variable->name, &notice))
         add_limit(vetting, notice.text);
+
+    const char *doubt = vet_obstacle(&record->known, NOTE_NO_TWINS);
+    if (setting->route == MPIT_ROUTE_TWIN && doubt) {
+        error_set(&vetting->why, "%s; give the setting at launch with mpit-run -s", doubt);
+        if (unless_forced(vetting) != GO_AHEAD)
+            return REFUSED;
+    }
     if (algorithm)
         return vet_algorithm(vetting, variable, algorithm, setting);
     if (vet_parameter(vetting, plugin_parameter(&record->plugin, variable->name, NULL), setting) !=

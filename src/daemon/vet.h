@@ -23,5 +23,7 @@ void vet_describe(const struct vetting *vetting, const struct variable *variable
 /* Judges what vet_describe() made. With `force`, it may lift the setting's conditions. */
 enum ruling vet_setting(struct vetting *vetting, const struct variable *variable,
                         struct order_setting *setting);
+/* The text of the job's note of this kind, or NULL. */
+const char *vet_obstacle(const struct report *job, const char *kind);
 
 #endif

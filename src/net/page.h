@@ -21,6 +21,7 @@ enum {
     PAGE_COMMS = 4096,  /* communicators alive at once; any more are counted in SLOT_OTHERS */
     PAGE_TICKETS = 128, /* agreements under way at once */
     PAGE_CATALOG = 8 << 20,
+    MOST_TWINS = 256, /* alive on a rank, for changes and trials */
     ORDER_SETTINGS = 32,
     TRIAL_CANDIDATES = 48,
     TRIAL_STINTS = 1024,
@@ -129,8 +130,14 @@ enum verdict {
     VERDICT_UNEVEN,   /* ranks are at different calls on some other communicator */
     VERDICT_THREADS,  /* other threads are using other communicators */
     VERDICT_UNUSABLE, /* a rank cannot write one of the variables */
-    VERDICT_NO_TWIN,  /* committed, but the library would not make a twin; nothing changed */
+    VERDICT_NO_TWIN,  /* committed, but there could be no twin; nothing changed */
+    VERDICT_REJECTED, /* committed, but a rank's library then rejected a value; nothing changed */
 };
+
+static inline bool verdict_is_taken_back(enum verdict verdict)
+{
+    return verdict >= VERDICT_NO_TWIN;
+}
 
 static inline uint64_t verdict_word(uint32_t attempt, enum verdict verdict)
 {
@@ -211,6 +218,8 @@ struct page {
     _Atomic uint32_t order_change; /* 0 while `order` is being written */
     struct order order;
     struct ticket tickets[PAGE_TICKETS];
+    /* By collective: the last change that a call has run without, for lack of a twin. */
+    _Atomic uint32_t missed_change[COLLECTIVE_NONBLOCKING];
 
     struct pvar_query pvar_query;
     struct write_ring writes;

@@ -127,6 +127,7 @@ void agree_on_change(struct communicator *comm)
     atomic_thread_fence(memory_order_acquire);
     struct ticket *ticket = &self.page->tickets[comm->slot->ticket % PAGE_TICKETS];
     struct meeting meeting = {.ticket = ticket, .terms = ticket->terms};
+    atomic_thread_fence(memory_order_acquire); /* the terms are whole if the ticket is still open */
     if (!comm->switchable || meeting.terms.comm != comm->id ||
         meeting.terms.call != comm->slot->collectives || !still_open(&meeting))
         return;

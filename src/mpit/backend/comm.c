@@ -17,6 +17,7 @@ static pthread_mutex_t lock =
     PTHREAD_MUTEX_INITIALIZER; /* for all that follows, and bucket changes */
 static struct communicator *alive, *recycled;
 static struct communicator no_memory = {.slot = &no_memory.unpublished};
+static _Atomic size_t made_count, freed_count;
 static uint32_t slots_used = SLOT_WORLD;
 static struct {
     uint16_t slots[PAGE_COMMS];
@@ -82,6 +83,7 @@ static struct communicator *insert(const struct comm_birth *birth)
     if (alive)
         alive->previous = comm;
     alive = comm;
+    made_count++;
     *link_to(birth->handle) = comm; /* at the end, so that long-lived ones are found first */
     return comm;
 }
@@ -115,6 +117,7 @@ static void retire(struct communicator *comm)
     comm->handle = MPI_COMM_NULL;
     comm->next = recycled;
     recycled = comm;
+    freed_count++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -142,6 +145,12 @@ struct communicator *comm_find_slowly(MPI_Comm handle)
 struct communicator *comm_first(void)
 {
     return alive;
+}
+
+struct comm_counts comm_counts(void)
+{
+    size_t freed = freed_count, made = made_count;
+    return (struct comm_counts){made - freed, made};
 }
 
 void comm_measure(struct communicator *comm)

@@ -18,6 +18,9 @@ struct communicator {
     struct route *escapes[COLLECTIVE_COUNT]; /* see route_guard() */
     struct route **parked;                   /* see route_park() */
     struct running_trial *trial;
+    struct route *unused; /* with twins that came from a freed communicator; see spare.h */
+    uint64_t spare_key;
+    uint64_t asks_again; /* for a twin, after a refusal: from this blocking collective on */
 
     uint64_t id;
     uint64_t children, nonblocking;   /* communicators derived, nonblocking collectives started */
@@ -62,6 +65,9 @@ struct comm_birth {
 void comm_add(const struct comm_birth *birth);
 /* All that are alive, through `next`. The caller keeps other threads out of MPI. */
 struct communicator *comm_first(void);
+struct comm_counts {
+    size_t alive, made;
+} comm_counts(void);
 /* These ask MPI, so the handle must be one that it has just accepted. */
 COLD void comm_measure(struct communicator *comm);
 COLD int comm_count_neighbors(struct communicator *comm);

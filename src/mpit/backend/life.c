@@ -14,9 +14,11 @@
 #include "mpit/backend/end.h"
 #include "mpit/backend/headroom.h"
 #include "mpit/backend/launch.h"
+#include "mpit/backend/obstacles.h"
 #include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/session.h"
+#include "mpit/backend/spare.h"
 #include "mpit/backend/trial.h"
 #include "mpit/backend/variables.h"
 #include "mpit/backend/wire.h"
@@ -80,6 +82,7 @@ void life_publish_catalog(bool described)
     job->thread_level = self.by_sessions ? NULL : level_name(self.thread_level);
     job->ranks = self.size;
     variables_open(&report, described);
+    obstacles_find(&report);
     if (described && !report.failed)
         launch_report(&report);
     if (!report.failed)
@@ -107,6 +110,7 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
         trial_end(each);
         route_forget(each);
     }
+    spare_drop_all();
     variables_close();
     PMPI_Group_free(&self.world);
     visit_end(visit);

@@ -3,16 +3,20 @@
 #include <stdlib.h>
 
 #include "mpit/backend/birth.h"
+#include "mpit/backend/spare.h"
 #include "mpit/backend/twin.h"
 
 /* Stands for a route that has yet to be built, so that inheriting one needs no memory. */
 static struct route unbuilt = {.stale = true};
+/* Suits no call. */
+static struct route unswitched = {.conditions = MPIT_NEVER};
 
 /* What the winning entries of a communicator's two layers ask of one collective call. */
 struct recipe {
     struct sizes band; /* around the call's size, of which they ask the same */
     struct holds for_twin, in_call;
     unsigned conditions;
+    uint32_t change; /* the newest that asks for the twin */
     bool wanted, guarded;
 };
 
@@ -63,6 +67,8 @@ static void add_layer(struct recipe *recipe, enum collective collective, uint64_
         for (size_t j = 0; j < COUNT_OF(entry->holds); j++)
             add_hold(entry->route == MPIT_ROUTE_TWIN ? &recipe->for_twin : &recipe->in_call,
                      entry->holds[j]);
+        if (entry->route == MPIT_ROUTE_TWIN)
+            recipe->change = GREATER(recipe->change, entry->stamp);
         recipe->conditions |= entry->conditions;
         recipe->wanted |= !entry->neutral;
     }
@@ -90,7 +96,7 @@ void route_drop(struct route **list)
     for (struct route *route = *list, *next; route && route != &unbuilt; route = next) {
         next = route->next;
         if (route->has_twin)
-            REAL(Comm_free)(&route->target);
+            twin_free(&route->target);
         free(route);
     }
     *list = NULL;
@@ -108,6 +114,14 @@ static bool fill_pair(struct route *route)
     return route->in_call.count <= COUNT_OF(route->pair);
 }
 
+static uint64_t key_of(const struct holds *holds)
+{
+    uint64_t key = 0; /* a sum, since the order of the settings does not matter */
+    for (const struct hold *hold = holds->each; hold < holds->each + holds->count; hold++)
+        key += hash_mix((uintptr_t)hold->cvar, (uint64_t)hold->value);
+    return key;
+}
+
 static void fill_route(struct route *route, const struct recipe *recipe, MPI_Comm target)
 {
     *route = (struct route){
@@ -117,6 +131,7 @@ static void fill_route(struct route *route, const struct recipe *recipe, MPI_Com
         .as_bytes = recipe->conditions & MPIT_AS_BYTES,
         .conditions = recipe->conditions & ~(unsigned)MPIT_AS_BYTES,
         .in_call = recipe->in_call,
+        .twin_key = key_of(&recipe->for_twin),
     };
     if (recipe->conditions || recipe->guarded || !fill_pair(route))
         return;
@@ -125,19 +140,40 @@ static void fill_route(struct route *route, const struct recipe *recipe, MPI_Com
                                               : ROUTE_PLAIN;
 }
 
-/* Adds a route to the list, in place of all that are there if they are stale. Without memory, it
- * adds none on this rank, or if there is a twin, fails on all. */
-static bool build(struct communicator *comm, struct route **list, struct recipe *recipe)
+/* Where a route with the twin that the recipe needs is linked, or NULL. Members all agree. */
+static struct route **find_twin(struct communicator *comm, struct route **list,
+                                const struct recipe *recipe)
 {
-    struct route *route = recipe->wanted ? malloc(sizeof *route) : NULL;
-    MPI_Comm target = comm->handle;
-    if (recipe->for_twin.count)
-        target = twin_make(comm->handle, &recipe->for_twin, route != NULL);
+    uint64_t key = key_of(&recipe->for_twin);
+    struct route **lists[] = {*list && (*list)->stale ? list : NULL, &comm->unused};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (struct route **link = lists[i]; link && *link; link = &(*link)->next) {
+            if ((*link)->has_twin && (*link)->twin_key == key)
+                return link;
+        }
+    }
+    return NULL;
+}
+
+/* Adds a route to the list, in place of all that are there if they are stale. Without memory, it
+ * adds none on this rank, or if there is a twin, fails on all. Births are suspended, unless
+ * find_twin() finds one. */
+static bool build(struct communicator *comm, struct route **list, struct recipe *recipe,
+                  bool may_make_twin)
+{
+    bool stale = *list && (*list)->stale;
+    struct route **found = recipe->for_twin.count ? find_twin(comm, list, recipe) : NULL;
+    struct route *route = found ? *found : recipe->wanted ? malloc(sizeof *route) : NULL;
+    MPI_Comm target = found ? route->target : comm->handle;
+    if (found)
+        *found = route->next;
+    else if (recipe->for_twin.count)
+        target = twin_make(comm, &recipe->for_twin, route && may_make_twin);
     if (target == MPI_COMM_NULL) {
         free(route);
         return false;
     }
-    if (*list && (*list)->stale)
+    if (stale)
         route_drop(list);
     if (route) {
         fill_route(route, recipe, target);
@@ -161,27 +197,42 @@ bool route_build(struct communicator *comm, enum collective collective, uint64_t
     if (!*list || route_for_size(*list, bytes))
         return true;
     struct recipe recipe = recipe_for(comm, comm->own, collective, bytes);
-    return build(comm, list, &recipe);
+    return build(comm, list, &recipe, twin_is_allowed(comm, TWIN_ASKED_FOR));
 }
 
+/* Asking for a twin costs a reduction, so a communicator that was refused one asks ever less. */
+static bool build_with_twin(struct communicator *comm, struct route **list, struct recipe *recipe,
+                            enum twin_purpose purpose)
+{
+    uint64_t calls = comm->slot->collectives;
+    bool allowed = false;
+    if (!find_twin(comm, list, recipe) && (purpose != TWIN_INHERITED || calls >= comm->asks_again))
+        allowed = spare_adopt(comm, twin_is_allowed(comm, purpose));
+    if (find_twin(comm, list, recipe))
+        return build(comm, list, recipe, false);
+    if (allowed && !twin_suspend_births(comm))
+        return false; /* the next call tries again */
+    bool built = allowed && build(comm, list, recipe, true);
+    if (allowed)
+        birth_resume();
+    if (!built && calls >= comm->asks_again)
+        comm->asks_again = GREATER(2 * calls, CALLS_WORTH_A_TWIN);
+    return built;
+}
+
+/* NULL if the call needs no route, and `unswitched` if it cannot have the twin that it needs. */
 static COLD struct route *refresh(struct communicator *comm, struct route **list,
-                                  struct recipe recipe)
+                                  struct recipe *recipe, enum twin_purpose purpose)
 {
     static struct route without_memory; /* only one thread at a time can have values to hold */
-    if (!recipe.for_twin.count) {
-        build(comm, list, &recipe);
-        struct route *route = route_for_size(*list, recipe.band.from);
-        if (route || !(recipe.in_call.count || recipe.conditions || recipe.guarded))
-            return route;
-        fill_route(&without_memory, &recipe, comm->handle);
-        return &without_memory;
-    }
-    static struct route unswitched = {.conditions = MPIT_NEVER};
-    if (!twin_suspend_births(comm))
-        return &unswitched; /* the next call tries again */
-    bool built = build(comm, list, &recipe);
-    birth_resume();
-    return built ? *list : &unswitched;
+    if (recipe->for_twin.count)
+        return build_with_twin(comm, list, recipe, purpose) ? *list : &unswitched;
+    build(comm, list, recipe, false);
+    struct route *route = route_for_size(*list, recipe->band.from);
+    if (route || !(recipe->in_call.count || recipe->conditions || recipe->guarded))
+        return route;
+    fill_route(&without_memory, recipe, comm->handle);
+    return &without_memory;
 }
 
 struct route *route_ready(struct communicator *comm, enum collective collective, uint64_t bytes,
@@ -191,8 +242,11 @@ struct route *route_ready(struct communicator *comm, enum collective collective,
     struct route *route = route_for_size(*list, bytes);
     if (route || (!*list && !detour))
         return route;
-    return refresh(comm, list,
-                   recipe_for(comm, detour ? detour->own : comm->own, collective, bytes));
+    struct recipe recipe = recipe_for(comm, detour ? detour->own : comm->own, collective, bytes);
+    route = refresh(comm, list, &recipe, detour ? TWIN_ASKED_FOR : TWIN_INHERITED);
+    if (route == &unswitched && !detour)
+        self.page->missed_change[collective % COLLECTIVE_NONBLOCKING] = recipe.change;
+    return route;
 }
 
 static bool has_ranges(const struct layer *layer, enum collective collective)
@@ -241,8 +295,14 @@ static bool suits(unsigned conditions, bool in_place, MPI_Op op, bool element_pe
 static COLD struct route *escape(struct communicator *comm, enum collective collective)
 {
     struct route *route = comm->escapes[collective];
+    struct recipe recipe = guards[collective].escape;
     if (!route || route->stale)
-        route = refresh(comm, &comm->escapes[collective], guards[collective].escape);
+        route = refresh(comm, &comm->escapes[collective], &recipe, TWIN_PROTECTS);
+    static atomic_flag warned;
+    if (route == &unswitched && comm->rank == 0 && !atomic_flag_test_and_set(&warned))
+        rank_warn("the %s algorithm that was set at launch does not suit one of the program's "
+                  "calls, and mpit cannot keep that call from it",
+                  collective_name(collective));
     return route->conditions ? NULL : route;
 }
 
@@ -279,6 +339,8 @@ void route_leave(struct communicator *comm, struct route *route, int status)
 void route_mark_stale(struct communicator *comm, enum collective collective)
 {
     struct route **list = list_of(comm, collective), *route = *list;
+    route_drop(&comm->unused);
+    comm->asks_again = 0;
     if (!route) {
         *list = &unbuilt;
     } else if (route != &unbuilt) {
@@ -328,12 +390,32 @@ void route_inherit(struct communicator *comm, const struct communicator *parent)
         route_mark_stale(comm, comm->job_wide->entries[i].collective);
 }
 
+/* Moves the routes whose twins are up to date to `kept`, and frees the rest. */
+static void sort_out(struct route **list, struct route **kept)
+{
+    bool stale = *list && (*list)->stale;
+    for (struct route **link = list, *route; !stale && (route = *link);) {
+        if (!route->has_twin) {
+            link = &route->next;
+            continue;
+        }
+        *link = route->next;
+        route->next = *kept;
+        *kept = route;
+    }
+    route_drop(list);
+}
+
 void route_forget(struct communicator *comm)
 {
     for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
-        route_drop(&comm->routes[each]);
-        route_drop(&comm->escapes[each]);
+        if (comm->routes[each])
+            sort_out(&comm->routes[each], &comm->unused);
+        if (comm->escapes[each])
+            sort_out(&comm->escapes[each], &comm->unused);
     }
+    spare_keep(comm, comm->unused);
+    comm->unused = NULL;
     layer_release(comm->job_wide);
     layer_release(comm->own);
     comm->job_wide = comm->own = NULL;

@@ -31,6 +31,7 @@ struct route {
         int value, saved;
     } pair[2]; /* `in_call` as two ints in the library, which a wrapper can store to by itself */
     struct holds in_call; /* during a call, these have the values to put back */
+    uint64_t twin_key;    /* a hash of the values that the twin was made with */
 };
 
 /* All that decides how a call runs. MPI requires it to be the same on every rank. */
@@ -72,9 +73,9 @@ void route_leave(struct communicator *comm, struct route *route, int status);
 
 void route_mark_stale(struct communicator *comm, enum collective collective);
 /* Builds the route for one size now. Collective; the caller has suspended births on every member.
- * False, on all of them, if the library would not make the twin. */
+ * False, on all of them, if there can be no twin. */
 bool route_build(struct communicator *comm, enum collective collective, uint64_t bytes);
-/* Frees a list and its twins, on all members in the same call. */
+/* Frees a list and its twins, which no member will use again. */
 void route_drop(struct route **list);
 /* Keeps the blocking collectives' routes in `room`, where no wrapper's quick path finds them. */
 void route_park(struct communicator *comm, struct route *room[COLLECTIVE_NONBLOCKING]);
@@ -85,7 +86,7 @@ void route_guard(enum collective collective, unsigned conditions, const struct c
                  enum mpit_route how);
 /* For a new communicator that can be switched. `parent` may be NULL. */
 void route_inherit(struct communicator *comm, const struct communicator *parent);
-/* Frees the communicator's twins, routes and layers. */
+/* Frees the communicator's routes and layers, and keeps its twins as spares. */
 void route_forget(struct communicator *comm);
 
 #pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include "mpit/backend/birth.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/trial.h"
+#include "mpit/backend/twin.h"
 
 static struct order order;
 static struct {
@@ -10,6 +11,7 @@ static struct {
     struct ticket_terms terms;
     struct running_trial *trial;
     bool births_suspended, threads_excluded;
+    struct buffer old_values[ORDER_SETTINGS]; /* of the variables that are written once */
 } staged;
 
 /* The daemon may be rewriting the order, or may have died doing so. */
@@ -42,13 +44,42 @@ static struct communicator *next_covered(struct communicator *comm)
     return comm;
 }
 
-static bool can_write(const struct order_setting *setting)
+static bool writes_variables(void)
 {
-    struct buffer value = {0};
-    const struct cvar *cvar = cvar_named(&self.plugin, setting->name);
-    bool can = cvar && cvar_read(cvar, &value) == 0 && cvar_write(cvar, buffer_text(&value)) == 0;
-    buffer_free(&value);
-    return can;
+    for (uint32_t i = 0; i < order.count; i++) {
+        if (order.settings[i].route == ROUTE_PROCESS)
+            return true;
+    }
+    return false;
+}
+
+/* Writes the order's values to the variables that have one for the whole process, or the old ones
+ * back. False if the library rejects any. */
+static bool write_variables(bool new_values)
+{
+    bool accepted = true;
+    for (uint32_t i = 0; i < order.count; i++) {
+        const struct order_setting *setting = &order.settings[i];
+        if (setting->route == ROUTE_PROCESS)
+            accepted &=
+                cvar_write(cvar_named(&self.plugin, setting->name),
+                           new_values ? setting->value : buffer_text(&staged.old_values[i])) == 0;
+    }
+    return accepted;
+}
+
+/* No other thread is in MPI, so nothing runs with the new values before the old ones are back. */
+static bool accepts_values(void)
+{
+    for (uint32_t i = 0; i < order.count; i++) {
+        if (order.settings[i].route != ROUTE_PROCESS)
+            continue;
+        const struct cvar *cvar = cvar_named(&self.plugin, order.settings[i].name);
+        if (!cvar || cvar_read(cvar, &staged.old_values[i]) < 0)
+            return false;
+    }
+    bool accepted = write_variables(true);
+    return write_variables(false) && accepted;
 }
 
 static uint64_t share_of_balance(const struct communicator *comm)
@@ -74,10 +105,8 @@ struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *
         staged.trial = trial_make(comm, &order, terms->change);
         return (struct vote){staged.trial ? VERDICT_COMMITTED : VERDICT_UNUSABLE, 0};
     }
-    for (uint32_t i = 0; i < order.count; i++) {
-        if (order.settings[i].route == ROUTE_PROCESS && !can_write(&order.settings[i]))
-            return (struct vote){VERDICT_UNUSABLE, 0};
-    }
+    if (!accepts_values())
+        return (struct vote){VERDICT_UNUSABLE, 0};
 
     struct vote vote = {VERDICT_COMMITTED, 0};
     for (struct communicator *each = NULL, *last = NULL; (each = next_covered(each)); last = each) {
@@ -116,6 +145,14 @@ static bool build_routes(struct communicator *comm)
     return true;
 }
 
+static bool write_everywhere(void)
+{
+    if (!writes_variables() || true_on_all_members(staged.comm, write_variables(true)))
+        return true;
+    write_variables(false);
+    return false;
+}
+
 enum verdict stage_commit(void)
 {
     trial_end(staged.comm);
@@ -126,21 +163,21 @@ enum verdict stage_commit(void)
         return VERDICT_COMMITTED;
     }
     trade_layers(staged.comm);
-    if (!build_routes(staged.comm)) {
+    enum verdict verdict = build_routes(staged.comm) ? VERDICT_COMMITTED : VERDICT_NO_TWIN;
+    if (verdict == VERDICT_COMMITTED && !write_everywhere())
+        verdict = VERDICT_REJECTED;
+    if (verdict != VERDICT_COMMITTED) {
         trade_layers(staged.comm);
         stage_discard();
-        return VERDICT_NO_TWIN;
+        return verdict;
     }
+    twin_renew_allowance();
     for (struct communicator *each = NULL; (each = next_covered(each));) {
         if (each != staged.comm)
             trade_layers(each);
         trial_cancel(each);
         if (order.job_wide)
             each->slot->job_change = staged.terms.change;
-    }
-    for (uint32_t i = 0; i < order.count; i++) {
-        if (order.settings[i].route == ROUTE_PROCESS)
-            cvar_write(cvar_named(&self.plugin, order.settings[i].name), order.settings[i].value);
     }
     stage_discard();
     return VERDICT_COMMITTED;
@@ -152,6 +189,8 @@ void stage_discard(void)
         layer_release(each->staged);
         each->staged = NULL;
     }
+    for (size_t i = 0; i < ORDER_SETTINGS; i++)
+        buffer_free(&staged.old_values[i]);
     trial_free(staged.trial);
     staged.trial = NULL;
     if (staged.births_suspended)

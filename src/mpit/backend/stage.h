@@ -13,7 +13,8 @@ struct vote {
 };
 
 struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *terms);
-/* Collective on the communicator. Gives VERDICT_COMMITTED or VERDICT_NO_TWIN, alike everywhere. */
+/* Collective on the communicator. Gives VERDICT_COMMITTED, or one that says why the change was
+ * taken back, alike everywhere. */
 enum verdict stage_commit(void);
 void stage_discard(void);
 

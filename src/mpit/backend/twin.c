@@ -2,18 +2,73 @@
 
 #include "mpit/backend/birth.h"
 
-static bool everywhere(MPI_Comm handle, bool here)
+enum {
+    USUAL_LIMIT = 2048, /* on communicators, in a library that does not say */
+    /* For communicators that are hardly used yet: so many twins at once. As many may be made
+     * straight away, and then one for every so many communicators that the program makes. That
+     * keeps their cost, each about that of three communicators, to a twentieth of the program's. */
+    EARLY_TWINS = 64,
+};
+
+static _Atomic size_t twins_alive, made_early, comms_before_change;
+
+static size_t library_limit(void)
+{
+    static _Atomic size_t limit;
+    const struct mpit_plugin *ops = self.plugin.ops;
+    if (!limit)
+        limit = ops->most_communicators ? ops->most_communicators() : 0;
+    return limit ? limit : USUAL_LIMIT;
+}
+
+static bool is_early(const struct communicator *comm)
+{
+    return comm->slot->collectives < CALLS_WORTH_A_TWIN;
+}
+
+/* The library may keep a few communicators of its own for each of the program's, and Open MPI 4
+ * crashes when it runs out. So we stop at a quarter of its limit. */
+bool twin_is_allowed(const struct communicator *comm, enum twin_purpose purpose)
+{
+    struct comm_counts comms = comm_counts();
+    if (comms.alive + twins_alive >= library_limit() / 4)
+        return false;
+    if (purpose == TWIN_PROTECTS)
+        return !self.twins_differ;
+    if (twins_alive >= LESSER(MOST_TWINS, library_limit() / 16))
+        return false;
+    return purpose == TWIN_ASKED_FOR || !is_early(comm) ||
+           (twins_alive < EARLY_TWINS &&
+            made_early < EARLY_TWINS + (comms.made - comms_before_change) / EARLY_TWINS);
+}
+
+void twin_renew_allowance(void)
+{
+    comms_before_change = comm_counts().made;
+    made_early = 0;
+}
+
+void twin_free(MPI_Comm *twin)
+{
+    REAL(Comm_free)(twin);
+    twins_alive--;
+}
+
+bool true_on_all_members(const struct communicator *comm, bool here)
 {
     int all = here;
-    return REAL(Allreduce)(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, handle) == MPI_SUCCESS && all;
+    return REAL(Allreduce)(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, comm->handle) == MPI_SUCCESS &&
+           all;
 }
 
 /* MPI_Comm_dup would run the program's attribute callbacks. MPI_Comm_create does not, but takes
  * no info, so a twin that needs info is a duplicate of what it made. */
-MPI_Comm twin_make(MPI_Comm handle, struct holds *holds, bool have_memory)
+MPI_Comm twin_make(const struct communicator *comm, struct holds *holds, bool able)
 {
+    if (!true_on_all_members(comm, able))
+        return MPI_COMM_NULL;
     const struct mpit_plugin *ops = self.plugin.ops;
-    MPI_Comm copy = MPI_COMM_NULL, twin = MPI_COMM_NULL;
+    MPI_Comm handle = comm->handle, copy = MPI_COMM_NULL, twin = MPI_COMM_NULL;
     MPI_Errhandler theirs;
     MPI_Group group;
     MPI_Info info;
@@ -25,14 +80,16 @@ MPI_Comm twin_make(MPI_Comm handle, struct holds *holds, bool have_memory)
         PMPI_Info_set(info, ops->twin_info_key, ops->twin_info_value);
 
     bool copied = REAL(Comm_create)(handle, group, &copy) == MPI_SUCCESS, made = false;
-    if (everywhere(handle, copied && have_memory)) {
+    if (true_on_all_members(comm, copied)) {
         holds_exchange(holds);
         made = REAL(Comm_dup_with_info)(copy, info, &twin) == MPI_SUCCESS;
         holds_exchange(holds);
     }
-    bool usable = everywhere(handle, made);
+    twins_alive += made;
+    made_early += is_early(comm);
+    bool usable = true_on_all_members(comm, made);
     if (made && !usable)
-        REAL(Comm_free)(&twin);
+        twin_free(&twin);
     if (copied)
         REAL(Comm_free)(&copy);
 
@@ -52,9 +109,9 @@ bool twin_suspend_births(const struct communicator *comm)
         if (turn)
             sleep_ns((int64_t)(hash_mix(comm->id, turn) % (50000U << turn)));
         if (threads)
-            everywhere(comm->handle, true);
+            true_on_all_members(comm, true);
         bool here = birth_suspend();
-        if (everywhere(comm->handle, here))
+        if (true_on_all_members(comm, here))
             return true;
         if (here)
             birth_resume();

@@ -1,5 +1,6 @@
 /* Making a twin: a copy of a communicator that has picked up other values of some variables.
- * All members come to each of these in the same collective, and get the same answer. */
+ * Twins come out of the same limited supply as the program's communicators, so they are rationed.
+ */
 #ifndef MPIT_BACKEND_TWIN_H
 #define MPIT_BACKEND_TWIN_H
 
@@ -8,10 +9,28 @@
 
 #pragma GCC visibility push(hidden)
 
+/* A communicator that has had this many blocking collectives is worth the cost of a twin. */
+enum { CALLS_WORTH_A_TWIN = 100 };
+
+enum twin_purpose {
+    TWIN_INHERITED, /* for a setting that the communicator was not asked for by name */
+    TWIN_ASKED_FOR, /* for the communicator that a change or a trial is agreed on */
+    TWIN_PROTECTS,  /* for calls that an algorithm from the launch would get wrong */
+};
+
+/* Whether this rank would make one more. */
+bool twin_is_allowed(const struct communicator *comm, enum twin_purpose purpose);
+/* After a change, which may need new twins of communicators that are seldom used. */
+void twin_renew_allowance(void);
+void twin_free(MPI_Comm *twin);
+
+/* All members come to each of these in the same collective, and get the same answer. */
+
+bool true_on_all_members(const struct communicator *comm, bool here);
 /* If true, the caller owes a birth_resume(). */
 bool twin_suspend_births(const struct communicator *comm);
-/* Births are suspended. MPI_COMM_NULL if the library will not, or any member lacks memory. */
-MPI_Comm twin_make(MPI_Comm handle, struct holds *holds, bool have_memory);
+/* Births are suspended. MPI_COMM_NULL if the library will not, or any member is not `able`. */
+MPI_Comm twin_make(const struct communicator *comm, struct holds *holds, bool able);
 
 #pragma GCC visibility pop
 

@@ -1,0 +1,25 @@
+#include "daemon/missed.h"
+
+#include "core/base.h"
+
+bool missed_mark_changes(struct report *known, const struct census *census)
+{
+    bool marked = false;
+    for (enum collective each = 0; each < COLLECTIVE_NONBLOCKING; each++) {
+        if (!census->missed_change[each])
+            continue;
+        FOR_EACH (change, known->changes) {
+            if (change->id != census->missed_change[each] || !same(change->outcome, "applied"))
+                continue;
+            change->outcome = "partial";
+            change->reason = report_printf(
+                known,
+                "%s%ssome calls of %s ran without it: each communicator needs a copy for this "
+                "change, and the program has too many, or makes them too fast; set it at launch to "
+                "reach them all",
+                text_or(change->reason, ""), change->reason ? "; " : "", collective_name(each));
+            marked = true;
+        }
+    }
+    return marked;
+}

@@ -1,0 +1,22 @@
+/* The twins of freed communicators, kept for the next one of the same ranks. A program that keeps
+ * making and freeing communicators then makes its twins only once.
+ *
+ * A twin has one owner at a time. Shared by two that are alive, it would mix up their data in a
+ * program whose ranks broadcast on them in different orders, which libraries let pass. */
+#ifndef MPIT_BACKEND_SPARE_H
+#define MPIT_BACKEND_SPARE_H
+
+#include "mpit/backend/comm.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Takes over a list of routes with twins, from a communicator that has been freed. */
+void spare_keep(const struct communicator *comm, struct route *routes);
+/* Collective. If all members have kept the same list, it becomes comm->unused. The same reduction
+ * carries a vote: the result is whether `wish` is true on them all. */
+bool spare_adopt(struct communicator *comm, bool wish);
+void spare_drop_all(void);
+
+#pragma GCC visibility pop
+
+#endif
