@@ -6,6 +6,7 @@
  *   multiple, mpi_t     asks for MPI_THREAD_MULTIPLE; opens and closes MPI_T
  *   rss                 prints the resident size in KiB
  *   churn               makes, uses and frees $CALLS communicators
+ *   brief               the same with four collectives on each; prints microseconds for each
  *   paced               1000 broadcasts a second until the file $STOP exists; prints "CALL us"
  *                       for each, and then what two communicators take to make
  *   idle                a barrier each second until $STOP exists
@@ -94,6 +95,23 @@ static void churn(long count)
     }
 }
 
+static void time_brief_comms(long count)
+{
+    double start = MPI_Wtime();
+    for (long i = 0; i < count; i++) {
+        MPI_Comm brief;
+        int mine = 1, sum;
+        MPI_Comm_dup(comm, &brief);
+        MPI_Bcast(&mine, 1, MPI_INT, 0, brief);
+        MPI_Allreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, brief);
+        MPI_Reduce(&mine, &sum, 1, MPI_INT, MPI_SUM, 0, brief);
+        MPI_Barrier(brief);
+        MPI_Comm_free(&brief);
+    }
+    if (rank == 0)
+        printf("%.3f\n", (MPI_Wtime() - start) / (double)count * 1e6);
+}
+
 static void work_until(double end)
 {
     while (MPI_Wtime() < end)
@@ -179,6 +197,8 @@ int main(int argc, char **argv)
             print_rss();
         if (is(*step, "churn"))
             churn(count);
+        if (is(*step, "brief"))
+            time_brief_comms(count);
         if (is(*step, "paced"))
             paced();
         if (is(*step, "idle"))
