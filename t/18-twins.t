@@ -73,7 +73,7 @@ unknown_component() {
 rejected_value() {
     context="$library, a value that the library rejects ${1:+at the second write}: "
     PICKY_AFTER=$1 shim="$shim $fixtures/picky.so" start_many
-    fails "is refused" 1 'would not take the value' mpit-set coll_base_verbose=7 --force
+    fails "is refused" 1 'would not take the value' mpit-set MPIR_CVAR_GATHER_INTER_SHORT_MSG_SIZE=7
     finish_job
     like "and logged so" "$(last_change)" ^refused
 }
@@ -126,12 +126,14 @@ if use_library openmpi; then
     crossed
     wrappers_stay
     unknown_component
-    rejected_value ''
-    rejected_value 2
     if [ -n "${MPIT_TEST_LONG:-}" ]; then
         nearly_full
         keeps_many 20000
     fi
+fi
+if use_library mpich; then
+    rejected_value ''
+    rejected_value 2
 fi
 if use_library openmpi5; then
     gpu_buffers

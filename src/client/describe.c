@@ -141,7 +141,7 @@ void describe_comms(struct sheet *sheet, const struct report *job, bool with_fre
             sheet_cell(sheet, text_bytes((double)comm->bytes).s);
             sheet_cell(sheet, text_number(comm->collectives).s);
             sheet_cellf(sheet, "%s%s", comm->unsuited > 0 ? text_number(comm->unsuited).s : "",
-                        comm->unsuited > 0 ? " ran as before: a setting did not suit them" : "");
+                        comm->unsuited > 0 ? " ran as before: a setting could not be used" : "");
         }
         sheet_end_table(sheet);
     }

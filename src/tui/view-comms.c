@@ -91,7 +91,7 @@ static void draw_details(const struct scene *scene, struct area area, const stru
                  comm->made_by ? ", made by " : "", text_or(comm->made_by, ""),
                  text_number(comm->size).s, comm->members);
     if (comm->unsuited > 0)
-        put_wrapped(&area, ROLE_WARNING, "%s calls ran as before: a setting did not suit them.",
+        put_wrapped(&area, ROLE_WARNING, "%s calls ran as before: a setting could not be used.",
                     text_number(comm->unsuited).s);
     if (in_force.settings.count)
         draw_settings(scene, area, &in_force);
