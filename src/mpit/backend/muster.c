@@ -8,6 +8,7 @@
 #define OPEN "open"
 #define VERDICT "verdict"
 #define COMPLETE "complete"
+#define CHILD_WAIT (NS_PER_S / 2)
 
 /* In a job that is not complete, the program may already be sending on world. Its messages are
  * only ever probed, and are told from ours by this unlikely tag and length. */
@@ -116,22 +117,49 @@ static int parent(void)
     return self.rank & (self.rank - 1);
 }
 
-bool muster_has_message(void)
+static bool has_message_from(int rank)
 {
     int waiting = 0, bytes = 0;
     MPI_Status status;
-    LIBRARY(Iprobe)(parent(), MESSAGE_TAG, MPI_COMM_WORLD, &waiting, &status);
+    LIBRARY(Iprobe)(rank, MESSAGE_TAG, MPI_COMM_WORLD, &waiting, &status);
     return waiting && PMPI_Get_count(&status, MPI_BYTE, &bytes) == MPI_SUCCESS &&
            bytes == MESSAGE_BYTES;
 }
 
+bool muster_has_message(void)
+{
+    return has_message_from(parent());
+}
+
+static bool has_child_at(int64_t step)
+{
+    return !(self.rank & step) && self.rank + step < self.size;
+}
+
+/* A child that has read the verdict sends first, so that connections are opened towards rank 0, as
+ * in the first step of a reduction. Open MPI's TCP may fail in the other direction when rank 0's
+ * interface has several addresses. */
 void muster_pass_message(void)
 {
-    char message[MESSAGE_BYTES] = "";
+    static const char message[MESSAGE_BYTES];
+    char got[MESSAGE_BYTES];
     MPI_Comm world = MPI_COMM_WORLD;
-    for (int64_t step = 1; !(self.rank & step) && self.rank + step < self.size; step *= 2)
-        LIBRARY(Send)(message, MESSAGE_BYTES, MPI_BYTE, self.rank + (int)step, MESSAGE_TAG, world);
+    MPI_Request sent = MPI_REQUEST_NULL;
     MPI_Status status;
     if (self.rank)
-        LIBRARY(Recv)(message, MESSAGE_BYTES, MPI_BYTE, parent(), MESSAGE_TAG, world, &status);
+        LIBRARY(Isend)(message, MESSAGE_BYTES, MPI_BYTE, parent(), MESSAGE_TAG, world, &sent);
+    int64_t deadline = clock_ns() + CHILD_WAIT;
+    for (int64_t step = 1; has_child_at(step); step *= 2) {
+        int child = self.rank + (int)step;
+        while (!has_message_from(child) && clock_ns() < deadline)
+            sleep_ns(NS_PER_MS / 10);
+        LIBRARY(Send)(message, MESSAGE_BYTES, MPI_BYTE, child, MESSAGE_TAG, world);
+    }
+    for (int64_t step = 1; has_child_at(step); step *= 2) {
+        int child = self.rank + (int)step;
+        LIBRARY(Recv)(got, MESSAGE_BYTES, MPI_BYTE, child, MESSAGE_TAG, world, &status);
+    }
+    if (self.rank)
+        LIBRARY(Recv)(got, MESSAGE_BYTES, MPI_BYTE, parent(), MESSAGE_TAG, world, &status);
+    LIBRARY(Wait)(&sent, &status);
 }

@@ -58,7 +58,7 @@ static bool parts_badly(void)
     return versions && !roll_is_whole_job() && plugin_version_in(&self.plugin, versions);
 }
 
-/* The muster, our split and our last barrier send one way, to ranks a power of two away. */
+/* Our split and our last barrier send one way, to ranks a power of two away. */
 static void send_both_ways(void)
 {
     for (int64_t distance = 1; distance < self.size; distance *= 2) {
