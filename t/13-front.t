@@ -40,6 +40,12 @@ program own-init -DWITH_INIT init.c "$sources/serial.c" ./stubs.so -Wl,-z,now
 gives "stubs, and MPI_Init in the program" 7 ./own-init
 program fixed -fno-pie -no-pie "$sources/serial.c" ./stubs.so
 gives "stubs, in a program at a fixed address" 7 ./fixed
+module init -DWITH_INIT "$sources/stubs.c"
+compiler=mpicc.mpich program both -DWITH_INIT "$sources/serial.c" -Wl,--no-as-needed ./init.so
+gives "stubs that are linked before a real library" 7 ./both
+is "and leave no log" "$(newest_job)" "$job_before"
+module init -DWITH_INIT "$sources/stubs.c" -Wl,-u,dlsym -ldl
+gives "even if they look like a tool" 7 ./both
 
 program weak "$sources/weak.c" -fPIE -pie
 gives "a weak MPI_Init in a program with no MPI" 0 ./weak

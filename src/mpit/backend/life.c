@@ -205,7 +205,8 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
 
     int status = start_library(call, argc, argv, required, provided);
     saved = errno;
-    if (status == MPI_SUCCESS) {
+    int started = 0; /* a serial stub that was linked before the library starts nothing */
+    if (status == MPI_SUCCESS && PMPI_Initialized(&started) == MPI_SUCCESS && started) {
         PMPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
         PMPI_Comm_size(MPI_COMM_WORLD, &self.size);
         if (!announced || start_watching(call, &err) < 0)

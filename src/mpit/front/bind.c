@@ -96,11 +96,20 @@ static void divert(enum call_id call, any_function wrapper)
         for_mpi[call] = wrapper ? wrapper : onward[call];
 }
 
+/* Serial stubs that were linked before the library look like a tool, but have no way to call on. */
+static bool starts_with_stub(void)
+{
+    const struct link_map *first = object_at(followed.functions[AS_MPI][CALL_Init]);
+    return first && first != object_at(followed.functions[AS_PMPI][CALL_Init]) &&
+           !mentions(first, "PMPI_Init") && !mentions(first, "PMPI_Init_thread") &&
+           !mentions(first, "dlsym") && !mentions(first, "dlvsym");
+}
+
 static void attach_backend(void)
 {
     static struct library library;
     char path[PATH_MAX];
-    if (is_switched_on("MPIT_DISABLE") ||
+    if (is_switched_on("MPIT_DISABLE") || starts_with_stub() ||
         library_identify(&library, followed.get_library_version) < 0 ||
         library_module_path(path, &library, "backend", NULL) < 0)
         return;

@@ -185,17 +185,17 @@ static void forget_if_unloaded(const struct update *update)
     update_exports(update, true);
 }
 
-/* The object that was named in the dlopen that loaded this one. */
-static const struct object *opened_with(struct objects objects, const struct object *object)
+/* The object for whose sake this one was loaded, or NULL if it was named in a dlopen. */
+static const struct object *parent_of(struct objects objects, const struct object *object)
 {
     const struct object *parent = NULL;
     for (const struct object *each = objects.rows; each < object; each++) {
         if (same(basename(each->path), basename(object->path)))
-            return object; /* whoever needs that name has the earlier one */
+            return NULL; /* whoever needs that name has the earlier one */
         if (!parent && each >= objects.rows + linked_count && object_needs(each, object->path))
             parent = each;
     }
-    return parent ? opened_with(objects, parent) : object;
+    return parent;
 }
 
 static void update_opened(struct update *update, const struct object *object)
@@ -203,8 +203,11 @@ static void update_opened(struct update *update, const struct object *object)
     void **hook = hook_slot(object);
     if (hook && !*hook)
         return;
+    const struct object *named = object;
+    for (const struct object *parent; (parent = parent_of(update->objects, named));)
+        named = parent;
     /* Opening any other object of the group would run its constructors out of turn. */
-    update->group = dlopen(opened_with(update->objects, object)->path, RTLD_LAZY | RTLD_NOLOAD);
+    update->group = dlopen(named->path, RTLD_LAZY | RTLD_NOLOAD);
     if (!update->group)
         return;
     if (!followed.get_library_version && !followed.used)
