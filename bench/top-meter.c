@@ -126,7 +126,7 @@ int main(int argc, char **argv)
         char name[64];
         pthread_t thread;
         ranks = strtol(argv[2], NULL, 10);
-        control_name(name, SIMULATED_ID);
+        control_name(name, getenv("MPIT_HOME"), SIMULATED_ID);
         if ((listener = local_listen(name)) < 0 || pthread_create(&thread, NULL, serve, NULL) != 0)
             return 1;
     }

@@ -48,7 +48,7 @@ MPIT_SET=$setting run shimmed 1 footprint subreaper
 is "nor has a subreaper whose launch settings are checked" "$status $out $err" '0 1 0 '
 if unshare --pid --fork true 2>/dev/null; then
     before=$(logs)
-    run timeout 60 unshare --pid --fork --kill-child --mount-proc env LD_PRELOAD="$shim" MPIT_SET=$setting "$programs/footprint"
+    run timeout 60 unshare --pid --fork --kill-child --mount-proc env LD_PRELOAD="$shim" MPIT_SET=$setting "$programs/footprint" linger
     is "nor has process 1, which is watched" "$status $out $err $(logs)" "0 1 0  $((before + 1))"
 else
     skip "process 1" "cannot make namespaces here"

@@ -37,13 +37,10 @@ struct go_between {
     _Alignas(64) char stack[STACK_SIZE];
     struct launch *launch; /* the caller's, and gone once `busy` is 0 */
     _Atomic int busy;
-    pid_t pid;
-    struct go_between *next;
     int error;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct go_between *staying;
 
 static int spawn(struct launch *launch, pid_t *pid)
 {
@@ -74,51 +71,36 @@ static int spawn_orphan(struct go_between *between)
     return error;
 }
 
-/* It shares errno with the calling thread, so once that runs again it makes no call that fails. */
-static int spawn_and_stay(void *argument)
+/* It adopts whatever the program leaves behind, and ends with process 1. It shares errno with the
+ * calling thread, so once that runs again it makes no call that can fail. */
+static _Noreturn int spawn_and_stay(void *argument)
 {
     struct go_between *between = argument;
-    pid_t pid;
-    signal(SIGCHLD, SIG_DFL);
+    signal(SIGCHLD, SIG_IGN);
+    prctl(PR_SET_CHILD_SUBREAPER, 1L);
     prctl(PR_SET_NAME, "mpit-parent");
-    between->error = spawn(between->launch, &pid);
+    between->error = spawn(between->launch, &(pid_t){0});
     between->busy = 0;
     syscall(SYS_futex, &between->busy, FUTEX_WAKE, 1);
-    if (!between->error)
-        syscall(SYS_wait4, pid, NULL, 0, NULL);
-    return 0;
-}
-
-static void reap_go_betweens(void)
-{
-    for (struct go_between **link = &staying, *each; (each = *link);) {
-        if (waitpid(each->pid, NULL, (int)(__WCLONE | WNOHANG)) == 0) {
-            link = &each->next;
-        } else {
-            *link = each->next;
-            munmap(each, sizeof *each);
-        }
-    }
+    for (;;)
+        syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
 }
 
 /* Process 1 adopts every orphan, so there the go-between stays as the program's parent. */
 static int spawn_grandchild(struct go_between *between)
 {
-    reap_go_betweens();
     between->busy = 1;
     between->error = ECHILD; /* should it be killed, which also clears `busy` */
-    between->pid =
+    pid_t pid =
         clone(spawn_and_stay, between->stack + STACK_SIZE,
               CLONE_VM | CLONE_FILES | CLONE_CHILD_CLEARTID, between, NULL, NULL, &between->busy);
-    if (between->pid < 0) {
+    if (pid < 0) {
         int error = errno;
         munmap(between, sizeof *between);
         return error;
     }
     while (between->busy)
         syscall(SYS_futex, &between->busy, FUTEX_WAIT, 1, NULL);
-    between->next = staying;
-    staying = between;
     return between->error;
 }
 

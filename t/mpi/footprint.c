@@ -2,6 +2,7 @@
  * Rank 0 prints "SUM CHILDREN", and with `memory` also its VmSize, VmPeak and VmHWM in kB.
  *
  *   subreaper  adopts orphans
+ *   linger     watches for a child to appear for a moment longer
  *   lock       locks all its memory, present and future, before MPI_Init */
 #include <mpi.h>
 #include <stdbool.h>
@@ -11,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static bool has(char **words, const char *wanted)
 {
@@ -47,6 +49,8 @@ int main(int argc, char **argv)
     if (has(argv, "subreaper") && !adopts)
         return 3;
 
+    for (int i = 0; i < 200 && has(argv, "linger") && waitpid(-1, NULL, WNOHANG) < 0; i++)
+        usleep(1000);
     /* Only with no child does this fail, and only then would a loop on wait() end. */
     int sums[] = {rank + 1, waitpid(-1, NULL, WNOHANG) >= 0};
     MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
