@@ -68,6 +68,9 @@ done
 gives "a module that does not load changes nothing" "40 unloadable 7 40" \
     ./host {open,run}:./mpich-stays.so open:./no-init {open,run}:./serial.so {deep,run}:./mpich.so
 watched 2
+mpicc.mpich -o linked-host "$sources/host.c" -ldl -Wl,--no-as-needed
+gives "a module that prefers its own dependencies" 40 ./linked-host {deep,run}:./mpich.so
+watched 1
 gives "two libraries" "40 40" ./host open:./openmpi.so open:./mpich.so run:./mpich.so run:./openmpi.so
 watched 1
 for how in open global; do

@@ -14,9 +14,9 @@ bool missed_mark_changes(struct report *known, const struct census *census)
             change->outcome = "partial";
             change->reason = report_printf(
                 known,
-                "%s%ssome calls of %s ran without it: each communicator needs a copy for this "
-                "change, and the program has too many, or makes them too fast; set it at launch to "
-                "reach them all",
+                "%s%ssome calls of %s ran without it: mpit could not make the copy of their "
+                "communicator that it needs, because the program had too many communicators or was "
+                "busy making them; set it at launch to reach all calls",
                 text_or(change->reason, ""), change->reason ? "; " : "", collective_name(each));
             marked = true;
         }

@@ -21,6 +21,7 @@ struct communicator {
     struct route *unused; /* with twins that came from a freed communicator; see spare.h */
     uint64_t spare_key;
     uint64_t asks_again; /* for a twin, after a refusal: from this blocking collective on */
+    unsigned refusals;
 
     uint64_t id;
     uint64_t children, nonblocking;   /* communicators derived, nonblocking collectives started */

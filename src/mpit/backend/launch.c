@@ -71,8 +71,27 @@ void launch_guard_calls(void)
     }
 }
 
+/* Calls are checked only in a job that can be switched. False if none needs to be. */
+static bool lacks_guard(struct mpit_error *warning)
+{
+    for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
+        unsigned needs = plan.guards[each].conditions & ~(unsigned)SIZE_CONDITIONS;
+        if (!needs || self.channel != MPI_COMM_NULL || self.size == 1)
+            continue;
+        error_set(warning,
+                  "the %s setting from the launch is right only for calls with %s, and in this job "
+                  "mpit cannot keep other calls from it",
+                  collective_name(each), condition_describe(needs & (0 - needs)));
+        return true;
+    }
+    return false;
+}
+
 void launch_warn(void)
 {
+    struct mpit_error warning;
+    if (lacks_guard(&warning))
+        rank_warn("%s", warning.text);
     struct buffer first = {0};
     size_t count = 0;
     FOR_EACH (note, plan.report.notes) {
@@ -114,6 +133,9 @@ void launch_report(struct report *report)
                         "%s was set at launch, but the job does not use its component",
                         setting->name);
     }
+    struct mpit_error warning;
+    if (lacks_guard(&warning))
+        report_note(report, "unchecked", "%s", warning.text);
     audit_environment(report, &self.plugin);
     audit_values(report, &self.plugin);
 }

@@ -210,13 +210,17 @@ static bool build_with_twin(struct communicator *comm, struct route **list, stru
         allowed = spare_adopt(comm, twin_is_allowed(comm, purpose));
     if (find_twin(comm, list, recipe))
         return build(comm, list, recipe, false);
-    if (allowed && !twin_suspend_births(comm))
-        return false; /* the next call tries again */
-    bool built = allowed && build(comm, list, recipe, true);
-    if (allowed)
+    bool suspended = allowed && twin_suspend_births(comm);
+    bool built = suspended && build(comm, list, recipe, true);
+    if (suspended)
         birth_resume();
-    if (!built && calls >= comm->asks_again)
-        comm->asks_again = GREATER(2 * calls, CALLS_WORTH_A_TWIN);
+    if (built) {
+        comm->refusals = 0;
+    } else if (calls >= comm->asks_again) {
+        comm->asks_again = calls + (UINT64_C(1) << LESSER(comm->refusals, 32));
+        comm->asks_again = GREATER(comm->asks_again, allowed ? 0 : CALLS_WORTH_A_TWIN);
+        comm->refusals++;
+    }
     return built;
 }
 

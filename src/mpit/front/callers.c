@@ -100,9 +100,10 @@ static void *corrected(const struct object *object, const struct reference *refe
         return KEEP_SLOT;
     update->uses_mpi = true;
     void *now = *reference->slot, *ours = followed.functions[name.form][name.call];
-    if (followed.linked && ours)
-        return KEEP_SLOT;
     bool captured = object_contains(update->shim, now);
+    /* A module that was opened with RTLD_DEEPBIND would go past the shim to a linked library. */
+    if (followed.linked && ours && (captured || in_group(update, reference->name) != ours))
+        return KEEP_SLOT;
     if (!captured) {
         bool unbound = reference->is_call && object_contains(object, now);
         if (!unbound && !(now && now == ours))
@@ -117,7 +118,7 @@ static void *corrected(const struct object *object, const struct reference *refe
         return captured && reference->weak ? NULL : KEEP_SLOT;
     if (meant != ours)
         return meant;
-    return global ? KEEP_SLOT : (void *)entries[name.form][name.call];
+    return global && captured ? KEEP_SLOT : (void *)entries[name.form][name.call];
 }
 
 /* Shows the loader only those names of the shim that lead to the followed library. It passes over
