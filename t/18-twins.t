@@ -108,7 +108,8 @@ gpu_buffers() {
 
 # survives WAY SURVIVORS
 survives() {
-    local launcher=("${launcher[@]}" --with-ft ulfm)
+    # With no shim too, Open MPI's own fence in MPI_Finalize now and then waits for a dead rank.
+    local launcher=("${launcher[@]}" --with-ft ulfm --mca async_mpi_finalize 1)
     context="$library, fault tolerance, $1: "
     start_job 3 survive "$1"
     ok "the job is running" await all_see work allreduce '.*'

@@ -16,6 +16,7 @@ struct recipe {
     struct sizes band; /* around the call's size, of which they ask the same */
     struct holds for_twin, in_call;
     unsigned conditions;
+    uint64_t twin_key;
     uint32_t change; /* the newest that asks for the twin */
     bool wanted, guarded;
 };
@@ -25,11 +26,16 @@ static struct guard {
     bool as_bytes;
     struct recipe escape;
 } guards[COLLECTIVE_COUNT];
+static bool has_guards;
 
-static void add_hold(struct holds *holds, struct hold hold)
+static void add_hold(struct recipe *recipe, enum mpit_route how, struct hold hold)
 {
-    if (hold.cvar && holds->count < COUNT_OF(holds->each))
-        holds->each[holds->count++] = hold;
+    struct holds *holds = how == MPIT_ROUTE_TWIN ? &recipe->for_twin : &recipe->in_call;
+    if (!hold.cvar || holds->count == COUNT_OF(holds->each))
+        return;
+    holds->each[holds->count++] = hold;
+    if (how == MPIT_ROUTE_TWIN) /* a sum, since the order of the settings does not matter */
+        recipe->twin_key += hash_mix((uintptr_t)hold.cvar, (uint64_t)hold.value);
 }
 
 static bool has_successor(const struct layer_entry *entry, const struct layer *layer,
@@ -65,8 +71,7 @@ static void add_layer(struct recipe *recipe, enum collective collective, uint64_
             has_successor(entry, rival, call))
             continue;
         for (size_t j = 0; j < COUNT_OF(entry->holds); j++)
-            add_hold(entry->route == MPIT_ROUTE_TWIN ? &recipe->for_twin : &recipe->in_call,
-                     entry->holds[j]);
+            add_hold(recipe, entry->route, entry->holds[j]);
         if (entry->route == MPIT_ROUTE_TWIN)
             recipe->change = GREATER(recipe->change, entry->stamp);
         recipe->conditions |= entry->conditions;
@@ -114,14 +119,6 @@ static bool fill_pair(struct route *route)
     return route->in_call.count <= COUNT_OF(route->pair);
 }
 
-static uint64_t key_of(const struct holds *holds)
-{
-    uint64_t key = 0; /* a sum, since the order of the settings does not matter */
-    for (const struct hold *hold = holds->each; hold < holds->each + holds->count; hold++)
-        key += hash_mix((uintptr_t)hold->cvar, (uint64_t)hold->value);
-    return key;
-}
-
 static void fill_route(struct route *route, const struct recipe *recipe, MPI_Comm target)
 {
     *route = (struct route){
@@ -131,7 +128,7 @@ static void fill_route(struct route *route, const struct recipe *recipe, MPI_Com
         .as_bytes = recipe->conditions & MPIT_AS_BYTES,
         .conditions = recipe->conditions & ~(unsigned)MPIT_AS_BYTES,
         .in_call = recipe->in_call,
-        .twin_key = key_of(&recipe->for_twin),
+        .twin_key = recipe->twin_key,
     };
     if (recipe->conditions || recipe->guarded || !fill_pair(route))
         return;
@@ -144,11 +141,10 @@ static void fill_route(struct route *route, const struct recipe *recipe, MPI_Com
 static struct route **find_twin(struct communicator *comm, struct route **list,
                                 const struct recipe *recipe)
 {
-    uint64_t key = key_of(&recipe->for_twin);
     struct route **lists[] = {*list && (*list)->stale ? list : NULL, &comm->unused};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (struct route **link = lists[i]; link && *link; link = &(*link)->next) {
-            if ((*link)->has_twin && (*link)->twin_key == key)
+            if ((*link)->has_twin && (*link)->twin_key == recipe->twin_key)
                 return link;
         }
     }
@@ -206,7 +202,9 @@ static bool build_with_twin(struct communicator *comm, struct route **list, stru
 {
     uint64_t calls = comm->slot->collectives;
     bool allowed = false;
-    if (!find_twin(comm, list, recipe) && (purpose != TWIN_INHERITED || calls >= comm->asks_again))
+    if (find_twin(comm, list, recipe))
+        return build(comm, list, recipe, false);
+    if (purpose != TWIN_INHERITED || calls >= comm->asks_again)
         allowed = spare_adopt(comm, twin_is_allowed(comm, purpose));
     if (find_twin(comm, list, recipe))
         return build(comm, list, recipe, false);
@@ -372,6 +370,7 @@ void route_guard(enum collective collective, unsigned conditions, const struct c
                  enum mpit_route how)
 {
     struct guard *guard = &guards[collective];
+    has_guards = true;
     guard->as_bytes = conditions & MPIT_AS_BYTES;
     if (!algorithm || !cvar_can_exchange(algorithm) ||
         (how == MPIT_ROUTE_CALL && self.thread_level == MPI_THREAD_MULTIPLE))
@@ -379,13 +378,12 @@ void route_guard(enum collective collective, unsigned conditions, const struct c
     guard->conditions = conditions & ~(unsigned)MPIT_AS_BYTES;
     guard->escape.wanted = true;
     guard->escape.band = SIZES_ALL;
-    add_hold(how == MPIT_ROUTE_TWIN ? &guard->escape.for_twin : &guard->escape.in_call,
-             (struct hold){algorithm, 0});
+    add_hold(&guard->escape, how, (struct hold){algorithm, 0});
 }
 
 void route_inherit(struct communicator *comm, const struct communicator *parent)
 {
-    for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
+    for (enum collective each = 0; has_guards && each < COLLECTIVE_COUNT; each++) {
         if (guards[each].conditions || guards[each].as_bytes)
             route_mark_stale(comm, each);
     }

@@ -19,11 +19,13 @@ static struct spare spares[MOST_SPARES]; /* newest first */
  * member has the list of one owner, in which it had the same rank and size. */
 static uint64_t key_of(const struct communicator *comm)
 {
-    int ends[] = {0, comm->size - 1}, in_world[COUNT_OF(ends)];
-    MPI_Group group;
-    PMPI_Comm_group(comm->handle, &group);
-    PMPI_Group_translate_ranks(group, COUNT_OF(ends), ends, self.world, in_world);
-    PMPI_Group_free(&group);
+    int ends[] = {0, comm->size - 1}, in_world[COUNT_OF(ends)] = {0};
+    if (comm->size < self.size) { /* one of all ranks is told apart well enough by the rest */
+        MPI_Group group;
+        PMPI_Comm_group(comm->handle, &group);
+        PMPI_Group_translate_ranks(group, COUNT_OF(ends), ends, self.world, in_world);
+        PMPI_Group_free(&group);
+    }
     uint64_t key = hash_mix((uint64_t)comm->size, (uint64_t)comm->rank);
     key = hash_mix(hash_mix(key, (uint64_t)in_world[0]), (uint64_t)in_world[1]);
     return hash_mix(key, comm->slot->job_change);
