@@ -10,12 +10,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "core/pack.h"
-#include "core/text.h"
 #include "daemon/job-id.h"
 #include "daemon/node.h"
 #include "daemon/record.h"
 #include "daemon/worker.h"
+#include "model/pack.h"
+#include "util/text.h"
 
 enum { NODES_IN_ROW = 10, SLOT_ROW = SLOT_WORLD + 1, SLOT_COLUMN, SLOTS };
 

@@ -2,9 +2,9 @@
  * simulated; the code that samples, thins and writes is the daemon's. */
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/call.h"
 #include "daemon/series.h"
+#include "model/call.h"
+#include "util/base.h"
 
 enum { WEEK = 7 * 86400, FLUSH = 30, CHANGE = 3600, RANKS = 128, FUNCTIONS = 40, PVARS = 50 };
 /* Seconds. Writing at every flush would give the same rows, and take minutes. */

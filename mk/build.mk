@@ -26,6 +26,10 @@ $(if $(shell mkdir -p $(BUILD) && found=$$(EARLIER=$(BUILD)/mpi.mk scripts/find-
     $(error cannot use that MPI))
 include $(BUILD)/mpi.mk
 
+# The folders of src/, each before those that it uses; see docs/architecture.md.
+FEATURES := tui tune replay probe log
+BASE := fabric launch settings vars model util
+
 GENERATED := $(foreach kind,names front wrappers checks,$(BUILD)/gen/calls-$(kind).inc)
 COMMANDS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(wildcard src/cli/mpit-*.c))
 PLUGINS := $(patsubst plugins/%/,$(BUILD)/lib/mpit/plugins/%.so,$(filter-out plugins/verbs/,$(wildcard plugins/*/)))
@@ -37,28 +41,28 @@ built: $(BUILD)/lib/libmpit-shim.so $(MODULES) $(PLUGINS) $(BUILD)/bin/mpitd $(C
 $(BUILD)/gen/calls-%.inc: src/mpit/calls.txt src/mpit/calls.awk
 	$(call say,GEN) awk -v output=$* -f src/mpit/calls.awk $< >$@
 
-IDENTIFIED := $(sort $(shell find src/core src/daemon src/mpit src/net -name '*.[ch]') src/mpit/calls.txt plugins/mpit-plugin.h)
+IDENTIFIED := $(sort $(shell find $(addprefix src/,$(BASE) net daemon mpit) -name '*.[ch]') src/mpit/calls.txt plugins/mpit-plugin.h)
 $(BUILD)/gen/build-id.inc: $(IDENTIFIED)
 	$(call say,GEN) cat $^ | sha256sum | sed -E 's/(.{16}).*/"\1"/' >$@
-$(BUILD)/obj/src/core/build-id.o $(BUILD)/tidy/src/core/build-id.c.ok: $(BUILD)/gen/build-id.inc
+$(BUILD)/obj/src/util/build-id.o $(BUILD)/tidy/src/util/build-id.c.ok: $(BUILD)/gen/build-id.inc
 
 $(BUILD)/obj/%.o: %.c | $(GENERATED)
 	$(call say,CC ) $(COMPILE) $(LIBRARY_CFLAGS) -c $< -o $@
 
 # One archive for each folder, so that a program takes only what it uses.
-$(BUILD)/obj/lib%.a: $$(call objects,$$(filter-out src/cli/mpit-% src/daemon/mpitd.c,$$(wildcard src/$$*/*.c)))
+$(BUILD)/obj/lib%.a: $$(call objects,$$(filter-out src/daemon/mpitd.c,$$(wildcard src/$$*/*.c)))
 	$(call say,AR ) rm -f $@ && $(AR) rcs $@ $^
 archives = $(foreach folder,$1,$(BUILD)/obj/lib$(folder).a)
 
 # The shim edits its own symbol table, so that must have a count (in DT_HASH) and hold no code.
 SHIM_LINK := -Wl,--version-script=src/mpit/front/exports.map,--hash-style=both,-z,separate-code
-$(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,core)
+$(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,$(BASE))
 	$(call say,LD ) $(LINK) -shared $(SHIM_LINK) $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon cli store net core)
+$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon store net $(BASE))
 	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,cli tui cli client store net core)
+$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,$(FEATURES) client store net $(BASE))
 	$(call say,LD ) $(LINK) $+ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
 
 # A plugin is its folder. Those built from MPICH add what that family shares.
@@ -75,7 +79,7 @@ define ABI_RULES
 $(BUILD)/obj/$1/%.o: %.c $(BUILD)/mpi.mk | $(GENERATED)
 	$$(call say,CC ) $$(COMPILE) -fplt $$(WEAK_HANDLES) -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
 
-$(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/mpit/mpi_t/*.c) $(call archives,net core)
+$(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/mpit/mpi_t/*.c) $(call archives,net $(BASE))
 	$$(call say,LD ) $$(LINK) -shared -Wl,-z,lazy $$^ $(SYSTEM_LIBS) -o $$@
 endef
 $(foreach abi,$(ABIS),$(eval $(call ABI_RULES,$(abi))))

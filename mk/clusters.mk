@@ -3,14 +3,14 @@
 built: $(BUILD)/lib/mpit/overlay.so
 
 $(BUILD)/obj/src/net/zeromq/%.o: LIBRARY_CFLAGS += $(shell pkg-config --cflags libzmq)
-$(BUILD)/lib/mpit/overlay.so: $(call objects,src/net/zeromq/overlay.c) $(call archives,core)
+$(BUILD)/lib/mpit/overlay.so: $(call objects,src/net/zeromq/overlay.c) $(call archives,$(BASE))
 	$(call say,LD ) $(LINK) -shared $^ $(shell pkg-config --libs libzmq) -o $@
 
 test-programs: $(BUILD)/t/caller
-$(BUILD)/t/caller: $(call objects,t/net/caller.c) $(call archives,net core)
+$(BUILD)/t/caller: $(call objects,t/net/caller.c) $(call archives,net $(BASE))
 	$(call say,LD ) $(LINK) $^ $(shell pkg-config --libs libzmq) $(SYSTEM_LIBS) -o $@
 
 bench-programs test-programs: $(BUILD)/bench/simulated-nodes
-$(BUILD)/bench/simulated-nodes: $(call objects,bench/simulated-nodes.c) $(call archives,daemon store net core)
+$(BUILD)/bench/simulated-nodes: $(call objects,bench/simulated-nodes.c) $(call archives,daemon store net $(BASE))
 	$(call say,LD ) $(LINK) -Wl,--wrap=sample_interval,--wrap=process_usage,--wrap=record_report $^ \
 	    $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@

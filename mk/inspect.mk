@@ -6,13 +6,13 @@ built: $(addprefix $(BUILD)/lib/mpit/measured/,$(notdir $(MEASURED)))
 
 FAMILY_intelmpi := plugins/mpich/family-variables.c
 
-$(BUILD)/lib/mpit/inspect: $(call objects,src/mpit/inspect/programs/inspect.c) $(call archives,core)
+$(BUILD)/lib/mpit/inspect: $(call objects,src/mpit/inspect/programs/inspect.c) $(call archives,$(BASE))
 	$(call say,LD ) $(LINK) $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/lib/mpit/watcher.so: $(call objects,src/mpit/inspect/programs/watcher.c) $(call archives,core)
+$(BUILD)/lib/mpit/watcher.so: $(call objects,src/mpit/inspect/programs/watcher.c) $(call archives,$(BASE))
 	$(call say,LD ) $(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/lib/mpit/inspect-%.so: $$(call abi_objects,$$*,src/mpit/inspect/module/*.c src/mpit/mpi_t/*.c) $(call archives,core)
+$(BUILD)/lib/mpit/inspect-%.so: $$(call abi_objects,$$*,src/mpit/inspect/module/*.c src/mpit/mpi_t/*.c) $(call archives,$(BASE))
 	$(call say,LD ) $(LINK) -shared -Wl,-z,lazy $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/lib/mpit/measured/%: $$(wildcard plugins/*/$$*)

@@ -2,5 +2,5 @@
 
 bench-programs: $(BUILD)/bench/week
 
-$(BUILD)/bench/week: $(call objects,bench/week.c) $(call archives,daemon store core)
+$(BUILD)/bench/week: $(call objects,bench/week.c) $(call archives,daemon store $(BASE))
 	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@

@@ -2,5 +2,5 @@
 
 bench-programs: $(BUILD)/bench/top-meter
 
-$(BUILD)/bench/top-meter: $(call objects,bench/top-meter.c) $(call archives,net core)
+$(BUILD)/bench/top-meter: $(call objects,bench/top-meter.c) $(call archives,net $(BASE))
 	$(call say,LD ) $(LINK) $^ -lutil $(SYSTEM_LIBS) -o $@

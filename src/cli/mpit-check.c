@@ -1,12 +1,12 @@
 /* mpit-check: what an MPI library would silently get wrong in a settings or rules file. */
-#include "cli/check.h"
-#include "cli/command.h"
-#include "cli/json.h"
-#include "cli/which-mpi.h"
-#include "core/base.h"
-#include "core/inspect.h"
-#include "core/sheet.h"
-#include "core/text.h"
+#include "model/json.h"
+#include "settings/check.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "util/text-table.h"
+#include "util/text.h"
+#include "vars/inspect.h"
+#include "vars/which-mpi.h"
 
 #define FORMS "mca, tune, mpich, script, mpit or rules"
 

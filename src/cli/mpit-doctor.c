@@ -1,11 +1,11 @@
 /* mpit-doctor: why mpit does not work here, and whether a program will load there. */
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
-#include "core/base.h"
-#include "core/sheet.h"
 #include "doctor/doctor.h"
+#include "model/json.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "util/text-table.h"
 
 static const char *const grades[] = {"ok", "note", "warning", "problem"};
 

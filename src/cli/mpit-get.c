@@ -2,17 +2,17 @@
  * would read back. */
 #include <inttypes.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
-#include "cli/readings.h"
 #include "client/describe.h"
 #include "client/job.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/sizes.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/json.h"
+#include "model/sizes.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "vars/readings.h"
+#include "vars/variable.h"
 
 struct query {
     struct report job;

@@ -1,8 +1,8 @@
 /* mpit-log: the jobs that have been logged. */
-#include "cli/log-export.h"
-#include "cli/log.h"
-#include "core/base.h"
-#include "core/text.h"
+#include "log/export.h"
+#include "log/log.h"
+#include "util/base.h"
+#include "util/text.h"
 
 static struct {
     struct filter filter;

@@ -3,17 +3,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
-#include "cli/probe-measure.h"
-#include "cli/which-mpi.h"
-#include "core/base.h"
-#include "core/effect.h"
-#include "core/inspect.h"
-#include "core/probe.h"
-#include "core/sheet.h"
-#include "core/text.h"
-#include "core/variable.h"
+#include "model/json.h"
+#include "probe/measure.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "util/text-table.h"
+#include "util/text.h"
+#include "vars/effect.h"
+#include "vars/inspect.h"
+#include "vars/probe-protocol.h"
+#include "vars/variable.h"
+#include "vars/which-mpi.h"
 
 static struct {
     const char *mpi, *launcher, *timeout, *output;

@@ -4,18 +4,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
-#include "cli/replay.h"
-#include "cli/which-mpi.h"
 #include "client/job.h"
-#include "core/assignments.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/inspect.h"
-#include "core/sheet.h"
-#include "core/sizes.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/json.h"
+#include "model/sizes.h"
+#include "replay/replay.h"
+#include "settings/assignments.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "util/text-table.h"
+#include "vars/inspect.h"
+#include "vars/which-mpi.h"
 
 /* Reads back what buffer_shell_word() wrote. No shell is involved, so nothing is expanded. */
 static char **words_of(struct report *keep, const char *line)

@@ -2,15 +2,15 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
-#include "cli/launcher.h"
-#include "cli/run-shape.h"
-#include "cli/run-tune.h"
-#include "cli/which-mpi.h"
-#include "core/assignments.h"
-#include "core/base.h"
-#include "core/launch-plan.h"
-#include "core/text.h"
+#include "launch/forward.h"
+#include "launch/shape.h"
+#include "settings/assignments.h"
+#include "tune/at-launch.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "util/text.h"
+#include "vars/launch-plan.h"
+#include "vars/which-mpi.h"
 
 enum { LONGEST_LIST = 100000 }; /* Linux allows 128 KiB for one entry of the environment */
 

@@ -1,15 +1,15 @@
 /* mpit-set: change settings in a running job. The job's daemon does the checking. */
 #include <inttypes.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
 #include "client/ask.h"
 #include "client/describe.h"
 #include "client/job.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/sizes.h"
+#include "model/comms.h"
+#include "model/json.h"
+#include "model/sizes.h"
 #include "net/control.h"
+#include "util/base.h"
+#include "util/command.h"
 
 static const char *const pvar_verbs[] = {"start", "stop", "reset"};
 

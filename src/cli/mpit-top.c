@@ -2,14 +2,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
-#include "cli/top-metrics.h"
-#include "client/fabric.h"
-#include "core/base.h"
+#include "fabric/describe.h"
+#include "model/json.h"
 #include "tui/frame.h"
+#include "tui/openmetrics.h"
 #include "tui/screen.h"
 #include "tui/terminal.h"
+#include "util/base.h"
+#include "util/command.h"
 
 #define JSON_PARTS (READING_PARTS | PART_PORT_COUNTERS)
 

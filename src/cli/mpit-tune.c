@@ -2,13 +2,13 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "cli/command.h"
-#include "cli/run-tune.h"
-#include "cli/tune.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/variable.h"
+#include "model/comms.h"
 #include "net/local.h"
+#include "tune/at-launch.h"
+#include "tune/tune.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "vars/variable.h"
 
 #define WINDOW_SHARE 0.005 /* of the budget, for a first look at the job */
 #define LEAST_WINDOW 0.04

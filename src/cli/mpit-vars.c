@@ -2,18 +2,18 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
-#include "cli/readings.h"
-#include "cli/vars.h"
-#include "cli/which-mpi.h"
 #include "client/job.h"
-#include "core/audit.h"
-#include "core/base.h"
-#include "core/history.h"
-#include "core/inspect.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/history.h"
+#include "model/json.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "vars/audit.h"
+#include "vars/inspect.h"
+#include "vars/readings.h"
+#include "vars/variable.h"
+#include "vars/which-mpi.h"
+#include "vars/why.h"
 
 enum { VALUE_WIDTH = 32 };
 

@@ -6,13 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/afar.h"
 #include "client/home.h"
+#include "client/remote.h"
 #include "client/status.h"
-#include "core/base.h"
-#include "core/paths.h"
 #include "net/control.h"
 #include "net/local.h"
+#include "util/base.h"
+#include "util/paths.h"
 
 /* Beyond a change's own timeout: the daemon's wait for confirmations, and its writing the log. */
 #define CHANGE_GRACE 5.0

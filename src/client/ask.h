@@ -2,7 +2,7 @@
 #ifndef MPIT_CLIENT_ASK_H
 #define MPIT_CLIENT_ASK_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 bool daemon_is_there(const char *id);
 /* Whether it is on this host, and process ids mean the same to it as to us. */

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/sizes.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/sizes.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 enum { MOST_COMMS = 20, LONGEST_COMMAND = 300 };
 

@@ -3,9 +3,9 @@
 #ifndef MPIT_CLIENT_DESCRIBE_H
 #define MPIT_CLIENT_DESCRIBE_H
 
-#include "core/report.h"
-#include "core/sheet.h"
-#include "core/text.h"
+#include "model/report.h"
+#include "util/text-table.h"
+#include "util/text.h"
 
 /* How long it has run, or ran. */
 double job_seconds(const struct job *job);

@@ -4,9 +4,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/paths.h"
-#include "core/task.h"
+#include "util/base.h"
+#include "util/paths.h"
+#include "util/task.h"
 
 #define PATIENCE (NS_PER_S / 2)
 

@@ -10,12 +10,12 @@
 #include "client/home.h"
 #include "client/status.h"
 #include "client/warn.h"
-#include "core/base.h"
-#include "core/text.h"
 #include "net/contact.h"
 #include "net/control.h"
 #include "net/local.h"
 #include "store/store.h"
+#include "util/base.h"
+#include "util/text.h"
 
 #define ANSWER_PATIENCE 10.0
 #define LOST_AFTER 120.0 /* of silence in another host's log, which is written every 30 s */

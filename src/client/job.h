@@ -2,7 +2,7 @@
 #ifndef MPIT_CLIENT_JOB_H
 #define MPIT_CLIENT_JOB_H
 
-#include "core/report.h"
+#include "model/report.h"
 #include "store/logs.h"
 
 struct job_ref {

@@ -1,12 +1,12 @@
-#include "client/afar.h"
+#include "client/remote.h"
 
 #include <unistd.h>
 
 #include "client/status.h"
-#include "core/base.h"
-#include "core/pack.h"
+#include "model/pack.h"
 #include "net/contact.h"
 #include "net/control.h"
+#include "util/base.h"
 
 #define REACH_PATIENCE (9 * NS_PER_S / 10)
 

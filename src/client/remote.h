@@ -1,6 +1,6 @@
 /* Reaching a job's head on another host, through its contact file. */
-#ifndef MPIT_CLIENT_AFAR_H
-#define MPIT_CLIENT_AFAR_H
+#ifndef MPIT_CLIENT_REMOTE_H
+#define MPIT_CLIENT_REMOTE_H
 
 #include "client/ask.h"
 

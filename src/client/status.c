@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/buffer.h"
 #include "net/control.h"
 #include "net/local.h"
+#include "util/buffer.h"
 
 #define SILENCE_MEMORY (2 * NS_PER_S)
 

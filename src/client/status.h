@@ -2,7 +2,7 @@
 #ifndef MPIT_CLIENT_STATUS_H
 #define MPIT_CLIENT_STATUS_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* How long a command waits for a daemon that shows no sign of life. */
 #define SILENCE_PATIENCE (4 * NS_PER_S / 5)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "core/error.h"
+#include "util/error.h"
 
 /* Prints a line on stderr, unless this process has printed the same one. */
 PRINTF_LIKE(1, 2) void client_warn(const char *format, ...);

@@ -1,16 +1,16 @@
 /* lib/mpit/complete COMMAND USAGE FLAGS WORD...: what may stand in place of the last word. A
- * command runs it for `--complete`, with its own usage and table of flags (cli/command.c).
+ * command runs it for `--complete`, with its own usage and table of flags (util/command.c).
  *
  * The answer's first line is "files"; or "command N", if the words from the Nth on are another
  * command; or "words", and then each line is a word, a tab and what the word means. */
 #include <ctype.h>
 #include <stdio.h>
 
-#include "cli/command.h"
 #include "client/warn.h"
 #include "complete/offers.h"
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "util/text.h"
 
 enum { MOST_FLAGS = 40, MOST_FORMS = 8 };
 

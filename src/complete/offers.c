@@ -4,14 +4,14 @@
 #include <regex.h>
 #include <stdio.h>
 
-#include "cli/which-mpi.h"
 #include "client/job.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/effect.h"
-#include "core/inspect.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "vars/effect.h"
+#include "vars/inspect.h"
+#include "vars/variable.h"
+#include "vars/which-mpi.h"
 
 enum { MOST_JOBS = 30, ABOUT_WIDTH = 70 };
 

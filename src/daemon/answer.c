@@ -1,11 +1,11 @@
 #include "daemon/answer.h"
 
-#include "core/base.h"
-#include "core/pack.h"
 #include "daemon/catalog.h"
 #include "daemon/counters.h"
 #include "daemon/sample.h"
 #include "daemon/writes.h"
+#include "model/pack.h"
+#include "util/base.h"
 
 #define WATCH_LINGER (3 * NS_PER_S)
 

@@ -1,6 +1,6 @@
 #include "daemon/attempt.h"
 
-#include "core/base.h"
+#include "util/base.h"
 
 void attempt_deliver_order(const struct host *host, const struct attempt *attempt,
                            const struct buffer *order, int64_t expires)

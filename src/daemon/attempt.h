@@ -5,7 +5,7 @@
 #ifndef MPIT_DAEMON_ATTEMPT_H
 #define MPIT_DAEMON_ATTEMPT_H
 
-#include "daemon/survey.h"
+#include "daemon/comm-views.h"
 
 struct attempt {
     uint32_t index;

@@ -2,9 +2,9 @@
 
 #include <sys/mman.h>
 
-#include "core/base.h"
-#include "core/pack.h"
-#include "core/variable.h"
+#include "model/pack.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 void catalog_read(const struct member *member, struct report *report)
 {

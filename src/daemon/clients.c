@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/pack.h"
+#include "model/pack.h"
 #include "net/local.h"
+#include "util/base.h"
 
 #define TRANSFER_PATIENCE (30 * NS_PER_S)
 

@@ -2,8 +2,8 @@
 #ifndef MPIT_DAEMON_CLUSTER_H
 #define MPIT_DAEMON_CLUSTER_H
 
-#include "core/base.h"
 #include "daemon/tree.h"
+#include "util/base.h"
 
 #define SILENT_HOSTS "some of the job's hosts are not answering"
 

@@ -1,8 +1,8 @@
-#include "daemon/survey.h"
+#include "daemon/comm-views.h"
 
 #include <stdlib.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 static int by_id_then_rank(const void *a, const void *b)
 {

@@ -1,9 +1,9 @@
 /* The job's communicators, put together from the slots of this host's ranks. */
-#ifndef MPIT_DAEMON_SURVEY_H
-#define MPIT_DAEMON_SURVEY_H
+#ifndef MPIT_DAEMON_COMM_VIEWS_H
+#define MPIT_DAEMON_COMM_VIEWS_H
 
-#include "core/comms.h"
 #include "daemon/host.h"
+#include "model/comms.h"
 
 struct seat {
     uint64_t id;

@@ -1,6 +1,6 @@
-#include "daemon/campaign.h"
+#include "daemon/coordinator.h"
 
-#include "core/base.h"
+#include "util/base.h"
 
 #define FIRST_WAIT_MS 250
 #define LONGEST_WAIT_MS 16000

@@ -1,6 +1,6 @@
 /* Sees one change through: opens attempts, retries them, and works out the outcome. */
-#ifndef MPIT_DAEMON_CAMPAIGN_H
-#define MPIT_DAEMON_CAMPAIGN_H
+#ifndef MPIT_DAEMON_COORDINATOR_H
+#define MPIT_DAEMON_COORDINATOR_H
 
 #include "daemon/attempt.h"
 #include "daemon/plan.h"

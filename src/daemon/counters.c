@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/base.h"
+#include "daemon/comm-views.h"
 #include "daemon/fabric.h"
 #include "daemon/process.h"
-#include "daemon/survey.h"
 #include "daemon/trials.h"
+#include "util/base.h"
 
 struct call_total {
     struct tally tally;

@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/pack.h"
-#include "core/ports.h"
+#include "fabric/ports.h"
+#include "model/pack.h"
+#include "util/base.h"
 
 #define IDLE_INTERVAL (10 * NS_PER_S)
 #define FRESH (NS_PER_S / 2)

@@ -9,12 +9,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/text.h"
 #include "daemon/host.h"
 #include "daemon/job-id.h"
 #include "daemon/process.h"
 #include "net/local.h"
+#include "util/base.h"
+#include "util/text.h"
 
 #define PAGE_WAIT (10 * NS_PER_S)
 

@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "core/base.h"
 #include "daemon/process.h"
 #include "daemon/sample.h"
 #include "daemon/writes.h"
+#include "util/base.h"
 
 #define CHECK_INTERVAL (50 * NS_PER_MS)
 /* Asking after a process costs as much as several samples of it, so a full node asks less often. */

@@ -4,10 +4,10 @@
 
 #include <sys/types.h>
 
-#include "core/report.h"
+#include "model/report.h"
+#include "net/handshake.h"
 #include "net/overlay.h"
 #include "net/page.h"
-#include "net/roll.h"
 #include "store/logs.h"
 
 struct member {

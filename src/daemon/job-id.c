@@ -5,10 +5,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/task.h"
 #include "net/control.h"
 #include "net/local.h"
+#include "util/base.h"
+#include "util/task.h"
 
 #define TRIAL_PATIENCE (150 * NS_PER_MS)
 

@@ -1,13 +1,13 @@
-#include "daemon/notices.h"
+#include "daemon/kvs-folder.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/paths.h"
-#include "core/text.h"
-#include "net/notice.h"
+#include "net/kvs-entry.h"
+#include "util/base.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 /* A notice is a symbolic link, which appears whole or not at all. Opening the folder makes NFS
  * forget that a name was not there. */

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "core/base.h"
-#include "core/call.h"
+#include "daemon/comm-views.h"
 #include "daemon/counters.h"
-#include "daemon/survey.h"
+#include "model/call.h"
+#include "util/base.h"
 
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -2,8 +2,8 @@
 #ifndef MPIT_DAEMON_MERGE_H
 #define MPIT_DAEMON_MERGE_H
 
-#include "core/buffer.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/buffer.h"
 
 /* Sums `calls` by name and `comms` by id, and puts them and `ranks` in order. Other tables need
  * nothing. A `comms` row with unknown `collectives` has no say in who is behind. */

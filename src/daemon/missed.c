@@ -1,6 +1,6 @@
 #include "daemon/missed.h"
 
-#include "core/base.h"
+#include "util/base.h"
 
 bool missed_mark_changes(struct report *known, const struct census *census)
 {

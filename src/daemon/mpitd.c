@@ -10,13 +10,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "core/base.h"
 #include "daemon/fabric.h"
+#include "daemon/kvs-folder.h"
 #include "daemon/node.h"
-#include "daemon/notices.h"
 #include "daemon/worker.h"
 #include "net/local.h"
+#include "util/base.h"
+#include "util/command.h"
 
 #define RESTART_PAUSE (100 * NS_PER_MS)
 #define LONGEST_RESTART_PAUSE (3 * NS_PER_S)

@@ -1,8 +1,8 @@
 #include "daemon/node.h"
 
-#include "core/base.h"
 #include "daemon/tree.h"
 #include "daemon/writes.h"
+#include "util/base.h"
 
 #define GREETING_INTERVAL (CENSUS_INTERVAL / 2)
 #define REDIAL_AFTER (4 * CENSUS_INTERVAL)

@@ -1,11 +1,11 @@
 #include "daemon/plan.h"
 
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/variable.h"
 #include "daemon/trials.h"
-#include "daemon/vet.h"
+#include "daemon/validate.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 struct planner {
     struct plan *plan;

@@ -1,6 +1,6 @@
 #include "daemon/polls.h"
 
-#include "core/pack.h"
+#include "model/pack.h"
 
 void polls_ask(const struct host *host, const struct pvar_query *query, int64_t expires)
 {

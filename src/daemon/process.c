@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/buffer.h"
+#include "util/base.h"
+#include "util/buffer.h"
 
 static int read_entry(struct buffer *out, int folder, const char *name)
 {

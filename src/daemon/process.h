@@ -5,7 +5,7 @@
 #ifndef MPIT_DAEMON_PROCESS_H
 #define MPIT_DAEMON_PROCESS_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 /* False once it has been reaped, and for a descriptor of any other kind. */
 bool process_exists(int folder);

@@ -1,7 +1,7 @@
 #include "daemon/question.h"
 
-#include "core/base.h"
-#include "core/pack.h"
+#include "model/pack.h"
+#include "util/base.h"
 
 static unsigned parts_in(size_t section, const struct question *question)
 {

@@ -4,9 +4,9 @@
 #ifndef MPIT_DAEMON_QUESTION_H
 #define MPIT_DAEMON_QUESTION_H
 
-#include "core/buffer.h"
 #include "daemon/attempt.h"
 #include "daemon/polls.h"
+#include "util/buffer.h"
 
 enum question_kind {
     ASK_CENSUS, /* which every answer has */

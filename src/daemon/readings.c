@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/pvar.h"
+#include "util/base.h"
+#include "vars/pvar.h"
 
 #define READ_PATIENCE 0.25          /* seconds */
 #define ACTION_GRACE (NS_PER_S / 4) /* for a rank that began just before the query expired */

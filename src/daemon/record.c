@@ -3,15 +3,15 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/effect.h"
-#include "core/pack.h"
-#include "core/ports.h"
-#include "core/text.h"
-#include "core/variable.h"
 #include "daemon/catalog.h"
 #include "daemon/missed.h"
 #include "daemon/readings.h"
 #include "daemon/writes.h"
+#include "fabric/ports.h"
+#include "model/pack.h"
+#include "util/text.h"
+#include "vars/effect.h"
+#include "vars/variable.h"
 
 #define GROWING (PART_CHANGES | SERIES_PARTS)
 /* Those that have no rows from the ranks. */

@@ -2,10 +2,10 @@
 #ifndef MPIT_DAEMON_RECORD_H
 #define MPIT_DAEMON_RECORD_H
 
-#include "core/plugin.h"
 #include "daemon/cluster.h"
 #include "daemon/series.h"
 #include "daemon/writer.h"
+#include "vars/plugin.h"
 
 struct record {
     struct host *host;

@@ -1,9 +1,9 @@
-#include "daemon/door.h"
+#include "daemon/remote-listener.h"
 
-#include "core/base.h"
-#include "core/text.h"
 #include "net/control.h"
 #include "net/local.h"
+#include "util/base.h"
+#include "util/text.h"
 
 #define LOOK_INTERVAL (2 * NS_PER_S / 5) /* well within the time that a command waits */
 #define FIRST_LOOK_PATIENCE (NS_PER_S / 10)

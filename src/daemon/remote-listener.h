@@ -1,11 +1,11 @@
 /* The ways in for commands that depend on the home: the contact file, for those on other hosts, and
  * the control socket's second name. A thread does all that touches the file system. */
-#ifndef MPIT_DAEMON_DOOR_H
-#define MPIT_DAEMON_DOOR_H
+#ifndef MPIT_DAEMON_REMOTE_LISTENER_H
+#define MPIT_DAEMON_REMOTE_LISTENER_H
 
-#include "core/task.h"
 #include "daemon/tree.h"
 #include "net/contact.h"
+#include "util/task.h"
 
 struct door {
     struct tree *tree;

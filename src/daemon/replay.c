@@ -1,8 +1,8 @@
 #include "daemon/replay.h"
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/script.h"
+#include "model/history.h"
+#include "model/replay-script.h"
+#include "util/base.h"
 
 #define TIMEOUT 30.0
 

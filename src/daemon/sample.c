@@ -1,6 +1,6 @@
 #include "daemon/sample.h"
 
-#include "core/sampling.h"
+#include "model/sampling.h"
 
 /* A longer gap means that the daemon was held up, and says nothing about the ranks. */
 #define LONGEST_CREDIT (20 * SAMPLING_WATCHED)

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/base.h"
-#include "core/variable.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 _Static_assert(offsetof(struct spread, time) == 0 && offsetof(struct call_sample, time) == 0,
                "time_at() reads the first field");

@@ -5,10 +5,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/task.h"
 #include "net/control.h"
 #include "net/local.h"
+#include "util/base.h"
+#include "util/task.h"
 
 static _Atomic char status = STATUS_RUNNING;
 static struct task *server; /* which lasts as long as the process */

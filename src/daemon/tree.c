@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "core/base.h"
-#include "core/pack.h"
 #include "daemon/answer.h"
 #include "daemon/merge.h"
+#include "model/pack.h"
 #include "net/control.h"
+#include "util/base.h"
 
 #define PROD_INTERVAL (NS_PER_S / 2)
 #define LONGEST_HUSH (5 * CENSUS_INTERVAL / 4)

@@ -1,6 +1,6 @@
 #include "daemon/trials.h"
 
-#include "core/base.h"
+#include "util/base.h"
 
 #define LONGEST_TRIAL 3.0 /* seconds */
 

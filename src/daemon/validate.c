@@ -1,13 +1,13 @@
-#include "daemon/vet.h"
+#include "daemon/validate.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/limit.h"
-#include "core/variable.h"
+#include "model/history.h"
+#include "util/base.h"
+#include "vars/limit.h"
+#include "vars/variable.h"
 
 #define RULE(vetting, ruling, ...) (error_set(&(vetting)->why, __VA_ARGS__), ruling)
 

@@ -1,9 +1,9 @@
 /* Whether one setting can take effect in this job without harming it, and by which route. */
-#ifndef MPIT_DAEMON_VET_H
-#define MPIT_DAEMON_VET_H
+#ifndef MPIT_DAEMON_VALIDATE_H
+#define MPIT_DAEMON_VALIDATE_H
 
-#include "core/buffer.h"
 #include "daemon/record.h"
+#include "util/buffer.h"
 
 struct vetting {
     const struct record *record;

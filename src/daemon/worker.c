@@ -3,15 +3,15 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
-#include "core/base.h"
-#include "core/pvar.h"
-#include "core/variable.h"
-#include "daemon/campaign.h"
 #include "daemon/clients.h"
-#include "daemon/door.h"
+#include "daemon/coordinator.h"
 #include "daemon/readings.h"
+#include "daemon/remote-listener.h"
 #include "daemon/replay.h"
 #include "daemon/status.h"
+#include "util/base.h"
+#include "vars/pvar.h"
+#include "vars/variable.h"
 
 #define FLUSH_INTERVAL (30 * NS_PER_S)
 #define POLL_INTERVAL NS_PER_S          /* of performance variables, at first */

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "core/base.h"
 #include "store/logs.h"
+#include "util/base.h"
 
 /* It shares nothing with the worker but the path, which never changes. */
 struct transaction {

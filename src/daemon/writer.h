@@ -3,8 +3,8 @@
 #ifndef MPIT_DAEMON_WRITER_H
 #define MPIT_DAEMON_WRITER_H
 
-#include "core/task.h"
 #include "store/store.h"
+#include "util/task.h"
 
 /* Start it zeroed, but for the first two fields. */
 struct writer {

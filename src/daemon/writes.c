@@ -1,6 +1,6 @@
 #include "daemon/writes.h"
 
-#include "core/base.h"
+#include "util/base.h"
 
 void writes_resume(struct host *host, const struct report *logged)
 {

@@ -7,13 +7,13 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-#include "client/fabric.h"
-#include "core/base.h"
-#include "core/ports.h"
-#include "core/probe.h"
-#include "core/text.h"
 #include "doctor/doctor.h"
-#include "net/card.h"
+#include "fabric/describe.h"
+#include "fabric/ports.h"
+#include "net/endpoint.h"
+#include "util/base.h"
+#include "util/text.h"
+#include "vars/probe-protocol.h"
 
 #define SHIM "libmpit-shim.so"
 #define LEAST_ROOM (64.0 * (1 << 20))

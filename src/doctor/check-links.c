@@ -1,8 +1,8 @@
 /* Will it load there? What is missing, too old, or likely to be on this node only. */
 #include <fnmatch.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 #include "doctor/doctor.h"
 

@@ -3,12 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/which-mpi.h"
-#include "core/base.h"
-#include "core/inspect.h"
-#include "core/text.h"
-#include "doctor/child.h"
 #include "doctor/doctor.h"
+#include "util/base.h"
+#include "util/child.h"
+#include "util/text.h"
+#include "vars/inspect.h"
+#include "vars/which-mpi.h"
 
 /* Fills `links`. False, with a finding, if the file itself cannot be used. */
 static bool read_subject(struct doctor *doctor, const char *topic, const char *path)

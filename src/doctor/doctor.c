@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "util/text.h"
 
 struct diagnosis *doctor_find(struct doctor *doctor, enum grade grade, const char *topic,
                               const char *format, ...)

@@ -2,9 +2,9 @@
 #ifndef MPIT_DOCTOR_DOCTOR_H
 #define MPIT_DOCTOR_DOCTOR_H
 
-#include "core/plugin.h"
-#include "core/report.h"
 #include "doctor/links.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 enum grade { GRADE_OK, GRADE_NOTE, GRADE_WARNING, GRADE_PROBLEM };
 

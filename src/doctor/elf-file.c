@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 #define DAMAGED(err) FAIL(err, "is a damaged ELF file")
 

@@ -2,7 +2,7 @@
 #ifndef MPIT_DOCTOR_ELF_FILE_H
 #define MPIT_DOCTOR_ELF_FILE_H
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 /* Steps through a buffer of strings that each end with a NUL. */
 #define FOR_EACH_STRING(string, list)                                                              \

@@ -2,8 +2,8 @@
 #ifndef MPIT_DOCTOR_IMAGE_H
 #define MPIT_DOCTOR_IMAGE_H
 
-#include "core/buffer.h"
-#include "core/paths.h"
+#include "util/buffer.h"
+#include "util/paths.h"
 
 struct image {
     char root[PATH_MAX]; /* empty for this node */

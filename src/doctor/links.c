@@ -4,8 +4,8 @@
 #include <elf.h>
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 /* Libraries that open plugins if they can, and where those lie from the library's own folder. */
 static const struct {

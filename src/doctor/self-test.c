@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "client/ask.h"
-#include "core/base.h"
-#include "core/value.h"
-#include "doctor/child.h"
 #include "doctor/doctor.h"
 #include "doctor/rank/sums.h"
+#include "model/value.h"
 #include "store/logs.h"
+#include "util/base.h"
+#include "util/child.h"
 
 enum { SAID_SHOWN = 600, STOP_SECONDS = 20 };
 

@@ -1,8 +1,8 @@
-#include "client/fabric.h"
+#include "fabric/describe.h"
 
 #include <math.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* An unused port still carries a few packets, of management and of libraries that try it out. */
 #define IDLE_PACKETS_PER_SECOND 10.0

@@ -1,10 +1,10 @@
 /* The fabric's rows in words, and the warnings that follow from them. */
-#ifndef MPIT_CLIENT_FABRIC_H
-#define MPIT_CLIENT_FABRIC_H
+#ifndef MPIT_FABRIC_DESCRIBE_H
+#define MPIT_FABRIC_DESCRIBE_H
 
-#include "core/report.h"
-#include "core/sheet.h"
-#include "core/text.h"
+#include "model/report.h"
+#include "util/text-table.h"
+#include "util/text.h"
 
 #define FABRIC_CAVEAT "per node, not per job: all that uses a port is counted"
 

@@ -1,12 +1,12 @@
-#include "core/ports.h"
+#include "fabric/ports.h"
 
 #include <dlfcn.h>
 #include <math.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/paths.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 enum { MOST_PORTS = 32, MOST_COUNTERS = 160, LONGEST_NAME = 63 };
 

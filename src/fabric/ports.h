@@ -1,9 +1,9 @@
 /* This host's RDMA ports over time, from the verbs plugin. Never for a rank: it loads libibverbs
  * and its drivers. Start it zeroed. */
-#ifndef MPIT_CORE_PORTS_H
-#define MPIT_CORE_PORTS_H
+#ifndef MPIT_FABRIC_PORTS_H
+#define MPIT_FABRIC_PORTS_H
 
-#include "core/report.h"
+#include "model/report.h"
 #include "mpit-fabric.h"
 
 #define FABRIC_PARTS (PART_FABRIC | PART_PORT_COUNTERS)

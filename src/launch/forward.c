@@ -1,17 +1,17 @@
-#include "cli/launcher.h"
+#include "launch/forward.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
-#include "cli/launcher-words.h"
-#include "core/base.h"
-#include "core/buffer.h"
-#include "core/paths.h"
-#include "core/report.h"
-#include "core/settings-file.h"
-#include "core/text.h"
+#include "launch/words.h"
+#include "model/report.h"
+#include "settings/file.h"
+#include "util/base.h"
+#include "util/buffer.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #define PRELOAD "LD_PRELOAD"
 #define ENV_LIST "mca_base_env_list"

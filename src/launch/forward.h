@@ -1,8 +1,8 @@
 /* Getting environment variables through a launcher to every rank. */
-#ifndef MPIT_CLI_LAUNCHER_H
-#define MPIT_CLI_LAUNCHER_H
+#ifndef MPIT_LAUNCH_FORWARD_H
+#define MPIT_LAUNCH_FORWARD_H
 
-#include "cli/command.h"
+#include "util/command.h"
 
 /* Puts the shim first in LD_PRELOAD, and replaces this process with the command, made to forward
  * that and every MPIT_ variable. Returns only if it cannot, with the status that a shell gives. */

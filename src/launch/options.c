@@ -1,7 +1,7 @@
-#include "core/launcher-options.h"
+#include "launch/options.h"
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 bool launcher_options_within(const char *text)
 {

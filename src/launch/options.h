@@ -1,9 +1,9 @@
 /* The options of mpirun, mpiexec and srun that carry settings. */
-#ifndef MPIT_CORE_LAUNCHER_OPTIONS_H
-#define MPIT_CORE_LAUNCHER_OPTIONS_H
+#ifndef MPIT_LAUNCH_OPTIONS_H
+#define MPIT_LAUNCH_OPTIONS_H
 
-#include "core/settings-file.h"
-#include "core/shell-words.h"
+#include "settings/file.h"
+#include "settings/shell-words.h"
 
 struct launcher_options {
     struct settings_file *file;

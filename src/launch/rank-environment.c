@@ -1,12 +1,12 @@
-#include "mpit/backend/launcher.h"
+#include "launch/rank-environment.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/buffer.h"
 #include "net/local.h"
+#include "util/base.h"
+#include "util/buffer.h"
 
 static uint64_t key_of(uint64_t key, const char *const *names)
 {

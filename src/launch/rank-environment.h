@@ -1,6 +1,6 @@
 /* What the launcher's environment says about this job, before MPI can be asked. */
-#ifndef MPIT_BACKEND_LAUNCHER_H
-#define MPIT_BACKEND_LAUNCHER_H
+#ifndef MPIT_LAUNCH_RANK_ENVIRONMENT_H
+#define MPIT_LAUNCH_RANK_ENVIRONMENT_H
 
 #include <stdbool.h>
 #include <stdint.h>

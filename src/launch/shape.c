@@ -1,12 +1,12 @@
-#include "cli/run-shape.h"
+#include "launch/shape.h"
 
 #include <limits.h>
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/launch-plan.h"
-#include "core/shell-words.h"
-#include "core/text.h"
+#include "settings/shell-words.h"
+#include "util/base.h"
+#include "util/text.h"
+#include "vars/launch-plan.h"
 
 /* The argument of this word if it is one of these options, which are joined by commas. */
 static const char *argument_of(char **word, const char *options)

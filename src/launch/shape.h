@@ -1,8 +1,8 @@
 /* What a launcher's command line tells of the job that it will start. */
-#ifndef MPIT_CLI_RUN_SHAPE_H
-#define MPIT_CLI_RUN_SHAPE_H
+#ifndef MPIT_LAUNCH_SHAPE_H
+#define MPIT_LAUNCH_SHAPE_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 /* Or RANKS_NOT_YET_KNOWN. */
 int64_t shape_ranks(char **command);

@@ -1,11 +1,11 @@
-#include "cli/launcher-words.h"
+#include "launch/words.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/which-mpi.h"
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
+#include "vars/which-mpi.h"
 
 #define WRAPPERS "env,nice,nohup,numactl,salloc,setsid,stdbuf,taskset,time,timeout"
 #define TAKE_TWO "mca,gmca,omca,gomca,prtemca,pmixmca,gpmixmca"

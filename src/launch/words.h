@@ -1,6 +1,6 @@
 /* Telling the parts of a command that starts a job apart. */
-#ifndef MPIT_CLI_LAUNCHER_WORDS_H
-#define MPIT_CLI_LAUNCHER_WORDS_H
+#ifndef MPIT_LAUNCH_WORDS_H
+#define MPIT_LAUNCH_WORDS_H
 
 #include <limits.h>
 #include <stdbool.h>

@@ -1,12 +1,12 @@
-#include "cli/log-compare.h"
+#include "log/compare.h"
 
 #include <strings.h>
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/job-settings.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/history.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "vars/job-settings.h"
+#include "vars/variable.h"
 
 struct comparer {
     struct side *sides;

@@ -1,10 +1,10 @@
 /* How two jobs' variables differ. Between versions of a library, renames are followed and a named
  * value goes by its name. */
-#ifndef MPIT_CLI_LOG_COMPARE_H
-#define MPIT_CLI_LOG_COMPARE_H
+#ifndef MPIT_LOG_COMPARE_H
+#define MPIT_LOG_COMPARE_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 struct side {
     struct report job; /* with PART_VARIABLES, PART_CHANGES and PART_COUNTERS */

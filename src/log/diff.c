@@ -1,14 +1,14 @@
 /* mpit-log diff */
-#include "cli/json.h"
-#include "cli/log-compare.h"
-#include "cli/log-timing.h"
-#include "cli/log.h"
 #include "client/describe.h"
 #include "client/job.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/sizes.h"
-#include "core/value.h"
+#include "log/compare.h"
+#include "log/log.h"
+#include "log/timing.h"
+#include "model/comms.h"
+#include "model/json.h"
+#include "model/sizes.h"
+#include "model/value.h"
+#include "util/base.h"
 
 #define PARTS (PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_CHANGE_SAMPLES | PART_NOTES)
 

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/log-export-state.h"
-#include "cli/rules-format.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/sizes.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "log/export-state.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/sizes.h"
+#include "model/value.h"
+#include "settings/rules-format.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 struct rule {
     int64_t algorithm, fanout, segment, requests;

@@ -1,11 +1,11 @@
 /* Settings for ranges of sizes, in a form that has one value for each variable. */
-#include "cli/log-export-state.h"
-#include "core/base.h"
-#include "core/history.h"
-#include "core/needs.h"
-#include "core/sizes.h"
-#include "core/value.h"
+#include "log/export-state.h"
+#include "model/history.h"
+#include "model/sizes.h"
+#include "model/value.h"
 #include "net/page.h"
+#include "util/base.h"
+#include "vars/needs.h"
 
 #define RARE 0.01 /* of a collective's calls and of its bytes, like those that set a program up */
 

@@ -1,14 +1,14 @@
-#include "cli/log-export-state.h"
+#include "log/export-state.h"
 
 #include <inttypes.h>
 
-#include "core/audit.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/job-settings.h"
-#include "core/needs.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "util/base.h"
+#include "vars/audit.h"
+#include "vars/job-settings.h"
+#include "vars/needs.h"
+#include "vars/variable.h"
 
 static struct final_setting *row_of(const struct final_state *state,
                                     const struct variable *variable)

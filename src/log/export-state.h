@@ -1,10 +1,10 @@
 /* A job's final settings, as the parts of mpit-log export share them. */
-#ifndef MPIT_CLI_LOG_EXPORT_STATE_H
-#define MPIT_CLI_LOG_EXPORT_STATE_H
+#ifndef MPIT_LOG_EXPORT_STATE_H
+#define MPIT_LOG_EXPORT_STATE_H
 
-#include "core/buffer.h"
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/buffer.h"
+#include "vars/plugin.h"
 
 struct final_setting {
     const struct variable *variable;

@@ -1,20 +1,20 @@
-#include "cli/log-export.h"
+#include "log/export.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/log-export-state.h"
-#include "cli/rules-format.h"
 #include "client/job.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/encoding.h"
-#include "core/history.h"
-#include "core/sizes.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "log/export-state.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/sizes.h"
+#include "model/value.h"
+#include "settings/rules-format.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "util/encoding.h"
+#include "vars/variable.h"
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

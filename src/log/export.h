@@ -1,6 +1,6 @@
 /* mpit-log export */
-#ifndef MPIT_CLI_LOG_EXPORT_H
-#define MPIT_CLI_LOG_EXPORT_H
+#ifndef MPIT_LOG_EXPORT_H
+#define MPIT_LOG_EXPORT_H
 
 #define LOG_EXPORT_FORMATS "env, mca, tune, rules, mpit or csv"
 

@@ -1,15 +1,15 @@
-#include "cli/log-filter.h"
+#include "log/filter.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <pthread.h>
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/job-settings.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/history.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "vars/job-settings.h"
+#include "vars/variable.h"
 
 #define STATES "running,finished,aborted,lost"
 

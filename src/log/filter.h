@@ -1,9 +1,9 @@
 /* Which jobs `list` and `prune` are about. */
-#ifndef MPIT_CLI_LOG_FILTER_H
-#define MPIT_CLI_LOG_FILTER_H
+#ifndef MPIT_LOG_FILTER_H
+#define MPIT_LOG_FILTER_H
 
-#include "cli/command.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/command.h"
 
 /* As the options gave it. A job must meet all that is not NULL. */
 struct filter {

@@ -1,8 +1,8 @@
 /* mpit-log list */
-#include "cli/json.h"
-#include "cli/log-search.h"
-#include "cli/log.h"
 #include "client/describe.h"
+#include "log/log.h"
+#include "log/search.h"
+#include "model/json.h"
 
 static void print_table(const struct search *search, const struct filter *filter)
 {

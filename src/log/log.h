@@ -1,8 +1,8 @@
 /* The subcommands of mpit-log. Each returns the exit status. */
-#ifndef MPIT_CLI_LOG_H
-#define MPIT_CLI_LOG_H
+#ifndef MPIT_LOG_LOG_H
+#define MPIT_LOG_LOG_H
 
-#include "cli/log-filter.h"
+#include "log/filter.h"
 
 /* A limit of 0 is none. */
 int log_list(const struct filter *filter, size_t limit, bool json);

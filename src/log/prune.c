@@ -2,11 +2,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cli/json.h"
-#include "cli/log-search.h"
-#include "cli/log.h"
 #include "client/describe.h"
-#include "core/base.h"
+#include "log/log.h"
+#include "log/search.h"
+#include "model/json.h"
+#include "util/base.h"
 
 struct pruning {
     struct report removed;

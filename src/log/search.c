@@ -1,11 +1,11 @@
-#include "cli/log-search.h"
+#include "log/search.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* More threads than a small host has cores, as logs on NFS are mostly waited for. */
 enum { THREADS = 4, LOGS_PER_THREAD = 32, LARGEST_BATCH = 512 };

@@ -1,9 +1,9 @@
 /* Going through the logs, newest first, for the jobs that pass a filter. */
-#ifndef MPIT_CLI_LOG_SEARCH_H
-#define MPIT_CLI_LOG_SEARCH_H
+#ifndef MPIT_LOG_SEARCH_H
+#define MPIT_LOG_SEARCH_H
 
-#include "cli/log-filter.h"
 #include "client/job.h"
+#include "log/filter.h"
 
 struct search {
     struct report found;  /* a job row for each */

@@ -1,18 +1,18 @@
 /* mpit-log show */
 #include <inttypes.h>
 
-#include "cli/command.h"
-#include "cli/json.h"
-#include "cli/log-compare.h"
-#include "cli/log-timeline.h"
-#include "cli/log.h"
 #include "client/describe.h"
-#include "client/fabric.h"
 #include "client/job.h"
-#include "core/base.h"
-#include "core/inspect.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "fabric/describe.h"
+#include "log/compare.h"
+#include "log/log.h"
+#include "log/timeline.h"
+#include "model/json.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "vars/inspect.h"
+#include "vars/variable.h"
 
 static void add_fact(struct sheet *sheet, const char *label, const char *text)
 {

@@ -1,14 +1,14 @@
-#include "cli/log-timeline.h"
+#include "log/timeline.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
-#include "cli/json.h"
-#include "cli/log-timing.h"
 #include "client/describe.h"
-#include "core/base.h"
-#include "core/comms.h"
+#include "log/timing.h"
+#include "model/comms.h"
+#include "model/json.h"
+#include "util/base.h"
 
 /* Besides the functions that a change is about. */
 enum { MOST_OTHERS = 3 };

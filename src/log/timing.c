@@ -1,10 +1,10 @@
-#include "cli/log-timing.h"
+#include "log/timing.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "cli/json.h"
-#include "core/sampling.h"
+#include "model/json.h"
+#include "model/sampling.h"
 
 #define FEWEST_SAMPLES 25.0 /* a standard error of 20% */
 #define LEAST_COVERAGE 0.9

@@ -1,12 +1,12 @@
 /* The time per call of each MPI function in two stretches of time: either side of a change, or two
  * whole jobs. It comes from sampling, so where samples are too few it is unknown. */
-#ifndef MPIT_CLI_LOG_TIMING_H
-#define MPIT_CLI_LOG_TIMING_H
+#ifndef MPIT_LOG_TIMING_H
+#define MPIT_LOG_TIMING_H
 
 #include <jansson.h>
 
-#include "core/report.h"
-#include "core/text.h"
+#include "model/report.h"
+#include "util/text.h"
 
 /* Summed over ranks. NAN is unknown. */
 struct pace {

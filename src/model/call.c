@@ -1,4 +1,4 @@
-#include "core/call.h"
+#include "model/call.h"
 
 const struct call_type call_types[CALL_COUNT] = {
     {0},

@@ -1,6 +1,6 @@
 /* The MPI functions that the shim wraps, numbered in the order of src/mpit/calls.txt. */
-#ifndef MPIT_CORE_CALL_H
-#define MPIT_CORE_CALL_H
+#ifndef MPIT_MODEL_CALL_H
+#define MPIT_MODEL_CALL_H
 
 #include <stdbool.h>
 

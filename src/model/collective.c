@@ -1,4 +1,4 @@
-#include "core/collective.h"
+#include "model/collective.h"
 
 #include <strings.h>
 

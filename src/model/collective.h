@@ -1,7 +1,7 @@
 /* The collectives that a setting can belong to. Each has a nonblocking form, which libraries
  * tune separately: COLLECTIVE_NONBLOCKING plus the blocking one's number. */
-#ifndef MPIT_CORE_COLLECTIVE_H
-#define MPIT_CORE_COLLECTIVE_H
+#ifndef MPIT_MODEL_COLLECTIVE_H
+#define MPIT_MODEL_COLLECTIVE_H
 
 /* clang-format off */
 #define COLLECTIVES(X)                                                                             \

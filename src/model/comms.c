@@ -1,10 +1,10 @@
-#include "core/comms.h"
+#include "model/comms.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/buffer.h"
+#include "util/base.h"
+#include "util/buffer.h"
 
 enum { MOST_LISTED = 12 };
 

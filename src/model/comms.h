@@ -1,9 +1,9 @@
 /* Communicators as users name them. */
-#ifndef MPIT_CORE_COMMS_H
-#define MPIT_CORE_COMMS_H
+#ifndef MPIT_MODEL_COMMS_H
+#define MPIT_MODEL_COMMS_H
 
-#include "core/report.h"
-#include "core/text.h"
+#include "model/report.h"
+#include "util/text.h"
 
 #define COMM_ID_WORLD UINT64_C(1)
 #define COMM_ID_SELF UINT64_C(2)

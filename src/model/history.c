@@ -1,10 +1,10 @@
-#include "core/history.h"
+#include "model/history.h"
 
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/sizes.h"
+#include "model/comms.h"
+#include "model/sizes.h"
+#include "util/base.h"
 
 const struct change *history_change(const struct report *job, int64_t id)
 {

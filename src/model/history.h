@@ -1,8 +1,8 @@
 /* What a job's changes add up to. */
-#ifndef MPIT_CORE_HISTORY_H
-#define MPIT_CORE_HISTORY_H
+#ifndef MPIT_MODEL_HISTORY_H
+#define MPIT_MODEL_HISTORY_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 const struct change *history_change(const struct report *job, int64_t id);
 

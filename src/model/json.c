@@ -1,12 +1,12 @@
-#include "cli/json.h"
+#include "model/json.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/text.h"
+#include "model/history.h"
+#include "util/base.h"
+#include "util/text.h"
 
 json_t *json_text(const char *text)
 {

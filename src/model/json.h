@@ -1,10 +1,10 @@
-/* Rows as JSON: a field has its name from core/rows.h, and what is unknown is null. */
-#ifndef MPIT_CLI_JSON_H
-#define MPIT_CLI_JSON_H
+/* Rows as JSON: a field has its name from model/rows.h, and what is unknown is null. */
+#ifndef MPIT_MODEL_JSON_H
+#define MPIT_MODEL_JSON_H
 
 #include <jansson.h>
 
-#include "core/report.h"
+#include "model/report.h"
 
 json_t *json_text(const char *text);
 /* A whole number if it is one. */

@@ -1,8 +1,8 @@
-#include "core/pack.h"
+#include "model/pack.h"
 
 #include <stdlib.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* By hand, since a report of many ranks is mostly numbers. */
 static void pack_integer(struct buffer *out, int64_t number)

@@ -3,11 +3,11 @@
  * Every string ends with a NUL. A row is its table's name, one "field=value" for each known
  * field, and an empty string. A reader skips the tables and fields that it does not know, so a
  * command can talk to the daemon of an older or newer mpit. */
-#ifndef MPIT_CORE_PACK_H
-#define MPIT_CORE_PACK_H
+#ifndef MPIT_MODEL_PACK_H
+#define MPIT_MODEL_PACK_H
 
-#include "core/buffer.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/buffer.h"
 
 void pack_report(struct buffer *out, const struct report *report, unsigned parts);
 /* Adds the rows in data, which may be any bytes at all, to the report. */

@@ -1,7 +1,7 @@
-#include "core/script.h"
+#include "model/replay-script.h"
 
-#include "core/base.h"
-#include "core/pack.h"
+#include "model/pack.h"
+#include "util/base.h"
 
 static int by_comm_then_call(const void *a, const void *b)
 {

@@ -1,10 +1,10 @@
 /* The changes that a replay is to make: a packed report in the file that $MPIT_REPLAY names. Each
  * change has its settings and one landing. Its job row is that of the job being replayed. */
-#ifndef MPIT_CORE_SCRIPT_H
-#define MPIT_CORE_SCRIPT_H
+#ifndef MPIT_MODEL_REPLAY_SCRIPT_H
+#define MPIT_MODEL_REPLAY_SCRIPT_H
 
-#include "core/buffer.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/buffer.h"
 
 #define SCRIPT_VARIABLE "MPIT_REPLAY"
 

@@ -1,11 +1,11 @@
-#include "core/report.h"
+#include "model/report.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* clang-format off */
 #define F(member)                                                                                  \

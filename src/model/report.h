@@ -1,12 +1,12 @@
 /* A report is a set of tables of the rows in rows.h, and owns their text. Start it zeroed.
  * Running out of memory sets `failed` and yields throw-away rows, so callers check once. */
-#ifndef MPIT_CORE_REPORT_H
-#define MPIT_CORE_REPORT_H
+#ifndef MPIT_MODEL_REPORT_H
+#define MPIT_MODEL_REPORT_H
 
 #include <stddef.h>
 
-#include "core/error.h"
-#include "core/rows.h"
+#include "model/rows.h"
+#include "util/error.h"
 
 /* What to ask a daemon or a log for. The job's own row always comes. */
 enum part {

@@ -4,8 +4,8 @@
  * A field is text, int64_t, double or bool. Unknown is NULL, UNKNOWN or NAN; a new row starts
  * that way. Times are seconds since 1970. A new field also goes into the lists in report.c and,
  * if its table is logged, into store/schema.c. */
-#ifndef MPIT_CORE_ROWS_H
-#define MPIT_CORE_ROWS_H
+#ifndef MPIT_MODEL_ROWS_H
+#define MPIT_MODEL_ROWS_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -171,7 +171,7 @@ struct setting {
     int64_t change;
     const char *name, *value;
     const char *previous;
-    const char *sizes; /* of the calls that it is for, as in core/sizes.h; NULL for all */
+    const char *sizes; /* of the calls that it is for, as in model/sizes.h; NULL for all */
 };
 
 /* The collective call from which a change is in force. A job-wide change that communicators

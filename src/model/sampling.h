@@ -1,8 +1,8 @@
 /* How often the daemon looks at a host's ranks. Whoever judges a sampled time needs this too. */
-#ifndef MPIT_CORE_SAMPLING_H
-#define MPIT_CORE_SAMPLING_H
+#ifndef MPIT_MODEL_SAMPLING_H
+#define MPIT_MODEL_SAMPLING_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 #define SAMPLING_WATCHED (6 * NS_PER_MS)
 

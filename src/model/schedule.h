@@ -1,10 +1,10 @@
 /* Whose turn it is in a trial. Stints are numbered, and each `candidates` of them are a round, in
  * which every candidate has one. The order is new in each round, and depends on nothing but the
  * arguments, so ranks need not tell one another. */
-#ifndef MPIT_CORE_ROTA_H
-#define MPIT_CORE_ROTA_H
+#ifndef MPIT_MODEL_SCHEDULE_H
+#define MPIT_MODEL_SCHEDULE_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 static inline uint32_t rota_candidate(uint64_t seed, uint32_t candidates, uint64_t stint)
 {

@@ -1,10 +1,10 @@
-#include "core/sizes.h"
+#include "model/sizes.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/value.h"
+#include "model/value.h"
+#include "util/base.h"
 
 struct sizes sizes_of_class(unsigned size_class)
 {

@@ -1,10 +1,10 @@
 /* Ranges of call sizes. A call's size is the bytes that mpit counts for it on one rank. As text, a
  * range is FROM:BEFORE, and either may be left out: "64k:", ":4k". NULL is all sizes. */
-#ifndef MPIT_CORE_SIZES_H
-#define MPIT_CORE_SIZES_H
+#ifndef MPIT_MODEL_SIZES_H
+#define MPIT_MODEL_SIZES_H
 
-#include "core/collective.h"
-#include "core/text.h"
+#include "model/collective.h"
+#include "util/text.h"
 
 struct sizes {
     uint64_t from, before;

@@ -1,4 +1,4 @@
-#include "core/value.h"
+#include "model/value.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 static const struct integer_type {
     const char *name;

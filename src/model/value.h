@@ -1,10 +1,10 @@
 /* A variable's values: from what users type to the one form in rows.h, and back for display. */
-#ifndef MPIT_CORE_VALUE_H
-#define MPIT_CORE_VALUE_H
+#ifndef MPIT_MODEL_VALUE_H
+#define MPIT_MODEL_VALUE_H
 
-#include "core/buffer.h"
-#include "core/rows.h"
-#include "core/text.h"
+#include "model/rows.h"
+#include "util/buffer.h"
+#include "util/text.h"
 
 /* The longest value that can be set, with its NUL. MPICH aborts on a string of 384. */
 enum { VALUE_ROOM = 256 };

@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/paths.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #define FOLDER "running"
 #define FORGOTTEN (7 * 86400.0)

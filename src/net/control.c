@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
-#include "core/base.h"
-#include "core/pack.h"
+#include "model/pack.h"
+#include "util/base.h"
 
 void control_name(char name[64], const char *home, const char *id)
 {

@@ -7,8 +7,8 @@
 #ifndef MPIT_NET_CONTROL_H
 #define MPIT_NET_CONTROL_H
 
-#include "core/buffer.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/buffer.h"
 
 enum { REQUEST_LIMIT = 256 << 10, REPLY_LIMIT = 1 << 30 };
 

@@ -1,4 +1,4 @@
-#include "net/card.h"
+#include "net/endpoint.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -7,8 +7,8 @@
 #include <net/if.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 union address {
     struct sockaddr any;

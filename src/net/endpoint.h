@@ -1,11 +1,11 @@
 /* How a daemon on another host is reached, and the shape of the tree that a job's daemons form. */
-#ifndef MPIT_NET_CARD_H
-#define MPIT_NET_CARD_H
+#ifndef MPIT_NET_ENDPOINT_H
+#define MPIT_NET_ENDPOINT_H
 
 #include <netinet/in.h>
 #include <stdint.h>
 
-#include "core/error.h"
+#include "util/error.h"
 
 enum {
     KEY_ROOM = 41, /* a CURVE key as text */

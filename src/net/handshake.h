@@ -1,12 +1,12 @@
 /* The memory that all ranks of a job on one host share with their daemon, for the roll call and
- * the wire-up. See backend/roll.c. It is made and checked like a page. */
-#ifndef MPIT_NET_ROLL_H
-#define MPIT_NET_ROLL_H
+ * the wire-up. See backend/handshake.c. It is made and checked like a page. */
+#ifndef MPIT_NET_HANDSHAKE_H
+#define MPIT_NET_HANDSHAKE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "net/card.h"
+#include "net/endpoint.h"
 
 enum roll_verdict {
     ROLL_UNDECIDED,

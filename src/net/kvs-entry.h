@@ -1,7 +1,7 @@
 /* What a rank asks of `mpitd --notices`, which uses the hosts' shared folder for it, and the
  * answer. A process that touches a frozen file system cannot be woken, so a rank never does. */
-#ifndef MPIT_NET_NOTICE_H
-#define MPIT_NET_NOTICE_H
+#ifndef MPIT_NET_KVS_ENTRY_H
+#define MPIT_NET_KVS_ENTRY_H
 
 #include <stdbool.h>
 

@@ -11,7 +11,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* Linux has these from 6.5 and 6.9 on, which is later than many systems' headers. */
 #ifndef SO_PEERPIDFD

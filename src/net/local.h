@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 /* The descriptor on which a new daemon finds the socket that its ranks connect to. */
 enum { DAEMON_LISTENER_FD = 3 };

@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "core/base.h"
-#include "core/paths.h"
+#include "util/base.h"
+#include "util/paths.h"
 
 static const struct overlay_ops *_Atomic loaded;
 

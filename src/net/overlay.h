@@ -8,8 +8,8 @@
 
 #include <poll.h>
 
-#include "core/buffer.h"
-#include "net/card.h"
+#include "net/endpoint.h"
+#include "util/buffer.h"
 
 struct keys {
     char public_key[KEY_ROOM], secret[KEY_ROOM];

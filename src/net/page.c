@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/build-id.h"
-#include "core/memory.h"
-#include "net/roll.h"
+#include "net/handshake.h"
+#include "util/base.h"
+#include "util/build-id.h"
+#include "util/memory.h"
 
 #define MAPPED_BY_RANK (offsetof(struct page, lanes) + sizeof(struct lane))
 

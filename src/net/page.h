@@ -10,11 +10,11 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#include "core/call.h"
-#include "core/comms.h"
-#include "core/plugin.h"
-#include "core/sizes.h"
-#include "core/value.h"
+#include "model/call.h"
+#include "model/comms.h"
+#include "model/sizes.h"
+#include "model/value.h"
+#include "vars/plugin.h"
 
 enum {
     PAGE_LANES = 256,   /* threads in MPI at once; any more are not counted */
@@ -227,7 +227,7 @@ struct page {
     struct pvar_answer pvar_answer;
 
     struct slot slots[PAGE_COMMS];
-    struct lane lanes[PAGE_LANES];             /* a rank must go through backend/lane.c */
+    struct lane lanes[PAGE_LANES];             /* a rank must go through backend/thread-stats.c */
     _Alignas(4096) char catalog[PAGE_CATALOG]; /* a packed report: the job's row and variables */
 };
 

@@ -1,14 +1,14 @@
-#include "cli/probe-measure.h"
+#include "probe/measure.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/effect.h"
-#include "core/probe.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "vars/effect.h"
+#include "vars/probe-protocol.h"
+#include "vars/variable.h"
 
 enum { WORKLOAD_RANKS = 2, MOST_BATCHES = 64 };
 

@@ -1,8 +1,8 @@
 /* The runs that mpit-probe makes, and what it takes from them. */
-#ifndef MPIT_CLI_PROBE_MEASURE_H
-#define MPIT_CLI_PROBE_MEASURE_H
+#ifndef MPIT_PROBE_MEASURE_H
+#define MPIT_PROBE_MEASURE_H
 
-#include "cli/probe-run.h"
+#include "probe/run.h"
 
 struct probe {
     struct runner runner;

@@ -1,4 +1,4 @@
-#include "cli/probe-run.h"
+#include "probe/run.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,9 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/library-files.h"
-#include "core/probe.h"
+#include "util/base.h"
+#include "vars/library-files.h"
+#include "vars/probe-protocol.h"
 
 enum { GRACE_SECONDS = 5, OUTPUT_SHOWN = 700 };
 

@@ -1,9 +1,9 @@
-/* One throw-away job of mpit-probe; core/probe.h has the other side. */
-#ifndef MPIT_CLI_PROBE_RUN_H
-#define MPIT_CLI_PROBE_RUN_H
+/* One throw-away job of mpit-probe; vars/probe-protocol.h has the other side. */
+#ifndef MPIT_PROBE_RUN_H
+#define MPIT_PROBE_RUN_H
 
-#include "core/measured.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/measured.h"
 
 /* Start it zeroed, and set the first two fields. */
 struct runner {

@@ -1,15 +1,15 @@
-#include "cli/replay-plan.h"
+#include "replay/plan.h"
 
 #include <inttypes.h>
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/job-settings.h"
-#include "core/needs.h"
-#include "core/sizes.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/history.h"
+#include "model/sizes.h"
+#include "model/value.h"
 #include "net/page.h"
+#include "util/base.h"
+#include "vars/job-settings.h"
+#include "vars/needs.h"
+#include "vars/variable.h"
 
 static const char *by_name(const struct variable *variable, const char *value,
                            struct choice *choice)

@@ -1,9 +1,9 @@
 /* From a job's log to what a replay of it sets, at launch and on the way. */
-#ifndef MPIT_CLI_REPLAY_PLAN_H
-#define MPIT_CLI_REPLAY_PLAN_H
+#ifndef MPIT_REPLAY_PLAN_H
+#define MPIT_REPLAY_PLAN_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 struct replay {
     /* Given. */
@@ -17,7 +17,7 @@ struct replay {
     struct plugin plugin;
     struct report environment; /* `setting` rows, to hold exactly as recorded, dormant or not */
     struct report launch;      /* `setting` rows, for mpit-run to bring into force */
-    struct report script;      /* as in core/script.h */
+    struct report script;      /* as in model/replay-script.h */
     struct report remarks;     /* `note` rows; those of kind "drift" stop a --strict replay */
 };
 

@@ -5,16 +5,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/replay.h"
 #include "client/job.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/pack.h"
-#include "core/script.h"
-#include "core/sizes.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/pack.h"
+#include "model/replay-script.h"
+#include "model/sizes.h"
+#include "replay/replay.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "vars/variable.h"
 
 #define FIRST_PAUSE (20 * NS_PER_MS) /* between looks for the new run */
 #define LONGEST_PAUSE NS_PER_S

@@ -1,10 +1,10 @@
-#include "core/assignments.h"
+#include "settings/assignments.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "core/base.h"
-#include "core/settings-file.h"
+#include "settings/file.h"
+#include "util/base.h"
 
 #define BLANKS " \t"
 #define LIST_ENDS ";\n"

@@ -3,17 +3,17 @@
  *
  * Each function adds `settings` rows, with name and value as typed, and a note of kind "refused"
  * for whatever is not a setting. */
-#ifndef MPIT_CORE_ASSIGNMENTS_H
-#define MPIT_CORE_ASSIGNMENTS_H
+#ifndef MPIT_SETTINGS_ASSIGNMENTS_H
+#define MPIT_SETTINGS_ASSIGNMENTS_H
 
-#include "core/buffer.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/buffer.h"
 
 /* One setting, whose value is all that follows the '='. */
 void assignments_add(struct report *report, const char *word);
 /* Settings separated by ';'. */
 void assignments_from_list(struct report *report, const char *list);
-/* Any file that core/settings-file.h reads. A row's `previous` is its place, as "PATH:LINE", and a
+/* Any file that settings/file.h reads. A row's `previous` is its place, as "PATH:LINE", and a
  * note of kind "skipped" tells of what the file has besides settings. */
 void assignments_from_file(struct report *report, const char *path);
 /* The file that $MPIT_SETTINGS names, then $MPIT_SET, so that the list wins. */

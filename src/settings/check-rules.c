@@ -3,11 +3,11 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "cli/check.h"
-#include "cli/rules-format.h"
-#include "core/encoding.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/value.h"
+#include "settings/check.h"
+#include "settings/rules-format.h"
+#include "util/encoding.h"
+#include "vars/variable.h"
 
 #define SPACE " \t\n\r\v\f"
 #define DROPPED "; Open MPI drops the whole file"

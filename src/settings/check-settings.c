@@ -2,14 +2,14 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "cli/check.h"
-#include "cli/rules-format.h"
-#include "core/base.h"
-#include "core/effect.h"
-#include "core/inspect.h"
-#include "core/limit.h"
-#include "core/needs.h"
-#include "core/variable.h"
+#include "settings/check.h"
+#include "settings/rules-format.h"
+#include "util/base.h"
+#include "vars/effect.h"
+#include "vars/inspect.h"
+#include "vars/limit.h"
+#include "vars/needs.h"
+#include "vars/variable.h"
 
 /* What became of one of the file's settings. */
 struct verdict {

@@ -1,7 +1,7 @@
 /* What people write that mpit understands, and the libraries' own parsers do not: Open MPI's
  * opal/util/keyval/keyval_lex.l, and MPICH's src/mpi_t/mpit_initthread.c. */
-#include "cli/check.h"
-#include "core/base.h"
+#include "settings/check.h"
+#include "util/base.h"
 
 #define BLANKS " \t"
 

@@ -1,9 +1,9 @@
-#include "cli/check.h"
+#include "settings/check.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 void check_add(struct check *check, size_t line, const char *kind, const char *format, ...)
 {

@@ -1,10 +1,10 @@
 /* The parts of mpit-check. Each adds what a library would get wrong in one file. */
-#ifndef MPIT_CLI_CHECK_H
-#define MPIT_CLI_CHECK_H
+#ifndef MPIT_SETTINGS_CHECK_H
+#define MPIT_SETTINGS_CHECK_H
 
-#include "core/plugin.h"
-#include "core/report.h"
-#include "core/settings-file.h"
+#include "model/report.h"
+#include "settings/file.h"
+#include "vars/plugin.h"
 
 /* The kind of a finding that is none: it says what could not be checked. */
 #define CHECK_UNCHECKED "unchecked"

@@ -1,4 +1,4 @@
-#include "core/settings-file.h"
+#include "settings/file.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "core/base.h"
-#include "core/encoding.h"
-#include "core/job-script.h"
-#include "core/settings-form.h"
-#include "core/text.h"
+#include "settings/form.h"
+#include "settings/job-script.h"
+#include "util/base.h"
+#include "util/encoding.h"
+#include "util/text.h"
 
 #define BLANKS " \t"
 

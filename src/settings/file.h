@@ -1,11 +1,11 @@
 /* Reading the files in which people keep MPI settings: mpit's own, Open MPI's parameter and tune
  * files, mpich.conf and job scripts. It gives what the author meant, and keeps enough of how that
  * was written for mpit-check to tell what a library would make of it. */
-#ifndef MPIT_CORE_SETTINGS_FILE_H
-#define MPIT_CORE_SETTINGS_FILE_H
+#ifndef MPIT_SETTINGS_FILE_H
+#define MPIT_SETTINGS_FILE_H
 
-#include "core/buffer.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/buffer.h"
 
 enum { LARGEST_SETTINGS_FILE = 16 << 20, MOST_SETTINGS = 4096, MOST_COMPLAINTS = 20 };
 

@@ -1,11 +1,11 @@
-#include "core/settings-form.h"
+#include "settings/form.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "core/base.h"
-#include "core/job-script.h"
-#include "core/text.h"
+#include "settings/job-script.h"
+#include "util/base.h"
+#include "util/text.h"
 
 #define BLANKS " \t"
 

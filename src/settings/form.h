@@ -1,8 +1,8 @@
 /* Telling which kind of settings file this is. */
-#ifndef MPIT_CORE_SETTINGS_FORM_H
-#define MPIT_CORE_SETTINGS_FORM_H
+#ifndef MPIT_SETTINGS_FORM_H
+#define MPIT_SETTINGS_FORM_H
 
-#include "core/settings-file.h"
+#include "settings/file.h"
 
 /* By its first line, then by its name, and then by what its lines look like. */
 enum settings_form settings_form_of(const char *path, const char *text);

@@ -1,11 +1,11 @@
-#include "core/job-script.h"
+#include "settings/job-script.h"
 
 #include <ctype.h>
 
-#include "core/base.h"
-#include "core/launcher-options.h"
-#include "core/plugin.h"
-#include "core/text.h"
+#include "launch/options.h"
+#include "util/base.h"
+#include "util/text.h"
+#include "vars/plugin.h"
 
 #define SHELL_NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 

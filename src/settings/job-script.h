@@ -1,9 +1,9 @@
 /* The MPI settings in a job script, from its text alone. What only running it could tell, such as
  * a value from a variable or a branch, becomes a remark. */
-#ifndef MPIT_CORE_JOB_SCRIPT_H
-#define MPIT_CORE_JOB_SCRIPT_H
+#ifndef MPIT_SETTINGS_JOB_SCRIPT_H
+#define MPIT_SETTINGS_JOB_SCRIPT_H
 
-#include "core/settings-file.h"
+#include "settings/file.h"
 
 /* Takes sh and csh. Adds the settings that each launcher starts with, or if there is none, those
  * that the script leaves in the environment. */

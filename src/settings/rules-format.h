@@ -1,10 +1,10 @@
 /* The rules files of Open MPI's tuned component (ompi/mca/coll/tuned/coll_tuned_dynamic_file.c).
- * They number the collectives as core/collective.h does. */
-#ifndef MPIT_CLI_RULES_FORMAT_H
-#define MPIT_CLI_RULES_FORMAT_H
+ * They number the collectives as model/collective.h does. */
+#ifndef MPIT_SETTINGS_RULES_FORMAT_H
+#define MPIT_SETTINGS_RULES_FORMAT_H
 
-#include "core/base.h"
-#include "core/plugin.h"
+#include "util/base.h"
+#include "vars/plugin.h"
 
 #define RULES_GATE "coll_tuned_use_dynamic_rules"
 #define RULES_FILE "coll_tuned_dynamic_rules_filename"

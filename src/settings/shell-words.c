@@ -1,10 +1,10 @@
-#include "core/shell-words.h"
+#include "settings/shell-words.h"
 
 #include <ctype.h>
 
-#include "core/base.h"
-#include "core/buffer.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/buffer.h"
+#include "util/text.h"
 
 #define BLANKS " \t"
 

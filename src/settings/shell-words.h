@@ -1,8 +1,8 @@
 /* Splitting shell text into commands and words. Nothing is expanded, and nothing is run. */
-#ifndef MPIT_CORE_SHELL_WORDS_H
-#define MPIT_CORE_SHELL_WORDS_H
+#ifndef MPIT_SETTINGS_SHELL_WORDS_H
+#define MPIT_SETTINGS_SHELL_WORDS_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 struct shell_word {
     const char *text; /* without its quotes */

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "core/paths.h"
+#include "util/paths.h"
 
 enum { JOB_ID_LENGTH = 12 };
 

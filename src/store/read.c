@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base.h"
 #include "store/schema.h"
 #include "store/spare.h"
 #include "store/sql.h"
 #include "store/store.h"
+#include "util/base.h"
 
 enum { LONGEST_VALUE = 8 << 20, MOST_CPU_SECONDS = 10, MOST_TRIES = 3 };
 /* Those whose tables a log may lack. */

@@ -7,7 +7,7 @@ enum {
     SCHEMA_VERSION = 1,                 /* PRAGMA user_version */
 };
 
-/* A table and its columns have the names of a report's table and its fields (core/rows.h). */
+/* A table and its columns have the names of a report's table and its fields (model/rows.h). */
 extern const char schema_sql[];
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "core/error.h"
+#include "util/error.h"
 
 struct spare {
     char folder[PATH_MAX];

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* SQLite counts its memory under one lock, and claims room for many pages at each opening. Both
  * slow down a search of thousands of logs. */

@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 /* The caller closes *db even if this fails. */
 bool sql_open(sqlite3 **db, const char *path, int mode);

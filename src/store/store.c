@@ -5,10 +5,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/text.h"
 #include "store/schema.h"
 #include "store/sql.h"
+#include "util/base.h"
+#include "util/text.h"
 
 struct store {
     sqlite3 *db;

@@ -2,7 +2,7 @@
 #ifndef MPIT_STORE_STORE_H
 #define MPIT_STORE_STORE_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 struct store;
 

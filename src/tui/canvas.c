@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <wchar.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 enum { LONGEST = 2048 };
 

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 enum role {
     ROLE_PLAIN,

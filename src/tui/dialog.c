@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/history.h"
 #include "tui/ui.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 #define NOT_RUNNING "this job is not running; R replays its settings"
 

@@ -3,9 +3,9 @@
 #ifndef MPIT_TUI_DIALOG_H
 #define MPIT_TUI_DIALOG_H
 
-#include "core/value.h"
-#include "tui/errand.h"
+#include "model/value.h"
 #include "tui/model.h"
+#include "tui/request.h"
 #include "tui/widgets.h"
 
 struct dialog {

@@ -8,7 +8,7 @@
 
 #include "client/job.h"
 #include "client/warn.h"
-#include "core/base.h"
+#include "util/base.h"
 
 #define JOBS_INTERVAL 0.25
 

@@ -3,8 +3,8 @@
 #ifndef MPIT_TUI_FEED_H
 #define MPIT_TUI_FEED_H
 
-#include "tui/errand.h"
 #include "tui/model.h"
+#include "tui/request.h"
 
 /* What is on show, and so worth fetching. */
 struct wish {

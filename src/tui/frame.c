@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "client/describe.h"
-#include "core/base.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 #define STALE_AFTER 2.5 /* seconds beyond the interval */
 

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "client/describe.h"
-#include "core/base.h"
-#include "core/comms.h"
+#include "model/comms.h"
+#include "util/base.h"
 
 #define UNEVEN 0.15 /* of imbalance */
 #define MOSTLY 0.8  /* of the time in MPI */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "client/fabric.h"
-#include "core/base.h"
+#include "fabric/describe.h"
+#include "util/base.h"
 
 /* Time in MPI is sampled 160 times a second, so one short interval says little about a rank. */
 #define SMOOTHING_SECONDS 2.0

@@ -4,8 +4,8 @@
 #define MPIT_TUI_MODEL_H
 
 #include "client/job.h"
-#include "core/plugin.h"
 #include "tui/trace.h"
+#include "vars/plugin.h"
 
 #define READING_PARTS (PART_COUNTERS | PART_CHANGES | PART_NOTES | PART_FABRIC)
 

@@ -1,10 +1,10 @@
-#include "cli/top-metrics.h"
+#include "tui/openmetrics.h"
 
 #include <inttypes.h>
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/text.h"
+#include "model/history.h"
+#include "util/base.h"
+#include "util/text.h"
 
 /* One field of a table. */
 struct metric {

@@ -1,10 +1,10 @@
-#include "tui/errand.h"
+#include "tui/request.h"
 
 #include "client/ask.h"
 #include "client/describe.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "util/base.h"
 
 #define TIMEOUT 10.0
 

@@ -1,6 +1,6 @@
 /* Changes asked for from the dashboard. They go the way that mpit-set's do. */
-#ifndef MPIT_TUI_ERRAND_H
-#define MPIT_TUI_ERRAND_H
+#ifndef MPIT_TUI_REQUEST_H
+#define MPIT_TUI_REQUEST_H
 
 #include "client/job.h"
 

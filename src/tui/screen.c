@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "core/base.h"
 #include "tui/frame.h"
 #include "tui/terminal.h"
+#include "util/base.h"
 
 enum {
     FIRST_NEWS_MS = 80, /* waited for before the first frame, which is then seldom an empty one */

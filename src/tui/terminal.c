@@ -7,9 +7,9 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/sheet.h"
 #include "tui/ui.h"
+#include "util/base.h"
+#include "util/text-table.h"
 
 /* Each colour reads on light and on dark backgrounds, which stay the user's own. */
 static const struct {

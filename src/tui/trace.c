@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 static size_t place_of(const struct trace *trace, const char *name)
 {

@@ -2,7 +2,7 @@
 #ifndef MPIT_TUI_TRACE_H
 #define MPIT_TUI_TRACE_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 enum { MOST_MOMENTS = 1024, MOST_FUNCTIONS = 512 };
 

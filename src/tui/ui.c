@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 enum { CONTROL = 0x1f }; /* CONTROL & 'u' is Ctrl-U */
 

@@ -1,8 +1,8 @@
 /* Each MPI function: its share of the time, its pace and the sizes of its messages. */
 #include <math.h>
 
-#include "core/base.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 enum { OWN_ORDER, BY_NAME, BY_SHARE, BY_RATE, BY_FLOW, BY_EACH, BY_CALLS, BY_BYTES, BY_TIME };
 enum { MOST_CLASSES = 32 };

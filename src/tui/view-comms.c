@@ -1,10 +1,10 @@
 /* Each communicator: its traffic, and the settings in force on it. */
 #include <math.h>
 
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
+#include "model/comms.h"
+#include "model/history.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 enum { OWN_ORDER, BY_NAME, BY_ID, BY_SIZE, BY_CALLS, BY_BYTES, BY_COLLECTIVES };
 

@@ -1,9 +1,9 @@
 /* The box in front of a view. */
-#include "core/base.h"
-#include "core/history.h"
-#include "core/job-settings.h"
-#include "core/variable.h"
+#include "model/history.h"
 #include "tui/views.h"
+#include "util/base.h"
+#include "vars/job-settings.h"
+#include "vars/variable.h"
 
 enum { MOST_WIDTH = 100, MOST_PREVIEWED = 5 };
 

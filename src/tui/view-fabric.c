@@ -1,9 +1,9 @@
 /* Each host's RDMA ports, and the selected one's counters. */
 #include <math.h>
 
-#include "client/fabric.h"
-#include "core/base.h"
+#include "fabric/describe.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 #define OLD_AFTER 5.0 /* seconds beyond the interval */
 

@@ -1,7 +1,7 @@
 /* Running and recent jobs, to choose from. */
 #include "client/describe.h"
-#include "core/base.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 static enum role role_of_state(const char *state)
 {

@@ -1,11 +1,11 @@
 /* The first screen: is it healthy, where does the time go, and who holds the others up? */
 #include <math.h>
 
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/history.h"
 #include "tui/views.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 enum { MOST_PRINTED_RANKS = 64, MOST_PRINTED_COMMS = 20, MOST_SETTINGS = 4, TWO_COLUMNS = 150 };
 

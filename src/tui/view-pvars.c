@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/comms.h"
+#include "model/comms.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 /* A variable on one object, or with no spread, one that has not been read. */
 struct entry {

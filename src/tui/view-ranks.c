@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "core/base.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 #define WORTH_TIMING 0.1 /* seconds in a call; sampling cannot time a shorter one */
 

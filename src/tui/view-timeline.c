@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "client/describe.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/sizes.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/sizes.h"
 #include "tui/views.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 enum { MARGIN = 10 };
 

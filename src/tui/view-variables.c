@@ -1,12 +1,12 @@
 /* The library's control variables, by category, with the values now in force. */
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/job-settings.h"
-#include "core/sizes.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/sizes.h"
 #include "tui/views.h"
+#include "util/base.h"
+#include "vars/job-settings.h"
 
 enum { OWN_ORDER, BY_CATEGORY, BY_MARK, BY_NAME, BY_VALUE, BY_EFFECT };
 

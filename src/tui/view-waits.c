@@ -1,7 +1,7 @@
 /* Ranks grouped by what they wait in, and who has not reached a collective. */
-#include "core/base.h"
-#include "core/comms.h"
+#include "model/comms.h"
 #include "tui/views.h"
+#include "util/base.h"
 
 enum { MOST_BEHIND = 4 };
 

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 void draw_rule(struct area *area, const char *format, ...)
 {

@@ -1,4 +1,4 @@
-#include "cli/run-tune.h"
+#include "tune/at-launch.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,16 +7,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/launcher.h"
-#include "cli/replay.h"
-#include "cli/run-shape.h"
-#include "cli/which-mpi.h"
 #include "client/describe.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/sizes.h"
+#include "launch/forward.h"
+#include "launch/shape.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/sizes.h"
+#include "replay/replay.h"
+#include "util/base.h"
+#include "util/command.h"
+#include "vars/which-mpi.h"
 
 static const struct run_tuning *asked;
 static pid_t tuner;

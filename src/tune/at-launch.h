@@ -1,7 +1,7 @@
 /* mpit-run's --tune and --tuned. They read logs, so they are lib/mpit/tuning.so, and mpit-run
  * itself starts jobs on a node that has no SQLite. */
-#ifndef MPIT_CLI_RUN_TUNE_H
-#define MPIT_CLI_RUN_TUNE_H
+#ifndef MPIT_TUNE_AT_LAUNCH_H
+#define MPIT_TUNE_AT_LAUNCH_H
 
 #include <stdbool.h>
 

@@ -1,10 +1,10 @@
 /* The candidates for a target: each algorithm as it is, then each with one parameter varied. */
-#include "cli/tune.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/history.h"
-#include "core/needs.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "model/history.h"
+#include "tune/tune.h"
+#include "util/base.h"
+#include "vars/needs.h"
+#include "vars/variable.h"
 
 #define VETTING_PATIENCE 5.0
 

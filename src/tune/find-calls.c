@@ -1,10 +1,10 @@
 /* Which collectives, communicators and sizes take the job's time. */
 #include <math.h>
 
-#include "cli/tune.h"
-#include "core/base.h"
-#include "core/comms.h"
-#include "core/variable.h"
+#include "model/comms.h"
+#include "tune/tune.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 #define LEAST_SHARE 0.01    /* of the time, for calls that nobody has named */
 #define STINT_SECONDS 0.001 /* short, so that a round shares one spell of noise */

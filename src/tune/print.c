@@ -3,11 +3,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/json.h"
-#include "cli/tune.h"
-#include "core/base.h"
-#include "core/sheet.h"
-#include "core/variable.h"
+#include "model/json.h"
+#include "tune/tune.h"
+#include "util/base.h"
+#include "util/text-table.h"
+#include "vars/variable.h"
 
 static const struct {
     const char *word, *text;

@@ -1,8 +1,8 @@
-#include "cli/tune-race.h"
+#include "tune/race.h"
 
 #include <math.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 #define LEAST_GAIN 0.02    /* of time, that is worth a change */
 #define LARGE_GAIN 0.1     /* in the program's, that must be ruled out before giving up */

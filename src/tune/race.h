@@ -2,12 +2,12 @@
  *
  * Heats narrow the field to one challenger. That one looks better than it is, for having been
  * picked, so the verdict comes from a final whose timings had no part in the choice. */
-#ifndef MPIT_CLI_TUNE_RACE_H
-#define MPIT_CLI_TUNE_RACE_H
+#ifndef MPIT_TUNE_RACE_H
+#define MPIT_TUNE_RACE_H
 
-#include "cli/tune-stats.h"
-#include "core/report.h"
+#include "model/report.h"
 #include "net/page.h"
+#include "tune/stats.h"
 
 #define RACE_CONFIDENCE 0.99
 

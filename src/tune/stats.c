@@ -1,8 +1,8 @@
-#include "cli/tune-stats.h"
+#include "tune/stats.h"
 
 #include <math.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 enum { MOST_EXACT = 64 };
 

@@ -1,6 +1,6 @@
 /* Estimates from timings, which have outliers and no known distribution. */
-#ifndef MPIT_CLI_TUNE_STATS_H
-#define MPIT_CLI_TUNE_STATS_H
+#ifndef MPIT_TUNE_STATS_H
+#define MPIT_TUNE_STATS_H
 
 #include <stddef.h>
 

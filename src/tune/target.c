@@ -1,6 +1,6 @@
 /* One target's race on the real job, and the change that follows from it. */
-#include "cli/tune.h"
-#include "core/base.h"
+#include "tune/tune.h"
+#include "util/base.h"
 
 #define LONGEST_TRIAL 2.0 /* seconds; so long may it outlive its tuner */
 #define CHANGE_PATIENCE 5.0

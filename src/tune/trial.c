@@ -1,7 +1,7 @@
 /* mpit-tune's dealings with the job's daemon. */
-#include "cli/tune.h"
 #include "client/ask.h"
-#include "core/base.h"
+#include "tune/tune.h"
+#include "util/base.h"
 
 #define AGREEMENT_PATIENCE 2.0 /* beyond a few of the communicator's calls */
 #define START_SECONDS 0.02     /* allowed for each sibling that has yet to start */

@@ -1,11 +1,11 @@
 /* What the parts of mpit-tune share. */
-#ifndef MPIT_CLI_TUNE_H
-#define MPIT_CLI_TUNE_H
+#ifndef MPIT_TUNE_TUNE_H
+#define MPIT_TUNE_TUNE_H
 
 #include <signal.h>
 
-#include "cli/tune-race.h"
 #include "client/job.h"
+#include "tune/race.h"
 
 enum { MOST_SIBLINGS = 64 };
 

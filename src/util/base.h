@@ -1,6 +1,6 @@
 /* The few things that every folder needs: the version, array helpers, clocks and a hash. */
-#ifndef MPIT_CORE_BASE_H
-#define MPIT_CORE_BASE_H
+#ifndef MPIT_UTIL_BASE_H
+#define MPIT_UTIL_BASE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 static bool reserve(struct buffer *buffer, size_t more)
 {

@@ -1,12 +1,12 @@
 /* A growing run of bytes. Start it zeroed. Running out of memory sets `failed` and makes later
  * additions do nothing, so callers check once, at the end. */
-#ifndef MPIT_CORE_BUFFER_H
-#define MPIT_CORE_BUFFER_H
+#ifndef MPIT_UTIL_BUFFER_H
+#define MPIT_UTIL_BUFFER_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/error.h"
+#include "util/error.h"
 
 struct buffer {
     char *data; /* when not NULL, a NUL follows the last byte */

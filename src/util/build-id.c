@@ -1,4 +1,4 @@
-#include "core/build-id.h"
+#include "util/build-id.h"
 
 const char build_id[] =
 #include "gen/build-id.inc"

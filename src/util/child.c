@@ -1,4 +1,4 @@
-#include "doctor/child.h"
+#include "util/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 enum { GRACE_SECONDS = 5, RUN_SECONDS = 20 };
 

@@ -1,11 +1,11 @@
 /* Another program, whose output is read a line at a time and which is never waited on for long. */
-#ifndef MPIT_DOCTOR_CHILD_H
-#define MPIT_DOCTOR_CHILD_H
+#ifndef MPIT_UTIL_CHILD_H
+#define MPIT_UTIL_CHILD_H
 
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 struct child {
     pid_t pid;

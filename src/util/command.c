@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "util/command.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/paths.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 enum { MOST_FLAGS = 32, FIRST_LONG = 256 };
 

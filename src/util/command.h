@@ -1,11 +1,11 @@
 /* What every command shares: its options, its help, and how it reports failure. */
-#ifndef MPIT_CLI_COMMAND_H
-#define MPIT_CLI_COMMAND_H
+#ifndef MPIT_UTIL_COMMAND_H
+#define MPIT_UTIL_COMMAND_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/error.h"
+#include "util/error.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_UNSETTLED };
 

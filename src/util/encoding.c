@@ -1,6 +1,6 @@
-#include "core/encoding.h"
+#include "util/encoding.h"
 
-#include "core/base.h"
+#include "util/base.h"
 
 static void add_code(struct buffer *out, uint32_t code)
 {

@@ -1,8 +1,8 @@
 /* Text files as editors on any system save them. */
-#ifndef MPIT_CORE_ENCODING_H
-#define MPIT_CORE_ENCODING_H
+#ifndef MPIT_UTIL_ENCODING_H
+#define MPIT_UTIL_ENCODING_H
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 /* Adds the text as UTF-8 with '\n' for every kind of line end. It takes UTF-8 and UTF-16, with or
  * without a byte order mark, and other encodings as plain bytes. The no-break spaces and curly

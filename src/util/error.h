@@ -1,6 +1,6 @@
 /* An error is a sentence for the user. Only a command's main prints it. */
-#ifndef MPIT_CORE_ERROR_H
-#define MPIT_CORE_ERROR_H
+#ifndef MPIT_UTIL_ERROR_H
+#define MPIT_UTIL_ERROR_H
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 

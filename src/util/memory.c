@@ -1,4 +1,4 @@
-#include "core/memory.h"
+#include "util/memory.h"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 /* Mappings that cost a rank only the pages that are touched, even after mlockall(MCL_FUTURE). */
-#ifndef MPIT_CORE_MEMORY_H
-#define MPIT_CORE_MEMORY_H
+#ifndef MPIT_UTIL_MEMORY_H
+#define MPIT_UTIL_MEMORY_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "core/paths.h"
+#include "util/paths.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 static int append(char path[PATH_MAX], const char *relative, struct mpit_error *err)
 {

@@ -1,12 +1,12 @@
 /* Where things are. The tree is found from the running code, so it can be moved as a whole. */
-#ifndef MPIT_CORE_PATHS_H
-#define MPIT_CORE_PATHS_H
+#ifndef MPIT_UTIL_PATHS_H
+#define MPIT_UTIL_PATHS_H
 
 #include <glob.h>
 #include <limits.h>
 #include <stdbool.h>
 
-#include "core/error.h"
+#include "util/error.h"
 
 /* A path below the folder that holds bin/ and lib/, such as "lib/mpit/plugins". */
 int path_in_tree(char path[PATH_MAX], const char *relative, struct mpit_error *err);

@@ -1,4 +1,4 @@
-#include "core/spawn.h"
+#include "util/spawn.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,8 +18,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/memory.h"
+#include "util/base.h"
+#include "util/memory.h"
 
 enum { STACK_SIZE = 64 << 10, PASSED_FD = 3, COMPLAINT_WAIT_MS = 2000 };
 

@@ -1,8 +1,8 @@
 /* Starting a program from inside someone else's process. */
-#ifndef MPIT_CORE_SPAWN_H
-#define MPIT_CORE_SPAWN_H
+#ifndef MPIT_UTIL_SPAWN_H
+#define MPIT_UTIL_SPAWN_H
 
-#include "core/error.h"
+#include "util/error.h"
 
 /* Starts argv[0] so that the caller gets no SIGCHLD and wait() never sees it, even if the caller is
  * a subreaper or process 1. It gets /dev/null for its standard streams, `fd` as descriptor 3, no

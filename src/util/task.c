@@ -1,10 +1,10 @@
-#include "core/task.h"
+#include "util/task.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 enum { STACK_SIZE = 1 << 20 };
 

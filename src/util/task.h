@@ -1,7 +1,7 @@
 /* Work that may never return, such as a call to a stalled file system, in a thread of its own.
  * Never for use in a rank. */
-#ifndef MPIT_CORE_TASK_H
-#define MPIT_CORE_TASK_H
+#ifndef MPIT_UTIL_TASK_H
+#define MPIT_UTIL_TASK_H
 
 #include <stdbool.h>
 #include <stddef.h>

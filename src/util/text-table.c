@@ -1,12 +1,12 @@
-#include "core/sheet.h"
+#include "util/text-table.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <wchar.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 enum { MOST_COLUMNS = 16 };
 

@@ -1,11 +1,11 @@
 /* Lines of text with aligned tables, ready for a terminal: whatever goes in is made printable.
  * Commands print a sheet, and the dashboard draws one. Start it zeroed. */
-#ifndef MPIT_CORE_SHEET_H
-#define MPIT_CORE_SHEET_H
+#ifndef MPIT_UTIL_TEXT_TABLE_H
+#define MPIT_UTIL_TEXT_TABLE_H
 
 #include <stdio.h>
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 enum style { STYLE_PLAIN, STYLE_HEADING, STYLE_WARNING, STYLE_COUNT };
 

@@ -1,11 +1,11 @@
-#include "core/text.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 PRINTF_LIKE(1, 2) static struct phrase phrase(const char *format, ...)
 {

@@ -1,12 +1,12 @@
 /* Text for people: figures with units, lists, and other people's strings made safe to print. */
-#ifndef MPIT_CORE_TEXT_H
-#define MPIT_CORE_TEXT_H
+#ifndef MPIT_UTIL_TEXT_H
+#define MPIT_UTIL_TEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/buffer.h"
+#include "util/buffer.h"
 
 /* Returned by value, so that several fit in one printf: text_bytes(n).s */
 struct phrase {

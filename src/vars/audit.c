@@ -1,10 +1,10 @@
-#include "core/audit.h"
+#include "vars/audit.h"
 
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/needs.h"
-#include "core/variable.h"
+#include "util/base.h"
+#include "vars/needs.h"
+#include "vars/variable.h"
 
 enum { SLIP = 2, MOST_NOTES = 32 }; /* SLIP: edits that still look like a typing error */
 

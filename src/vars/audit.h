@@ -1,9 +1,9 @@
 /* Finding settings that a library accepts in silence and then ignores. */
-#ifndef MPIT_CORE_AUDIT_H
-#define MPIT_CORE_AUDIT_H
+#ifndef MPIT_VARS_AUDIT_H
+#define MPIT_VARS_AUDIT_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 /* Adds a note of kind "misspelt" for each name in this process's environment that has one of the
  * library's prefixes and sets none of the report's variables. */

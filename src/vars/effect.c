@@ -1,7 +1,7 @@
-#include "core/effect.h"
+#include "vars/effect.h"
 
-#include "core/base.h"
-#include "core/variable.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 static const char *const names[] = {
     [MPIT_UNKNOWN] = "unknown",   [MPIT_CONSTANT] = "constant", [MPIT_BEFORE_INIT] = "before-init",

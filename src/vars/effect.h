@@ -1,10 +1,10 @@
 /* When a change to a variable counts, and how that is known. */
-#ifndef MPIT_CORE_EFFECT_H
-#define MPIT_CORE_EFFECT_H
+#ifndef MPIT_VARS_EFFECT_H
+#define MPIT_VARS_EFFECT_H
 
-#include "core/measured.h"
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/measured.h"
+#include "vars/plugin.h"
 
 struct finding {
     enum mpit_effect effect;

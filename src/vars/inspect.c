@@ -1,4 +1,4 @@
-#include "core/inspect.h"
+#include "vars/inspect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/library-files.h"
-#include "core/pack.h"
-#include "core/spawn.h"
-#include "core/variable.h"
+#include "model/pack.h"
+#include "util/base.h"
+#include "util/spawn.h"
+#include "vars/library-files.h"
+#include "vars/variable.h"
 
 /* Long, because a loaded file server can take this to hand over a library's components. */
 enum { PATIENCE_MS = 120000, LARGEST_LISTING = 64 << 20 };

@@ -1,10 +1,10 @@
 /* Asking an MPI library about itself with no job, through a throw-away process: lib/mpit/inspect.
  * Nothing of the library is loaded into the caller, which may be a rank. */
-#ifndef MPIT_CORE_INSPECT_H
-#define MPIT_CORE_INSPECT_H
+#ifndef MPIT_VARS_INSPECT_H
+#define MPIT_VARS_INSPECT_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 /* Adds a job row that has only the library's fields, the `variables` and `pvars` as they are
  * before MPI_Init, and a note for each variable that crashed. `changes` is NULL, or ends with NULL

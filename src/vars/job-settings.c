@@ -1,7 +1,7 @@
-#include "core/job-settings.h"
+#include "vars/job-settings.h"
 
-#include "core/base.h"
-#include "core/history.h"
+#include "model/history.h"
+#include "util/base.h"
 
 bool job_was_given(const struct plugin *plugin, const struct variable *variable)
 {

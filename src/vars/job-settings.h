@@ -1,9 +1,9 @@
 /* The settings that a job was started with, wherever they came from. */
-#ifndef MPIT_CORE_JOB_SETTINGS_H
-#define MPIT_CORE_JOB_SETTINGS_H
+#ifndef MPIT_VARS_JOB_SETTINGS_H
+#define MPIT_VARS_JOB_SETTINGS_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 /* Whether a user or the site gave the variable its value: through the environment, a file or mpit.
  * Not so for a synonym, or for what a launcher sets for its own use. */

@@ -1,13 +1,13 @@
-#include "core/launch-plan.h"
+#include "vars/launch-plan.h"
 
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/effect.h"
-#include "core/inspect.h"
-#include "core/limit.h"
-#include "core/needs.h"
-#include "core/variable.h"
+#include "util/base.h"
+#include "vars/effect.h"
+#include "vars/inspect.h"
+#include "vars/limit.h"
+#include "vars/needs.h"
+#include "vars/variable.h"
 
 struct planner {
     struct launch_plan *plan;

@@ -1,11 +1,11 @@
 /* From the settings that a user asks for at launch to changes of the environment. It asks the
- * library through core/inspect.h, so it can run in a rank that has not touched MPI_T yet, and it
+ * library through vars/inspect.h, so it can run in a rank that has not touched MPI_T yet, and it
  * gives every rank that sees the same library and environment the same answer. */
-#ifndef MPIT_CORE_LAUNCH_PLAN_H
-#define MPIT_CORE_LAUNCH_PLAN_H
+#ifndef MPIT_VARS_LAUNCH_PLAN_H
+#define MPIT_VARS_LAUNCH_PLAN_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 enum { RANKS_UNKNOWN = 0, RANKS_NOT_YET_KNOWN = -1 };
 
@@ -27,9 +27,9 @@ struct launch_plan {
     struct launch_guard guards[COLLECTIVE_COUNT + 1];
 };
 
-/* `asked` comes from core/assignments.h; its notes are carried over. With RANKS_UNKNOWN, a setting
- * that kills jobs of some sizes is refused; with RANKS_NOT_YET_KNOWN it is left for the ranks.
- * Fails, with nothing planned, if the library cannot be asked. */
+/* `asked` comes from settings/assignments.h; its notes are carried over. With RANKS_UNKNOWN, a
+ * setting that kills jobs of some sizes is refused; with RANKS_NOT_YET_KNOWN it is left for the
+ * ranks. Fails, with nothing planned, if the library cannot be asked. */
 int launch_plan_make(struct launch_plan *plan, const struct report *asked, const char *library_path,
                      int64_t ranks, struct mpit_error *err);
 void launch_plan_free(struct launch_plan *plan);

@@ -1,4 +1,4 @@
-#include "core/library-files.h"
+#include "vars/library-files.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 struct phrase library_label(const struct plugin *plugin)
 {

@@ -1,10 +1,10 @@
 /* The files that mpit keeps about one build of a library, under $MPIT_HOME/libraries. */
-#ifndef MPIT_CORE_LIBRARY_FILES_H
-#define MPIT_CORE_LIBRARY_FILES_H
+#ifndef MPIT_VARS_LIBRARY_FILES_H
+#define MPIT_VARS_LIBRARY_FILES_H
 
-#include "core/paths.h"
-#include "core/plugin.h"
-#include "core/text.h"
+#include "util/paths.h"
+#include "util/text.h"
+#include "vars/plugin.h"
 
 /* "openmpi-4.1.4" */
 struct phrase library_label(const struct plugin *plugin);

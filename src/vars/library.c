@@ -1,11 +1,11 @@
-#include "core/library.h"
+#include "vars/library.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* The libraries that share an ABI. Any other is known by its file's name, up to the soname's
  * number; scripts/find-mpi names the modules in the same way. */

@@ -1,8 +1,8 @@
 /* Recognising an MPI library that is loaded in this process, without its mpi.h. */
-#ifndef MPIT_CORE_LIBRARY_H
-#define MPIT_CORE_LIBRARY_H
+#ifndef MPIT_VARS_LIBRARY_H
+#define MPIT_VARS_LIBRARY_H
 
-#include "core/paths.h"
+#include "util/paths.h"
 
 struct library {
     char path[PATH_MAX];

@@ -1,4 +1,4 @@
-#include "core/limit.h"
+#include "vars/limit.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/text.h"
-#include "core/value.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "util/text.h"
 
 static int check_range(const char *value, int64_t least, int64_t most, struct mpit_error *err)
 {

@@ -1,9 +1,9 @@
 /* Values that have the right type, and that a job would still not survive. */
-#ifndef MPIT_CORE_LIMIT_H
-#define MPIT_CORE_LIMIT_H
+#ifndef MPIT_VARS_LIMIT_H
+#define MPIT_VARS_LIMIT_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 /* Checks a value from value_parse() against the plugin's parameters and limits. The report has
  * the library's variables. */

@@ -1,14 +1,14 @@
 /* A table has a line "build HEX", then a line "NAME MARKS" for each variable. */
-#include "core/measured.h"
+#include "vars/measured.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/library-files.h"
-#include "core/report.h"
-#include "core/text.h"
+#include "model/report.h"
+#include "util/base.h"
+#include "util/text.h"
+#include "vars/library-files.h"
 
 enum { LARGEST_TABLE = 4 << 20 };
 

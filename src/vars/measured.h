@@ -1,10 +1,10 @@
 /* What mpit-probe saw a library do with each variable, and the text files that keep it. */
-#ifndef MPIT_CORE_MEASURED_H
-#define MPIT_CORE_MEASURED_H
+#ifndef MPIT_VARS_MEASURED_H
+#define MPIT_VARS_MEASURED_H
 
-#include "core/buffer.h"
-#include "core/paths.h"
-#include "core/plugin.h"
+#include "util/buffer.h"
+#include "util/paths.h"
+#include "vars/plugin.h"
 
 enum seen {
     /* When the library touched it. */

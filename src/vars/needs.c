@@ -1,8 +1,8 @@
-#include "core/needs.h"
+#include "vars/needs.h"
 
-#include "core/base.h"
-#include "core/history.h"
-#include "core/variable.h"
+#include "model/history.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 /* A need for a variable that this build lacks is no need. */
 static void add(struct needs *needs, const struct report *report, const char *name,

@@ -1,10 +1,10 @@
 /* What must also be set for a variable's value to count. */
-#ifndef MPIT_CORE_NEEDS_H
-#define MPIT_CORE_NEEDS_H
+#ifndef MPIT_VARS_NEEDS_H
+#define MPIT_VARS_NEEDS_H
 
-#include "core/plugin.h"
-#include "core/report.h"
-#include "core/value.h"
+#include "model/report.h"
+#include "model/value.h"
+#include "vars/plugin.h"
 
 struct needs {
     struct need {

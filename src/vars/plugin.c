@@ -1,4 +1,4 @@
-#include "core/plugin.h"
+#include "vars/plugin.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "core/base.h"
-#include "core/paths.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 static const struct mpit_plugin *load(const char *path, const char *library_text)
 {

@@ -1,11 +1,11 @@
 /* Loading the plugin for a library, and asking its tables. */
-#ifndef MPIT_CORE_PLUGIN_H
-#define MPIT_CORE_PLUGIN_H
+#ifndef MPIT_VARS_PLUGIN_H
+#define MPIT_VARS_PLUGIN_H
 
-#include "core/collective.h"
-#include "core/error.h"
-#include "core/rows.h"
+#include "model/collective.h"
+#include "model/rows.h"
 #include "mpit-plugin.h"
+#include "util/error.h"
 
 enum { NAME_ROOM = 96 }; /* for a variable's name; the longest known has 67 characters */
 enum { ENV_NAME_ROOM = NAME_ROOM + 32 };

@@ -1,4 +1,4 @@
-#include "core/probe.h"
+#include "vars/probe-protocol.h"
 
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>

@@ -3,8 +3,8 @@
  * mpit-probe leaves files todo.0, todo.1... there, each with the names of up to PROBE_BATCH
  * variables. A rank takes one by renaming it to taken.N, and after MPI_Finalize writes done.N,
  * a table as in measured.h. A variable that it could not watch has no row. */
-#ifndef MPIT_CORE_PROBE_H
-#define MPIT_CORE_PROBE_H
+#ifndef MPIT_VARS_PROBE_PROTOCOL_H
+#define MPIT_VARS_PROBE_PROTOCOL_H
 
 #include <stddef.h>
 

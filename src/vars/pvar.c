@@ -1,7 +1,7 @@
-#include "core/pvar.h"
+#include "vars/pvar.h"
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 bool pvars_wanted(void)
 {

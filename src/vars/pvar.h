@@ -1,9 +1,9 @@
 /* Performance variables, as users ask for them. */
-#ifndef MPIT_CORE_PVAR_H
-#define MPIT_CORE_PVAR_H
+#ifndef MPIT_VARS_PVAR_H
+#define MPIT_VARS_PVAR_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 /* Whether $MPIT_PVARS asks for them all to be started, and sampled into the log. */
 bool pvars_wanted(void);

@@ -1,10 +1,10 @@
-#include "cli/readings.h"
+#include "vars/readings.h"
 
 #include <math.h>
 
-#include "cli/json.h"
-#include "core/base.h"
-#include "core/comms.h"
+#include "model/comms.h"
+#include "model/json.h"
+#include "util/base.h"
 
 #define STALE_AFTER 2.0
 

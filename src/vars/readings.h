@@ -1,11 +1,11 @@
 /* Performance variables as mpit-get and mpit-vars show them. */
-#ifndef MPIT_CLI_READINGS_H
-#define MPIT_CLI_READINGS_H
+#ifndef MPIT_VARS_READINGS_H
+#define MPIT_VARS_READINGS_H
 
 #include <jansson.h>
 
-#include "core/report.h"
-#include "core/sheet.h"
+#include "model/report.h"
+#include "util/text-table.h"
 
 struct reading_filter {
     const char *object; /* NULL for all */

@@ -1,11 +1,11 @@
-#include "core/variable.h"
+#include "vars/variable.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 #include <strings.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 const struct variable *variable_find(const struct report *report, const char *name)
 {

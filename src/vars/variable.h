@@ -1,9 +1,9 @@
 /* Finding a variable by the name that a user gave. */
-#ifndef MPIT_CORE_VARIABLE_H
-#define MPIT_CORE_VARIABLE_H
+#ifndef MPIT_VARS_VARIABLE_H
+#define MPIT_VARS_VARIABLE_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 /* By its exact name, or NULL. */
 const struct variable *variable_find(const struct report *report, const char *name);

@@ -1,4 +1,4 @@
-#include "cli/which-mpi.h"
+#include "vars/which-mpi.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 static bool is_program(const char *path)
 {

@@ -1,11 +1,11 @@
 /* Finding the MPI library that a user means, when there is no job to ask. */
-#ifndef MPIT_CLI_WHICH_MPI_H
-#define MPIT_CLI_WHICH_MPI_H
+#ifndef MPIT_VARS_WHICH_MPI_H
+#define MPIT_VARS_WHICH_MPI_H
 
 #include <stdbool.h>
 
-#include "core/paths.h"
-#include "core/plugin.h"
+#include "util/paths.h"
+#include "vars/plugin.h"
 
 /* As a launcher would find it: on PATH, or else in the working directory. */
 bool which_program(char path[PATH_MAX], const char *name);

@@ -1,12 +1,12 @@
-#include "cli/vars.h"
+#include "vars/why.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/json.h"
-#include "core/base.h"
-#include "core/needs.h"
-#include "core/variable.h"
+#include "model/json.h"
+#include "util/base.h"
+#include "vars/needs.h"
+#include "vars/variable.h"
 
 enum { TEXT_WIDTH = 84 };
 

@@ -1,11 +1,11 @@
 /* The views of mpit-vars. */
-#ifndef MPIT_CLI_VARS_H
-#define MPIT_CLI_VARS_H
+#ifndef MPIT_VARS_WHY_H
+#define MPIT_VARS_WHY_H
 
 #include <jansson.h>
 
-#include "core/effect.h"
-#include "core/sheet.h"
+#include "util/text-table.h"
+#include "vars/effect.h"
 
 /* A job or a library. Values are those in force job-wide, and effects are filled in. */
 struct subject {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 #undef ibv_query_port
 #define EXPORTED __attribute__((visibility("default")))

@@ -1,7 +1,7 @@
 /* Any bytes as another host's answer, or as its rows, which are then merged with themselves. */
-#include "core/pack.h"
 #include "daemon/merge.h"
 #include "daemon/question.h"
+#include "model/pack.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {

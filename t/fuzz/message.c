@@ -1,8 +1,8 @@
 /* Any bytes as a message. What is accepted must come out the same when it is packed twice. */
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/pack.h"
+#include "model/pack.h"
+#include "util/base.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {

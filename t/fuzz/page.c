@@ -2,10 +2,10 @@
  * and a part of it, two for the word within that, and four for the value. */
 #include <sys/mman.h>
 
-#include "core/base.h"
 #include "daemon/attempt.h"
 #include "daemon/counters.h"
 #include "daemon/sample.h"
+#include "util/base.h"
 
 static void read_as_daemon(struct host *host)
 {

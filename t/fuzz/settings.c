@@ -2,8 +2,8 @@
  * mpit-check names must be one that the file has. */
 #include <stdlib.h>
 
-#include "cli/check.h"
-#include "core/base.h"
+#include "settings/check.h"
+#include "util/base.h"
 
 static struct variable variables[] = {
     {"coll_tuned_use_dynamic_rules", "bool", 1, .value = "0", .choices = "0=false,1=true"},

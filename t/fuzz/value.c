@@ -1,9 +1,9 @@
 /* A byte that picks a type, then what a user typed, a NUL, and the names of the values. */
-#include "core/value.h"
+#include "model/value.h"
 
 #include <stdlib.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {

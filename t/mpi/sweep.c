@@ -15,7 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/collective.h"
+#include "model/collective.h"
 #include "nap.h"
 
 enum { MOST_RANKS = 8, LARGEST = 9001, GROUP = 3, GAP = -7, LINE = 128 };

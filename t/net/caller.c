@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <zmq.h>
 
-#include "core/base.h"
 #include "net/contact.h"
 #include "net/control.h"
+#include "util/base.h"
 
 int main(int argc, char **argv)
 {

@@ -1,4 +1,4 @@
-#include "core/assignments.h"
+#include "settings/assignments.h"
 
 #include <stdio.h>
 #include <stdlib.h>

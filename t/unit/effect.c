@@ -1,9 +1,9 @@
-#include "core/effect.h"
+#include "vars/effect.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/value.h"
+#include "model/value.h"
 #include "unit.h"
 
 static void only_a_tried_write_with_no_earlier_read_is_live(void)

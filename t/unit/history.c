@@ -1,5 +1,5 @@
-#include "core/history.h"
-#include "core/sizes.h"
+#include "model/history.h"
+#include "model/sizes.h"
 #include "unit.h"
 
 static struct report job;

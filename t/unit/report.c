@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/pack.h"
+#include "model/pack.h"
 #include "store/store.h"
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "core/settings-file.h"
+#include "settings/file.h"
 
 #include "unit.h"
 

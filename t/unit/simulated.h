@@ -2,8 +2,8 @@
 #ifndef MPIT_T_SIMULATED_H
 #define MPIT_T_SIMULATED_H
 
-#include "core/base.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "util/base.h"
 
 #define SIMULATED_ID "51a1a7ed0000"
 

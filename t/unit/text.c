@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "core/sheet.h"
-#include "core/text.h"
 #include "unit.h"
+#include "util/text-table.h"
+#include "util/text.h"
 
 static void figures(void)
 {

@@ -1,8 +1,8 @@
 /* mpit-tune's statistics, on simulated timings. Every run has the same ones. */
 #include <math.h>
 
-#include "cli/tune-race.h"
-#include "core/rota.h"
+#include "model/schedule.h"
+#include "tune/race.h"
 #include "unit.h"
 
 static uint64_t state;

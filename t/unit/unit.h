@@ -4,7 +4,7 @@
 
 #include <CUnit/CUnit.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 void unit_add_suite(const char *name, const CU_TestInfo *tests);
 /* A fixed sequence, the same in every run. */

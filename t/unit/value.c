@@ -1,4 +1,4 @@
-#include "core/value.h"
+#include "model/value.h"
 #include "unit.h"
 
 /* The value, or the error from its last colon on. */

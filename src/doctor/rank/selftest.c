@@ -2,8 +2,8 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "core/library.h"
 #include "doctor/rank/sums.h"
+#include "vars/library.h"
 
 int main(int argc, char **argv)
 {

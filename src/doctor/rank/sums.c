@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 #include "witness.h"
 
 enum { COUNT = 1024, MOST_RANKS = 2 };

@@ -1,4 +1,4 @@
-#include "mpit/backend/recast.h"
+#include "mpit/backend/bcast-bytes.h"
 
 #include <limits.h>
 #include <stdlib.h>

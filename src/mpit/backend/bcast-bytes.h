@@ -1,8 +1,8 @@
 /* MPI lets ranks describe one broadcast with different datatypes. An algorithm that cuts the
  * message by its count then cuts it differently on each, and no rank can tell that by itself. So
  * every rank gives such an algorithm bytes. */
-#ifndef MPIT_BACKEND_RECAST_H
-#define MPIT_BACKEND_RECAST_H
+#ifndef MPIT_BACKEND_BCAST_BYTES_H
+#define MPIT_BACKEND_BCAST_BYTES_H
 
 #include "mpit/backend/comm.h"
 

@@ -1,4 +1,4 @@
-#include "mpit/backend/birth.h"
+#include "mpit/backend/comm-create.h"
 
 #include <pthread.h>
 #include <stdlib.h>

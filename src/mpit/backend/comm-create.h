@@ -1,6 +1,6 @@
 /* Watching communicators being made: naming them, and keeping that apart from making twins. */
-#ifndef MPIT_BACKEND_BIRTH_H
-#define MPIT_BACKEND_BIRTH_H
+#ifndef MPIT_BACKEND_COMM_CREATE_H
+#define MPIT_BACKEND_COMM_CREATE_H
 
 #include "mpit/backend/comm.h"
 

@@ -3,10 +3,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "core/text.h"
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/trial.h"
+#include "util/text.h"
 
 /* Freed communicators keep their slots, and so their place in the log, until this many are used. */
 enum { SLOTS_BEFORE_REUSE = 256 };

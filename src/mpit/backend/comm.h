@@ -2,7 +2,7 @@
 #ifndef MPIT_BACKEND_COMM_H
 #define MPIT_BACKEND_COMM_H
 
-#include "mpit/backend/lane.h"
+#include "mpit/backend/thread-stats.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,7 +1,7 @@
-#include "mpit/backend/wire.h"
+#include "mpit/backend/connect-hosts.h"
 
+#include "mpit/backend/handshake.h"
 #include "mpit/backend/replay.h"
-#include "mpit/backend/roll.h"
 
 #define QUIET (200 * NS_PER_MS)
 

@@ -1,7 +1,7 @@
 /* The wire-up: over MPI, each host's daemon learns its place in the tree and its neighbours' cards.
  */
-#ifndef MPIT_BACKEND_WIRE_H
-#define MPIT_BACKEND_WIRE_H
+#ifndef MPIT_BACKEND_CONNECT_HOSTS_H
+#define MPIT_BACKEND_CONNECT_HOSTS_H
 
 /* Collective over the channel. It does nothing in a job on one host. */
 void wire_up(void);

@@ -1,7 +1,7 @@
 #include "mpit/backend/end.h"
 
-#include "mpit/backend/board.h"
-#include "mpit/backend/roll.h"
+#include "mpit/backend/handshake.h"
+#include "mpit/backend/kvs.h"
 
 #define LOG_WAIT (5 * NS_PER_S)
 #define ABORT_WAIT (2 * NS_PER_S)

@@ -1,8 +1,8 @@
-#include "mpit/backend/muster.h"
+#include "mpit/backend/handshake-hosts.h"
 
 #include <stdio.h>
 
-#include "mpit/backend/board.h"
+#include "mpit/backend/kvs.h"
 #include "mpit/backend/rank.h"
 
 #define OPEN "open"

@@ -8,12 +8,12 @@
  * The chair posts the verdict. "Complete" also goes down a tree of all ranks as an MPI message,
  * which is safe by then, so the hosts agree however the board fails. They could differ only if a
  * rank stood still, for half of that wait, between learning "complete" and passing it on. */
-#ifndef MPIT_BACKEND_MUSTER_H
-#define MPIT_BACKEND_MUSTER_H
+#ifndef MPIT_BACKEND_HANDSHAKE_HOSTS_H
+#define MPIT_BACKEND_HANDSHAKE_HOSTS_H
 
 #include <stddef.h>
 
-#include "net/roll.h"
+#include "net/handshake.h"
 
 /* For the chair: whether every rank has the shim. `ranks` are this host's, in ascending order. */
 bool muster_count(const int32_t *ranks, size_t count);

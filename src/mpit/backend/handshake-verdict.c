@@ -1,10 +1,10 @@
-#include "mpit/backend/roll-verdict.h"
+#include "mpit/backend/handshake-verdict.h"
 
-#include "mpit/backend/board.h"
-#include "mpit/backend/launcher.h"
-#include "mpit/backend/muster.h"
+#include "launch/rank-environment.h"
+#include "mpit/backend/handshake-hosts.h"
+#include "mpit/backend/handshake.h"
+#include "mpit/backend/kvs.h"
 #include "mpit/backend/rank.h"
-#include "mpit/backend/roll.h"
 
 #define ANNOUNCED_WAIT (10 * NS_PER_S) /* for announced ranks to leave MPI_Init */
 /* A longer gap means that this rank was stopped, and perhaps the whole job: it is not waiting. */

@@ -4,11 +4,11 @@
  * so the host's ranks cannot differ, whichever of them stalls or dies. Any of them may make it
  * "partial" once it has waited long enough, so none waits for another without a bound.
  * muster.h says how the hosts come to agree. */
-#ifndef MPIT_BACKEND_ROLL_VERDICT_H
-#define MPIT_BACKEND_ROLL_VERDICT_H
+#ifndef MPIT_BACKEND_HANDSHAKE_VERDICT_H
+#define MPIT_BACKEND_HANDSHAKE_VERDICT_H
 
-#include "core/error.h"
-#include "net/roll.h"
+#include "net/handshake.h"
+#include "util/error.h"
 
 /* Each counts this rank, and returns the verdict, which a counted rank must obey. ROLL_UNDECIDED,
  * with err, means that the roll has ranks of another job, and that this one is not to be watched.

@@ -1,4 +1,4 @@
-#include "mpit/backend/roll.h"
+#include "mpit/backend/handshake.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,11 +9,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/paths.h"
-#include "core/spawn.h"
-#include "mpit/backend/launcher.h"
-#include "mpit/backend/roll-verdict.h"
+#include "launch/rank-environment.h"
+#include "mpit/backend/handshake-verdict.h"
 #include "net/local.h"
+#include "util/paths.h"
+#include "util/spawn.h"
 
 #define DAEMON_WAIT (10 * NS_PER_S) /* for it to answer */
 

@@ -1,9 +1,9 @@
 /* The rank's dealings with the daemon: finding or starting it, and the roll call. */
-#ifndef MPIT_BACKEND_ROLL_H
-#define MPIT_BACKEND_ROLL_H
+#ifndef MPIT_BACKEND_HANDSHAKE_H
+#define MPIT_BACKEND_HANDSHAKE_H
 
 #include "mpit/backend/rank.h"
-#include "net/roll.h"
+#include "net/handshake.h"
 
 #define STRAGGLER_WAIT (NS_PER_S / 2) /* for ranks that had not announced when Init returned */
 

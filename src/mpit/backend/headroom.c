@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/buffer.h"
-#include "mpit/backend/launcher.h"
+#include "launch/rank-environment.h"
+#include "util/base.h"
+#include "util/buffer.h"
 
 enum { SPARE_MEGABYTES = 256, SPARE_DESCRIPTORS = 48, SPARE_PROCESSES = 32, THREADS_PER_RANK = 4 };
 enum { STATM_SIZE = 0, STATM_DATA = 5 };

@@ -2,7 +2,7 @@
 #ifndef MPIT_BACKEND_HEADROOM_H
 #define MPIT_BACKEND_HEADROOM_H
 
-#include "core/error.h"
+#include "util/error.h"
 
 /* Before MPI_Init, which has yet to take its own share. The error names the limit. */
 int headroom_check(struct mpit_error *err);

@@ -1,27 +1,27 @@
 /* A rank from start to end. If any step of ours fails, the job goes on unwatched. */
-#include "mpit/backend/life.h"
+#include "mpit/backend/init.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/build-id.h"
-#include "core/pack.h"
-#include "mpit/backend/birth.h"
-#include "mpit/backend/board.h"
+#include "model/pack.h"
 #include "mpit/backend/channel.h"
+#include "mpit/backend/comm-create.h"
+#include "mpit/backend/connect-hosts.h"
 #include "mpit/backend/end.h"
+#include "mpit/backend/handshake.h"
 #include "mpit/backend/headroom.h"
-#include "mpit/backend/launch.h"
+#include "mpit/backend/kvs.h"
+#include "mpit/backend/launch-settings.h"
 #include "mpit/backend/obstacles.h"
-#include "mpit/backend/roll.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/session.h"
 #include "mpit/backend/spare.h"
 #include "mpit/backend/trial.h"
 #include "mpit/backend/variables.h"
-#include "mpit/backend/wire.h"
+#include "util/build-id.h"
 
 struct self self;
 any_function real[CALL_COUNT];

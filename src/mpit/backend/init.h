@@ -1,6 +1,6 @@
 /* The steps of a rank's start that MPI_Init and MPI_Session_init have in common. */
-#ifndef MPIT_BACKEND_LIFE_H
-#define MPIT_BACKEND_LIFE_H
+#ifndef MPIT_BACKEND_INIT_H
+#define MPIT_BACKEND_INIT_H
 
 #include "mpit/backend/rank.h"
 

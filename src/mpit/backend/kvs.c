@@ -1,4 +1,4 @@
-#include "mpit/backend/board.h"
+#include "mpit/backend/kvs.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -6,12 +6,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/paths.h"
-#include "core/spawn.h"
-#include "core/text.h"
-#include "mpit/backend/launcher.h"
+#include "launch/rank-environment.h"
 #include "mpit/backend/rank.h"
 #include "net/local.h"
+#include "util/paths.h"
+#include "util/spawn.h"
+#include "util/text.h"
 
 #define FOLDER_WAIT (2 * NS_PER_S)
 #define TAKE_DOWN_WAIT (NS_PER_S / 2)

@@ -1,9 +1,9 @@
 /* A notice board that all hosts of a job can read without any MPI message: the launcher's name
  * service, or where it has none, a shared folder. Each notice has one writer and never changes. */
-#ifndef MPIT_BACKEND_BOARD_H
-#define MPIT_BACKEND_BOARD_H
+#ifndef MPIT_BACKEND_KVS_H
+#define MPIT_BACKEND_KVS_H
 
-#include "net/notice.h"
+#include "net/kvs-entry.h"
 
 /* False if the launcher does not say which job this is. */
 bool board_open(void);

@@ -1,15 +1,15 @@
-#include "mpit/backend/launch.h"
+#include "mpit/backend/launch-settings.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/assignments.h"
-#include "core/audit.h"
-#include "core/launch-plan.h"
-#include "core/pvar.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/value.h"
 #include "mpit/backend/route.h"
+#include "settings/assignments.h"
+#include "vars/audit.h"
+#include "vars/launch-plan.h"
+#include "vars/pvar.h"
+#include "vars/variable.h"
 
 static struct launch_plan plan;
 

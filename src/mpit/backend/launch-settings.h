@@ -1,8 +1,8 @@
 /* The settings in $MPIT_SET and $MPIT_SETTINGS. They need no daemon. */
-#ifndef MPIT_BACKEND_LAUNCH_H
-#define MPIT_BACKEND_LAUNCH_H
+#ifndef MPIT_BACKEND_LAUNCH_SETTINGS_H
+#define MPIT_BACKEND_LAUNCH_SETTINGS_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 /* Checks them and puts those that pass into the environment. The library reads that once, at the
  * first of MPI_Init and MPI_T_init_thread, so this must come before both. */

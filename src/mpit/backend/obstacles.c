@@ -1,7 +1,7 @@
 #include "mpit/backend/obstacles.h"
 
-#include "core/variable.h"
 #include "mpit/backend/channel.h"
+#include "vars/variable.h"
 
 static bool twins_differ(const struct report *report, char *why, size_t room)
 {

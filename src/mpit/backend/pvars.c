@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/comms.h"
-#include "core/pack.h"
-#include "core/pvar.h"
-#include "mpit/backend/lane.h"
+#include "model/comms.h"
+#include "model/pack.h"
+#include "mpit/backend/thread-stats.h"
 #include "mpit/backend/variables.h"
 #include "mpit/mpi_t/pvar.h"
+#include "vars/pvar.h"
 
 enum { MOST_OBJECTS = 16 }; /* of each kind */
 

@@ -4,8 +4,8 @@
 
 #include <mpi.h>
 
-#include "core/base.h"
 #include "mpit/front/front.h"
+#include "util/base.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "core/script.h"
+#include "model/replay-script.h"
 
 #define LONGEST_STOP (60 * NS_PER_S) /* for the other members to arrive */
 #define SILENCE (5 * NS_PER_S)       /* after which the daemon is taken for dead */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "mpit/backend/birth.h"
+#include "mpit/backend/comm-create.h"
 #include "mpit/backend/spare.h"
 #include "mpit/backend/twin.h"
 

@@ -5,10 +5,10 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "mpit/backend/birth.h"
+#include "mpit/backend/comm-create.h"
 #include "mpit/backend/end.h"
-#include "mpit/backend/life.h"
-#include "mpit/backend/roll.h"
+#include "mpit/backend/handshake.h"
+#include "mpit/backend/init.h"
 #include "mpit/backend/variables.h"
 
 #if MPI_VERSION >= 4

@@ -1,6 +1,6 @@
 #include "mpit/backend/stage.h"
 
-#include "mpit/backend/birth.h"
+#include "mpit/backend/comm-create.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/trial.h"
 #include "mpit/backend/twin.h"

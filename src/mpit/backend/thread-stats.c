@@ -1,11 +1,11 @@
-#include "mpit/backend/lane.h"
+#include "mpit/backend/thread-stats.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include "core/memory.h"
 #include "mpit/backend/pvars.h"
+#include "util/memory.h"
 
 /* Guards what follows. An agreement that needs the rank to itself holds it to keep threads out. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,9 +1,9 @@
 /* Each thread's counters, and the part of every wrapper that keeps them. */
-#ifndef MPIT_BACKEND_LANE_H
-#define MPIT_BACKEND_LANE_H
+#ifndef MPIT_BACKEND_THREAD_STATS_H
+#define MPIT_BACKEND_THREAD_STATS_H
 
-#include "core/error.h"
 #include "mpit/backend/rank.h"
+#include "util/error.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "core/rota.h"
+#include "model/schedule.h"
 
 enum { CALLS_BETWEEN_CHECKS = 64 };
 

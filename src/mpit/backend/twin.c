@@ -1,6 +1,6 @@
 #include "mpit/backend/twin.h"
 
-#include "mpit/backend/birth.h"
+#include "mpit/backend/comm-create.h"
 
 enum {
     USUAL_LIMIT = 2048, /* on communicators, in a library that does not say */

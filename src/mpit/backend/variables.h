@@ -2,7 +2,7 @@
 #ifndef MPIT_BACKEND_VARIABLES_H
 #define MPIT_BACKEND_VARIABLES_H
 
-#include "core/report.h"
+#include "model/report.h"
 
 /* After MPI_Init, so that the library starts exactly as it would without us. Adds the variables
  * to the report; see catalog_list() for `described`. */

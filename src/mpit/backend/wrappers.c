@@ -5,10 +5,10 @@
  * has almost nothing to keep in registers, and it calls nothing else. When anything is unusual (a
  * thread's first call, a new datatype, a request from the daemon) it jumps to general_X instead. */
 #include "mpit/backend/agree.h"
-#include "mpit/backend/birth.h"
+#include "mpit/backend/bcast-bytes.h"
 #include "mpit/backend/bytes.h"
+#include "mpit/backend/comm-create.h"
 #include "mpit/backend/pvars.h"
-#include "mpit/backend/recast.h"
 #include "mpit/backend/replay.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/trial.h"

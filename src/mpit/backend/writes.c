@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "core/text.h"
 #include "mpit/backend/rank.h"
 #include "mpit/mpi_t/cvar.h"
+#include "util/text.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows */
 static struct write_ring early, *ring = &early;

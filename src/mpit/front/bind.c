@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/build-id.h"
-#include "core/library.h"
 #include "mpit/front/callers.h"
 #include "mpit/front/modules.h"
+#include "util/base.h"
+#include "util/build-id.h"
+#include "vars/library.h"
 
 static bool has_tool[CALL_COUNT];
 static any_function onward[CALL_COUNT];

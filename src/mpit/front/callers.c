@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "core/base.h"
 #include "mpit/front/objects.h"
 #include "mpit/front/sanitizers.h"
+#include "util/base.h"
 
 /* The start-up code of every object calls this function if there is one, before its constructors.
  * It exists for gprof. Unlike a wrapper of dlopen, it does not change where libraries are sought.

@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include "core/base.h"
 #include "mpit/front/callers.h"
 #include "mpit/front/objects.h"
+#include "util/base.h"
 
 static void *library; /* a handle that does not count as a use, so it is valid only while loaded */
 

@@ -3,8 +3,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "core/base.h"
-#include "core/buffer.h"
+#include "util/base.h"
+#include "util/buffer.h"
 
 static void *pointer(uintptr_t address)
 {

@@ -3,9 +3,9 @@
 #ifndef MPIT_INSPECT_MODULE_H
 #define MPIT_INSPECT_MODULE_H
 
-#include "core/plugin.h"
-#include "core/probe.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
+#include "vars/probe-protocol.h"
 
 struct inspect_module {
     /* Opens MPI_T and adds the library's variables. One that crashes becomes a note. */

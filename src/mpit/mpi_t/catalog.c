@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/effect.h"
-#include "core/value.h"
+#include "model/value.h"
 #include "mpit/mpi_t/pvar.h"
+#include "util/base.h"
+#include "vars/effect.h"
 
 struct word {
     int constant;

@@ -2,8 +2,8 @@
 #ifndef MPIT_MPI_T_CATALOG_H
 #define MPIT_MPI_T_CATALOG_H
 
-#include "core/plugin.h"
-#include "core/report.h"
+#include "model/report.h"
+#include "vars/plugin.h"
 
 /* Adds a `variable` row for each control variable and a `pvar` row for each performance variable.
  * Without `described`, there are only the control variables' names and values.

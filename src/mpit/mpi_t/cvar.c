@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "core/base.h"
-#include "core/memory.h"
-#include "core/text.h"
-#include "core/value.h"
+#include "model/value.h"
+#include "util/base.h"
+#include "util/memory.h"
+#include "util/text.h"
 
 enum {
     MOST_ELEMENTS = 32,

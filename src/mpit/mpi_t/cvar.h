@@ -4,8 +4,8 @@
 
 #include <mpi.h>
 
-#include "core/buffer.h"
-#include "core/plugin.h"
+#include "util/buffer.h"
+#include "vars/plugin.h"
 
 struct cvar_type {
     MPI_Datatype datatype;

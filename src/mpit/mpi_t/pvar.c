@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/text.h"
+#include "util/base.h"
+#include "util/text.h"
 
 enum { MOST_LISTED = 256 }; /* elements as text; some variables have one for every rank */
 

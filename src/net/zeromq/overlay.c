@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <zmq.h>
 
-#include "core/base.h"
-#include "core/text.h"
 #include "net/control.h"
+#include "util/base.h"
+#include "util/text.h"
 
 enum {
     FRAME = 128 << 10,       /* a message goes in pieces of this size */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 enum { MOST_RANKS = 8, LONGEST = 1 << 16 };
 

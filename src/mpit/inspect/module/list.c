@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base.h"
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
+#include "util/base.h"
 
 enum { HANG_SECONDS = 5 };
 

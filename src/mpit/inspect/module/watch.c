@@ -9,11 +9,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/measured.h"
-#include "core/text.h"
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
+#include "util/base.h"
+#include "util/text.h"
+#include "vars/measured.h"
 
 enum { OFTEN = 500 };
 

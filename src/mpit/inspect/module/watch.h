@@ -1,9 +1,10 @@
-/* Counting the library's accesses to a few variables in each phase of a rank; see core/probe.h. */
+/* Counting the library's accesses to a few variables in each phase of a rank; see
+ * vars/probe-protocol.h. */
 #ifndef MPIT_INSPECT_WATCH_H
 #define MPIT_INSPECT_WATCH_H
 
-#include "core/plugin.h"
-#include "core/probe.h"
+#include "vars/plugin.h"
+#include "vars/probe-protocol.h"
 
 /* Takes a batch, if one is left, and opens MPI_T for it. Call it before MPI_Init. */
 void watch_begin(const struct plugin *plugin);

@@ -8,13 +8,13 @@
 #include <stdlib.h>
 #include <sys/time.h>
 
-#include "core/base.h"
-#include "core/value.h"
-#include "core/variable.h"
+#include "model/value.h"
 #include "mpit/inspect/module/exercise.h"
 #include "mpit/inspect/module/watch.h"
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
+#include "util/base.h"
+#include "vars/variable.h"
 
 enum { NAP_NS = 50000, PERIOD_US = 300 };
 

@@ -2,7 +2,7 @@
 #ifndef MPIT_INSPECT_WORKLOAD_H
 #define MPIT_INSPECT_WORKLOAD_H
 
-#include "core/plugin.h"
+#include "vars/plugin.h"
 
 /* Gives an exit status. A wrong result aborts the job. */
 int workload_run(const struct plugin *plugin);

@@ -11,10 +11,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "core/base.h"
-#include "core/library.h"
-#include "core/pack.h"
+#include "model/pack.h"
 #include "mpit/inspect/module.h"
+#include "util/base.h"
+#include "vars/library.h"
 
 enum { ANSWER_FD = 3 };
 

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/base.h"
-#include "core/library.h"
 #include "mpit/inspect/module.h"
+#include "util/base.h"
+#include "vars/library.h"
 
 #define PARAMETERS                                                                                 \
     uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f, uintptr_t g,     \
