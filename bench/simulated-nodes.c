@@ -25,18 +25,18 @@ static const enum call_id used[] = {CALL_Send,    CALL_Recv,      CALL_Isend,   
 
 static void take_step(struct page *page, uint64_t random)
 {
-    struct lane *lane = page->lanes;
+    struct thread_stats *stats = page->threads;
     for (size_t i = 0; i < COUNT_OF(used); i++) {
-        lane->by_call[used[i]].calls += 1000;
-        lane->by_call[used[i]].bytes += 4096000;
-        lane->sizes[used[i]][6] += 1000;
+        stats->by_call[used[i]].calls += 1000;
+        stats->by_call[used[i]].bytes += 4096000;
+        stats->sizes[used[i]][6] += 1000;
     }
     for (size_t slot = SLOT_WORLD; slot < SLOTS; slot++) {
-        lane->by_slot[slot].calls += 4000;
+        stats->by_slot[slot].calls += 4000;
         page->slots[slot].collectives += 1000;
     }
-    lane->now.call = random % 3 ? CALL_NONE : used[random / 3 % COUNT_OF(used)];
-    lane->now.slot = SLOT_WORLD;
+    stats->now.call = random % 3 ? CALL_NONE : used[random / 3 % COUNT_OF(used)];
+    stats->now.slot = SLOT_WORLD;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap */
@@ -53,7 +53,7 @@ int64_t __wrap_sample_interval(const struct host *host, bool watched)
         FOR_EACH_MEMBER (member, host)
             take_step(member->page, hash_mix((uint64_t)now, (uint64_t)member->page->rank));
     }
-    return host->wiring.node ? NS_PER_S : __real_sample_interval(host, watched);
+    return host->tree_place.node ? NS_PER_S : __real_sample_interval(host, watched);
 }
 
 void __wrap_process_usage(struct rank *row, pid_t pid)
@@ -87,23 +87,23 @@ static void *zeroed(size_t size)
 
 static void add_ranks(struct host *host, int32_t each)
 {
-    const struct wiring *wiring = &host->wiring;
+    const struct tree_place *tree_place = &host->tree_place;
     int proc_fd = open("/proc/self", O_PATH | O_CLOEXEC);
     host->count = (size_t)each;
     host->members = zeroed(host->count * sizeof *host->members);
     for (int32_t i = 0; i < each; i++) {
         struct page *page = zeroed(sizeof *page);
         host->members[i] = (struct member){page, getpid(), -1, proc_fd, .command = "./simulated"};
-        page->rank = wiring->node * each + i;
+        page->rank = tree_place->node * each + i;
         page->state = RANK_RUNNING;
-        page->lanes_used = 1;
+        page->threads_used = 1;
         page->slots_used = SLOTS;
         page->slots[SLOT_WORLD].id = COMM_ID_WORLD;
-        page->slots[SLOT_WORLD].size = wiring->ranks;
-        page->slots[SLOT_ROW].id = hash_mix(1, (uint64_t)(wiring->node / NODES_IN_ROW)) >> 24;
+        page->slots[SLOT_WORLD].size = tree_place->ranks;
+        page->slots[SLOT_ROW].id = hash_mix(1, (uint64_t)(tree_place->node / NODES_IN_ROW)) >> 24;
         page->slots[SLOT_ROW].size = NODES_IN_ROW * each;
         page->slots[SLOT_COLUMN].id = hash_mix(2, (uint64_t)i) >> 24;
-        page->slots[SLOT_COLUMN].size = wiring->nodes;
+        page->slots[SLOT_COLUMN].size = tree_place->nodes;
     }
 }
 
@@ -112,7 +112,7 @@ static void be_head(struct host *host)
     struct report catalog = {0};
     struct buffer packed = {0};
     struct page *page = host->members[0].page;
-    REPORT_ADD(&catalog, jobs)->ranks = host->wiring.ranks;
+    REPORT_ADD(&catalog, jobs)->ranks = host->tree_place.ranks;
     pack_report(&packed, &catalog, PART_JOB);
     memcpy(page->catalog, packed.data, page->catalog_size = (uint32_t)packed.size);
     host->started = clock_wall();
@@ -127,10 +127,10 @@ static void be_node(struct host *hosts, int32_t node, int32_t each)
 {
     struct host *host = &hosts[node];
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    host->wiring.parent = hosts[node_parent(node)].wiring.own;
-    for (int32_t i = 0; i < node_children(node, host->wiring.nodes); i++)
-        host->wiring.children[i] = hosts[FAN_OUT * node + 1 + i].wiring.own;
-    host->roll = zeroed(sizeof *host->roll);
+    host->tree_place.parent = hosts[node_parent(node)].tree_place.own;
+    for (int32_t i = 0; i < node_children(node, host->tree_place.nodes); i++)
+        host->tree_place.children[i] = hosts[FAN_OUT * node + 1 + i].tree_place.own;
+    host->handshake = zeroed(sizeof *host->handshake);
     host->attempts = zeroed(PAGE_TICKETS * sizeof *host->attempts);
     add_ranks(host, each);
     setpriority(PRIO_PROCESS, 0, node ? 10 : 0); /* they would each have a host of their own */
@@ -149,10 +149,10 @@ int main(int argc, char **argv)
     for (int32_t node = 0; node < nodes; node++) {
         struct host *host = &hosts[node];
         snprintf(host->name, sizeof host->name, "node%04d", node);
-        host->wiring = (struct wiring){.node = node, .nodes = nodes, .ranks = nodes * each};
+        host->tree_place = (struct tree_place){.node = node, .nodes = nodes, .ranks = nodes * each};
         host_join_network(host);
-        if (*host->trouble.text) {
-            fprintf(stderr, "%s\n", host->trouble.text);
+        if (*host->problem.text) {
+            fprintf(stderr, "%s\n", host->problem.text);
             return 1;
         }
     }

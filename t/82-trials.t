@@ -9,7 +9,7 @@ has_switched_since() { (($(last_switch) > $1)); }
 # In a trial the algorithm changes every few calls.
 has_settled() { (($(calls_so_far) > $(last_switch) + 50)) && see_both bcast "$1"; }
 
-# A step has 5 calls and takes 100 ms, so the first heat alone would need over 200 calls.
+# A step has 5 calls and takes 100 ms, so the first stage alone would need over 200 calls.
 start_tuner() {
     local before
     before=$(calls_so_far)

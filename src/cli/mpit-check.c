@@ -63,17 +63,17 @@ static void print_json(const struct check *check)
 
 static void print_text(const struct check *check, size_t findings)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     FOR_EACH (problem, *check) {
-        sheet_line(&sheet, is_finding(problem) ? STYLE_WARNING : STYLE_PLAIN, "%s%s%s: %s [%s]",
-                   problem->path, problem->line ? ":" : "",
-                   problem->line ? text_number((int64_t)problem->line).s : "", problem->text,
-                   problem->kind);
+        text_table_line(&table, is_finding(problem) ? STYLE_WARNING : STYLE_PLAIN,
+                        "%s%s%s: %s [%s]", problem->path, problem->line ? ":" : "",
+                        problem->line ? text_number((int64_t)problem->line).s : "", problem->text,
+                        problem->kind);
     }
-    sheet_line(&sheet, STYLE_PLAIN, "%s finding%s for %s %s",
-               findings ? text_number((int64_t)findings).s : "no", findings == 1 ? "" : "s",
-               check->plugin->library, check->plugin->version);
-    sheet_print(&sheet, stdout);
+    text_table_line(&table, STYLE_PLAIN, "%s finding%s for %s %s",
+                    findings ? text_number((int64_t)findings).s : "no", findings == 1 ? "" : "s",
+                    check->plugin->library, check->plugin->version);
+    text_table_print(&table, stdout);
 }
 
 int main(int argc, char **argv)

@@ -88,41 +88,42 @@ static void print_json(struct doctor *doctor)
     json_print(object, doctor->in_rank);
 }
 
-static void add_libraries(struct sheet *sheet, struct doctor *doctor)
+static void add_libraries(struct text_table *table, struct doctor *doctor)
 {
-    sheet_table(sheet, "LINK|CHAIN|FILE");
+    text_table_columns(table, "LINK|CHAIN|FILE");
     for (const struct object *each = doctor->links; each && (each = each->next);) {
-        sheet_cell(sheet, link_kind(each));
-        sheet_cell(sheet, doctor_chain(doctor, each));
-        sheet_cell(sheet, each->missing ? "missing" : each->place.path);
+        text_table_cell(table, link_kind(each));
+        text_table_cell(table, doctor_chain(doctor, each));
+        text_table_cell(table, each->missing ? "missing" : each->place.path);
     }
-    sheet_end_table(sheet);
-    sheet_gap(sheet);
+    text_table_end_columns(table);
+    text_table_gap(table);
 }
 
 /* Under a launcher each line names its node, since the nodes' lines may be mixed. */
 static void print_findings(struct doctor *doctor)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     size_t counts[COUNT_OF(grades)] = {0};
     const char *node = doctor->in_rank ? SAY(doctor, "%s: ", host) : "";
     if (asked.libraries)
-        add_libraries(&sheet, doctor);
+        add_libraries(&table, doctor);
     FOR_EACH (finding, doctor->findings) {
         counts[finding->grade]++;
-        sheet_line(&sheet, finding->grade >= GRADE_WARNING ? STYLE_WARNING : STYLE_PLAIN,
-                   "%s%-8s %-11s %s", node, grades[finding->grade], finding->topic, finding->text);
+        text_table_line(&table, finding->grade >= GRADE_WARNING ? STYLE_WARNING : STYLE_PLAIN,
+                        "%s%-8s %-11s %s", node, grades[finding->grade], finding->topic,
+                        finding->text);
         if (finding->cause)
-            sheet_line(&sheet, STYLE_PLAIN, "%s%20s %s", node, "cause:", finding->cause);
+            text_table_line(&table, STYLE_PLAIN, "%s%20s %s", node, "cause:", finding->cause);
         if (finding->fix)
-            sheet_line(&sheet, STYLE_PLAIN, "%s%20s %s", node, "fix:", finding->fix);
+            text_table_line(&table, STYLE_PLAIN, "%s%20s %s", node, "fix:", finding->fix);
     }
     if (!doctor->in_rank)
-        sheet_gap(&sheet);
-    sheet_line(&sheet, STYLE_HEADING, "%s%zu problem%s, %zu warning%s", node, counts[GRADE_PROBLEM],
-               counts[GRADE_PROBLEM] == 1 ? "" : "s", counts[GRADE_WARNING],
-               counts[GRADE_WARNING] == 1 ? "" : "s");
-    sheet_print(&sheet, stdout);
+        text_table_gap(&table);
+    text_table_line(&table, STYLE_HEADING, "%s%zu problem%s, %zu warning%s", node,
+                    counts[GRADE_PROBLEM], counts[GRADE_PROBLEM] == 1 ? "" : "s",
+                    counts[GRADE_WARNING], counts[GRADE_WARNING] == 1 ? "" : "s");
+    text_table_print(&table, stdout);
 }
 
 int main(int argc, char **argv)

@@ -20,7 +20,7 @@ struct query {
     int64_t rank;            /* UNKNOWN for all */
     struct report in_force, standing;
     json_t *json; /* NULL for text */
-    struct sheet sheet, pvar_sheet;
+    struct text_table table, pvar_text_table;
     struct job_ref ref;
     struct report readings; /* empty until a pattern needs them */
 };
@@ -43,17 +43,17 @@ static void add_answer(struct query *query, const struct variable *variable, con
                                         rank == UNKNOWN ? json_null() : json_integer(rank)));
         return;
     }
-    struct sheet *sheet = &query->sheet;
-    sheet_cell(sheet, variable->name);
-    sheet_cell(sheet, named || !value || !*value ? value_describe(variable, value).s : value);
+    struct text_table *table = &query->table;
+    text_table_cell(table, variable->name);
+    text_table_cell(table, named || !value || !*value ? value_describe(variable, value).s : value);
     if (change)
-        sheet_cellf(sheet, "%s%s%s, since change %" PRId64 "%s", change->comm ? "on " : "",
-                    comm_label(&query->job, change->comm), sizes_suffix(changed->sizes).s,
-                    change->id, same(change->outcome, "partial") ? ", which was partial" : "");
+        text_table_cellf(table, "%s%s%s, since change %" PRId64 "%s", change->comm ? "on " : "",
+                         comm_label(&query->job, change->comm), sizes_suffix(changed->sizes).s,
+                         change->id, same(change->outcome, "partial") ? ", which was partial" : "");
     else if (rank != UNKNOWN)
-        sheet_cellf(sheet, "on rank %" PRId64, rank);
+        text_table_cellf(table, "on rank %" PRId64, rank);
     else
-        sheet_cell(sheet, "");
+        text_table_cell(table, "");
 }
 
 /* What one rank started with, or what its program has written since. */
@@ -107,7 +107,7 @@ static void answer(struct query *query, const struct variable *variable)
     }
 }
 
-/* Only a pattern that matches a performance variable troubles the ranks for readings. */
+/* Only a pattern that matches a performance variable problems the ranks for readings. */
 static size_t answer_pvars(struct query *query, const char *pattern)
 {
     struct reading_filter filter = {query->comm ? query->comm->id : NULL, query->rank};
@@ -118,12 +118,12 @@ static size_t answer_pvars(struct query *query, const char *pattern)
         found++;
         if (!query->readings.jobs.count)
             job_read_pvars(&query->ref, &query->readings, NULL);
-        if (!query->pvar_sheet.columns)
-            readings_begin_table(&query->pvar_sheet, filter);
+        if (!query->pvar_text_table.columns)
+            readings_begin_table(&query->pvar_text_table, filter);
         if (query->json)
             readings_as_json(query->json, &query->readings, pvar, filter);
         else
-            readings_as_cells(&query->pvar_sheet, &query->readings, pvar, filter);
+            readings_as_cells(&query->pvar_text_table, &query->readings, pvar, filter);
     }
     return found;
 }
@@ -161,7 +161,7 @@ static int open_query(struct query *query, const char *job_typed, const char *co
         return FAIL(err, "rank %" PRId64 " is not among the %s ranks of job %s", query->rank,
                     describe_size(query->job.jobs.rows).s, query->ref.id);
     history_in_force(&query->job, (struct history_scope){.comm = query->comm}, &query->in_force);
-    history_standing(&query->job, &query->standing);
+    history_all_in_force(&query->job, &query->standing);
     return 0;
 }
 
@@ -197,17 +197,17 @@ int main(int argc, char **argv)
     struct plugin plugin = plugin_find(query.job.jobs.rows[0].library_text);
     int status = EXIT_DONE;
     query.json = json ? json_array() : NULL;
-    sheet_table(&query.sheet, "||");
+    text_table_columns(&query.table, "||");
     for (int i = first; i < argc; i++)
         status |= answer_pattern(&query, &plugin, argv[i]);
-    sheet_end_table(&query.sheet);
-    if (query.pvar_sheet.columns && !json) {
-        if (query.sheet.lines.size)
-            sheet_gap(&query.sheet);
-        sheet_end_table(&query.pvar_sheet);
+    text_table_end_columns(&query.table);
+    if (query.pvar_text_table.columns && !json) {
+        if (query.table.lines.size)
+            text_table_gap(&query.table);
+        text_table_end_columns(&query.pvar_text_table);
     }
-    sheet_print(&query.sheet, stdout);
-    sheet_print(&query.pvar_sheet, stdout);
+    text_table_print(&query.table, stdout);
+    text_table_print(&query.pvar_text_table, stdout);
     if (json)
         json_print(query.json, false);
     return status;

@@ -133,10 +133,10 @@ static int keep(struct probe *probe, char path[PATH_MAX], struct mpit_error *err
 
 static void report(const struct probe *probe, const char *path, double seconds)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     json_t *array = json_array();
     size_t disputed = 0;
-    sheet_table(&sheet, "NAME|SEEN|EFFECT|EVIDENCE");
+    text_table_columns(&table, "NAME|SEEN|EFFECT|EVIDENCE");
     FOR_EACH (row, probe->seen) {
         const struct variable *variable = variable_find(&probe->library, row->name);
         struct finding rule = effect_of(&probe->plugin, NULL, variable);
@@ -149,30 +149,30 @@ static void report(const struct probe *probe, const char *path, double seconds)
                                                "seen", json_text(seen.data), "effect",
                                                json_text(effect_name(found.effect)), "evidence",
                                                json_text(found.evidence), "against_rule", against));
-        sheet_cell(&sheet, row->name);
-        sheet_cell(&sheet, seen.data);
-        sheet_cell(&sheet, effect_name(found.effect));
-        sheet_cellf(&sheet, "%s%s", text_or(found.evidence, "-"),
-                    against ? ", but this speaks against the rule" : "");
+        text_table_cell(&table, row->name);
+        text_table_cell(&table, seen.data);
+        text_table_cell(&table, effect_name(found.effect));
+        text_table_cellf(&table, "%s%s", text_or(found.evidence, "-"),
+                         against ? ", but this speaks against the rule" : "");
         buffer_free(&seen);
     }
-    sheet_end_table(&sheet);
-    sheet_gap(&sheet);
+    text_table_end_columns(&table);
+    text_table_gap(&table);
     if (probe->seen.count)
-        sheet_line(&sheet, STYLE_PLAIN,
-                   "measured %zu variables of %s %s in %s, %zu against a rule; kept in %s",
-                   probe->seen.count, probe->plugin.library, probe->plugin.version,
-                   text_duration(seconds).s, disputed, path);
+        text_table_line(&table, STYLE_PLAIN,
+                        "measured %zu variables of %s %s in %s, %zu against a rule; kept in %s",
+                        probe->seen.count, probe->plugin.library, probe->plugin.version,
+                        text_duration(seconds).s, disputed, path);
     else
-        sheet_line(&sheet, STYLE_PLAIN,
-                   "nothing to measure: those variables are read-only, "
-                   "strings, or not in use in a job");
+        text_table_line(&table, STYLE_PLAIN,
+                        "nothing to measure: those variables are read-only, "
+                        "strings, or not in use in a job");
     if (asked.json)
         json_print(json_incref(array), false);
     else
-        sheet_print(&sheet, stdout);
+        text_table_print(&table, stdout);
     json_decref(array);
-    sheet_free(&sheet);
+    text_table_free(&table);
 }
 
 int main(int argc, char **argv)

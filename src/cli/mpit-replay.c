@@ -73,41 +73,41 @@ static int inspect_target(struct replay *replay, char **command, const char *typ
     return 0;
 }
 
-static void add_settings(struct sheet *sheet, const char *when, const struct report *report,
+static void add_settings(struct text_table *table, const char *when, const struct report *report,
                          int64_t change)
 {
     FOR_EACH (setting, report->settings) {
         if (!change || setting->change == change) {
-            sheet_cell(sheet, when);
-            sheet_cellf(sheet, "%s=%s%s", setting->name, setting->value,
-                        sizes_suffix(setting->sizes).s);
+            text_table_cell(table, when);
+            text_table_cellf(table, "%s=%s%s", setting->name, setting->value,
+                             sizes_suffix(setting->sizes).s);
         }
     }
 }
 
 static void print_plan(struct replay *replay, const char *command, const char *directory)
 {
-    struct sheet sheet = {0};
-    sheet_line(&sheet, STYLE_HEADING, "a replay of job %s would run",
-               text_or(replay->job.jobs.rows[0].id, "?"));
-    sheet_line(&sheet, STYLE_PLAIN, "  %s", command);
+    struct text_table table = {0};
+    text_table_line(&table, STYLE_HEADING, "a replay of job %s would run",
+                    text_or(replay->job.jobs.rows[0].id, "?"));
+    text_table_line(&table, STYLE_PLAIN, "  %s", command);
     if (directory)
-        sheet_line(&sheet, STYLE_PLAIN, "  in %s", directory);
-    sheet_gap(&sheet);
-    sheet_table(&sheet, "WHEN|SETTING");
-    add_settings(&sheet, "at launch", &replay->environment, 0);
-    add_settings(&sheet, "at launch", &replay->launch, 0);
+        text_table_line(&table, STYLE_PLAIN, "  in %s", directory);
+    text_table_gap(&table);
+    text_table_columns(&table, "WHEN|SETTING");
+    add_settings(&table, "at launch", &replay->environment, 0);
+    add_settings(&table, "at launch", &replay->launch, 0);
     FOR_EACH (landing, replay->script.landings) {
         const char *when = report_printf(
             &replay->remarks, "collective %" PRId64 " of %s%s", landing->call,
             comm_label(&replay->job, landing->comm),
             history_change(&replay->script, landing->change)->comm ? "" : ", job-wide");
-        add_settings(&sheet, when, &replay->script, landing->change);
+        add_settings(&table, when, &replay->script, landing->change);
     }
-    sheet_end_table(&sheet);
+    text_table_end_columns(&table);
     FOR_EACH (note, replay->remarks.notes)
-        sheet_line(&sheet, STYLE_WARNING, "note: %s", note->text);
-    sheet_print(&sheet, stdout);
+        text_table_line(&table, STYLE_WARNING, "note: %s", note->text);
+    text_table_print(&table, stdout);
 }
 
 static void print_plan_as_json(struct replay *replay, const char *command, const char *directory)

@@ -31,45 +31,45 @@ static void add_settings(struct report *question, char **words, int count, const
                         REQUEST_LIMIT / 2);
 }
 
-static void tell_settings(struct sheet *sheet, const struct report *reply)
+static void tell_settings(struct text_table *table, const struct report *reply)
 {
     FOR_EACH (setting, reply->settings) {
         struct buffer line = {0};
         describe_setting(&line, reply, setting);
-        sheet_line(sheet, STYLE_PLAIN, "%s", buffer_text(&line));
+        text_table_line(table, STYLE_PLAIN, "%s", buffer_text(&line));
         buffer_free(&line);
     }
 }
 
-static void tell_landings(struct sheet *sheet, const struct report *reply,
+static void tell_landings(struct text_table *table, const struct report *reply,
                           const struct change *change)
 {
     if (same(change->outcome, "applied") || (!reply->landings.count && change->ranks_changed > 0)) {
         struct buffer line = {0};
         describe_applied(&line, reply);
-        sheet_line(sheet, STYLE_PLAIN, "%s", buffer_text(&line));
+        text_table_line(table, STYLE_PLAIN, "%s", buffer_text(&line));
         buffer_free(&line);
         return;
     }
     FOR_EACH (landing, reply->landings)
-        sheet_line(sheet, STYLE_PLAIN, "in force on %s from collective %" PRId64,
-                   comm_label(reply, landing->comm), landing->call);
+        text_table_line(table, STYLE_PLAIN, "in force on %s from collective %" PRId64,
+                        comm_label(reply, landing->comm), landing->call);
 }
 
 static void tell_restart(const struct report *reply)
 {
     struct buffer line = {0};
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     describe_restart(&line, reply);
-    sheet_line(&sheet, STYLE_PLAIN, "%s", buffer_text(&line));
-    sheet_print(&sheet, stderr);
+    text_table_line(&table, STYLE_PLAIN, "%s", buffer_text(&line));
+    text_table_print(&table, stderr);
     buffer_free(&line);
 }
 
 static void tell(const struct report *reply, int status, bool dry_run)
 {
     const struct change *change = reply->changes.rows;
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     if (status == EXIT_FAILED) {
         if (same(change->outcome, "timed-out"))
             command_fail("timed out%s%s: %s; nothing was changed", change->comm ? " on " : "",
@@ -81,15 +81,16 @@ static void tell(const struct report *reply, int status, bool dry_run)
             tell_restart(reply);
         return;
     }
-    tell_settings(&sheet, reply);
+    tell_settings(&table, reply);
     if (dry_run)
-        sheet_line(&sheet, STYLE_PLAIN, "dry run: this would be tried %s%s; nothing was changed",
-                   change->comm ? "on " : "", comm_label(reply, change->comm));
+        text_table_line(&table, STYLE_PLAIN,
+                        "dry run: this would be tried %s%s; nothing was changed",
+                        change->comm ? "on " : "", comm_label(reply, change->comm));
     else
-        tell_landings(&sheet, reply, change);
+        tell_landings(&table, reply, change);
     if (status == EXIT_DONE && change->reason)
-        sheet_line(&sheet, STYLE_WARNING, "note: %s", change->reason);
-    sheet_print(&sheet, stdout);
+        text_table_line(&table, STYLE_WARNING, "note: %s", change->reason);
+    text_table_print(&table, stdout);
     if (status == EXIT_UNSETTLED && same(change->outcome, "partial"))
         command_fail("partial: %s", text_or(change->reason, ""));
     else if (status == EXIT_UNSETTLED)

@@ -76,7 +76,7 @@ static int check_job(struct tuner *tuner, struct mpit_error *err)
             comm = each->id;
     }
     *REPORT_ADD(&question, trials) =
-        (struct trial){.candidates = 1, .stint_calls = 1, .stints = 1, .seconds = 1};
+        (struct trial){.candidates = 1, .batch_calls = 1, .batches = 1, .seconds = 1};
     tune_ask(
         tuner,
         (struct request){.verb = "try", .comm = comm, .timeout = tuner->budget, .dry_run = true},
@@ -148,10 +148,10 @@ static void tune(struct tuner *tuner)
 static const char *common_refusal(const struct tuner *tuner)
 {
     FOR_EACH (target, tuner->targets) {
-        if (!target->raced || target->candidates || !target->trouble)
+        if (!target->raced || target->candidates || !target->problem)
             return NULL;
     }
-    return tuner->targets.count ? tuner->targets.rows->trouble : NULL;
+    return tuner->targets.count ? tuner->targets.rows->problem : NULL;
 }
 
 static int conclude(struct tuner *tuner)
@@ -170,7 +170,7 @@ static int conclude(struct tuner *tuner)
                 : "no blocking collective that may be tuned was seen to take 1% of the time");
     FOR_EACH (target, tuner->targets) {
         unsettled |= target->result.verdict == RACE_UNFINISHED ||
-                     (target->result.verdict == RACE_FASTER && target->trouble);
+                     (target->result.verdict == RACE_FASTER && target->problem);
     }
     return unsettled ? EXIT_UNSETTLED : EXIT_DONE;
 }

@@ -117,7 +117,7 @@ static bool fits_pattern(const struct subject *subject, const struct variable *v
     return false;
 }
 
-static void add_row(struct sheet *sheet, const struct subject *subject,
+static void add_row(struct text_table *table, const struct subject *subject,
                     const struct variable *variable)
 {
     struct buffer others = {0};
@@ -125,26 +125,27 @@ static void add_row(struct sheet *sheet, const struct subject *subject,
     if (strlen(value.s) > VALUE_WIDTH)
         memcpy(value.s + VALUE_WIDTH - 3, "...", 4);
     vars_other_ranks(&others, subject, variable);
-    sheet_cell(sheet, variable->name);
-    sheet_cell(sheet, value.s);
-    sheet_cell(sheet, variable->effect);
-    sheet_cell(sheet, variable->evidence);
-    sheet_cellf(sheet, "%s%s%s", text_or(variable->source, "-"), others.size ? "; but " : "",
-                buffer_text(&others));
+    text_table_cell(table, variable->name);
+    text_table_cell(table, value.s);
+    text_table_cell(table, variable->effect);
+    text_table_cell(table, variable->evidence);
+    text_table_cellf(table, "%s%s%s", text_or(variable->source, "-"), others.size ? "; but " : "",
+                     buffer_text(&others));
     buffer_free(&others);
 }
 
-static void add_summary(struct sheet *sheet, const struct subject *subject, size_t shown,
+static void add_summary(struct text_table *table, const struct subject *subject, size_t shown,
                         size_t known)
 {
-    sheet_gap(sheet);
-    sheet_line(sheet, STYLE_PLAIN, "%zu variable%s of %s %s, %s%s; %zu with a known effect (%s)",
-               shown, shown == 1 ? "" : "s", subject->plugin.library, subject->plugin.version,
-               subject->job ? "in job " : "with no job", text_or(subject->job, ""), known,
-               text_percent(shown ? (double)known / (double)shown : -1).s);
+    text_table_gap(table);
+    text_table_line(table, STYLE_PLAIN,
+                    "%zu variable%s of %s %s, %s%s; %zu with a known effect (%s)", shown,
+                    shown == 1 ? "" : "s", subject->plugin.library, subject->plugin.version,
+                    subject->job ? "in job " : "with no job", text_or(subject->job, ""), known,
+                    text_percent(shown ? (double)known / (double)shown : -1).s);
     FOR_EACH (note, subject->report.notes) {
         if (same(note->kind, "crash") || same(note->kind, "dead") || same(note->kind, "misspelt"))
-            sheet_line(sheet, STYLE_WARNING, "note: %s", note->text);
+            text_table_line(table, STYLE_WARNING, "note: %s", note->text);
     }
 }
 
@@ -160,12 +161,12 @@ static int nothing_fits(const struct subject *subject)
 
 static int list_variables(struct subject *subject)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     json_t *array = json_array();
     size_t fitting = 0, shown = 0, known = 0;
     if (asked.pattern)
         asked.named = variable_resolve(&subject->report, &subject->plugin, asked.pattern, NULL);
-    sheet_table(&sheet, "NAME|VALUE|EFFECT|EVIDENCE|FROM");
+    text_table_columns(&table, "NAME|VALUE|EFFECT|EVIDENCE|FROM");
     FOR_EACH (variable, subject->report.variables) {
         if (variable->synonym_of || !fits_pattern(subject, variable))
             continue;
@@ -178,28 +179,28 @@ static int list_variables(struct subject *subject)
         if (asked.json)
             json_array_append_new(array, vars_json(subject, variable));
         else
-            add_row(&sheet, subject, variable);
+            add_row(&table, subject, variable);
     }
-    sheet_end_table(&sheet);
+    text_table_end_columns(&table);
     if (!subject->job && !asked.json) {
         audit_environment(&subject->report, &subject->plugin);
         audit_values(&subject->report, &subject->plugin);
     }
-    add_summary(&sheet, subject, shown, known);
+    add_summary(&table, subject, shown, known);
     if (asked.json)
         json_print(json_incref(array), false);
     else if (fitting)
-        sheet_print(&sheet, stdout);
+        text_table_print(&table, stdout);
     json_decref(array);
-    sheet_free(&sheet);
+    text_table_free(&table);
     return fitting || !asked.pattern ? EXIT_DONE : nothing_fits(subject);
 }
 
 static int list_pvars(const struct subject *subject)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     json_t *array = json_array();
-    struct sheet values = {0};
+    struct text_table values = {0};
     struct report readings = {0};
     struct job_ref job;
     struct reading_filter all = {NULL, UNKNOWN};
@@ -207,7 +208,7 @@ static int list_pvars(const struct subject *subject)
                         job_find(&job, text_or(asked.job, subject->job), NULL) == 0 &&
                         job_read_pvars(&job, &readings, NULL) == 0 && readings.spreads.count;
     readings_begin_table(&values, all);
-    sheet_table(&sheet, "NAME|CLASS|TYPE|BOUND TO|USE");
+    text_table_columns(&table, "NAME|CLASS|TYPE|BOUND TO|USE");
     FOR_EACH (pvar, subject->report.pvars) {
         if (asked.pattern && !name_is_wanted(pvar->name) && !has_word(pvar->description))
             continue;
@@ -218,46 +219,47 @@ static int list_pvars(const struct subject *subject)
             readings_as_json(json_object_get(row, "readings"), &readings, pvar, all);
             readings_as_cells(&values, &readings, pvar, all);
         }
-        sheet_cell(&sheet, pvar->name);
-        sheet_cell(&sheet, pvar->class);
-        sheet_cell(&sheet, pvar->type);
-        sheet_cell(&sheet, pvar->binding);
+        text_table_cell(&table, pvar->name);
+        text_table_cell(&table, pvar->class);
+        text_table_cell(&table, pvar->type);
+        text_table_cell(&table, pvar->binding);
         if (pvar->unusable)
-            sheet_cellf(&sheet, "none: %s", pvar->unusable);
+            text_table_cellf(&table, "none: %s", pvar->unusable);
         else
-            sheet_cellf(&sheet, "read%s%s", pvar->continuous ? "" : ", start, stop",
-                        pvar->read_only ? "" : ", reset");
+            text_table_cellf(&table, "read%s%s", pvar->continuous ? "" : ", start, stop",
+                             pvar->read_only ? "" : ", reset");
     }
-    sheet_end_table(&sheet);
+    text_table_end_columns(&table);
     if (has_readings) {
-        sheet_gap(&sheet);
-        sheet_end_table(&values);
-        buffer_add(&sheet.lines, values.lines.data, values.lines.size);
+        text_table_gap(&table);
+        text_table_end_columns(&values);
+        buffer_add(&table.lines, values.lines.data, values.lines.size);
     }
-    sheet_free(&values);
+    text_table_free(&values);
     report_free(&readings);
     size_t shown = json_array_size(array);
     if (asked.json)
         json_print(json_incref(array), false);
     else if (shown)
-        sheet_print(&sheet, stdout);
+        text_table_print(&table, stdout);
     json_decref(array);
-    sheet_free(&sheet);
+    text_table_free(&table);
 
     const struct plugin *plugin = &subject->plugin;
     if (!subject->report.pvars.count)
-        sheet_line(&sheet, STYLE_PLAIN, "%s %s has no performance variables: %s", plugin->library,
-                   plugin->version, text_or(plugin->ops->why_no_pvars, "MPI_T lists none"));
+        text_table_line(&table, STYLE_PLAIN, "%s %s has no performance variables: %s",
+                        plugin->library, plugin->version,
+                        text_or(plugin->ops->why_no_pvars, "MPI_T lists none"));
     else if (!shown)
         return command_fail("no performance variable matches '%s'", asked.pattern);
-    sheet_print(&sheet, asked.json ? stderr : stdout);
+    text_table_print(&table, asked.json ? stderr : stdout);
     return EXIT_DONE;
 }
 
 static int explain(struct subject *subject)
 {
     struct mpit_error err;
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     const struct variable *variable =
         variable_resolve(&subject->report, &subject->plugin, asked.why, &err);
     if (!variable)
@@ -269,8 +271,8 @@ static int explain(struct subject *subject)
         json_object_set_new(object, "why", json_text(finding.why));
         json_print(json_pack("[o]", object), false);
     } else {
-        vars_why(&sheet, subject, variable);
-        sheet_print(&sheet, stdout);
+        vars_why(&table, subject, variable);
+        text_table_print(&table, stdout);
     }
     return EXIT_DONE;
 }

@@ -39,7 +39,7 @@ bool daemon_is_there(const char *id)
 {
     int socket = knock(id);
     if (socket < 0)
-        return errno == EAGAIN || (errno != ETIMEDOUT && afar_is_there(id));
+        return errno == EAGAIN || (errno != ETIMEDOUT && remote_is_there(id));
     close(socket);
     return true;
 }
@@ -73,7 +73,7 @@ static bool wait_while_alive(struct wait *wait, short events)
         if (status == DAEMON_SILENT)
             return false;
         if (status != DAEMON_UNKNOWN) {
-            wait->unknown_deadline = GREATER(wait->unknown_deadline, now + SILENCE_PATIENCE);
+            wait->unknown_deadline = GREATER(wait->unknown_deadline, now + SILENCE_TIMEOUT);
         } else if (clock_ns() >= wait->unknown_deadline) {
             status_note_silence(wait->id);
             return false;
@@ -104,7 +104,7 @@ static enum asked ask_here(struct wait wait, bool only_reads, const struct repor
 {
     enum daemon_status status = status_of_daemon(wait.id);
     enum asked asked = ASK_NOT_DELIVERED;
-    wait.unknown_deadline = only_reads ? clock_ns() + SILENCE_PATIENCE : wait.deadline;
+    wait.unknown_deadline = only_reads ? clock_ns() + SILENCE_TIMEOUT : wait.deadline;
     if (status != DAEMON_SILENT &&
         (status != DAEMON_UNKNOWN || !only_reads || status_may_wait_for(wait.id)))
         asked = exchange(&wait, question, reply);
@@ -119,19 +119,19 @@ enum asked daemon_ask(const char *id, const struct report *question, struct repo
 {
     const char *verb = question->requests.rows[0].verb;
     bool only_reads = same(verb, "report") || same(verb, "read");
-    int64_t patience = (int64_t)(seconds * 1e9);
+    int64_t timeout = (int64_t)(seconds * 1e9);
     int socket = knock(id), cause = errno;
     enum asked asked = ASK_NOT_DELIVERED;
     error_set(err, "job %s is not running, or its mpitd has gone", id);
     if (socket >= 0)
-        asked = ask_here((struct wait){id, socket, clock_ns() + patience, 0}, only_reads, question,
+        asked = ask_here((struct wait){id, socket, clock_ns() + timeout, 0}, only_reads, question,
                          reply, err);
     else if (cause == EAGAIN)
         error_set(err, "the mpitd of job %s does not answer", id);
     else if (cause == ETIMEDOUT)
         error_set(err, "job %s is not running on this host, and MPIT_HOME does not answer", id);
     else
-        asked = afar_ask(id, only_reads, question, reply, patience, err);
+        asked = remote_ask(id, only_reads, question, reply, timeout, err);
     if (asked == ASK_ANSWERED && reply->jobs.count == 1)
         return asked;
     report_free(reply);

@@ -55,29 +55,29 @@ void describe_hosts(struct buffer *out, const struct report *job)
     }
 }
 
-void describe_jobs(struct sheet *sheet, const struct report *jobs)
+void describe_jobs(struct text_table *table, const struct report *jobs)
 {
     if (!jobs->jobs.count)
         return;
-    sheet_table(sheet, "JOB|STATE|STARTED|>TIME|>RANKS|LIBRARY|COMMAND");
+    text_table_columns(table, "JOB|STATE|STARTED|>TIME|>RANKS|LIBRARY|COMMAND");
     FOR_EACH (job, jobs->jobs) {
-        sheet_cellf(sheet, "%.32s", text_or(job->id, "-"));
-        sheet_cellf(sheet, "%.32s", text_or(job->state, "-"));
-        sheet_cell(sheet, text_date(job->started).s);
-        sheet_cell(sheet, text_duration(job_seconds(job)).s);
-        sheet_cell(sheet, describe_size(job).s);
-        sheet_cell(sheet, describe_library(job).s);
+        text_table_cellf(table, "%.32s", text_or(job->id, "-"));
+        text_table_cellf(table, "%.32s", text_or(job->state, "-"));
+        text_table_cell(table, text_date(job->started).s);
+        text_table_cell(table, text_duration(job_seconds(job)).s);
+        text_table_cell(table, describe_size(job).s);
+        text_table_cell(table, describe_library(job).s);
         const char *command = text_or(job->command, "-");
-        sheet_cellf(sheet, "%.*s%s", LONGEST_COMMAND, command,
-                    strlen(command) > LONGEST_COMMAND ? "..." : "");
+        text_table_cellf(table, "%.*s%s", LONGEST_COMMAND, command,
+                         strlen(command) > LONGEST_COMMAND ? "..." : "");
     }
-    sheet_end_table(sheet);
+    text_table_end_columns(table);
 }
 
-void describe_notes(struct sheet *sheet, const struct report *job)
+void describe_notes(struct text_table *table, const struct report *job)
 {
     FOR_EACH (note, job->notes)
-        sheet_line(sheet, STYLE_WARNING, "note: %s", text_or(note->text, ""));
+        text_table_line(table, STYLE_WARNING, "note: %s", text_or(note->text, ""));
 }
 
 static int dearest_first(const void *a, const void *b)
@@ -88,7 +88,7 @@ static int dearest_first(const void *a, const void *b)
     return (first->count < second->count) - (first->count > second->count);
 }
 
-void describe_calls(struct sheet *sheet, const struct report *job, size_t limit)
+void describe_calls(struct text_table *table, const struct report *job, size_t limit)
 {
     size_t count = job->calls.count;
     struct call *calls = count ? calloc(count, sizeof *calls) : NULL;
@@ -99,17 +99,17 @@ void describe_calls(struct sheet *sheet, const struct report *job, size_t limit)
     double sampled = 0;
     FOR_EACH (rank, job->ranks)
         sampled += rank->seconds;
-    sheet_gap(sheet);
-    sheet_table(sheet, "FUNCTION|>CALLS|>BYTES|>OF ALL TIME");
+    text_table_gap(table);
+    text_table_columns(table, "FUNCTION|>CALLS|>BYTES|>OF ALL TIME");
     for (const struct call *call = calls; call < calls + LESSER(count, limit); call++) {
-        sheet_cell(sheet, call->name);
-        sheet_cell(sheet, text_number(call->count).s);
-        sheet_cell(sheet, text_bytes((double)call->bytes).s);
-        sheet_cell(sheet, text_percent(sampled > 0 ? call->seconds / sampled : NAN).s);
+        text_table_cell(table, call->name);
+        text_table_cell(table, text_number(call->count).s);
+        text_table_cell(table, text_bytes((double)call->bytes).s);
+        text_table_cell(table, text_percent(sampled > 0 ? call->seconds / sampled : NAN).s);
     }
-    sheet_end_table(sheet);
+    text_table_end_columns(table);
     if (count > limit)
-        sheet_line(sheet, STYLE_PLAIN, "and %zu more functions", count - limit);
+        text_table_line(table, STYLE_PLAIN, "and %zu more functions", count - limit);
     free(calls);
 }
 
@@ -121,7 +121,7 @@ static int busiest_first(const void *a, const void *b)
     return (first->calls < second->calls) - (first->calls > second->calls);
 }
 
-void describe_comms(struct sheet *sheet, const struct report *job, bool with_freed)
+void describe_comms(struct text_table *table, const struct report *job, bool with_freed)
 {
     struct comm *comms = calloc(job->comms.count + 1, sizeof *comms);
     size_t count = 0;
@@ -131,23 +131,24 @@ void describe_comms(struct sheet *sheet, const struct report *job, bool with_fre
     }
     if (count) {
         qsort(comms, count, sizeof *comms, busiest_first);
-        sheet_gap(sheet);
-        sheet_table(sheet, "COMMUNICATOR|NAME|RANKS|>CALLS|>BYTES|>COLLECTIVES|");
+        text_table_gap(table);
+        text_table_columns(table, "COMMUNICATOR|NAME|RANKS|>CALLS|>BYTES|>COLLECTIVES|");
         for (const struct comm *comm = comms; comm < comms + LESSER(count, MOST_COMMS); comm++) {
-            sheet_cell(sheet, comm->id);
-            sheet_cell(sheet, comm->name);
-            sheet_cellf(sheet, "%.24s", text_or(comm->members, "-"));
-            sheet_cell(sheet, text_number(comm->calls).s);
-            sheet_cell(sheet, text_bytes((double)comm->bytes).s);
-            sheet_cell(sheet, text_number(comm->collectives).s);
-            sheet_cellf(sheet, "%s%s", comm->unsuited > 0 ? text_number(comm->unsuited).s : "",
-                        comm->unsuited > 0 ? " ran as before: a setting could not be used" : "");
+            text_table_cell(table, comm->id);
+            text_table_cell(table, comm->name);
+            text_table_cellf(table, "%.24s", text_or(comm->members, "-"));
+            text_table_cell(table, text_number(comm->calls).s);
+            text_table_cell(table, text_bytes((double)comm->bytes).s);
+            text_table_cell(table, text_number(comm->collectives).s);
+            text_table_cellf(table, "%s%s", comm->unsuited > 0 ? text_number(comm->unsuited).s : "",
+                             comm->unsuited > 0 ? " ran as before: a setting could not be used"
+                                                : "");
         }
-        sheet_end_table(sheet);
+        text_table_end_columns(table);
     }
     if (count > MOST_COMMS)
-        sheet_line(sheet, STYLE_PLAIN, "and %zu more communicators; --json has them all",
-                   count - MOST_COMMS);
+        text_table_line(table, STYLE_PLAIN, "and %zu more communicators; --json has them all",
+                        count - MOST_COMMS);
     free(comms);
 }
 

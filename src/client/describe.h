@@ -19,11 +19,11 @@ double job_mpi_share(const struct report *job);
 void describe_hosts(struct buffer *out, const struct report *job);
 
 /* One line for each row of `jobs`. */
-void describe_jobs(struct sheet *sheet, const struct report *jobs);
-void describe_notes(struct sheet *sheet, const struct report *job);
+void describe_jobs(struct text_table *table, const struct report *jobs);
+void describe_notes(struct text_table *table, const struct report *job);
 /* The functions that took most time, at most `limit` of them. */
-void describe_calls(struct sheet *sheet, const struct report *job, size_t limit);
-void describe_comms(struct sheet *sheet, const struct report *job, bool with_freed);
+void describe_calls(struct text_table *table, const struct report *job, size_t limit);
+void describe_comms(struct text_table *table, const struct report *job, bool with_freed);
 /* "name: ignore (0) -> pipeline (3)". The report has the variables, to name values by. */
 void describe_setting(struct buffer *out, const struct report *job, const struct setting *setting);
 /* For a daemon's reply with one change: where it is in force, if it was applied; and the command

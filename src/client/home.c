@@ -8,7 +8,7 @@
 #include "util/paths.h"
 #include "util/task.h"
 
-#define PATIENCE (NS_PER_S / 2)
+#define TIMEOUT (NS_PER_S / 2)
 
 /* Opening a folder reaches the server, where a look at its name may be answered from a cache. */
 static void try_home(void *real)
@@ -29,7 +29,7 @@ bool home_answers(char *real)
     pthread_mutex_lock(&lock);
     if (!trying && !(trying = task_start(try_home, path, sizeof path)))
         try_home(path);
-    bool answers = !trying || task_finish(&trying, path, task_started(trying) + PATIENCE);
+    bool answers = !trying || task_finish(&trying, path, task_started(trying) + TIMEOUT);
     if (answers && real)
         memcpy(real, path, sizeof path);
     pthread_mutex_unlock(&lock);

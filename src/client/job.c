@@ -17,7 +17,7 @@
 #include "util/base.h"
 #include "util/text.h"
 
-#define ANSWER_PATIENCE 10.0
+#define ANSWER_TIMEOUT 10.0
 #define LOST_AFTER 120.0 /* of silence in another host's log, which is written every 30 s */
 
 #define DIGITS "0123456789"
@@ -336,7 +336,7 @@ static int read_by(const char *verb, const struct job_ref *job, struct report *r
     request->verb = verb;
     request->parts = parts;
     enum asked asked = job->has_daemon
-                           ? daemon_ask(job->id, &question, report, ANSWER_PATIENCE, &why)
+                           ? daemon_ask(job->id, &question, report, ANSWER_TIMEOUT, &why)
                            : ASK_UNANSWERED;
     report_free(&question);
     if (asked == ASK_ANSWERED)

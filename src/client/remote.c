@@ -8,7 +8,7 @@
 #include "net/control.h"
 #include "util/base.h"
 
-#define REACH_PATIENCE (9 * NS_PER_S / 10)
+#define REACH_TIMEOUT (9 * NS_PER_S / 10)
 
 /* A head on this very host would have answered on its local socket, so it has been killed. */
 static bool find(const char *id, struct contact *contact)
@@ -22,7 +22,7 @@ static bool find(const char *id, struct contact *contact)
     return !same(contact->host, here);
 }
 
-bool afar_is_there(const char *id)
+bool remote_is_there(const char *id)
 {
     struct contact contact;
     return find(id, &contact);
@@ -30,14 +30,14 @@ bool afar_is_there(const char *id)
 
 static int have_it_listen(const char *id, struct contact *contact, struct mpit_error *err)
 {
-    if (!contact->card.port)
+    if (!contact->endpoint.port)
         contact_knock(id);
-    for (int64_t start = clock_ns(); !contact->card.port; sleep_ns(20 * NS_PER_MS)) {
+    for (int64_t start = clock_ns(); !contact->endpoint.port; sleep_ns(20 * NS_PER_MS)) {
         if (!find(id, contact))
             return -1;
-        if (*contact->trouble && !contact->knocked)
-            return FAIL(err, "%s; run this command there", contact->trouble);
-        if (clock_ns() - start > REACH_PATIENCE) {
+        if (*contact->problem && !contact->knocked)
+            return FAIL(err, "%s; run this command there", contact->problem);
+        if (clock_ns() - start > REACH_TIMEOUT) {
             status_note_silence(id);
             return FAIL(err, "the mpitd of job %s on %s does not answer", id, contact->host);
         }
@@ -50,8 +50,8 @@ struct talk {
     struct overlay *overlay;
 };
 
-/* Says that we are still there until an echo comes, or if `past_echoes`, any other letter.
- * A large reply holds up the echoes behind it, so they may pause for longer than REACH_PATIENCE. */
+/* Says that we are still there until an echo comes, or if `past_echoes`, any other message.
+ * A large reply holds up the echoes behind it, so they may pause for longer than REACH_TIMEOUT. */
 static bool await(const struct talk *talk, bool past_echoes, struct buffer *bytes, int64_t deadline)
 {
     for (int64_t now = clock_ns(), next_word = now, heard = now;
@@ -60,9 +60,9 @@ static bool await(const struct talk *talk, bool past_echoes, struct buffer *byte
             talk->ops->send(talk->overlay, NULL, "", 0);
             next_word = now + STILL_THERE_INTERVAL;
         }
-        for (struct letter letter; talk->ops->receive(talk->overlay, &letter);) {
+        for (struct message message; talk->ops->receive(talk->overlay, &message);) {
             heard = clock_ns();
-            *bytes = letter.bytes;
+            *bytes = message.bytes;
             if (past_echoes != (bytes->size == sizeof(int64_t)))
                 return true;
             buffer_free(bytes);
@@ -74,8 +74,8 @@ static bool await(const struct talk *talk, bool past_echoes, struct buffer *byte
     return false;
 }
 
-enum asked afar_ask(const char *id, bool only_reads, const struct report *question,
-                    struct report *reply, int64_t patience, struct mpit_error *err)
+enum asked remote_ask(const char *id, bool only_reads, const struct report *question,
+                      struct report *reply, int64_t timeout, struct mpit_error *err)
 {
     struct contact contact;
     struct mpit_error why = {"ZeroMQ would not start"};
@@ -96,14 +96,14 @@ enum asked afar_ask(const char *id, bool only_reads, const struct report *questi
     }
     struct buffer packed = {0}, answer = {0};
     enum asked asked = ASK_NOT_DELIVERED;
-    card_drop_own_addresses(&contact.card);
-    talk.ops->dial(talk.overlay, &contact.card);
-    if (await(&talk, false, &packed, clock_ns() + REACH_PATIENCE)) {
+    endpoint_drop_own_addresses(&contact.endpoint);
+    talk.ops->dial(talk.overlay, &contact.endpoint);
+    if (await(&talk, false, &packed, clock_ns() + REACH_TIMEOUT)) {
         error_set(err, "the mpitd of job %s on %s does not answer", id, contact.host);
         pack_report(&packed, question, PART_ALL | PART_NONE);
         if (!packed.failed)
             talk.ops->send(talk.overlay, NULL, packed.data, packed.size);
-        asked = await(&talk, true, &answer, clock_ns() + patience) &&
+        asked = await(&talk, true, &answer, clock_ns() + timeout) &&
                         unpack_report(reply, answer.data, answer.size, NULL) == 0
                     ? ASK_ANSWERED
                     : ASK_UNANSWERED;
@@ -111,7 +111,7 @@ enum asked afar_ask(const char *id, bool only_reads, const struct report *questi
         error_set(err,
                   "the mpitd of job %s does not answer on port %u of %s; behind a firewall, start "
                   "jobs with MPIT_INTERFACE and MPIT_PORTS",
-                  id, contact.card.port, contact.host);
+                  id, contact.endpoint.port, contact.host);
     }
     if (asked != ASK_ANSWERED)
         status_note_silence(id);

@@ -4,9 +4,9 @@
 
 #include "client/ask.h"
 
-bool afar_is_there(const char *id);
-/* `patience` is in nanoseconds, once the head is reached. Leaves err alone if there is no head. */
-enum asked afar_ask(const char *id, bool only_reads, const struct report *question,
-                    struct report *reply, int64_t patience, struct mpit_error *err);
+bool remote_is_there(const char *id);
+/* `timeout` is in nanoseconds, once the head is reached. Leaves err alone if there is no head. */
+enum asked remote_ask(const char *id, bool only_reads, const struct report *question,
+                      struct report *reply, int64_t timeout, struct mpit_error *err);
 
 #endif

@@ -58,7 +58,7 @@ static enum daemon_status await_answer(const char *id)
     struct open_question *question = find_or_ask(id);
     if (!question)
         return errno == EAGAIN ? DAEMON_SILENT : DAEMON_UNKNOWN; /* EAGAIN: its queue is full */
-    int64_t deadline = question->asked + SILENCE_PATIENCE;
+    int64_t deadline = question->asked + SILENCE_TIMEOUT;
     if (local_wait(question->socket, POLLIN, deadline) < 0) {
         last_silence = GREATER(last_silence, deadline);
         return DAEMON_SILENT;

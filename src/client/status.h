@@ -5,7 +5,7 @@
 #include "util/base.h"
 
 /* How long a command waits for a daemon that shows no sign of life. */
-#define SILENCE_PATIENCE (4 * NS_PER_S / 5)
+#define SILENCE_TIMEOUT (4 * NS_PER_S / 5)
 
 enum daemon_status {
     DAEMON_UNKNOWN, /* it has no status socket: it is starting, elsewhere, gone or of an old mpit */
@@ -16,7 +16,7 @@ enum daemon_status {
 
 /* Asks without waiting, so that the waits for many daemons overlap. */
 void status_ask(const char *id);
-/* Waits until SILENCE_PATIENCE after the oldest question that this daemon has left unanswered, so
+/* Waits until SILENCE_TIMEOUT after the oldest question that this daemon has left unanswered, so
  * only once for as long as it stays silent. */
 enum daemon_status status_of_daemon(const char *id);
 

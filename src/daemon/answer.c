@@ -11,7 +11,7 @@
 
 static bool is_detailed(const struct host *host)
 {
-    return (size_t)host->wiring.node * host->count < DETAILED_RANKS;
+    return (size_t)host->tree_place.node * host->count < DETAILED_RANKS;
 }
 
 static void add_rows(struct host *host, unsigned parts, struct report *rows)
@@ -54,8 +54,8 @@ void answer_here(struct host *host, const struct question *question, const struc
     case ASK_VALUES:
         add_differences(host, enclosed, answer->rows);
         break;
-    case ASK_STANDINGS:
-        survey_standings(host, &answer->standings);
+    case ASK_PROGRESS:
+        comm_views_progress(host, &answer->progress_list);
         break;
     case ASK_OPEN:
         attempt_deliver_order(host, &question->attempt, enclosed, now + question->lifetime);
@@ -65,13 +65,13 @@ void answer_here(struct host *host, const struct question *question, const struc
         attempt_cancel(host, &question->attempt);
         break;
     case ASK_RELEASE:
-        survey_release(host, question->attempt.terms.comm);
+        comm_views_release(host, question->attempt.terms.comm);
         break;
     case ASK_POLL:
         polls_ask(host, &question->query, now + question->lifetime);
         break;
     case ASK_ABORT_LOGGED:
-        host->roll->abort_logged = true;
+        host->handshake->abort_logged = true;
         break;
     default:
         break;
@@ -82,19 +82,19 @@ void answer_here(struct host *host, const struct question *question, const struc
         answer->head.poll = polls_status(host, question->query.number);
 }
 
-struct census census_here(const struct host *host)
+struct rank_counts rank_counts_here(const struct host *host)
 {
-    struct census census = {.hosts = 1,
-                            .writes = (int64_t)host->writes.writes.count,
-                            .missed_writes = host->missed_writes};
+    struct rank_counts rank_counts = {.hosts = 1,
+                                      .writes = (int64_t)host->writes.writes.count,
+                                      .missed_writes = host->missed_writes};
     FOR_EACH_MEMBER (member, host) {
-        enum fate fate = member_fate(member);
-        census.running += fate == FATE_RUNNING;
-        census.died += fate == FATE_DIED;
-        for (size_t i = 0; i < COUNT_OF(census.missed_change); i++) {
+        enum member_state state = member_state(member);
+        rank_counts.running += state == MEMBER_STATE_RUNNING;
+        rank_counts.died += state == MEMBER_STATE_DIED;
+        for (size_t i = 0; i < COUNT_OF(rank_counts.missed_change); i++) {
             uint32_t change = member->page->missed_change[i];
-            census.missed_change[i] = GREATER(census.missed_change[i], change);
+            rank_counts.missed_change[i] = GREATER(rank_counts.missed_change[i], change);
         }
     }
-    return census;
+    return rank_counts;
 }

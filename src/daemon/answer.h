@@ -8,9 +8,9 @@
  * ranks. */
 enum { DETAILED_RANKS = 8192 };
 
-/* Does what is asked, and adds to the answer all but the census. */
+/* Does what is asked, and adds to the answer all but the rank counts. */
 void answer_here(struct host *host, const struct question *question, const struct buffer *enclosed,
                  struct answer *answer);
-struct census census_here(const struct host *host);
+struct rank_counts rank_counts_here(const struct host *host);
 
 #endif

@@ -7,11 +7,11 @@
 #include "net/local.h"
 #include "util/base.h"
 
-#define TRANSFER_PATIENCE (30 * NS_PER_S)
+#define TRANSFER_TIMEOUT (30 * NS_PER_S)
 
 static void drop(struct client *client)
 {
-    if (!client->line.size)
+    if (!client->connection.size)
         close(client->socket);
     buffer_free(&client->transfer.bytes);
     report_free(&client->request);
@@ -45,11 +45,11 @@ static void move_along(struct client *client)
 
 void client_reply(struct clients *clients, struct client *client, const struct report *reply)
 {
-    if (client->line.size) {
+    if (client->connection.size) {
         struct buffer *packed = &client->transfer.bytes;
         pack_report(packed, reply, PART_ALL);
         if (!packed->failed)
-            clients->tree->ops->send(clients->tree->overlay, &client->line, packed->data,
+            clients->tree->ops->send(clients->tree->overlay, &client->connection, packed->data,
                                      packed->size);
         drop(client);
         return;
@@ -70,28 +70,28 @@ static struct client *vacancy(struct clients *clients)
 }
 
 /* See net/control.h for what a command on another host sends. */
-static bool take_letter(void *context, const struct letter *letter)
+static bool take_message(void *context, const struct message *message)
 {
     struct clients *clients = context;
     int64_t now = clock_ns();
-    if (!letter->bytes.size) {
+    if (!message->bytes.size) {
         for (size_t i = 0; i < MOST_CLIENTS; i++) {
-            const struct line *line = &clients->each[i].line;
-            if (line->size == letter->line.size &&
-                !memcmp(line->name, letter->line.name, line->size))
+            const struct connection *connection = &clients->each[i].connection;
+            if (connection->size == message->connection.size &&
+                !memcmp(connection->name, message->connection.name, connection->size))
                 clients->each[i].heard = now;
         }
-        clients->tree->ops->send(clients->tree->overlay, &letter->line, &now, sizeof now);
+        clients->tree->ops->send(clients->tree->overlay, &message->connection, &now, sizeof now);
         return true;
     }
-    struct client client = {CLIENT_WAITING, -1, letter->line, now, .since = now};
+    struct client client = {CLIENT_WAITING, -1, message->connection, now, .since = now};
     struct client *vacant = vacancy(clients);
     int64_t echoed = 0;
-    if (letter->bytes.size > sizeof echoed)
-        memcpy(&echoed, letter->bytes.data, sizeof echoed);
+    if (message->bytes.size > sizeof echoed)
+        memcpy(&echoed, message->bytes.data, sizeof echoed);
     bool good = vacant && echoed <= now && echoed > now - REQUEST_LIFETIME && echoed &&
-                unpack_report(&client.request, letter->bytes.data + sizeof echoed,
-                              letter->bytes.size - sizeof echoed, NULL) == 0 &&
+                unpack_report(&client.request, message->bytes.data + sizeof echoed,
+                              message->bytes.size - sizeof echoed, NULL) == 0 &&
                 client.request.requests.count == 1;
     if (good)
         *vacant = client;
@@ -105,7 +105,7 @@ void clients_init(struct clients *clients, struct tree *tree)
     clients->listeners[0] = tree->host->control;
     clients->listeners[1] = -1;
     clients->tree = tree;
-    tree->on_letter = take_letter;
+    tree->on_message = take_message;
     tree->context = clients;
 }
 
@@ -117,9 +117,9 @@ void clients_serve(struct clients *clients, int64_t deadline)
     size_t count = 0;
     for (struct client *client = clients->each; client < clients->each + MOST_CLIENTS; client++) {
         if (client->state && client->state != CLIENT_WAITING &&
-            now - client->since > TRANSFER_PATIENCE)
+            now - client->since > TRANSFER_TIMEOUT)
             drop(client);
-        if (!client->state || client->line.size)
+        if (!client->state || client->connection.size)
             continue;
         owners[count] = client;
         polled[count++] =
@@ -135,7 +135,7 @@ void clients_serve(struct clients *clients, int64_t deadline)
             move_along(owners[i]);
     }
     for (size_t i = 0; clients->tree->overlay && i < MOST_CLIENTS; i++) {
-        if (clients->each[i].line.size && now - clients->each[i].heard > STILL_THERE_LIFETIME)
+        if (clients->each[i].connection.size && now - clients->each[i].heard > STILL_THERE_LIFETIME)
             drop(&clients->each[i]);
     }
     for (size_t i = 0; i < COUNT_OF(clients->listeners); i++) {

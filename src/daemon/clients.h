@@ -11,9 +11,9 @@ enum { MOST_CLIENTS = 64 }; /* more wait in the socket's queue */
 struct client {
     enum { CLIENT_NONE, CLIENT_ASKING, CLIENT_WAITING, CLIENT_READING } state;
     int socket;
-    struct line line; /* in place of the socket, for a command on another host */
-    int64_t heard;    /* when that last said that it was still there */
-    int64_t since;    /* when it came to that state */
+    struct connection connection; /* in place of the socket, for a command on another host */
+    int64_t heard;                /* when that last said that it was still there */
+    int64_t since;                /* when it came to that state */
     struct transfer transfer;
     struct report request; /* while it waits: has a `request` row */
 };

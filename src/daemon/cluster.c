@@ -1,12 +1,12 @@
 #include "daemon/cluster.h"
 
-#define PATIENCE (2 * NS_PER_S)
-#define PATIENCE_PER_RANK (NS_PER_S / 20000) /* for rows */
+#define TIMEOUT (2 * NS_PER_S)
+#define TIMEOUT_PER_RANK (NS_PER_S / 20000) /* for rows */
 
 int64_t cluster_ranks(const struct tree *tree)
 {
     const struct host *host = tree->host;
-    return host->wiring.nodes ? host->wiring.ranks : (int64_t)host->count;
+    return host->tree_place.nodes ? host->tree_place.ranks : (int64_t)host->count;
 }
 
 struct answer cluster_ask(struct tree *tree, struct question question,
@@ -15,16 +15,16 @@ struct answer cluster_ask(struct tree *tree, struct question question,
     struct answer answer = {.rows = rows};
     int64_t now = clock_ns();
     question.serial = GREATER(now, tree->serial + 1);
-    question.patience = PATIENCE + (rows ? cluster_ranks(tree) * PATIENCE_PER_RANK : 0);
+    question.timeout = TIMEOUT + (rows ? cluster_ranks(tree) * TIMEOUT_PER_RANK : 0);
     tree_ask(tree, &question, enclosed ? enclosed : &(struct buffer){0}, &answer);
-    answer.head.has_gaps |= answer.head.census.hosts < tree->host->wiring.nodes;
+    answer.head.has_gaps |= answer.head.rank_counts.hosts < tree->host->tree_place.nodes;
     return answer;
 }
 
-void cluster_tend(struct tree *tree)
+void cluster_update(struct tree *tree)
 {
-    if (tree->count && clock_ns() - tree->serial > CENSUS_INTERVAL)
-        cluster_ask(tree, (struct question){.kind = ASK_CENSUS}, NULL, NULL);
+    if (tree->count && clock_ns() - tree->serial > RANK_COUNTS_INTERVAL)
+        cluster_ask(tree, (struct question){.kind = ASK_RANK_COUNTS}, NULL, NULL);
 }
 
 /* Those that were never heard of. The rows are in order, and stay so. */
@@ -55,28 +55,28 @@ void cluster_report_comms(struct tree *tree, struct report *report)
     cluster_ask(tree, (struct question){.kind = ASK_COMMS}, NULL, report);
 }
 
-struct standings cluster_standings(struct tree *tree)
+struct progress_list cluster_progress(struct tree *tree)
 {
-    struct answer answer = cluster_ask(tree, (struct question){.kind = ASK_STANDINGS}, NULL, NULL);
-    struct buffer *rows = &answer.standings;
+    struct answer answer = cluster_ask(tree, (struct question){.kind = ASK_PROGRESS}, NULL, NULL);
+    struct buffer *rows = &answer.progress_list;
     bool whole = !answer.head.has_gaps && !rows->failed;
-    return (struct standings){(struct standing *)rows->data,
-                              whole ? rows->size / sizeof(struct standing) : 0};
+    return (struct progress_list){(struct progress *)rows->data,
+                                  whole ? rows->size / sizeof(struct progress) : 0};
 }
 
 int64_t cluster_silent_hosts(const struct tree *tree)
 {
-    int64_t silent = tree->host->wiring.nodes - tree_census(tree).hosts;
+    int64_t silent = tree->host->tree_place.nodes - tree_rank_counts(tree).hosts;
     return GREATER(silent, 0);
 }
 
 bool cluster_is_over(const struct tree *tree)
 {
-    return host_is_over(tree->host) && !tree_census(tree).running;
+    return host_is_over(tree->host) && !tree_rank_counts(tree).running;
 }
 
 const char *cluster_state(const struct tree *tree)
 {
-    struct census census = tree_census(tree);
-    return census.died ? "aborted" : census.running ? "running" : "finished";
+    struct rank_counts rank_counts = tree_rank_counts(tree);
+    return rank_counts.died ? "aborted" : rank_counts.running ? "running" : "finished";
 }

@@ -6,13 +6,13 @@
 
 static int by_id_then_rank(const void *a, const void *b)
 {
-    const struct seat *first = a, *second = b;
+    const struct comm_member *first = a, *second = b;
     if (first->id != second->id)
         return first->id < second->id ? -1 : 1;
     return (first->member > second->member) - (first->member < second->member);
 }
 
-void standing_add(struct standing *sum, const struct standing *more)
+void progress_add(struct progress *sum, const struct progress *more)
 {
     sum->count += more->count;
     sum->switchable &= more->switchable;
@@ -21,12 +21,12 @@ void standing_add(struct standing *sum, const struct standing *more)
     sum->stop = sum->stop == more->stop ? sum->stop : 0;
 }
 
-static void seat_in(struct circle *circle, const struct seat *seat)
+static void comm_member_in(struct comm_view *view, const struct comm_member *comm_member)
 {
-    const struct slot *slot = seat_slot(seat);
+    const struct slot *slot = comm_member_slot(comm_member);
     uint64_t stop = slot->stopped_before;
-    struct standing own = {
-        .id = seat->id,
+    struct progress own = {
+        .id = comm_member->id,
         .count = 1,
         .size = (uint32_t)slot->size,
         .switchable = slot->switchable && !slot->freed,
@@ -34,50 +34,50 @@ static void seat_in(struct circle *circle, const struct seat *seat)
         .furthest = slot_collectives(slot),
         .stop = slot->released == stop ? 0 : stop,
     };
-    if (circle->seats)
-        standing_add(&circle->standing, &own);
+    if (view->comm_members)
+        progress_add(&view->progress, &own);
     else
-        *circle = (struct circle){own, seat};
+        *view = (struct comm_view){own, comm_member};
 }
 
-struct survey survey_take(const struct host *host)
+struct comm_views comm_views_take(const struct host *host)
 {
-    struct buffer seats = {0};
+    struct buffer comm_members = {0};
     FOR_EACH_MEMBER (member, host) {
         for (uint32_t slot = SLOT_WORLD, end = member_slots(member); slot < end; slot++) {
-            struct seat seat = {member->page->slots[slot].id, member, slot};
-            if (seat.id)
-                buffer_add(&seats, &seat, sizeof seat);
+            struct comm_member comm_member = {member->page->slots[slot].id, member, slot};
+            if (comm_member.id)
+                buffer_add(&comm_members, &comm_member, sizeof comm_member);
         }
     }
-    size_t count = seats.failed ? 0 : seats.size / sizeof(struct seat);
-    struct survey survey = {.seats = (struct seat *)seats.data};
-    if (!count || !(survey.rows = calloc(count, sizeof *survey.rows)))
-        return survey;
-    qsort(survey.seats, count, sizeof *survey.seats, by_id_then_rank);
+    size_t count = comm_members.failed ? 0 : comm_members.size / sizeof(struct comm_member);
+    struct comm_views views = {.comm_members = (struct comm_member *)comm_members.data};
+    if (!count || !(views.rows = calloc(count, sizeof *views.rows)))
+        return views;
+    qsort(views.comm_members, count, sizeof *views.comm_members, by_id_then_rank);
     for (size_t i = 0; i < count; i++) {
-        survey.count += !i || survey.seats[i].id != survey.seats[i - 1].id;
-        seat_in(&survey.rows[survey.count - 1], &survey.seats[i]);
+        views.count += !i || views.comm_members[i].id != views.comm_members[i - 1].id;
+        comm_member_in(&views.rows[views.count - 1], &views.comm_members[i]);
     }
-    return survey;
+    return views;
 }
 
-void survey_free(struct survey *survey)
+void comm_views_free(struct comm_views *views)
 {
-    free(survey->seats);
-    free(survey->rows);
-    *survey = (struct survey){0};
+    free(views->comm_members);
+    free(views->rows);
+    *views = (struct comm_views){0};
 }
 
-void survey_standings(const struct host *host, struct buffer *standings)
+void comm_views_progress(const struct host *host, struct buffer *progress_list)
 {
-    struct survey survey = survey_take(host);
-    FOR_EACH (circle, survey)
-        buffer_add(standings, &circle->standing, sizeof circle->standing);
-    survey_free(&survey);
+    struct comm_views views = comm_views_take(host);
+    FOR_EACH (view, views)
+        buffer_add(progress_list, &view->progress, sizeof view->progress);
+    comm_views_free(&views);
 }
 
-void survey_release(const struct host *host, uint64_t id)
+void comm_views_release(const struct host *host, uint64_t id)
 {
     FOR_EACH_MEMBER (member, host) {
         for (uint32_t i = SLOT_WORLD, end = member_slots(member); i < end; i++) {
@@ -89,11 +89,11 @@ void survey_release(const struct host *host, uint64_t id)
     }
 }
 
-const struct standing *standings_find(const struct standings *standings, uint64_t id)
+const struct progress *progress_find(const struct progress_list *progress_list, uint64_t id)
 {
-    FOR_EACH (standing, *standings) {
-        if (standing->id == id)
-            return standing;
+    FOR_EACH (progress, *progress_list) {
+        if (progress->id == id)
+            return progress;
     }
     return NULL;
 }

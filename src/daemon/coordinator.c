@@ -5,29 +5,29 @@
 #define FIRST_WAIT_MS 250
 #define LONGEST_WAIT_MS 16000
 #define LONGEST_LEAD (1 << 20)
-#define WORLD_PATIENCE (2 * NS_PER_S)   /* before communicators are asked one by one */
-#define LEAD_PATIENCE (100 * NS_PER_MS) /* before a call that is still far off is given up */
-#define SURVEY_INTERVAL (20 * NS_PER_MS)
+#define WORLD_TIMEOUT (2 * NS_PER_S)   /* before communicators are asked one by one */
+#define LEAD_TIMEOUT (100 * NS_PER_MS) /* before a call that is still far off is given up */
+#define LISTING_INTERVAL (20 * NS_PER_MS)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name */
-#define FOR_EACH_TARGET(each, campaign)                                                            \
-    for (struct target *each = (campaign)->targets; each < (campaign)->targets + PAGE_TICKETS;     \
-         each++)
+#define FOR_EACH_TARGET(each, coordinator)                                                         \
+    for (struct target *each = (coordinator)->targets;                                             \
+         each < (coordinator)->targets + PAGE_TICKETS; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static struct change *change_of(struct campaign *campaign)
+static struct change *change_of(struct coordinator *coordinator)
 {
-    return campaign->change.changes.rows;
+    return coordinator->change.changes.rows;
 }
 
-void campaign_free(struct campaign *campaign)
+void coordinator_free(struct coordinator *coordinator)
 {
-    report_free(&campaign->change);
-    buffer_free(&campaign->order);
+    report_free(&coordinator->change);
+    buffer_free(&coordinator->order);
 }
 
 /* What the hosts say of an attempt, and what follows from it. */
-struct tidings {
+struct attempt_result {
     struct attempt_status status;
     enum verdict verdict; /* OPEN until it is known */
     bool unheard;
@@ -35,44 +35,45 @@ struct tidings {
 
 /* A leader that every host has answered for, and none has told, can never commit. With its host
  * silent, only a rank that has acted shows how the attempt ended. */
-static struct tidings ask(struct campaign *campaign, enum question_kind kind,
-                          const struct attempt *attempt)
+static struct attempt_result ask(struct coordinator *coordinator, enum question_kind kind,
+                                 const struct attempt *attempt)
 {
     struct question question = {
-        .kind = kind, .lifetime = campaign->expires - clock_ns(), .attempt = *attempt};
-    struct answer_head head =
-        cluster_ask(campaign->tree, question, kind == ASK_OPEN ? &campaign->order : NULL, NULL)
-            .head;
-    struct tidings tidings = {head.attempt, head.attempt.decision, head.has_gaps};
-    if (verdict_is_taken_back(head.attempt.result) || (!tidings.verdict && tidings.unheard))
-        tidings.verdict = head.attempt.result ? head.attempt.result : VERDICT_OPEN;
-    else if (!tidings.verdict)
-        tidings.verdict = VERDICT_CANCELLED;
-    return tidings;
+        .kind = kind, .lifetime = coordinator->expires - clock_ns(), .attempt = *attempt};
+    struct answer_head head = cluster_ask(coordinator->tree, question,
+                                          kind == ASK_OPEN ? &coordinator->order : NULL, NULL)
+                                  .head;
+    struct attempt_result attempt_result = {head.attempt, head.attempt.decision, head.has_gaps};
+    if (verdict_is_taken_back(head.attempt.result) ||
+        (!attempt_result.verdict && attempt_result.unheard))
+        attempt_result.verdict = head.attempt.result ? head.attempt.result : VERDICT_OPEN;
+    else if (!attempt_result.verdict)
+        attempt_result.verdict = VERDICT_CANCELLED;
+    return attempt_result;
 }
 
-static void begin(struct campaign *campaign, struct report *change, int64_t expires)
+static void begin(struct coordinator *coordinator, struct report *change, int64_t expires)
 {
     int64_t now = clock_ns();
-    campaign_free(campaign);
-    *campaign = (struct campaign){
-        .tree = campaign->tree,
+    coordinator_free(coordinator);
+    *coordinator = (struct coordinator){
+        .tree = coordinator->tree,
         .change = *change,
         .active = true,
         .started = now,
-        .patience = LESSER(WORLD_PATIENCE, (expires - now) / 2),
+        .timeout = LESSER(WORLD_TIMEOUT, (expires - now) / 2),
         .expires = expires,
-        .attempts = campaign->attempts,
+        .attempts = coordinator->attempts,
     };
     *change = (struct report){0};
 }
 
-void campaign_init(struct campaign *campaign, const struct record *record)
+void coordinator_init(struct coordinator *coordinator, const struct record *record)
 {
     const struct report *known = &record->known;
     const struct change *last =
         known->changes.count ? &known->changes.rows[known->changes.count - 1] : NULL;
-    *campaign = (struct campaign){.tree = record->tree};
+    *coordinator = (struct coordinator){.tree = record->tree};
     if (last && same(last->outcome, "unknown")) {
         struct report change = {0};
         report_add_copy(&change, TABLE_changes, last);
@@ -81,56 +82,56 @@ void campaign_init(struct campaign *campaign, const struct record *record)
                 report_add_copy(&change, TABLE_settings, setting);
         }
         if (!change.failed)
-            begin(campaign, &change, 0);
-        campaign->obstacle = VERDICT_CANCELLED;
+            begin(coordinator, &change, 0);
+        coordinator->obstacle = VERDICT_CANCELLED;
         report_free(&change);
     }
     for (uint32_t index = 0; index < PAGE_TICKETS; index++) {
-        struct target *target = &campaign->targets[index];
+        struct target *target = &coordinator->targets[index];
         target->attempt = (struct attempt){index, record->host->attempts[index]};
         if (!target->attempt.terms.attempt)
             continue;
-        ask(campaign, ASK_CANCEL, &target->attempt);
-        campaign->attempts = GREATER(campaign->attempts, target->attempt.terms.attempt);
-        if (last && campaign->active && target->attempt.terms.change == last->id)
+        ask(coordinator, ASK_CANCEL, &target->attempt);
+        coordinator->attempts = GREATER(coordinator->attempts, target->attempt.terms.attempt);
+        if (last && coordinator->active && target->attempt.terms.change == last->id)
             target->state = TARGET_OPEN;
     }
 }
 
-void campaign_start(struct campaign *campaign, struct plan *plan, int64_t expires)
+void coordinator_start(struct coordinator *coordinator, struct plan *plan, int64_t expires)
 {
-    begin(campaign, &plan->change, expires);
+    begin(coordinator, &plan->change, expires);
     const struct order *order = &plan->order;
     for (uint32_t i = 0; i < order->count; i++)
-        campaign->process_wide |= order->settings[i].route == ROUTE_PROCESS;
-    buffer_add(&campaign->order, order,
+        coordinator->process_wide |= order->settings[i].route == ROUTE_PROCESS;
+    buffer_add(&coordinator->order, order,
                offsetof(struct order, settings) + order->count * sizeof *order->settings);
 }
 
-void campaign_withdraw(struct campaign *campaign)
+void coordinator_withdraw(struct coordinator *coordinator)
 {
-    if (campaign->active && clock_ns() < campaign->expires) {
-        campaign->expires = 0;
-        campaign->obstacle = VERDICT_CANCELLED;
+    if (coordinator->active && clock_ns() < coordinator->expires) {
+        coordinator->expires = 0;
+        coordinator->obstacle = VERDICT_CANCELLED;
     }
 }
 
-static bool is_whole_job(const struct campaign *campaign, const struct standing *comm)
+static bool is_whole_job(const struct coordinator *coordinator, const struct progress *comm)
 {
-    return comm->size == cluster_ranks(campaign->tree);
+    return comm->size == cluster_ranks(coordinator->tree);
 }
 
-static bool lacks_change(struct campaign *campaign, const struct standing *comm)
+static bool lacks_change(struct coordinator *coordinator, const struct progress *comm)
 {
-    const struct change *change = change_of(campaign);
+    const struct change *change = change_of(coordinator);
     return comm->switchable && (change->comm ? same(change->comm, comm_id_text(comm->id).s)
                                              : comm->job_change != change->id);
 }
 
-static void add_target(struct campaign *campaign, const struct standing *comm)
+static void add_target(struct coordinator *coordinator, const struct progress *comm)
 {
     struct target *unused = NULL;
-    FOR_EACH_TARGET (target, campaign) {
+    FOR_EACH_TARGET (target, coordinator) {
         if (target->state != TARGET_UNUSED && target->attempt.terms.comm == comm->id)
             return;
         if (target->state == TARGET_UNUSED && !unused)
@@ -139,15 +140,15 @@ static void add_target(struct campaign *campaign, const struct standing *comm)
     if (!unused)
         return;
     *unused = (struct target){.state = TARGET_WAITING, .lead = 1};
-    unused->attempt.index = (uint32_t)(unused - campaign->targets);
+    unused->attempt.index = (uint32_t)(unused - coordinator->targets);
     unused->attempt.terms = (struct ticket_terms){
-        .comm = comm->id, .change = (uint32_t)change_of(campaign)->id, .wait_ms = FIRST_WAIT_MS};
+        .comm = comm->id, .change = (uint32_t)change_of(coordinator)->id, .wait_ms = FIRST_WAIT_MS};
 }
 
-static void open_target(struct campaign *campaign, struct target *target,
-                        const struct standing *comm)
+static void open_target(struct coordinator *coordinator, struct target *target,
+                        const struct progress *comm)
 {
-    if (!comm || !lacks_change(campaign, comm)) {
+    if (!comm || !lacks_change(coordinator, comm)) {
         target->state = TARGET_UNUSED;
         return;
     }
@@ -155,69 +156,72 @@ static void open_target(struct campaign *campaign, struct target *target,
         return;
     struct ticket_terms *terms = &target->attempt.terms;
     terms->all_comms =
-        !change_of(campaign)->comm && is_whole_job(campaign, comm) && !campaign->threads;
-    terms->attempt = ++campaign->attempts;
+        !change_of(coordinator)->comm && is_whole_job(coordinator, comm) && !coordinator->threads;
+    terms->attempt = ++coordinator->attempts;
     target->state = TARGET_OPEN;
     target->since = clock_ns();
     terms->call = comm->furthest + target->lead;
-    campaign->tree->host->attempts[target->attempt.index] = *terms;
-    struct tidings tidings = ask(campaign, ASK_OPEN, &target->attempt);
-    if (tidings.status.arrived || tidings.unheard) /* then some rank may not have heard in time */
-        ask(campaign, ASK_CANCEL, &target->attempt);
+    coordinator->tree->host->attempts[target->attempt.index] = *terms;
+    struct attempt_result attempt_result = ask(coordinator, ASK_OPEN, &target->attempt);
+    if (attempt_result.status.arrived ||
+        attempt_result.unheard) /* then some rank may not have heard in time */
+        ask(coordinator, ASK_CANCEL, &target->attempt);
 }
 
 /* Any communicator of all ranks can carry a job-wide change: many programs use a copy of world. */
-static void open_targets(struct campaign *campaign, int64_t now, bool expired)
+static void open_targets(struct coordinator *coordinator, int64_t now, bool expired)
 {
-    const struct change *change = change_of(campaign);
-    struct standings standings = cluster_standings(campaign->tree);
-    bool lacking = !standings.count;
-    campaign->unheard = cluster_silent_hosts(campaign->tree);
-    campaign->surveyed = now;
-    FOR_EACH (comm, standings) {
-        campaign->reached |= !change->comm && comm->job_change == change->id;
-        if (!lacks_change(campaign, comm))
+    const struct change *change = change_of(coordinator);
+    struct progress_list progress_list = cluster_progress(coordinator->tree);
+    bool lacking = !progress_list.count;
+    coordinator->unheard = cluster_silent_hosts(coordinator->tree);
+    coordinator->listed_at = now;
+    FOR_EACH (comm, progress_list) {
+        coordinator->reached |= !change->comm && comm->job_change == change->id;
+        if (!lacks_change(coordinator, comm))
             continue;
         lacking = true;
-        if (!expired && (change->comm || campaign->one_by_one || is_whole_job(campaign, comm)))
-            add_target(campaign, comm);
+        if (!expired &&
+            (change->comm || coordinator->one_by_one || is_whole_job(coordinator, comm)))
+            add_target(coordinator, comm);
     }
-    FOR_EACH_TARGET (target, campaign) {
+    FOR_EACH_TARGET (target, coordinator) {
         if (expired || target->state != TARGET_WAITING || now < target->since)
             continue;
-        if (standings.count)
-            open_target(campaign, target, standings_find(&standings, target->attempt.terms.comm));
+        if (progress_list.count)
+            open_target(coordinator, target,
+                        progress_find(&progress_list, target->attempt.terms.comm));
         else
-            target->since = now + SURVEY_INTERVAL;
+            target->since = now + LISTING_INTERVAL;
     }
-    free(standings.rows);
-    campaign->covered |= !lacking && !change->comm && campaign->reached;
+    free(progress_list.rows);
+    coordinator->covered |= !lacking && !change->comm && coordinator->reached;
     if (!lacking && change->comm && !expired) {
-        campaign->expires = 0;
-        campaign->freed = true;
+        coordinator->expires = 0;
+        coordinator->freed = true;
     }
 }
 
-static void land(struct campaign *campaign, struct target *target)
+static void land(struct coordinator *coordinator, struct target *target)
 {
     const struct ticket_terms *terms = &target->attempt.terms;
     report_add_copy(
-        &campaign->change, TABLE_landings,
+        &coordinator->change, TABLE_landings,
         &(struct landing){terms->change, comm_id_text(terms->comm).s, (int64_t)terms->call});
-    campaign->reached = true;
-    campaign->covered |= change_of(campaign)->comm || terms->all_comms;
-    campaign->surveyed = 0;
+    coordinator->reached = true;
+    coordinator->covered |= change_of(coordinator)->comm || terms->all_comms;
+    coordinator->listed_at = 0;
     target->state = TARGET_UNUSED;
 }
 
 /* Whether trying again could not help. */
-static bool is_hopeless(const struct campaign *campaign, enum verdict verdict)
+static bool is_hopeless(const struct coordinator *coordinator, enum verdict verdict)
 {
     return verdict == VERDICT_UNUSABLE || verdict_is_taken_back(verdict) ||
-           (verdict == VERDICT_THREADS && campaign->process_wide);
+           (verdict == VERDICT_THREADS && coordinator->process_wide);
 }
 
-static void retry(struct campaign *campaign, struct target *target, enum verdict verdict,
+static void retry(struct coordinator *coordinator, struct target *target, enum verdict verdict,
                   bool timed_out_waiting, int64_t now)
 {
     struct ticket_terms *terms = &target->attempt.terms;
@@ -225,7 +229,7 @@ static void retry(struct campaign *campaign, struct target *target, enum verdict
     target->state = TARGET_WAITING;
     target->since = now;
     if (verdict != VERDICT_CANCELLED)
-        campaign->obstacle = verdict;
+        coordinator->obstacle = verdict;
     if (timed_out_waiting)
         terms->wait_ms = LESSER(4 * terms->wait_ms, LONGEST_WAIT_MS);
     if (verdict == VERDICT_BUSY || verdict == VERDICT_UNEVEN) /* try another point of the program */
@@ -234,51 +238,52 @@ static void retry(struct campaign *campaign, struct target *target, enum verdict
                        ? LESSER(2 * target->lead + random % 2, LONGEST_LEAD)
                        : target->lead / 2 + 1 + random % 3;
 
-    if (is_hopeless(campaign, verdict))
-        campaign->expires = 0;
+    if (is_hopeless(coordinator, verdict))
+        coordinator->expires = 0;
     else if (verdict == VERDICT_THREADS)
-        campaign->threads = campaign->one_by_one = true;
+        coordinator->threads = coordinator->one_by_one = true;
 }
 
 /* Whether the target still holds up the outcome. */
-static bool tend(struct campaign *campaign, struct target *target, int64_t now, bool closing)
+static bool follow(struct coordinator *coordinator, struct target *target, int64_t now,
+                   bool closing)
 {
-    struct tidings tidings = ask(campaign, ASK_STATUS, &target->attempt);
-    const struct attempt_status *status = &tidings.status;
+    struct attempt_result attempt_result = ask(coordinator, ASK_STATUS, &target->attempt);
+    const struct attempt_status *status = &attempt_result.status;
     bool gave_up =
         status->acted && now - target->since >= target->attempt.terms.wait_ms * NS_PER_MS;
-    bool far_off = !status->near && now - target->since > LEAD_PATIENCE;
-    if (tidings.verdict == VERDICT_OPEN &&
-        (closing || status->missed || far_off || tidings.unheard))
-        tidings = ask(campaign, ASK_CANCEL, &target->attempt);
-    enum verdict verdict = tidings.verdict;
-    campaign->unheard = tidings.unheard;
+    bool far_off = !status->near && now - target->since > LEAD_TIMEOUT;
+    if (attempt_result.verdict == VERDICT_OPEN &&
+        (closing || status->missed || far_off || attempt_result.unheard))
+        attempt_result = ask(coordinator, ASK_CANCEL, &target->attempt);
+    enum verdict verdict = attempt_result.verdict;
+    coordinator->unheard = attempt_result.unheard;
     if (verdict == VERDICT_OPEN)
         return true;
     bool committed = verdict == VERDICT_COMMITTED || verdict_is_taken_back(verdict);
-    if (committed && (status->acted < status->told || tidings.unheard))
+    if (committed && (status->acted < status->told || attempt_result.unheard))
         return true;
     if (verdict == VERDICT_COMMITTED) {
-        land(campaign, target);
+        land(coordinator, target);
         return false;
     }
-    ask(campaign, ASK_CANCEL, &target->attempt); /* ends the wait of any rank still there */
-    retry(campaign, target, gave_up && verdict == VERDICT_CANCELLED ? VERDICT_LATE : verdict,
-          gave_up && !tidings.unheard, now);
+    ask(coordinator, ASK_CANCEL, &target->attempt); /* ends the wait of any rank still there */
+    retry(coordinator, target, gave_up && verdict == VERDICT_CANCELLED ? VERDICT_LATE : verdict,
+          gave_up && !attempt_result.unheard, now);
     if (far_off)
         target->lead = 1;
     return false;
 }
 
-static const char *obstacle_text(const struct campaign *campaign)
+static const char *obstacle_text(const struct coordinator *coordinator)
 {
-    if (campaign->freed)
+    if (coordinator->freed)
         return "the program freed the communicator";
-    if (cluster_is_over(campaign->tree))
+    if (cluster_is_over(coordinator->tree))
         return "the job ended first";
-    if (campaign->unheard)
+    if (coordinator->unheard)
         return SILENT_HOSTS;
-    switch (campaign->obstacle) {
+    switch (coordinator->obstacle) {
     case VERDICT_CANCELLED:
         return "the request was withdrawn, or mpitd was restarted";
     case VERDICT_LATE:
@@ -301,50 +306,51 @@ static const char *obstacle_text(const struct campaign *campaign)
     }
 }
 
-static void conclude(struct campaign *campaign, bool in_doubt)
+static void conclude(struct coordinator *coordinator, bool in_doubt)
 {
-    struct change *change = change_of(campaign);
-    struct report *report = &campaign->change;
-    campaign->active = false;
+    struct change *change = change_of(coordinator);
+    struct report *report = &coordinator->change;
+    coordinator->active = false;
     change->seconds = clock_wall() - change->time;
     if (in_doubt) {
         change->outcome = "unknown";
-        change->reason = campaign->unheard
+        change->reason = coordinator->unheard
                              ? SILENT_HOSTS
                              : "the ranks agreed, but the job ended before all had confirmed it";
-    } else if (campaign->covered) {
+    } else if (coordinator->covered) {
         change->outcome = "applied";
         change->ranks_changed = change->ranks;
-    } else if (campaign->reached) {
+    } else if (coordinator->reached) {
         change->outcome = "partial";
         change->reason = report_printf(report, "some communicators keep their old settings: %s",
-                                       campaign->obstacle == VERDICT_THREADS
+                                       coordinator->obstacle == VERDICT_THREADS
                                            ? "they made no blocking collective call in time"
-                                           : obstacle_text(campaign));
+                                           : obstacle_text(coordinator));
     } else {
-        bool refused = campaign->freed || is_hopeless(campaign, campaign->obstacle);
+        bool refused = coordinator->freed || is_hopeless(coordinator, coordinator->obstacle);
         change->outcome = refused ? "refused" : "timed-out";
-        change->reason = obstacle_text(campaign);
+        change->reason = obstacle_text(coordinator);
         change->ranks_changed = 0;
     }
 }
 
-void campaign_step(struct campaign *campaign)
+void coordinator_step(struct coordinator *coordinator)
 {
-    if (!campaign->active)
+    if (!coordinator->active)
         return;
     int64_t now = clock_ns();
-    bool over = cluster_is_over(campaign->tree);
-    bool closing = over || campaign->covered || now >= campaign->expires;
-    bool held_up = false, due = now - campaign->surveyed > SURVEY_INTERVAL;
-    FOR_EACH_TARGET (target, campaign) {
+    bool over = cluster_is_over(coordinator->tree);
+    bool closing = over || coordinator->covered || now >= coordinator->expires;
+    bool held_up = false, due = now - coordinator->listed_at > LISTING_INTERVAL;
+    FOR_EACH_TARGET (target, coordinator) {
         if (target->state == TARGET_OPEN)
-            held_up |= tend(campaign, target, now, closing);
+            held_up |= follow(coordinator, target, now, closing);
         due |= target->state == TARGET_WAITING && now >= target->since;
     }
-    campaign->one_by_one |= !campaign->process_wide && now - campaign->started > campaign->patience;
-    if (!campaign->covered && (due || closing || !campaign->surveyed))
-        open_targets(campaign, now, closing || now >= campaign->expires);
-    if (closing ? !held_up || over : campaign->covered && !held_up)
-        conclude(campaign, held_up && !campaign->covered);
+    coordinator->one_by_one |=
+        !coordinator->process_wide && now - coordinator->started > coordinator->timeout;
+    if (!coordinator->covered && (due || closing || !coordinator->listed_at))
+        open_targets(coordinator, now, closing || now >= coordinator->expires);
+    if (closing ? !held_up || over : coordinator->covered && !held_up)
+        conclude(coordinator, held_up && !coordinator->covered);
 }

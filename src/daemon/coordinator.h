@@ -13,7 +13,7 @@ struct target {
     int64_t since; /* when it was opened, or may be opened */
 };
 
-struct campaign {
+struct coordinator {
     struct tree *tree;
     struct buffer order;
     struct report change; /* one `change` row, with its settings and landings */
@@ -26,20 +26,20 @@ struct campaign {
     bool freed;            /* the one communicator that it concerns is gone */
     bool unheard;          /* a host is not answering */
     enum verdict obstacle; /* why the last attempt failed */
-    int64_t started, patience, expires, surveyed;
+    int64_t started, timeout, expires, listed_at;
     uint32_t attempts;
     struct target targets[PAGE_TICKETS];
 };
 
 /* Cancels whatever an earlier worker left open. If that leaves the record's last change without
- * an outcome, the campaign becomes active and settles it. */
-void campaign_init(struct campaign *campaign, const struct record *record);
+ * an outcome, the coordinator becomes active and settles it. */
+void coordinator_init(struct coordinator *coordinator, const struct record *record);
 /* Takes over plan->change. `expires` is a clock_ns(). */
-void campaign_start(struct campaign *campaign, struct plan *plan, int64_t expires);
+void coordinator_start(struct coordinator *coordinator, struct plan *plan, int64_t expires);
 /* No commit can follow this. One that came before it still stands. */
-void campaign_withdraw(struct campaign *campaign);
+void coordinator_withdraw(struct coordinator *coordinator);
 /* Call often. Once it is no longer active, `change` has the outcome. */
-void campaign_step(struct campaign *campaign);
-void campaign_free(struct campaign *campaign);
+void coordinator_step(struct coordinator *coordinator);
+void coordinator_free(struct coordinator *coordinator);
 
 #endif

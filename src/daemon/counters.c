@@ -29,18 +29,18 @@ static void add_calls(struct call_total totals[CALL_COUNT], const struct member 
 {
     for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++)
         totals[call].ns += member->page->call_ns[call];
-    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++) {
+    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++) {
         for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++)
-            add_tally(&totals[call].tally, member->page->lanes[i].by_call[call]);
+            add_tally(&totals[call].tally, member->page->threads[i].by_call[call]);
     }
 }
 
 static void add_sizes(uint64_t sizes[SIZE_CLASSES], const struct member *member, enum call_id call)
 {
-    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++) {
-        const struct lane *lane = &member->page->lanes[i];
-        for (size_t size = 1; lane->by_call[call].bytes && size < SIZE_CLASSES; size++)
-            sizes[size] += lane->sizes[call][size];
+    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++) {
+        const struct thread_stats *stats = &member->page->threads[i];
+        for (size_t size = 1; stats->by_call[call].bytes && size < SIZE_CLASSES; size++)
+            sizes[size] += stats->sizes[call][size];
     }
 }
 
@@ -94,10 +94,10 @@ static void report_calls(const struct host *host, struct report *report)
 
 static void describe_call(struct report *report, struct rank *row, const struct member *member)
 {
-    if (!member->seen.lane)
+    if (!member->seen.stats)
         return;
     const struct call_type *type = &call_types[member->seen.call];
-    const struct lane_state *now = &member->seen.lane->now;
+    const struct thread_state *now = &member->seen.stats->now;
     uint32_t slot = now->slot;
     row->call = type->name;
     if (!member->gone)
@@ -131,7 +131,7 @@ static void report_rank(const struct host *host, const struct member *member, st
     row->rank = member->page->state == RANK_STARTING ? UNKNOWN : member->page->rank;
     row->host = host->name;
     row->pid = member->pid > 0 ? member->pid : UNKNOWN;
-    row->state = member_state(member);
+    row->state = member_state_name(member);
     row->calls = figure(all.calls);
     row->bytes = figure(all.bytes);
     row->seconds = seconds_of(figure(member->page->sampled_ns));
@@ -145,19 +145,19 @@ static void report_rank(const struct host *host, const struct member *member, st
 
 static void add_slot(struct tally *sum, const struct member *member, uint32_t slot)
 {
-    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++)
-        add_tally(sum, member->page->lanes[i].by_slot[slot]);
+    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++)
+        add_tally(sum, member->page->threads[i].by_slot[slot]);
 }
 
 /* The members that have entered fewer blocking collectives than this, or NULL if there are none. */
-static const char *ranks_before(const struct circle *circle, uint64_t call, struct report *report,
+static const char *ranks_before(const struct comm_view *view, uint64_t call, struct report *report,
                                 int64_t *ranks)
 {
     struct buffer text = {0};
     size_t count = 0;
-    for (size_t i = 0; i < circle->standing.count; i++) {
-        if (seat_slot(&circle->seats[i])->collectives < call)
-            ranks[count++] = circle->seats[i].member->page->rank;
+    for (size_t i = 0; i < view->progress.count; i++) {
+        if (comm_member_slot(&view->comm_members[i])->collectives < call)
+            ranks[count++] = view->comm_members[i].member->page->rank;
     }
     text_ranges(&text, ranks, count);
     const char *kept = report_text(report, text.data);
@@ -165,45 +165,45 @@ static const char *ranks_before(const struct circle *circle, uint64_t call, stru
     return kept;
 }
 
-static void report_comm(const struct circle *circle, struct report *report, int64_t *ranks)
+static void report_comm(const struct comm_view *view, struct report *report, int64_t *ranks)
 {
     struct comm *row = REPORT_ADD(report, comms);
     struct tally all = {0};
-    uint64_t collectives = circle->standing.furthest, unsuited = 0;
-    for (size_t i = 0; i < circle->standing.count; i++) {
-        const struct seat *seat = &circle->seats[i];
-        const struct slot *slot = seat_slot(seat);
+    uint64_t collectives = view->progress.furthest, unsuited = 0;
+    for (size_t i = 0; i < view->progress.count; i++) {
+        const struct comm_member *comm_member = &view->comm_members[i];
+        const struct slot *slot = comm_member_slot(comm_member);
         uint16_t made_by = slot->made_by;
-        add_slot(&all, seat->member, seat->slot);
+        add_slot(&all, comm_member->member, comm_member->slot);
         unsuited = GREATER(unsuited, slot->unsuited);
         row->freed |= slot->freed != 0;
         row->made_by = made_by < CALL_COUNT ? call_types[made_by].name : NULL;
         if (!row->name && *slot->name)
             row->name = report_printf(report, "%.*s", COMM_NAME_ROOM - 1, slot->name);
     }
-    row->members = ranks_before(circle, UINT64_MAX, report, ranks);
-    row->behind = ranks_before(circle, collectives, report, ranks);
-    row->id = report_text(report, comm_id_text(circle->standing.id).s);
-    row->size = circle->standing.size;
-    row->switchable = circle->standing.switchable;
+    row->members = ranks_before(view, UINT64_MAX, report, ranks);
+    row->behind = ranks_before(view, collectives, report, ranks);
+    row->id = report_text(report, comm_id_text(view->progress.id).s);
+    row->size = view->progress.size;
+    row->switchable = view->progress.switchable;
     row->calls = figure(all.calls);
     row->bytes = figure(all.bytes);
     row->collectives = figure(collectives);
     row->unsuited = figure(unsuited);
-    row->job_change = circle->standing.job_change;
+    row->job_change = view->progress.job_change;
 }
 
 void counters_report_comms(const struct host *host, struct report *report)
 {
-    struct survey survey = survey_take(host);
-    FOR_EACH (circle, survey) {
-        int64_t *ranks = calloc(circle->standing.count, sizeof *ranks);
+    struct comm_views views = comm_views_take(host);
+    FOR_EACH (view, views) {
+        int64_t *ranks = calloc(view->progress.count, sizeof *ranks);
         report->failed |= !ranks;
         if (ranks)
-            report_comm(circle, report, ranks);
+            report_comm(view, report, ranks);
         free(ranks);
     }
-    survey_free(&survey);
+    comm_views_free(&views);
 
     struct tally others = {0};
     FOR_EACH_MEMBER (member, host)

@@ -19,7 +19,7 @@
 #define OLD (3 * NS_PER_S)
 
 enum {
-    PATIENCE_MS = 20,
+    TIMEOUT_MS = 20,
     LONGEST_READING_S = 300, /* so that a reader that hangs does not outlast the job for ever */
     /* The least time between readings, as a multiple of the processor time that one takes. */
     IDLE_THRIFT = 2000,
@@ -27,7 +27,7 @@ enum {
 };
 
 /* The reader fills the copy that is not the latest, and then counts it. */
-static struct board {
+static struct kvs {
     _Atomic uint64_t readings;
     _Atomic int64_t read, cost;
     _Atomic bool final; /* there are no ports, so there will be no other reading */
@@ -35,7 +35,7 @@ static struct board {
         size_t size;
         char rows[2 << 20];
     } copies[2];
-} * board;
+} * kvs;
 
 /* A byte asks for a reading, and one comes back when it is done. */
 static int bell = -1;
@@ -51,7 +51,7 @@ static void publish(struct ports *ports, const char *host)
 {
     struct report report = {0};
     struct buffer packed = {0};
-    struct copy *copy = &board->copies[(board->readings + 1) % 2];
+    struct copy *copy = &kvs->copies[(kvs->readings + 1) % 2];
     int64_t before = processor_ns();
     alarm(LONGEST_READING_S);
     ports_read(ports, host, &report);
@@ -59,10 +59,10 @@ static void publish(struct ports *ports, const char *host)
     pack_report(&packed, &report, FABRIC_PARTS);
     if (!report.failed && !packed.failed && packed.size <= sizeof copy->rows) {
         memcpy(copy->rows, packed.data, copy->size = packed.size);
-        board->cost = board->readings ? processor_ns() - before : 0; /* the first loads drivers */
-        board->read = clock_ns();
-        board->readings++;
-        board->final = !report.ports.count;
+        kvs->cost = kvs->readings ? processor_ns() - before : 0; /* the first loads drivers */
+        kvs->read = clock_ns();
+        kvs->readings++;
+        kvs->final = !report.ports.count;
     }
     buffer_free(&packed);
     report_free(&report);
@@ -106,8 +106,7 @@ static void read_until_alone(const struct host *host)
     do {
         publish(&ports, host->name);
         ring_bell();
-    } while (!board->final &&
-             hear_bell(GREATER(IDLE_INTERVAL, IDLE_THRIFT * board->cost) / NS_PER_MS));
+    } while (!kvs->final && hear_bell(GREATER(IDLE_INTERVAL, IDLE_THRIFT * kvs->cost) / NS_PER_MS));
     ports_free(&ports);
 }
 
@@ -115,10 +114,10 @@ void fabric_start(const struct host *host)
 {
     int ends[2];
     void *memory =
-        mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, sizeof *kvs, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return;
-    board = memory;
+    kvs = memory;
     bell = ends[1];
     pid_t go_between = fork(); /* so that a reader that ends early is not left as a zombie */
     if (go_between == 0) {
@@ -136,19 +135,19 @@ void fabric_start(const struct host *host)
 static bool freshen(const struct host *host)
 {
     bool alive = hear_bell(0), over = host_is_over(host);
-    int64_t age = clock_ns() - board->read;
-    if (!alive || board->final || (!over && age < GREATER(FRESH, WATCHED_THRIFT * board->cost)))
+    int64_t age = clock_ns() - kvs->read;
+    if (!alive || kvs->final || (!over && age < GREATER(FRESH, WATCHED_THRIFT * kvs->cost)))
         return alive;
-    if (board->readings)
+    if (kvs->readings)
         ring_bell();
-    return over || age > OLD ? hear_bell(PATIENCE_MS) : true;
+    return over || age > OLD ? hear_bell(TIMEOUT_MS) : true;
 }
 
 static void copy_latest(struct report *latest)
 {
-    for (uint64_t seen = 0; seen != board->readings;) {
-        seen = board->readings;
-        const struct copy *copy = &board->copies[seen % 2];
+    for (uint64_t seen = 0; seen != kvs->readings;) {
+        seen = kvs->readings;
+        const struct copy *copy = &kvs->copies[seen % 2];
         report_free(latest);
         unpack_shared(latest, copy->rows, copy->size, sizeof copy->rows);
     }
@@ -156,10 +155,10 @@ static void copy_latest(struct report *latest)
 
 void fabric_report(const struct host *host, struct report *report, unsigned parts)
 {
-    if (!(parts & FABRIC_PARTS) || !board)
+    if (!(parts & FABRIC_PARTS) || !kvs)
         return;
     struct report latest = {0};
-    bool crashed = !freshen(host) && !board->final;
+    bool crashed = !freshen(host) && !kvs->final;
     copy_latest(&latest);
     struct fabric *fabric = latest.fabrics.rows;
     if (!fabric) {

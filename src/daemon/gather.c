@@ -1,5 +1,5 @@
-/* The daemon's side of the roll call and the wire-up. It only hands out the roll and its card; the
- * ranks reach the verdict, and carry the cards. */
+/* The daemon's side of the handshake and the connecting of hosts. It only hands out the handshake
+ * and its endpoint; the ranks reach the verdict, and carry the endpoints. */
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
@@ -20,33 +20,34 @@
 
 void host_join_network(struct host *host)
 {
-    struct wiring *wiring = &host->wiring;
+    struct tree_place *tree_place = &host->tree_place;
     struct mpit_error err = {"libzmq would not make a key; it may lack CURVE"};
     const struct overlay_ops *ops = overlay_load(&err);
-    bool is_leaf = wiring->node && !node_children(wiring->node, wiring->nodes);
-    wiring->own = (struct card){0};
-    *host->trouble.text = '\0';
+    bool is_leaf = tree_place->node && !node_children(tree_place->node, tree_place->nodes);
+    tree_place->own = (struct endpoint){0};
+    *host->problem.text = '\0';
     if (ops && ops->make_keys(&host->keys) &&
-        (is_leaf || (host->port = card_listen(&wiring->own, &err)) >= 0))
-        memcpy(wiring->own.key, host->keys.public_key, KEY_ROOM);
+        (is_leaf || (host->port = endpoint_listen(&tree_place->own, &err)) >= 0))
+        memcpy(tree_place->own.key, host->keys.public_key, KEY_ROOM);
     else
-        error_set(&host->trouble, "the mpitd on %s cannot use the network: %s", host->name,
+        error_set(&host->problem, "the mpitd on %s cannot use the network: %s", host->name,
                   err.text);
 }
 
-static bool is_in_tree(const struct wiring *wiring)
+static bool is_in_tree(const struct tree_place *tree_place)
 {
-    return wiring->node >= 0 && wiring->node < wiring->nodes && wiring->nodes <= wiring->ranks;
+    return tree_place->node >= 0 && tree_place->node < tree_place->nodes &&
+           tree_place->nodes <= tree_place->ranks;
 }
 
-static bool give_card(struct host *host, int socket)
+static bool give_endpoint(struct host *host, int socket)
 {
-    if (!is_in_tree(&host->roll->wiring))
+    if (!is_in_tree(&host->handshake->tree_place))
         return false;
-    host->wiring = host->roll->wiring;
+    host->tree_place = host->handshake->tree_place;
     host_join_network(host);
-    host->roll->wiring.own = host->wiring.own;
-    text_shorten(host->roll->warning, sizeof host->roll->warning, host->trouble.text);
+    host->handshake->tree_place.own = host->tree_place.own;
+    text_shorten(host->handshake->warning, sizeof host->handshake->warning, host->problem.text);
     return send(socket, "", 1, MSG_NOSIGNAL) == 1;
 }
 
@@ -75,14 +76,14 @@ static bool admit(struct host *host, int socket, const int fds[LOCAL_MOST_FDS])
         host->launcher = process_launcher(&host->text, member.proc_fd);
     if (member.page->rank <= 0 && !*host->id) /* the launcher says that this is the head's host */
         job_id_assign(host);
-    host->roll->spans_namespaces |= member.pid == 0;
-    host->roll->announced++;
+    host->handshake->spans_namespaces |= member.pid == 0;
+    host->handshake->announced++;
     return true;
 }
 
 struct intake {
-    int listener, epoll, roll_fd, connected;
-    struct buffer askers; /* the sockets of the ranks that wait for the roll */
+    int listener, epoll, handshake_fd, connected;
+    struct buffer askers; /* the sockets of the ranks that wait for the handshake */
 };
 
 #define ADMITTED (UINT64_C(1) << 32) /* beside the socket, in an event's data */
@@ -115,37 +116,37 @@ static bool hear_rank(struct host *host, struct intake *intake, int socket, bool
         watch(intake, EPOLL_CTL_MOD, socket, ADMITTED);
         return admit(host, socket, fds);
     }
-    if (byte == ASK_FOR_CARD)
-        return give_card(host, socket);
+    if (byte == ASK_FOR_ENDPOINT)
+        return give_endpoint(host, socket);
     epoll_ctl(intake->epoll, EPOLL_CTL_DEL, socket, NULL); /* so that it is not closed meanwhile */
     buffer_add(&intake->askers, &socket, sizeof socket);
     return !intake->askers.failed;
 }
 
-static void hand_out_roll(struct intake *intake)
+static void hand_out_handshake(struct intake *intake)
 {
     const int *sockets = (const int *)intake->askers.data;
     for (size_t i = 0; i < intake->askers.size / sizeof *sockets; i++) {
-        if (local_send_fds(sockets[i], &intake->roll_fd, 1, clock_ns() + NS_PER_S) < 0)
+        if (local_send_fds(sockets[i], &intake->handshake_fd, 1, clock_ns() + NS_PER_S) < 0)
             shutdown(sockets[i], SHUT_RDWR);
         watch(intake, EPOLL_CTL_ADD, sockets[i], ADMITTED);
     }
     buffer_free(&intake->askers);
 }
 
-/* The roll goes out only when nothing else is waiting. A rank that has it thus finds all who had
- * announced by then counted, and can tell that they are more than one job has. */
-static void take_in_ranks(struct host *host, int listener, int roll_fd)
+/* The handshake goes out only when nothing else is waiting. A rank that has it thus finds all who
+ * had announced by then counted, and can tell that they are more than one job has. */
+static void take_in_ranks(struct host *host, int listener, int handshake_fd)
 {
-    struct intake intake = {listener, epoll_create1(EPOLL_CLOEXEC), roll_fd, .connected = 0};
+    struct intake intake = {listener, epoll_create1(EPOLL_CLOEXEC), handshake_fd, .connected = 0};
     watch(&intake, EPOLL_CTL_ADD, listener, 0);
     for (struct epoll_event event;;) {
-        host->roll->heartbeat = clock_ns();
+        host->handshake->heartbeat = clock_ns();
         bool may_sleep = intake.connected && !intake.askers.size;
         if (epoll_wait(intake.epoll, &event, 1, may_sleep ? 500 : 0) < 1) {
             if (!intake.connected)
                 break;
-            hand_out_roll(&intake);
+            hand_out_handshake(&intake);
             continue;
         }
         int socket = (int)(uint32_t)event.data.u64;
@@ -156,7 +157,7 @@ static void take_in_ranks(struct host *host, int listener, int roll_fd)
             epoll_ctl(intake.epoll, EPOLL_CTL_DEL, socket, NULL);
             close(socket);
             intake.connected--;
-            host->roll->left += admitted;
+            host->handshake->left += admitted;
         }
     }
     close(intake.epoll);
@@ -176,7 +177,7 @@ static bool has_begun(const struct member *member)
 
 /* A rank that gave up on us runs on unwatched. One that died in MPI_Init is kept only if no rank
  * is watched, so that the log can say so. */
-static void drop_absentees(struct host *host)
+static void drop_unwatched_ranks(struct host *host)
 {
     bool any_began = false;
     size_t kept = 0;
@@ -193,12 +194,12 @@ static void drop_absentees(struct host *host)
 /* Whether this host has a part to play: as the head, or with a way to it. */
 static bool take_place(struct host *host)
 {
-    struct wiring *wiring = &host->wiring;
-    wiring->parent = host->roll->wiring.parent;
-    memcpy(wiring->children, host->roll->wiring.children, sizeof wiring->children);
-    if (wiring->node) {
+    struct tree_place *tree_place = &host->tree_place;
+    tree_place->parent = host->handshake->tree_place.parent;
+    memcpy(tree_place->children, host->handshake->tree_place.children, sizeof tree_place->children);
+    if (tree_place->node) {
         job_id_drop(host);
-        return *wiring->own.key && *wiring->parent.key;
+        return *tree_place->own.key && *tree_place->parent.key;
     }
     if (!*host->id && host->members[0].page->state != RANK_STARTING)
         job_id_assign(host);
@@ -207,21 +208,21 @@ static bool take_place(struct host *host)
 
 int host_gather(struct host *host, int listener)
 {
-    int roll_fd;
+    int handshake_fd;
     host->attempts = mmap(NULL, PAGE_TICKETS * sizeof *host->attempts, PROT_READ | PROT_WRITE,
                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (host->attempts == MAP_FAILED || !(host->roll = roll_create(&roll_fd)))
+    if (host->attempts == MAP_FAILED || !(host->handshake = handshake_create(&handshake_fd)))
         return -1;
     gethostname(host->name, sizeof host->name - 1);
     host->started = clock_wall();
     if (local_wait(listener, POLLIN, clock_ns() + PAGE_WAIT) == 0)
-        take_in_ranks(host, listener, roll_fd);
+        take_in_ranks(host, listener, handshake_fd);
     close(listener);
-    close(roll_fd);
+    close(handshake_fd);
     if (host->count)
-        drop_absentees(host);
+        drop_unwatched_ranks(host);
     if (!host->count)
         job_id_drop(host);
-    host->roll->logged = !host->count || !take_place(host);
-    return host->roll->logged ? -1 : 0;
+    host->handshake->logged = !host->count || !take_place(host);
+    return host->handshake->logged ? -1 : 0;
 }

@@ -13,7 +13,7 @@
 /* Asking after a process costs as much as several samples of it, so a full node asks less often. */
 #define CHECK_INTERVAL_PER_RANK (2 * NS_PER_MS)
 #define LONGEST_CHECK_INTERVAL (300 * NS_PER_MS)
-#define NOTICE_PERIOD NS_PER_S
+#define SIGTERM_GRACE NS_PER_S
 
 static _Atomic int64_t notice; /* when it came */
 
@@ -45,7 +45,7 @@ void host_check(struct host *host)
 int64_t host_tick(struct host *host)
 {
     int64_t now = clock_ns();
-    host->roll->heartbeat = now;
+    host->handshake->heartbeat = now;
     if (now < host->next_sample)
         return host->next_sample;
     sample_ranks(host, now, host->sampled ? now - host->sampled : 0);
@@ -64,40 +64,40 @@ int64_t host_tick(struct host *host)
 bool host_is_over(const struct host *host)
 {
     FOR_EACH_MEMBER (member, host) {
-        if (member_fate(member) == FATE_RUNNING)
+        if (member_state(member) == MEMBER_STATE_RUNNING)
             return false;
     }
     return true;
 }
 
-void host_take_notice(int signal)
+void host_note_sigterm(int signal)
 {
     (void)signal;
     notice = notice ? notice : clock_ns();
 }
 
-bool host_has_notice(void)
+bool host_got_sigterm(void)
 {
     return notice != 0;
 }
 
 bool host_must_stop(void)
 {
-    return notice && clock_ns() - notice > NOTICE_PERIOD;
+    return notice && clock_ns() - notice > SIGTERM_GRACE;
 }
 
-enum fate member_fate(const struct member *member)
+enum member_state member_state(const struct member *member)
 {
     uint32_t state = member->page->state;
     if (state == RANK_FINISHED)
-        return FATE_FINISHED;
-    return member->gone || state == RANK_ABORTING ? FATE_DIED : FATE_RUNNING;
+        return MEMBER_STATE_FINISHED;
+    return member->gone || state == RANK_ABORTING ? MEMBER_STATE_DIED : MEMBER_STATE_RUNNING;
 }
 
-const char *member_state(const struct member *member)
+const char *member_state_name(const struct member *member)
 {
     static const char *const words[] = {"running", "finished", "died"};
-    return words[member_fate(member)];
+    return words[member_state(member)];
 }
 
 struct slot *member_slot_of(const struct member *member, uint64_t id)
@@ -109,10 +109,10 @@ struct slot *member_slot_of(const struct member *member, uint64_t id)
     return NULL;
 }
 
-uint32_t member_lanes(const struct member *member)
+uint32_t member_threads(const struct member *member)
 {
-    uint32_t used = member->page->lanes_used;
-    return LESSER(used, PAGE_LANES);
+    uint32_t used = member->page->threads_used;
+    return LESSER(used, PAGE_THREADS);
 }
 
 uint32_t member_slots(const struct member *member)

@@ -20,7 +20,7 @@ struct member {
 
     /* The call that the sampler last saw, and since when it has been that very call. */
     struct {
-        const struct lane *lane;
+        const struct thread_stats *stats;
         uint32_t call;
         uint64_t count;
         int64_t since;
@@ -34,17 +34,17 @@ struct host {
     double started;
     const char *launcher;
     int control; /* the listening socket */
-    struct roll *roll;
+    struct handshake *handshake;
     struct member *members; /* by rank */
     size_t count;
     struct report text; /* owns the strings above */
     /* The newest attempt of each ticket, in memory that outlives a worker. */
     struct ticket_terms *attempts;
 
-    struct wiring wiring;
+    struct tree_place tree_place;
     struct keys keys;
-    int port;                  /* the listening socket, if wiring.own has a port */
-    struct mpit_error trouble; /* why wiring.own has no key */
+    int port;                  /* the listening socket, if place in the tree.own has a port */
+    struct mpit_error problem; /* why place in the tree.own has no key */
 
     /* Each worker's own. */
     bool is_replacement; /* there was a worker before it */
@@ -58,7 +58,7 @@ struct host {
     for (struct member *each = (host)->members; each < (host)->members + (host)->count; each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Takes in ranks on the listener until the roll call and the wire-up are over. */
+/* Takes in ranks on the listener until the handshake and the connecting of hosts are over. */
 int host_gather(struct host *host, int listener);
 /* Makes keys, and opens a port unless the host is a leaf of the tree. */
 void host_join_network(struct host *host);
@@ -71,18 +71,18 @@ void host_check(struct host *host);
 bool host_is_over(const struct host *host);
 
 /* SIGTERM, which a batch system sends to the ranks too, leaves a moment to log their end. */
-void host_take_notice(int signal);
-bool host_has_notice(void);
+void host_note_sigterm(int signal);
+bool host_got_sigterm(void);
 bool host_must_stop(void);
 
-enum fate { FATE_RUNNING, FATE_FINISHED, FATE_DIED };
-enum fate member_fate(const struct member *member);
+enum member_state { MEMBER_STATE_RUNNING, MEMBER_STATE_FINISHED, MEMBER_STATE_DIED };
+enum member_state member_state(const struct member *member);
 /* The same as a word. */
-const char *member_state(const struct member *member);
+const char *member_state_name(const struct member *member);
 /* NULL if it is not a member of that communicator. */
 struct slot *member_slot_of(const struct member *member, uint64_t id);
 /* What a rank says it has used, held within the page's bounds. */
-uint32_t member_lanes(const struct member *member);
+uint32_t member_threads(const struct member *member);
 uint32_t member_slots(const struct member *member);
 
 #endif

@@ -10,7 +10,7 @@
 #include "util/base.h"
 #include "util/task.h"
 
-#define TRIAL_PATIENCE (150 * NS_PER_MS)
+#define TRIAL_TIMEOUT (150 * NS_PER_MS)
 
 struct trial_write {
     char log[PATH_MAX];
@@ -33,14 +33,14 @@ static void check_home(struct host *host)
     } else {
         memcpy(trial.log, host->log, sizeof trial.log);
         task = task_start(try_writing, &trial, sizeof trial);
-        task_finish(&task, &trial, clock_ns() + TRIAL_PATIENCE);
+        task_finish(&task, &trial, clock_ns() + TRIAL_TIMEOUT);
     }
     if (!*trial.error.text)
         return;
-    snprintf(host->roll->warning, sizeof host->roll->warning,
+    snprintf(host->handshake->warning, sizeof host->handshake->warning,
              "%.400s; the job runs on with no log (MPIT_HOME chooses the folder)",
              trial.error.text);
-    host->roll->warned_of_log = true;
+    host->handshake->warned_of_log = true;
 }
 
 void job_id_assign(struct host *host)

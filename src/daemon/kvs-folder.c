@@ -9,37 +9,40 @@
 #include "util/paths.h"
 #include "util/text.h"
 
-/* A notice is a symbolic link, which appears whole or not at all. Opening the folder makes NFS
+/* An entry is a symbolic link, which appears whole or not at all. Opening the folder makes NFS
  * forget that a name was not there. */
-static bool act(const char *folder, struct notice *notice)
+static bool act(const char *folder, struct kvs_entry *kvs_entry)
 {
-    if (notice->action == NOTICE_POST)
+    if (kvs_entry->action == KVS_ENTRY_POST)
         path_make_directory(folder, NULL);
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool done = notice->action == NOTICE_POST ? symlinkat(notice->text, fd, notice->name) == 0
-                : notice->action == NOTICE_READ
-                    ? readlinkat(fd, notice->name, notice->text, NOTICE_ROOM - 1) > 0
-                    : unlinkat(fd, notice->name, 0) == 0;
+    bool done = kvs_entry->action == KVS_ENTRY_POST
+                    ? symlinkat(kvs_entry->text, fd, kvs_entry->name) == 0
+                : kvs_entry->action == KVS_ENTRY_READ
+                    ? readlinkat(fd, kvs_entry->name, kvs_entry->text, KVS_ENTRY_ROOM - 1) > 0
+                    : unlinkat(fd, kvs_entry->name, 0) == 0;
     close(fd);
     return done;
 }
 
-int notices_serve(int socket)
+int kvs_folder_serve(int socket)
 {
     char folder[PATH_MAX];
     const char *chosen = getenv("MPIT_ROLL_DIR");
     if (chosen && *chosen ? !text_copy(folder, sizeof folder, chosen)
                           : path_in_home(folder, "running", NULL) < 0)
         return -1;
-    for (struct notice notice; recv(socket, &notice, sizeof notice, 0) == sizeof notice;) {
-        notice.name[sizeof notice.name - 1] = notice.text[sizeof notice.text - 1] = '\0';
-        notice.done = act(folder, &notice);
-        bool heard = send(socket, &notice, sizeof notice, MSG_NOSIGNAL) == sizeof notice;
-        if (!heard && notice.done && notice.action == NOTICE_POST) {
-            notice.action = NOTICE_TAKE_DOWN; /* the rank gave up on it, and never will */
-            act(folder, &notice);
+    for (struct kvs_entry kvs_entry;
+         recv(socket, &kvs_entry, sizeof kvs_entry, 0) == sizeof kvs_entry;) {
+        kvs_entry.name[sizeof kvs_entry.name - 1] = kvs_entry.text[sizeof kvs_entry.text - 1] =
+            '\0';
+        kvs_entry.done = act(folder, &kvs_entry);
+        bool heard = send(socket, &kvs_entry, sizeof kvs_entry, MSG_NOSIGNAL) == sizeof kvs_entry;
+        if (!heard && kvs_entry.done && kvs_entry.action == KVS_ENTRY_POST) {
+            kvs_entry.action = KVS_ENTRY_TAKE_DOWN; /* the rank gave up on it, and never will */
+            act(folder, &kvs_entry);
         }
     }
     return 0;

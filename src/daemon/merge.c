@@ -159,19 +159,19 @@ void merge_rows(struct report *report)
 
 static int by_number(const void *a, const void *b)
 {
-    return ORDER_OF(((const struct standing *)a)->id, ((const struct standing *)b)->id);
+    return ORDER_OF(((const struct progress *)a)->id, ((const struct progress *)b)->id);
 }
 
-static void fold_standings(struct report *unused, void *rows, size_t count)
+static void fold_progress(struct report *unused, void *rows, size_t count)
 {
     (void)unused;
     for (size_t i = 1; i < count; i++)
-        standing_add(rows, (struct standing *)rows + i);
+        progress_add(rows, (struct progress *)rows + i);
 }
 
-void merge_standings(struct buffer *standings)
+void merge_progress(struct buffer *progress_list)
 {
-    size_t size = sizeof(struct standing);
-    standings->size =
-        size * fold(NULL, standings->data, standings->size / size, size, by_number, fold_standings);
+    size_t size = sizeof(struct progress);
+    progress_list->size = size * fold(NULL, progress_list->data, progress_list->size / size, size,
+                                      by_number, fold_progress);
 }

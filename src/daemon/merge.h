@@ -8,7 +8,7 @@
 /* Sums `calls` by name and `comms` by id, and puts them and `ranks` in order. Other tables need
  * nothing. A `comms` row with unknown `collectives` has no say in who is behind. */
 void merge_rows(struct report *report);
-/* Leaves one struct standing for each communicator, by id. */
-void merge_standings(struct buffer *standings);
+/* Leaves one struct progress for each communicator, by id. */
+void merge_progress(struct buffer *progress_list);
 
 #endif

@@ -2,14 +2,14 @@
 
 #include "util/base.h"
 
-bool missed_mark_changes(struct report *known, const struct census *census)
+bool missed_mark_changes(struct report *known, const struct rank_counts *rank_counts)
 {
     bool marked = false;
     for (enum collective each = 0; each < COLLECTIVE_NONBLOCKING; each++) {
-        if (!census->missed_change[each])
+        if (!rank_counts->missed_change[each])
             continue;
         FOR_EACH (change, known->changes) {
-            if (change->id != census->missed_change[each] || !same(change->outcome, "applied"))
+            if (change->id != rank_counts->missed_change[each] || !same(change->outcome, "applied"))
                 continue;
             change->outcome = "partial";
             change->reason = report_printf(

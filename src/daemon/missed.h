@@ -5,6 +5,6 @@
 #include "daemon/question.h"
 
 /* Makes each such change in `known` partial, with the reason. True if there was a new one. */
-bool missed_mark_changes(struct report *known, const struct census *census);
+bool missed_mark_changes(struct report *known, const struct rank_counts *rank_counts);
 
 #endif

@@ -22,7 +22,7 @@
 #define LONGEST_RESTART_PAUSE (3 * NS_PER_S)
 
 /* Leaves behind what a rank passed on: its binding to a core, and its soft limits. */
-static void shed_inheritance(void)
+static void reset_inherited_limits(void)
 {
     cpu_set_t all;
     memset(&all, 0xff, sizeof all);
@@ -48,7 +48,7 @@ static bool await_worker(struct host *host, pid_t worker)
     while (waitpid(worker, &status, WNOHANG) == 0) {
         sigtimedwait(&child, NULL, &(struct timespec){0, NS_PER_S / 2});
         host_check(host);
-        if (host_has_notice())
+        if (host_got_sigterm())
             kill(worker, SIGTERM);
         if (host_is_over(host))
             kill(worker, SIGCONT);
@@ -62,15 +62,15 @@ static int supervise(struct host *host)
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child, NULL);
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = host_take_notice, .sa_flags = SA_RESTART},
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = host_note_sigterm, .sa_flags = SA_RESTART},
               NULL);
     int64_t pause = RESTART_PAUSE;
-    for (int last_chances = 2; last_chances > 0 && !host_has_notice();
+    for (int last_chances = 2; last_chances > 0 && !host_got_sigterm();
          last_chances -= host_is_over(host)) {
         int64_t started = clock_ns();
         pid_t worker = fork();
         if (worker == 0) {
-            (host->wiring.node ? node_run : worker_run)(host);
+            (host->tree_place.node ? node_run : worker_run)(host);
             _exit(0);
         }
         host->is_replacement |= worker > 0;
@@ -83,7 +83,7 @@ static int supervise(struct host *host)
             host_check(host);
         }
     }
-    host->roll->logged = true;
+    host->handshake->logged = true;
     return 1;
 }
 
@@ -113,9 +113,9 @@ int main(int argc, char **argv)
         command_misused(
             "it is in working order, but only the shim starts it; run a job with mpit-run");
 
-    shed_inheritance();
+    reset_inherited_limits();
     if (notices)
-        return notices_serve(DAEMON_LISTENER_FD) < 0 ? EXIT_FAILED : 0;
+        return kvs_folder_serve(DAEMON_LISTENER_FD) < 0 ? EXIT_FAILED : 0;
     if (host_gather(&host, DAEMON_LISTENER_FD) < 0)
         return EXIT_FAILED;
     fabric_start(&host);

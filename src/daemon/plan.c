@@ -12,11 +12,11 @@ struct planner {
     struct change *change;
     const struct report *known;
     struct report job; /* the changes so far, with the communicators as they are now */
-    struct vetting vetting;
+    struct validation validation;
 };
 
 #define ALONE "a single rank runs no collective algorithm and has nobody to agree with"
-#define REFUSE(planner, ...) (error_set(&(planner)->vetting.why, __VA_ARGS__), REFUSED)
+#define REFUSE(planner, ...) (error_set(&(planner)->validation.why, __VA_ARGS__), REFUSED)
 
 /* For a range, at its start; for all sizes, apart from any ranges. */
 static const char *value_in(const struct report *in_force, const struct variable *variable,
@@ -34,25 +34,25 @@ static void add_setting(struct planner *planner, struct setting setting)
     report_add_copy(&planner->plan->change, TABLE_settings, &setting);
 }
 
-static enum ruling choose_comm(struct planner *planner, const char *typed)
+static enum validity choose_comm(struct planner *planner, const char *typed)
 {
     const struct job *job = planner->known->jobs.rows;
-    if (planner->vetting.record->host->roll->verdict == ROLL_SESSIONS)
+    if (planner->validation.record->host->handshake->verdict == HANDSHAKE_SESSIONS)
         return REFUSE(planner,
                       "this job started MPI with MPI_Session_init, so there is no call at which "
                       "all its ranks can agree; give the setting at launch with mpit-run -s");
-    if (planner->vetting.record->host->roll->verdict != ROLL_COMPLETE)
+    if (planner->validation.record->host->handshake->verdict != HANDSHAKE_COMPLETE)
         return REFUSE(planner,
-                      "some of this job's ranks lack the shim, or missed the roll call, so "
+                      "some of this job's ranks lack the shim, or missed the handshake, so "
                       "they cannot agree on a change; give the setting at launch with mpit-run -s");
-    const char *obstacle = vet_obstacle(planner->known, NOTE_NO_CHANGES);
+    const char *obstacle = validate_obstacle(planner->known, NOTE_NO_CHANGES);
     if (obstacle)
         return REFUSE(planner, "%s; give the setting at launch with mpit-run -s", obstacle);
     const struct comm *comm =
-        typed ? comm_resolve(&planner->job, typed, &planner->vetting.why) : NULL;
+        typed ? comm_resolve(&planner->job, typed, &planner->validation.why) : NULL;
     if (typed && !comm)
         return REFUSED;
-    planner->vetting.comm = comm;
+    planner->validation.comm = comm;
     planner->plan->order.job_wide = !comm;
     planner->change->comm = comm ? report_text(&planner->plan->change, comm->id) : NULL;
     planner->change->ranks = comm ? comm->size : job->ranks;
@@ -66,14 +66,14 @@ static enum ruling choose_comm(struct planner *planner, const char *typed)
     return GO_AHEAD;
 }
 
-static enum ruling read_setting(struct planner *planner, const struct setting *typed,
-                                const struct report *before)
+static enum validity read_setting(struct planner *planner, const struct setting *typed,
+                                  const struct report *before)
 {
-    struct mpit_error *why = &planner->vetting.why;
+    struct mpit_error *why = &planner->validation.why;
     char value[VALUE_ROOM];
     struct sizes sizes;
     const struct variable *variable = variable_resolve(
-        planner->known, &planner->vetting.record->plugin, text_or(typed->name, ""), why);
+        planner->known, &planner->validation.record->plugin, text_or(typed->name, ""), why);
     if (!variable || value_parse(variable, text_or(typed->value, ""), value, why) < 0 ||
         sizes_parse(&sizes, typed->sizes, why) < 0)
         return REFUSED;
@@ -93,57 +93,58 @@ static enum ruling read_setting(struct planner *planner, const struct setting *t
 }
 
 /* Fills in the plan's settings, both as rows and in its order. */
-static enum ruling plan_settings(struct planner *planner, const struct setting *typed, size_t count,
-                                 const struct report *before)
+static enum validity plan_settings(struct planner *planner, const struct setting *typed,
+                                   size_t count, const struct report *before)
 {
     struct plan *plan = planner->plan;
     struct report after = {0};
-    enum ruling ruling = GO_AHEAD;
+    enum validity validity = GO_AHEAD;
     if (!count || count > ORDER_SETTINGS)
         return REFUSE(planner, "one change takes from 1 to %d settings", ORDER_SETTINGS);
-    for (size_t i = 0; ruling == GO_AHEAD && i < count; i++)
-        ruling = read_setting(planner, &typed[i], before);
-    if (ruling != GO_AHEAD)
+    for (size_t i = 0; validity == GO_AHEAD && i < count; i++)
+        validity = read_setting(planner, &typed[i], before);
+    if (validity != GO_AHEAD)
         plan->change.settings.count = 0;
     report_merge(&after, &plan->change, PART_CHANGES);
     report_merge(&after, before, PART_CHANGES);
-    planner->vetting.values = &after;
-    for (size_t i = 0; ruling == GO_AHEAD && i < plan->change.settings.count; i++) {
+    planner->validation.values = &after;
+    for (size_t i = 0; validity == GO_AHEAD && i < plan->change.settings.count; i++) {
         const struct setting *setting = &plan->change.settings.rows[i];
         const struct variable *variable = variable_find(planner->known, setting->name);
         struct order_setting *ordered = &plan->order.settings[plan->order.count++];
-        vet_describe(&planner->vetting, variable, setting->value, ordered);
+        validate_describe(&planner->validation, variable, setting->value, ordered);
         ordered->sizes = sizes_of(setting->sizes);
         ordered->stamp = (uint32_t)planner->change->id;
-        ruling = vet_setting(&planner->vetting, variable, ordered);
+        validity = validate_setting(&planner->validation, variable, ordered);
     }
-    planner->vetting.values = NULL;
+    planner->validation.values = NULL;
     report_free(&after);
-    return ruling;
+    return validity;
 }
 
-static enum ruling plan_set(struct planner *planner, const struct report *asked)
+static enum validity plan_set(struct planner *planner, const struct report *asked)
 {
     struct report before = {0};
-    enum ruling ruling = choose_comm(planner, asked->requests.rows[0].comm);
-    history_in_force(&planner->job, (struct history_scope){.comm = planner->vetting.comm}, &before);
-    if (ruling == GO_AHEAD)
-        ruling = plan_settings(planner, asked->settings.rows, asked->settings.count, &before);
+    enum validity validity = choose_comm(planner, asked->requests.rows[0].comm);
+    history_in_force(&planner->job, (struct history_scope){.comm = planner->validation.comm},
+                     &before);
+    if (validity == GO_AHEAD)
+        validity = plan_settings(planner, asked->settings.rows, asked->settings.count, &before);
     if (!planner->plan->change.settings.count) { /* the log then shows them as they were typed */
         for (size_t i = 0; i < LESSER(asked->settings.count, ORDER_SETTINGS); i++)
             add_setting(planner, asked->settings.rows[i]);
     }
-    if (ruling == GO_AHEAD && planner->change->ranks == 1)
-        ruling = REFUSE(planner, ALONE);
+    if (validity == GO_AHEAD && planner->change->ranks == 1)
+        validity = REFUSE(planner, ALONE);
     report_free(&before);
-    return ruling;
+    return validity;
 }
 
 /* Each candidate is judged as the change that would make it last. */
-static enum ruling plan_trial(struct planner *planner, const struct report *asked)
+static enum validity plan_trial(struct planner *planner, const struct report *asked)
 {
     struct plan *plan = planner->plan;
-    struct mpit_error *why = &planner->vetting.why;
+    struct mpit_error *why = &planner->validation.why;
     struct report before = {0};
     struct order order = {0};
     if (asked->trials.count != 1 || !asked->requests.rows[0].comm)
@@ -151,22 +152,24 @@ static enum ruling plan_trial(struct planner *planner, const struct report *aske
     if (choose_comm(planner, asked->requests.rows[0].comm) != GO_AHEAD ||
         trials_order(&order, asked->trials.rows, why) < 0)
         return REFUSED;
-    enum ruling ruling = planner->change->ranks == 1 ? REFUSE(planner, ALONE) : GO_AHEAD;
-    history_in_force(&planner->job, (struct history_scope){.comm = planner->vetting.comm}, &before);
-    planner->vetting.force = false;
+    enum validity validity = planner->change->ranks == 1 ? REFUSE(planner, ALONE) : GO_AHEAD;
+    history_in_force(&planner->job, (struct history_scope){.comm = planner->validation.comm},
+                     &before);
+    planner->validation.force = false;
     const struct setting *typed = asked->settings.rows;
-    for (size_t first = 0, end = 0; ruling == GO_AHEAD && first < asked->settings.count;
+    for (size_t first = 0, end = 0; validity == GO_AHEAD && first < asked->settings.count;
          first = end) {
         while (end < asked->settings.count && typed[end].change == typed[first].change)
             end++;
-        ruling = plan_settings(planner, typed + first, end - first, &before);
-        if (ruling == GO_AHEAD && trials_enter(&order, typed[first].change, &plan->order, why) < 0)
-            ruling = REFUSED;
+        validity = plan_settings(planner, typed + first, end - first, &before);
+        if (validity == GO_AHEAD &&
+            trials_enter(&order, typed[first].change, &plan->order, why) < 0)
+            validity = REFUSED;
         plan->change.settings.count = plan->order.count = 0;
     }
     plan->order = order;
     report_free(&before);
-    return ruling;
+    return validity;
 }
 
 static bool was_forced(const struct report *job, int64_t id)
@@ -180,17 +183,17 @@ static bool was_forced(const struct report *job, int64_t id)
 
 /* Each variable goes back to what the same layer held before, under that change's old stamp, so
  * that a communicator's own value shows again when a job-wide one is taken back. */
-static enum ruling plan_undo(struct planner *planner)
+static enum validity plan_undo(struct planner *planner)
 {
     struct plan *plan = planner->plan;
-    const struct change *undone = history_last_standing(&planner->job);
+    const struct change *undone = history_last_in_force(&planner->job);
     if (!undone)
         return REFUSE(planner, "there is no change to take back");
     planner->change->undoes = undone->id;
     if (choose_comm(planner, undone->comm) != GO_AHEAD)
         return REFUSED;
 
-    const struct comm *comm = planner->vetting.comm;
+    const struct comm *comm = planner->validation.comm;
     struct report layer = {0}, after = {0};
     history_in_force(&planner->job, (struct history_scope){comm, comm != NULL, true, undone->id},
                      &layer);
@@ -202,14 +205,14 @@ static enum ruling plan_undo(struct planner *planner)
             continue;
         const struct setting *earlier = history_setting_for(&layer, variable->name, setting->sizes);
         struct order_setting *ordered = &plan->order.settings[plan->order.count++];
-        vet_describe(&planner->vetting, variable, earlier ? earlier->value : variable->value,
-                     ordered);
+        validate_describe(&planner->validation, variable,
+                          earlier ? earlier->value : variable->value, ordered);
         ordered->sizes = sizes_of(setting->sizes);
         if (earlier && was_forced(&planner->job, earlier->change)) { /* lifts the same conditions */
-            planner->vetting.force = true;
-            planner->vetting.values = &after;
-            vet_setting(&planner->vetting, variable, ordered);
-            planner->vetting.values = NULL;
+            planner->validation.force = true;
+            planner->validation.values = &after;
+            validate_setting(&planner->validation, variable, ordered);
+            planner->validation.values = NULL;
         }
         ordered->withdraw = !earlier;
         ordered->stamp = earlier ? (uint32_t)earlier->change : 0;
@@ -248,8 +251,8 @@ void plan_make(struct plan *plan, struct record *record, const struct report *as
     const struct report *known = &record->known;
     memset(plan, 0, sizeof *plan);
     struct planner planner = {plan, REPORT_ADD(&plan->change, changes), known,
-                              .vetting = {.record = record, .force = request->force}};
-    planner.vetting.comms = &planner.job;
+                              .validation = {.record = record, .force = request->force}};
+    planner.validation.comms = &planner.job;
     planner.change->time = clock_wall();
     planner.change->forced = request->force;
     cluster_report_comms(record->tree, &planner.job);
@@ -259,21 +262,22 @@ void plan_make(struct plan *plan, struct record *record, const struct report *as
         next_id(&planner.job, record->host->members[0].page->order_change, is_trial);
     planner.change->tuned_in = report_text(&plan->change, request->tuned_in);
     if (request->remark)
-        buffer_printf(&planner.vetting.limits, "%.500s", request->remark);
+        buffer_printf(&planner.validation.limits, "%.500s", request->remark);
 
-    enum ruling ruling = is_trial                      ? plan_trial(&planner, asked)
-                         : same(request->verb, "undo") ? plan_undo(&planner)
-                                                       : plan_set(&planner, asked);
+    enum validity validity = is_trial                      ? plan_trial(&planner, asked)
+                             : same(request->verb, "undo") ? plan_undo(&planner)
+                                                           : plan_set(&planner, asked);
     if (plan->change.failed || planner.job.failed)
-        ruling = REFUSE(&planner, "mpitd is out of memory");
-    if (ruling != GO_AHEAD) {
-        planner.change->outcome = ruling == REFUSED ? "refused" : "needs-restart";
+        validity = REFUSE(&planner, "mpitd is out of memory");
+    if (validity != GO_AHEAD) {
+        planner.change->outcome = validity == REFUSED ? "refused" : "needs-restart";
         planner.change->ranks_changed = 0;
     }
-    planner.change->reason = report_text(
-        &plan->change, ruling == GO_AHEAD ? planner.vetting.limits.data : planner.vetting.why.text);
+    planner.change->reason =
+        report_text(&plan->change, validity == GO_AHEAD ? planner.validation.limits.data
+                                                        : planner.validation.why.text);
 
     lend_changes(&planner.job, &(struct report){0});
     report_free(&planner.job);
-    buffer_free(&planner.vetting.limits);
+    buffer_free(&planner.validation.limits);
 }

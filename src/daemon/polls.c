@@ -12,8 +12,8 @@ void polls_ask(const struct host *host, const struct pvar_query *query, int64_t 
         atomic_thread_fence(memory_order_release);
         member->page->pvar_query = unnumbered;
         member->page->pvar_query.number = query->number;
-        for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++)
-            member->page->lanes[i].now.attention = 1;
+        for (uint32_t i = 0, threads = member_threads(member); i < threads; i++)
+            member->page->threads[i].now.attention = 1;
     }
 }
 
@@ -23,7 +23,7 @@ struct poll_status polls_status(const struct host *host, uint32_t number)
     FOR_EACH_MEMBER (member, host) {
         const struct pvar_answer *answer = &member->page->pvar_answer;
         bool answered = answer->number == number;
-        status.waiting += !answered && member_fate(member) == FATE_RUNNING;
+        status.waiting += !answered && member_state(member) == MEMBER_STATE_RUNNING;
         status.answered += answered;
         status.done += answered && answer->done;
         status.refusing += answered && answer->failed && !answer->done;

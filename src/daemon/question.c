@@ -16,8 +16,8 @@ void answer_pack(struct buffer *out, const struct answer *answer, const struct q
     buffer_add(out, &answer->head, sizeof answer->head);
     for (size_t section = 0; section < SECTIONS; section++) {
         size_t before = out->size;
-        if (section == STANDINGS)
-            buffer_add(out, buffer_text(&answer->standings), answer->standings.size);
+        if (section == PROGRESS_LIST)
+            buffer_add(out, buffer_text(&answer->progress_list), answer->progress_list.size);
         else if (answer->rows && parts_in(section, question))
             pack_report(out, answer->rows, parts_in(section, question));
         sizes[section] = out->size - before;
@@ -35,34 +35,34 @@ static bool are_counts(const void *numbers, size_t size)
     return true;
 }
 
-bool parcel_open(struct parcel *parcel, const struct buffer *bytes)
+bool reply_open(struct reply *reply, const struct buffer *bytes)
 {
-    size_t sizes[SECTIONS], at = sizeof parcel->head;
+    size_t sizes[SECTIONS], at = sizeof reply->head;
     if (bytes->size < at + sizeof sizes)
         return false;
     size_t end = bytes->size - sizeof sizes;
-    memcpy(&parcel->head, bytes->data, sizeof parcel->head);
+    memcpy(&reply->head, bytes->data, sizeof reply->head);
     memcpy(sizes, bytes->data + end, sizeof sizes);
     for (size_t section = 0; section < SECTIONS; at += sizes[section++]) {
         if (sizes[section] > end - at)
             return false;
-        parcel->sections[section] = (struct section){bytes->data + at, sizes[section]};
+        reply->sections[section] = (struct section){bytes->data + at, sizes[section]};
     }
-    const struct answer_head *head = &parcel->head;
-    return at == end && sizes[STANDINGS] % sizeof(struct standing) == 0 &&
-           are_counts(&head->census, sizeof head->census) &&
+    const struct answer_head *head = &reply->head;
+    return at == end && sizes[PROGRESS_LIST] % sizeof(struct progress) == 0 &&
+           are_counts(&head->rank_counts, sizeof head->rank_counts) &&
            are_counts(&head->poll, sizeof head->poll);
 }
 
-bool answer_add(struct answer *answer, const struct parcel *parcel)
+bool answer_add(struct answer *answer, const struct reply *reply)
 {
-    answer->head.has_gaps |= parcel->head.has_gaps;
-    attempt_status_add(&answer->head.attempt, &parcel->head.attempt);
-    poll_status_add(&answer->head.poll, &parcel->head.poll);
+    answer->head.has_gaps |= reply->head.has_gaps;
+    attempt_status_add(&answer->head.attempt, &reply->head.attempt);
+    poll_status_add(&answer->head.poll, &reply->head.poll);
     for (size_t i = 0; i < SECTIONS; i++) {
-        const struct section *section = &parcel->sections[i];
-        if (section->size && i == STANDINGS)
-            buffer_add(&answer->standings, section->data, section->size);
+        const struct section *section = &reply->sections[i];
+        if (section->size && i == PROGRESS_LIST)
+            buffer_add(&answer->progress_list, section->data, section->size);
         else if (section->size && answer->rows &&
                  unpack_report(answer->rows, section->data, section->size, NULL) < 0)
             return false;

@@ -9,11 +9,11 @@
 #include "util/buffer.h"
 
 enum question_kind {
-    ASK_CENSUS, /* which every answer has */
-    ASK_ROWS,   /* of `parts` */
-    ASK_COMMS,  /* only that table */
-    ASK_VALUES, /* rank_values, against the packed variables that are enclosed */
-    ASK_STANDINGS,
+    ASK_RANK_COUNTS, /* which every answer has */
+    ASK_ROWS,        /* of `parts` */
+    ASK_COMMS,       /* only that table */
+    ASK_VALUES,      /* rank_values, against the packed variables that are enclosed */
+    ASK_PROGRESS,
     ASK_OPEN, /* `attempt`, for the enclosed order; this and the next two give its status */
     ASK_STATUS,
     ASK_CANCEL,
@@ -26,7 +26,7 @@ enum question_kind {
 
 struct question {
     int64_t serial;
-    int64_t patience; /* nanoseconds, for the hosts below the one that is asked */
+    int64_t timeout;  /* nanoseconds, for the hosts below the one that is asked */
     int64_t lifetime; /* of the order or the query, since hosts' clocks differ */
     uint32_t kind, parts, watched;
     struct attempt attempt;
@@ -34,7 +34,7 @@ struct question {
 };
 
 /* Of a host and all below it. */
-struct census {
+struct rank_counts {
     int64_t hosts, running; /* of those that are answering */
     int64_t died, writes, missed_writes, dropped;
     uint32_t missed_change[COLLECTIVE_NONBLOCKING]; /* the greatest in any page */
@@ -46,18 +46,18 @@ struct answer {
         int64_t serial;   /* the question's, or 0 if the host speaks unasked */
         int64_t dial;     /* tells one try at connecting from the next */
         int64_t has_gaps; /* some host's part is missing */
-        struct census census;
+        struct rank_counts rank_counts;
         struct attempt_status attempt;
         struct poll_status poll;
     } head;
-    struct buffer standings; /* each a struct standing */
+    struct buffer progress_list; /* each a struct progress */
     struct report *rows;
 };
 
 /* An answer as it has arrived. Rows come apart by PART_ bit, so that each part can be kept. */
-enum { PART_BITS = 16, OTHER_ROWS = PART_BITS, STANDINGS, SECTIONS };
+enum { PART_BITS = 16, OTHER_ROWS = PART_BITS, PROGRESS_LIST, SECTIONS };
 
-struct parcel {
+struct reply {
     struct answer_head head;
     struct section {
         const char *data;
@@ -66,9 +66,9 @@ struct parcel {
 };
 
 void answer_pack(struct buffer *out, const struct answer *answer, const struct question *question);
-/* Takes any bytes at all. The parcel points into them. */
-bool parcel_open(struct parcel *parcel, const struct buffer *bytes);
-/* Adds a parcel to an answer, all but its census. False if its rows are malformed. */
-bool answer_add(struct answer *answer, const struct parcel *parcel);
+/* Takes any bytes at all. The reply points into them. */
+bool reply_open(struct reply *reply, const struct buffer *bytes);
+/* Adds a reply to an answer, all but its rank counts. False if its rows are malformed. */
+bool answer_add(struct answer *answer, const struct reply *reply);
 
 #endif

@@ -5,7 +5,7 @@
 #include "util/base.h"
 #include "vars/pvar.h"
 
-#define READ_PATIENCE 0.25          /* seconds */
+#define READ_TIMEOUT 0.25           /* seconds */
 #define ACTION_GRACE (NS_PER_S / 4) /* for a rank that began just before the query expired */
 
 static const char *const verbs[] = {[PVAR_READ] = "read",
@@ -76,10 +76,10 @@ int readings_plan(struct pvar_query *query, const struct record *record, const s
         query->action++;
     if (query->action == COUNT_OF(verbs))
         return FAIL(err, "the job's mpitd is too old for that request");
-    double patience = query->action != PVAR_READ && request->timeout > 0
-                          ? LESSER(request->timeout, 60)
-                          : READ_PATIENCE;
-    query->expires = clock_ns() + (int64_t)(patience * 1e9);
+    double timeout = query->action != PVAR_READ && request->timeout > 0
+                         ? LESSER(request->timeout, 60)
+                         : READ_TIMEOUT;
+    query->expires = clock_ns() + (int64_t)(timeout * 1e9);
     if (query->action == PVAR_READ)
         return 0;
     if (asked->settings.count != 1)

@@ -18,8 +18,8 @@
 #define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
 #define CHANGING_PARTS (PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS)
 
-#define CHANGE_PATIENCE (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
-#define EFFECTS_PATIENCE (NS_PER_S / 10)   /* at the start */
+#define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
+#define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
 #define LONGEST_GAP 3.0 /* seconds between two looks at the job, unless mpitd was held up */
 
 struct measuring {
@@ -68,7 +68,7 @@ static void describe_job(struct record *record)
     job->slurm_step = job->slurm_job ? getenv("SLURM_STEP_ID") : NULL;
     job->ranks_seen = cluster_ranks(record->tree);
     job->started = host->started;
-    if (host->roll->verdict == ROLL_PARTIAL || job->ranks_seen < job->ranks)
+    if (host->handshake->verdict == HANDSHAKE_PARTIAL || job->ranks_seen < job->ranks)
         report_note(known, "partial",
                     "only the ranks on %s that had the shim were watched, and "
                     "settings could not be changed",
@@ -106,7 +106,7 @@ static void find_effects(struct record *record)
     record->measuring = task_start(load_measured, &it, sizeof it);
     if (!record->measuring)
         effect_fill(&record->known, &record->plugin);
-    take_effects(record, clock_ns() + EFFECTS_PATIENCE);
+    take_effects(record, clock_ns() + EFFECTS_TIMEOUT);
     if (record->measuring)
         effect_fill_from(&record->known, &record->plugin, &it.measured);
 }
@@ -142,7 +142,7 @@ void record_open(struct record *record, struct tree *tree)
         .host = host,
         .tree = tree,
         .writer = {.path = host->log, .series = &record->series.tables},
-        .seen_running = clock_wall() - seconds_of(clock_ns() - host->roll->heartbeat),
+        .seen_running = clock_wall() - seconds_of(clock_ns() - host->handshake->heartbeat),
     };
     record->seen_running = fmax(record->seen_running, host->started);
     catalog_read(&host->members[0], &record->known);
@@ -189,7 +189,7 @@ static void add_log_note(const struct record *record, struct report *report)
 {
     const struct task *task = record->writer.task;
     struct mpit_error why = record->writer.error;
-    if (task && clock_ns() - task_started(task) > CHANGE_PATIENCE)
+    if (task && clock_ns() - task_started(task) > CHANGE_TIMEOUT)
         explain_stall(task, &why);
     if (*why.text)
         report_note(report, "log", "the log is not being written: %s", why.text);
@@ -198,29 +198,29 @@ static void add_log_note(const struct record *record, struct report *report)
 static void add_passing_notes(const struct record *record, struct report *report)
 {
     const struct host *host = record->host;
-    struct census census = tree_census(record->tree);
+    struct rank_counts rank_counts = tree_rank_counts(record->tree);
     int64_t silent = cluster_silent_hosts(record->tree);
-    if (census.missed_writes || census.writes > MOST_WRITES)
+    if (rank_counts.missed_writes || rank_counts.writes > MOST_WRITES)
         report_note(report, "writes", "the program wrote variables too often for all to be logged");
-    if (*host->trouble.text)
-        report_note(report, "network", "%s", host->trouble.text);
+    if (*host->problem.text)
+        report_note(report, "network", "%s", host->problem.text);
     if (silent)
         report_note(report, "stale",
                     "%" PRId64 " of %d hosts are not answering, so their ranks are stale; behind "
                     "a firewall, set MPIT_INTERFACE and MPIT_PORTS",
-                    silent, host->wiring.nodes);
-    if (census.dropped)
+                    silent, host->tree_place.nodes);
+    if (rank_counts.dropped)
         report_note(report, "dropped",
                     "%" PRId64
                     " connections or messages were dropped: they did not show the job's key, "
                     "or were oversized or malformed",
-                    census.dropped);
+                    rank_counts.dropped);
 }
 
 static void take_missed_changes(struct record *record)
 {
-    struct census census = tree_census(record->tree);
-    if (missed_mark_changes(&record->known, &census))
+    struct rank_counts rank_counts = tree_rank_counts(record->tree);
+    if (missed_mark_changes(&record->known, &rank_counts))
         record->writer.unwritten |= PART_CHANGES;
 }
 
@@ -258,7 +258,7 @@ static void write_all(struct record *record, bool with_sample)
         compare_values(record);
     writes_take(record->host);
     take_missed_changes(record);
-    int64_t writes = tree_census(record->tree).writes;
+    int64_t writes = tree_rank_counts(record->tree).writes;
     if (writes != record->writes_logged || record->is_closed)
         writer->unwritten |= PART_WRITES;
     record->writes_logged = writes;
@@ -287,7 +287,7 @@ static void move_along(struct record *record, int64_t deadline)
 }
 
 /* Once our own ranks are done, word from other hosts is believed only if it cannot be old. */
-void record_tend(struct record *record, double before_tick)
+void record_update(struct record *record, double before_tick)
 {
     if (!host_is_over(record->host) ||
         (!cluster_is_over(record->tree) && before_tick - record->seen_running < LONGEST_GAP))
@@ -295,11 +295,11 @@ void record_tend(struct record *record, double before_tick)
     move_along(record, 0);
 }
 
-static int await_log(struct record *record, int64_t patience, int64_t since, struct mpit_error *err)
+static int await_log(struct record *record, int64_t timeout, int64_t since, struct mpit_error *err)
 {
     const struct writer *writer = &record->writer;
     for (move_along(record, 0); writer->task;) {
-        int64_t deadline = LESSER(since, task_started(writer->task)) + patience;
+        int64_t deadline = LESSER(since, task_started(writer->task)) + timeout;
         if (clock_ns() >= deadline)
             return explain_stall(writer->task, err);
         int64_t next_sample = host_tick(record->host);
@@ -308,15 +308,15 @@ static int await_log(struct record *record, int64_t patience, int64_t since, str
     return *writer->error.text ? FAIL(err, "%s", writer->error.text) : 0;
 }
 
-int record_await_log(struct record *record, int64_t patience, struct mpit_error *err)
+int record_await_log(struct record *record, int64_t timeout, struct mpit_error *err)
 {
-    return await_log(record, patience, clock_ns(), err);
+    return await_log(record, timeout, clock_ns(), err);
 }
 
 int record_await_effects(struct record *record, struct mpit_error *err)
 {
     if (record->measuring)
-        take_effects(record, task_started(record->measuring) + CHANGE_PATIENCE);
+        take_effects(record, task_started(record->measuring) + CHANGE_TIMEOUT);
     return record->measuring ? explain_stall(record->measuring, err) : 0;
 }
 
@@ -347,10 +347,10 @@ int record_change(struct record *record, const struct report *change, bool keep,
 
     struct writer *writer = &record->writer;
     int64_t since = clock_ns();
-    await_log(record, CHANGE_PATIENCE, since, NULL);
+    await_log(record, CHANGE_TIMEOUT, since, NULL);
     if (!writer->task && writer->unwritten & (PART_VARIABLES | PART_CHANGES)) {
         write_all(record, false);
-        await_log(record, CHANGE_PATIENCE, since, NULL);
+        await_log(record, CHANGE_TIMEOUT, since, NULL);
     }
     if (writer->task || writer->unwritten & (PART_VARIABLES | PART_CHANGES)) {
         writer->unwritten |= PART_CHANGES;
@@ -358,7 +358,7 @@ int record_change(struct record *record, const struct report *change, bool keep,
     } else {
         writer_put_change(writer, change);
     }
-    return await_log(record, CHANGE_PATIENCE, since, err);
+    return await_log(record, CHANGE_TIMEOUT, since, err);
 }
 
 void record_close(struct record *record)

@@ -31,15 +31,15 @@ bool record_sample(struct record *record);
 /* Adds the job's row and these parts, as they are now. The report must not outlive the record. */
 void record_report(struct record *record, struct report *report, unsigned parts, bool watched);
 /* Call often, after host_tick(), with a clock_wall() from before that. */
-void record_tend(struct record *record, double before_tick);
+void record_update(struct record *record, double before_tick);
 
 /* The log is written in the background, and what fails is tried again with the next write. */
 
 /* Starts bringing the whole log up to date. */
 void record_flush(struct record *record);
 /* Waits, still sampling the ranks, until the log is up to date. It gives up on a write that has
- * taken `patience` nanoseconds, so a stalled file system is waited for only once. */
-int record_await_log(struct record *record, int64_t patience, struct mpit_error *err);
+ * taken `timeout` nanoseconds, so a stalled file system is waited for only once. */
+int record_await_log(struct record *record, int64_t timeout, struct mpit_error *err);
 /* Waits likewise until the variables' effects are known. */
 int record_await_effects(struct record *record, struct mpit_error *err);
 /* Logs a report of one change, and waits likewise. With `keep`, which is for its outcome, it also

@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 #define LOOK_INTERVAL (2 * NS_PER_S / 5) /* well within the time that a command waits */
-#define FIRST_LOOK_PATIENCE (NS_PER_S / 10)
+#define FIRST_LOOK_TIMEOUT (NS_PER_S / 10)
 
 struct look {
     const char *id;
@@ -16,18 +16,18 @@ struct look {
     char real_home[PATH_MAX];
 };
 
-static void start_listening(struct door *door)
+static void start_listening(struct remote_listener *remote)
 {
-    struct tree *tree = door->tree;
+    struct tree *tree = remote->tree;
     struct host *host = tree->host;
-    struct contact *contact = &door->contact;
-    if (!host->wiring.nodes)
+    struct contact *contact = &remote->contact;
+    if (!host->tree_place.nodes)
         host_join_network(host);
-    const struct overlay_ops *ops = *host->wiring.own.key ? overlay_load(&host->trouble) : NULL;
+    const struct overlay_ops *ops = *host->tree_place.own.key ? overlay_load(&host->problem) : NULL;
     if (ops && ops->make_keys(&contact->keys) &&
-        tree_connect(tree, contact->keys.public_key, &host->trouble) == 0)
-        contact->card = host->wiring.own;
-    text_shorten(contact->trouble, sizeof contact->trouble, host->trouble.text);
+        tree_connect(tree, contact->keys.public_key, &host->problem) == 0)
+        contact->endpoint = host->tree_place.own;
+    text_shorten(contact->problem, sizeof contact->problem, host->problem.text);
 }
 
 /* A knock stays in the file until the worker has acted on it. */
@@ -50,68 +50,68 @@ static void remove_file(void *data)
     contact_remove(((struct look *)data)->id);
 }
 
-static void start_look(struct door *door, int64_t now)
+static void start_look(struct remote_listener *remote, int64_t now)
 {
-    struct look look = {.id = door->tree->host->id,
-                        .contact = door->contact,
-                        .outdated = door->outdated,
-                        .renewing = now >= door->next_renewal,
-                        .resolving = !door->resolved};
-    door->next_look = now + LOOK_INTERVAL;
-    if (door->contact.card.port && !look.outdated && !look.renewing)
+    struct look look = {.id = remote->tree->host->id,
+                        .contact = remote->contact,
+                        .outdated = remote->outdated,
+                        .renewing = now >= remote->next_renewal,
+                        .resolving = !remote->resolved};
+    remote->next_look = now + LOOK_INTERVAL;
+    if (remote->contact.endpoint.port && !look.outdated && !look.renewing)
         return;
     if (look.renewing)
-        door->next_renewal = now + (int64_t)(CONTACT_RENEWAL * 1e9);
-    door->task = task_start(look_at_file, &look, sizeof look);
-    door->outdated &= !door->task;
+        remote->next_renewal = now + (int64_t)(CONTACT_RENEWAL * 1e9);
+    remote->task = task_start(look_at_file, &look, sizeof look);
+    remote->outdated &= !remote->task;
 }
 
-static void finish_look(struct door *door, int64_t deadline)
+static void finish_look(struct remote_listener *remote, int64_t deadline)
 {
-    const struct host *host = door->tree->host;
+    const struct host *host = remote->tree->host;
     struct look look;
-    if (!task_finish(&door->task, &look, deadline) || door->closing)
+    if (!task_finish(&remote->task, &look, deadline) || remote->closing)
         return;
     if (look.resolving) {
         char name[64];
         control_name(name, look.real_home, host->id);
-        door->listener = local_listen(name); /* which fails if it is the first name */
-        door->resolved = true;
+        remote->listener = local_listen(name); /* which fails if it is the first name */
+        remote->resolved = true;
     }
     if (!look.knocked)
         return;
-    if (!door->contact.card.port && !host->wiring.nodes)
-        start_listening(door);
-    door->outdated = true;
+    if (!remote->contact.endpoint.port && !host->tree_place.nodes)
+        start_listening(remote);
+    remote->outdated = true;
 }
 
-void door_open(struct door *door, struct tree *tree)
+void remote_listener_open(struct remote_listener *remote, struct tree *tree)
 {
-    *door = (struct door){.tree = tree, .outdated = true, .listener = -1};
-    text_copy_or_empty(door->contact.host, sizeof door->contact.host, tree->host->name);
-    if (tree->host->wiring.nodes)
-        start_listening(door);
-    start_look(door, clock_ns());
-    finish_look(door, clock_ns() + FIRST_LOOK_PATIENCE);
+    *remote = (struct remote_listener){.tree = tree, .outdated = true, .listener = -1};
+    text_copy_or_empty(remote->contact.host, sizeof remote->contact.host, tree->host->name);
+    if (tree->host->tree_place.nodes)
+        start_listening(remote);
+    start_look(remote, clock_ns());
+    finish_look(remote, clock_ns() + FIRST_LOOK_TIMEOUT);
 }
 
-void door_tend(struct door *door)
+void remote_listener_update(struct remote_listener *remote)
 {
     int64_t now = clock_ns();
-    finish_look(door, 0);
-    if (!door->task && (now >= door->next_look || door->outdated))
-        start_look(door, now);
+    finish_look(remote, 0);
+    if (!remote->task && (now >= remote->next_look || remote->outdated))
+        start_look(remote, now);
 }
 
-bool door_close(struct door *door, int64_t deadline)
+bool remote_listener_close(struct remote_listener *remote, int64_t deadline)
 {
-    door->closing = true;
-    finish_look(door, deadline);
-    if (!door->task && !door->removed) {
-        struct look look = {.id = door->tree->host->id};
-        door->removed = true;
-        door->task = task_start(remove_file, &look, sizeof look);
-        finish_look(door, deadline);
+    remote->closing = true;
+    finish_look(remote, deadline);
+    if (!remote->task && !remote->removed) {
+        struct look look = {.id = remote->tree->host->id};
+        remote->removed = true;
+        remote->task = task_start(remove_file, &look, sizeof look);
+        finish_look(remote, deadline);
     }
-    return !door->task;
+    return !remote->task;
 }

@@ -7,7 +7,7 @@
 #include "net/contact.h"
 #include "util/task.h"
 
-struct door {
+struct remote_listener {
     struct tree *tree;
     struct contact contact;
     struct task *task;
@@ -19,10 +19,10 @@ struct door {
 };
 
 /* Connects the tree if the job spans hosts. Otherwise that waits until a command knocks. */
-void door_open(struct door *door, struct tree *tree);
+void remote_listener_open(struct remote_listener *remote, struct tree *tree);
 /* Call often. */
-void door_tend(struct door *door);
+void remote_listener_update(struct remote_listener *remote);
 /* Removes the contact file, waiting until `deadline` at most. Call it again until it gives true. */
-bool door_close(struct door *door, int64_t deadline);
+bool remote_listener_close(struct remote_listener *remote, int64_t deadline);
 
 #endif

@@ -36,7 +36,7 @@ static bool undoes_the_same(const struct report *script, const struct record *re
     struct report job = {0};
     cluster_report_comms(record->tree, &job);
     report_merge(&job, &record->known, PART_CHANGES);
-    const struct change *last = history_last_standing(&job);
+    const struct change *last = history_last_in_force(&job);
     const struct landing *now = last ? landing_of(&job, last->id) : NULL;
     bool same_one = now && now->call == then->call && same(now->comm, then->comm);
     report_free(&job);
@@ -44,9 +44,9 @@ static bool undoes_the_same(const struct report *script, const struct record *re
 }
 
 static uint64_t find_due(const struct report *script, const struct record *record,
-                         const struct standings *standings, struct report *request)
+                         const struct progress_list *progress_list, struct report *request)
 {
-    FOR_EACH (comm, *standings) {
+    FOR_EACH (comm, *progress_list) {
         int64_t call = comm->count == comm->size ? (int64_t)comm->stop : 0;
         const struct landing *stop =
             call ? script_stop_from(script, comm_id_text(comm->id).s, call) : NULL;
@@ -72,9 +72,9 @@ static uint64_t find_due(const struct report *script, const struct record *recor
 uint64_t replay_due(const struct report *script, const struct record *record,
                     struct report *request)
 {
-    struct standings standings = cluster_standings(record->tree);
-    uint64_t comm = find_due(script, record, &standings, request);
-    free(standings.rows);
+    struct progress_list progress_list = cluster_progress(record->tree);
+    uint64_t comm = find_due(script, record, &progress_list, request);
+    free(progress_list.rows);
     return comm;
 }
 

@@ -5,12 +5,13 @@
 /* A longer gap means that the daemon was held up, and says nothing about the ranks. */
 #define LONGEST_CREDIT (20 * SAMPLING_WATCHED)
 
-static void remember(struct member *member, const struct lane *lane, uint32_t call, int64_t now)
+static void remember(struct member *member, const struct thread_stats *stats, uint32_t call,
+                     int64_t now)
 {
-    uint64_t count = lane ? lane->by_call[call].calls : 0;
-    if (member->seen.lane == lane && member->seen.call == call && member->seen.count == count)
+    uint64_t count = stats ? stats->by_call[call].calls : 0;
+    if (member->seen.stats == stats && member->seen.call == call && member->seen.count == count)
         return;
-    member->seen.lane = lane;
+    member->seen.stats = stats;
     member->seen.call = call;
     member->seen.count = count;
     member->seen.since = now;
@@ -20,14 +21,14 @@ static void remember(struct member *member, const struct lane *lane, uint32_t ca
 static void sample_rank(struct member *member, int64_t now, int64_t elapsed)
 {
     struct page *page = member->page;
-    uint32_t calls[PAGE_LANES], busy = 0;
-    const struct lane *first = NULL;
-    for (uint32_t i = 0, lanes = member_lanes(member); i < lanes; i++) {
-        uint32_t call = *(volatile uint32_t *)&page->lanes[i].now.call;
+    uint32_t calls[PAGE_THREADS], busy = 0;
+    const struct thread_stats *first = NULL;
+    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++) {
+        uint32_t call = *(volatile uint32_t *)&page->threads[i].now.call;
         if (call == CALL_NONE || call >= CALL_COUNT)
             continue;
         calls[busy++] = call;
-        first = first ? first : &page->lanes[i];
+        first = first ? first : &page->threads[i];
     }
     page->sampled_ns += (uint64_t)elapsed;
     for (uint32_t i = 0; i < busy; i++)
@@ -40,7 +41,7 @@ static void prefetch_pages(const struct host *host)
 {
     FOR_EACH_MEMBER (member, host) {
         __builtin_prefetch(member->page, 1);
-        __builtin_prefetch(&member->page->lanes[0]);
+        __builtin_prefetch(&member->page->threads[0]);
     }
 }
 

@@ -8,8 +8,8 @@
 #include "net/control.h"
 #include "util/base.h"
 
-#define PROD_INTERVAL (NS_PER_S / 2)
-#define LONGEST_HUSH (5 * CENSUS_INTERVAL / 4)
+#define RESEND_INTERVAL (NS_PER_S / 2)
+#define LONGEST_SILENCE (5 * RANK_COUNTS_INTERVAL / 4)
 
 struct asking {
     const struct question *question;
@@ -31,24 +31,24 @@ void tree_init(struct tree *tree, struct host *host)
 int tree_connect(struct tree *tree, const char *commands_key, struct mpit_error *err)
 {
     const struct host *host = tree->host;
-    struct guest guests[FAN_OUT + 1] = {0};
-    size_t count = (size_t)node_children(host->wiring.node, host->wiring.nodes);
+    struct peer peers[FAN_OUT + 1] = {0};
+    size_t count = (size_t)node_children(host->tree_place.node, host->tree_place.nodes);
     for (size_t i = 0; i <= count; i++) {
-        const char *key = i < count ? host->wiring.children[i].key : text_or(commands_key, "");
-        memcpy(guests[i].key, key, strnlen(key, KEY_ROOM - 1));
-        guests[i].limit = i < count ? REPLY_LIMIT : REQUEST_LIMIT;
+        const char *key = i < count ? host->tree_place.children[i].key : text_or(commands_key, "");
+        memcpy(peers[i].key, key, strnlen(key, KEY_ROOM - 1));
+        peers[i].limit = i < count ? REPLY_LIMIT : REQUEST_LIMIT;
     }
     if (!(tree->ops = overlay_load(err)))
         return -1;
     tree->overlay = tree->ops->open(&host->keys);
-    if (!tree->overlay || (host->wiring.own.port &&
-                           !tree->ops->listen(tree->overlay, host->port, guests, count + 1))) {
+    if (!tree->overlay || (host->tree_place.own.port &&
+                           !tree->ops->listen(tree->overlay, host->port, peers, count + 1))) {
         tree_close(tree);
         return FAIL(err, "ZeroMQ would not start");
     }
     tree->count = count;
     for (size_t i = 0; i < count; i++)
-        tree->branches[i].state = *guests[i].key ? BRANCH_IDLE : BRANCH_SILENT;
+        tree->branches[i].state = *peers[i].key ? BRANCH_IDLE : BRANCH_SILENT;
     return 0;
 }
 
@@ -66,89 +66,89 @@ void tree_close(struct tree *tree)
 
 static void send_down(struct tree *tree, struct branch *branch, const void *data, size_t size)
 {
-    tree->ops->send(tree->overlay, &branch->line, data, size);
+    tree->ops->send(tree->overlay, &branch->connection, data, size);
     branch->told = clock_ns();
 }
 
 static void tell(struct tree *tree, struct branch *branch)
 {
     const struct buffer *packed = &tree->asking->packed;
-    if (!branch->line.size || packed->failed)
+    if (!branch->connection.size || packed->failed)
         return;
     send_down(tree, branch, packed->data, packed->size);
     branch->state = BRANCH_AWAITED;
 }
 
-static void keep(struct branch *branch, const struct parcel *parcel, unsigned parts)
+static void keep(struct branch *branch, const struct reply *reply, unsigned parts)
 {
     for (size_t bit = 0; bit < PART_BITS; bit++) {
         if (!(parts >> bit & 1))
             continue;
         branch->kept[bit].size = 0;
-        buffer_add(&branch->kept[bit], parcel->sections[bit].data, parcel->sections[bit].size);
+        buffer_add(&branch->kept[bit], reply->sections[bit].data, reply->sections[bit].size);
     }
 }
 
-/* A branch may dial several of our addresses, and keeps one line, so only its first greeting of
- * each dial, or an answer, shows which. */
-static bool hear(struct tree *tree, struct branch *branch, const struct letter *letter)
+/* A branch may dial several of our addresses, and keeps one connection, so only its first greeting
+ * of each dial, or an answer, shows which. */
+static bool hear(struct tree *tree, struct branch *branch, const struct message *message)
 {
-    struct parcel parcel;
-    if (!parcel_open(&parcel, &letter->bytes))
+    struct reply reply;
+    if (!reply_open(&reply, &message->bytes))
         return false;
-    if (parcel.head.dial < branch->dial)
+    if (reply.head.dial < branch->dial)
         return true;
-    bool redialled = parcel.head.dial != branch->dial;
-    if (parcel.head.serial || redialled)
-        branch->line = letter->line;
-    branch->dial = parcel.head.dial;
-    branch->census = parcel.head.census;
+    bool redialled = reply.head.dial != branch->dial;
+    if (reply.head.serial || redialled)
+        branch->connection = message->connection;
+    branch->dial = reply.head.dial;
+    branch->rank_counts = reply.head.rank_counts;
     if (branch->state == BRANCH_SILENT) {
         branch->state = BRANCH_IDLE;
     } else if (branch->state == BRANCH_UNTOLD || (branch->state == BRANCH_AWAITED && redialled)) {
         tell(tree, branch);
-    } else if (branch->state == BRANCH_AWAITED && parcel.head.serial == tree->serial) {
+    } else if (branch->state == BRANCH_AWAITED && reply.head.serial == tree->serial) {
         branch->state = BRANCH_IDLE;
         if (tree->asking->question->kind == ASK_ROWS)
-            keep(branch, &parcel, tree->asking->question->parts);
-        return answer_add(tree->asking->answer, &parcel);
+            keep(branch, &reply, tree->asking->question->parts);
+        return answer_add(tree->asking->answer, &reply);
     }
     return true;
 }
 
-static bool take_letters(struct tree *tree)
+static bool take_messages(struct tree *tree)
 {
     enum { MOST_AT_ONCE = 4 * FAN_OUT };
     size_t taken = 0;
-    for (struct letter letter;
-         tree->overlay && taken < MOST_AT_ONCE && tree->ops->receive(tree->overlay, &letter);
+    for (struct message message;
+         tree->overlay && taken < MOST_AT_ONCE && tree->ops->receive(tree->overlay, &message);
          taken++) {
-        bool from_below = letter.sender >= 0 && (size_t)letter.sender < tree->count;
-        tree->dropped += from_below ? !hear(tree, &tree->branches[letter.sender], &letter)
-                                    : !tree->on_letter(tree->context, &letter);
-        buffer_free(&letter.bytes);
+        bool from_below = message.sender >= 0 && (size_t)message.sender < tree->count;
+        tree->dropped += from_below ? !hear(tree, &tree->branches[message.sender], &message)
+                                    : !tree->on_message(tree->context, &message);
+        buffer_free(&message.bytes);
     }
     return taken;
 }
 
 void tree_wait(struct tree *tree, struct pollfd *others, size_t count, int64_t deadline)
 {
-    overlay_wait(tree->overlay, others, count, take_letters(tree) ? 0 : deadline);
-    take_letters(tree);
+    overlay_wait(tree->overlay, others, count, take_messages(tree) ? 0 : deadline);
+    take_messages(tree);
 }
 
 static void prod(struct tree *tree, struct branch *branch, const struct question *asked)
 {
-    struct question census = {asked->serial, asked->patience, .kind = ASK_CENSUS};
-    if (branch->line.size && clock_ns() - branch->told >= PROD_INTERVAL)
-        send_down(tree, branch, &census, sizeof census);
+    struct question rank_counts = {asked->serial, asked->timeout, .kind = ASK_RANK_COUNTS};
+    if (branch->connection.size && clock_ns() - branch->told >= RESEND_INTERVAL)
+        send_down(tree, branch, &rank_counts, sizeof rank_counts);
 }
 
-void tree_reassure(struct tree *tree)
+void tree_keep_alive(struct tree *tree)
 {
     FOR_EACH_BRANCH(branch, tree)
     {
-        if (branch->line.size && clock_ns() - branch->told > LONGEST_HUSH)
+        if (branch->connection.size && clock_ns() - branch->told > LONGEST_SILENCE)
             send_down(tree, branch, &(struct question){0}, sizeof(struct question));
     }
 }
@@ -191,13 +191,13 @@ static void ask_branches(struct tree *tree, const struct question *question,
 {
     struct asking asking = {question, .answer = answer};
     struct question passed_on = *question;
-    passed_on.patience = question->patience * 2 / 3;
+    passed_on.timeout = question->timeout * 2 / 3;
     buffer_add(&asking.packed, &passed_on, sizeof passed_on);
     buffer_add(&asking.packed, buffer_text(enclosed), enclosed->size);
     tree->asking = &asking;
 
     bool asked[FAN_OUT] = {0};
-    int64_t deadline = clock_ns() + question->patience;
+    int64_t deadline = clock_ns() + question->timeout;
     FOR_EACH_BRANCH(branch, tree)
     {
         if (branch->state == BRANCH_SILENT) {
@@ -210,7 +210,7 @@ static void ask_branches(struct tree *tree, const struct question *question,
     }
     for (struct pollfd room[OVERLAY_DESCRIPTORS]; is_awaiting(tree) && clock_ns() < deadline;) {
         int64_t next_sample = host_tick(tree->host);
-        tree_reassure(tree);
+        tree_keep_alive(tree);
         tree_wait(tree, room, 0, LESSER(next_sample, deadline));
     }
     FOR_EACH_BRANCH(branch, tree)
@@ -234,20 +234,20 @@ void tree_ask(struct tree *tree, const struct question *question, const struct b
     answer_here(tree->host, question, enclosed, answer);
     if (tree->count) {
         ask_branches(tree, question, enclosed, answer);
-        merge_standings(&answer->standings);
+        merge_progress(&answer->progress_list);
         if (answer->rows)
             merge_rows(answer->rows);
     }
-    answer->head.census = tree_census(tree);
+    answer->head.rank_counts = tree_rank_counts(tree);
 }
 
-struct census tree_census(const struct tree *tree)
+struct rank_counts tree_rank_counts(const struct tree *tree)
 {
-    struct census all = census_here(tree->host);
+    struct rank_counts all = rank_counts_here(tree->host);
     all.dropped = tree->dropped + (tree->overlay ? tree->ops->dropped(tree->overlay) : 0);
     FOR_EACH_BRANCH(branch, tree)
     {
-        const struct census *theirs = &branch->census;
+        const struct rank_counts *theirs = &branch->rank_counts;
         all.hosts += branch->state == BRANCH_SILENT ? 0 : theirs->hosts;
         all.running += branch->state == BRANCH_SILENT ? 0 : theirs->running;
         all.died += theirs->died;

@@ -9,13 +9,13 @@
 #include "daemon/question.h"
 #include "net/overlay.h"
 
-#define CENSUS_INTERVAL NS_PER_S /* the longest that an idle head goes without a question */
+#define RANK_COUNTS_INTERVAL NS_PER_S /* the longest that an idle head goes without a question */
 
 struct branch {
     enum { BRANCH_IDLE, BRANCH_UNTOLD, BRANCH_AWAITED, BRANCH_SILENT } state;
-    struct line line;
+    struct connection connection;
     int64_t dial, told;
-    struct census census;
+    struct rank_counts rank_counts;
     struct buffer kept[PART_BITS];
 };
 
@@ -27,9 +27,9 @@ struct tree {
     size_t count;
     int64_t serial;  /* of the last question, from the head's clock */
     int64_t dropped; /* malformed messages */
-    /* Gets each letter from above, or from a command, and says whether it was well formed. It is
+    /* Gets each message from above, or from a command, and says whether it was well formed. It is
      * also called in the middle of tree_ask(), so it may only take note. */
-    bool (*on_letter)(void *context, const struct letter *letter);
+    bool (*on_message)(void *context, const struct message *message);
     void *context;
     struct asking *asking;
 };
@@ -43,10 +43,10 @@ void tree_close(struct tree *tree);
 void tree_ask(struct tree *tree, const struct question *question, const struct buffer *enclosed,
               struct answer *answer);
 /* Tells the branches that have heard nothing lately that the head is only busy. */
-void tree_reassure(struct tree *tree);
+void tree_keep_alive(struct tree *tree);
 /* From what was last heard. */
-struct census tree_census(const struct tree *tree);
-/* overlay_wait(), and takes in the letters. */
+struct rank_counts tree_rank_counts(const struct tree *tree);
+/* overlay_wait(), and takes in the messages. */
 void tree_wait(struct tree *tree, struct pollfd *others, size_t count, int64_t deadline);
 
 #endif

@@ -4,7 +4,7 @@
 
 #define LONGEST_TRIAL 3.0 /* seconds */
 
-enum { LONGEST_STINT = 1 << 20 };
+enum { LONGEST_BATCH = 1 << 20 };
 
 int trials_order(struct order *order, const struct trial *terms, struct mpit_error *err)
 {
@@ -17,14 +17,14 @@ int trials_order(struct order *order, const struct trial *terms, struct mpit_err
                                  (sizes_are_all(sizes) || sizes_are_shared(collective))
                            : terms->candidates == 1;
     if (!has_subject || terms->candidates < 1 || terms->candidates > TRIAL_CANDIDATES ||
-        terms->stint_calls < 1 || terms->stint_calls > LONGEST_STINT || terms->stints < 1 ||
+        terms->batch_calls < 1 || terms->batch_calls > LONGEST_BATCH || terms->batches < 1 ||
         !(terms->seconds > 0))
         return FAIL(err, "the trial's terms are out of bounds");
     order->trial = (struct order_trial){
         .candidates = (uint32_t)terms->candidates,
         .collective = collective,
-        .stint_calls = (uint32_t)terms->stint_calls,
-        .stints = (uint32_t)LESSER(terms->stints, TRIAL_STINTS),
+        .batch_calls = (uint32_t)terms->batch_calls,
+        .batches = (uint32_t)LESSER(terms->batches, TRIAL_BATCHES),
         .milliseconds = (uint32_t)(LESSER(terms->seconds, LONGEST_TRIAL) * 1000),
         .seed = (uint64_t)terms->seed,
         .sizes = sizes,
@@ -63,22 +63,22 @@ int trials_enter(struct order *order, int64_t candidate, const struct order *cha
     return 0;
 }
 
-static void report_stints(const struct trial_log *log, uint32_t id, struct report *report)
+static void report_batches(const struct trial_log *log, uint32_t id, struct report *report)
 {
     struct trial *trial = REPORT_ADD(report, trials);
     trial->id = id;
     trial->comm = report_text(report, comm_id_text(log->comm).s);
-    trial->over = log->over != 0; /* first, so that a trial that is over has all its stints */
-    uint32_t count = log->stint_count;
-    for (uint32_t i = 0; i < LESSER(count, TRIAL_STINTS); i++) {
-        const struct trial_stint *stint = &log->stints[i];
-        *REPORT_ADD(report, stints) = (struct stint){id,
-                                                     stint->number,
-                                                     stint->candidate,
-                                                     stint->calls,
-                                                     stint->unsuited,
-                                                     seconds_of(stint->ns),
-                                                     seconds_of(stint->elapsed_ns)};
+    trial->over = log->over != 0; /* first, so that a trial that is over has all its batches */
+    uint32_t count = log->batch_count;
+    for (uint32_t i = 0; i < LESSER(count, TRIAL_BATCHES); i++) {
+        const struct trial_batch *batch = &log->batches[i];
+        *REPORT_ADD(report, batches) = (struct batch){id,
+                                                      batch->number,
+                                                      batch->candidate,
+                                                      batch->calls,
+                                                      batch->unsuited,
+                                                      seconds_of(batch->ns),
+                                                      seconds_of(batch->elapsed_ns)};
     }
 }
 
@@ -103,7 +103,7 @@ void trials_report(const struct host *host, struct report *report)
         const struct trial_log *log = &member->page->trial;
         uint32_t id = log->id;
         if (id && log->leads)
-            report_stints(log, id, report);
+            report_batches(log, id, report);
         for (enum collective each = 0; id && each < COLLECTIVE_NONBLOCKING; each++) {
             for (int size_class = 0; size_class < SIZE_CLASSES; size_class++) {
                 struct trial_cost cost = log->costs[each][size_class];

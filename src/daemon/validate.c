@@ -9,7 +9,7 @@
 #include "vars/limit.h"
 #include "vars/variable.h"
 
-#define RULE(vetting, ruling, ...) (error_set(&(vetting)->why, __VA_ARGS__), ruling)
+#define RULE(validation, validity, ...) (error_set(&(validation)->why, __VA_ARGS__), validity)
 
 /* Fills in those of an algorithm's prerequisites that the job did not start with. */
 static size_t missing_needs(const struct record *record, const struct mpit_algorithm *algorithm,
@@ -57,10 +57,10 @@ static const struct mpit_restriction *restriction_from_launch(const struct recor
     return NULL;
 }
 
-void vet_describe(const struct vetting *vetting, const struct variable *variable, const char *value,
-                  struct order_setting *setting)
+void validate_describe(const struct validation *validation, const struct variable *variable,
+                       const char *value, struct order_setting *setting)
 {
-    const struct record *record = vetting->record;
+    const struct record *record = validation->record;
     enum collective collective = COLLECTIVE_NONE;
     const struct mpit_algorithm *algorithm =
         plugin_algorithm(&record->plugin, variable->name, &collective);
@@ -88,29 +88,29 @@ void vet_describe(const struct vetting *vetting, const struct variable *variable
     }
 }
 
-static void add_limit(struct vetting *vetting, const char *text)
+static void add_limit(struct validation *validation, const char *text)
 {
-    if (!strstr(buffer_text(&vetting->limits), text))
-        buffer_item(&vetting->limits, "; ", text);
+    if (!strstr(buffer_text(&validation->limits), text))
+        buffer_item(&validation->limits, "; ", text);
 }
 
-/* For a refusal that --force overrides. The reason is in vetting->why. */
-static enum ruling unless_forced(struct vetting *vetting)
+/* For a refusal that --force overrides. The reason is in validation->why. */
+static enum validity unless_forced(struct validation *validation)
 {
-    if (!vetting->force)
+    if (!validation->force)
         return REFUSED;
-    error_set(&vetting->why, "forced, although %s", vetting->why.text);
-    add_limit(vetting, vetting->why.text);
+    error_set(&validation->why, "forced, although %s", validation->why.text);
+    add_limit(validation, validation->why.text);
     return GO_AHEAD;
 }
 
-static enum ruling vet_sizes(struct vetting *vetting, const char *label,
-                             struct order_setting *setting)
+static enum validity validate_sizes(struct validation *validation, const char *label,
+                                    struct order_setting *setting)
 {
     unsigned unmet = 0;
     size_t suited = 0;
-    FOR_EACH (comm, vetting->comms->comms) {
-        if (!comm->switchable || (vetting->comm && comm != vetting->comm))
+    FOR_EACH (comm, validation->comms->comms) {
+        if (!comm->switchable || (validation->comm && comm != validation->comm))
             continue;
         unsigned lacks = condition_unmet_by_size(setting->conditions, comm->size);
         unmet = lacks ? lacks : unmet;
@@ -119,36 +119,38 @@ static enum ruling vet_sizes(struct vetting *vetting, const char *label,
     if (!unmet)
         return GO_AHEAD;
     if (suited) {
-        error_set(&vetting->why, "%s is used only on communicators with %s", label,
+        error_set(&validation->why, "%s is used only on communicators with %s", label,
                   condition_describe(unmet));
-        add_limit(vetting, vetting->why.text);
+        add_limit(validation, validation->why.text);
         return GO_AHEAD;
     }
-    if (vetting->comm)
-        error_set(&vetting->why, "%s needs %s, and that communicator has %" PRId64, label,
-                  condition_describe(unmet), vetting->comm->size);
+    if (validation->comm)
+        error_set(&validation->why, "%s needs %s, and that communicator has %" PRId64, label,
+                  condition_describe(unmet), validation->comm->size);
     else
-        error_set(&vetting->why, "%s needs %s, and no communicator has that", label,
+        error_set(&validation->why, "%s needs %s, and no communicator has that", label,
                   condition_describe(unmet));
     setting->conditions &= ~(unsigned)SIZE_CONDITIONS;
-    return unless_forced(vetting);
+    return unless_forced(validation);
 }
 
-static enum ruling vet_conditions(struct vetting *vetting, const struct variable *variable,
-                                  const char *label, struct order_setting *setting)
+static enum validity validate_conditions(struct validation *validation,
+                                         const struct variable *variable, const char *label,
+                                         struct order_setting *setting)
 {
     if (setting->conditions & MPIT_NEVER) {
         const struct mpit_restriction *row =
-            limit_restriction(&vetting->record->plugin, variable, setting->value);
+            limit_restriction(&validation->record->plugin, variable, setting->value);
         if (row && row->conditions & MPIT_NEVER) {
-            error_set(&vetting->why, "%s %s", label, text_or(row->why, "is known to be harmful"));
+            error_set(&validation->why, "%s %s", label,
+                      text_or(row->why, "is known to be harmful"));
         } else {
-            row = restriction_from_launch(vetting->record, variable, setting);
-            error_set(&vetting->why, "%s reads %s, whose value from the launch %s", label,
+            row = restriction_from_launch(validation->record, variable, setting);
+            error_set(&validation->why, "%s reads %s, whose value from the launch %s", label,
                       row->name, text_or(row->why, "is known to be harmful"));
         }
         setting->conditions &= ~(unsigned)MPIT_NEVER;
-        if (unless_forced(vetting) != GO_AHEAD)
+        if (unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
     struct buffer needs = {0};
@@ -157,78 +159,80 @@ static enum ruling vet_conditions(struct vetting *vetting, const struct variable
             buffer_item(&needs, " and ", condition_describe(bit));
     }
     if (needs.size) {
-        error_set(&vetting->why, "%s is used only for calls with %s", label, needs.data);
-        add_limit(vetting, vetting->why.text);
+        error_set(&validation->why, "%s is used only for calls with %s", label, needs.data);
+        add_limit(validation, validation->why.text);
     }
     buffer_free(&needs);
-    return vet_sizes(vetting, label, setting);
+    return validate_sizes(validation, label, setting);
 }
 
-static enum ruling vet_algorithm(struct vetting *vetting, const struct variable *variable,
-                                 const struct mpit_algorithm *algorithm,
-                                 struct order_setting *setting)
+static enum validity validate_algorithm(struct validation *validation,
+                                        const struct variable *variable,
+                                        const struct mpit_algorithm *algorithm,
+                                        struct order_setting *setting)
 {
-    const struct record *record = vetting->record;
+    const struct record *record = validation->record;
     struct phrase label = value_describe(variable, setting->value);
     if (!variable->choices && !same(setting->value, "0")) {
-        error_set(&vetting->why, "the library does not say which values of %s are legal",
+        error_set(&validation->why, "the library does not say which values of %s are legal",
                   variable->name);
-        if (unless_forced(vetting) != GO_AHEAD)
+        if (unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
     const struct variable *rival = variable_find(&record->known, algorithm->overridden_by);
     if (rival && rival->value && *rival->value &&
         !missing_needs(record, algorithm, setting->collective, NULL)) {
-        error_set(&vetting->why, "the job started with %s=%.200s, whose rules win over %s",
+        error_set(&validation->why, "the job started with %s=%.200s, whose rules win over %s",
                   rival->name, rival->value, variable->name);
-        if (unless_forced(vetting) != GO_AHEAD)
+        if (unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
-    return vet_conditions(vetting, variable, label.s, setting);
+    return validate_conditions(validation, variable, label.s, setting);
 }
 
 /* The value of a collective's algorithm that will count at this size. */
-static const char *algorithm_at(const struct vetting *vetting, const struct variable *variable,
-                                uint64_t bytes)
+static const char *algorithm_at(const struct validation *validation,
+                                const struct variable *variable, uint64_t bytes)
 {
-    const struct record *record = vetting->record;
+    const struct record *record = validation->record;
     enum collective collective;
     const struct mpit_algorithm *algorithm =
         plugin_algorithm(&record->plugin, variable->name, &collective);
-    const struct setting *changed = history_setting_at(vetting->values, variable->name, bytes);
+    const struct setting *changed = history_setting_at(validation->values, variable->name, bytes);
     bool dormant = missing_needs(record, algorithm, collective, NULL) > 0;
     return changed ? changed->value : dormant ? "0" : variable->value;
 }
 
-static enum ruling vet_parameter(struct vetting *vetting, const struct mpit_parameter *parameter,
-                                 const struct order_setting *setting)
+static enum validity validate_parameter(struct validation *validation,
+                                        const struct mpit_parameter *parameter,
+                                        const struct order_setting *setting)
 {
     int64_t number = strtoll(setting->value, NULL, 10);
     if (!setting->neutral && (number < parameter->least || number > parameter->most))
-        return RULE(vetting, REFUSED,
+        return RULE(validation, REFUSED,
                     "'%s' is not a value for %s: it takes a number from %" PRId64 " to %" PRId64,
                     setting->value, setting->name, parameter->least, parameter->most);
     if (setting->neutral || !parameter->read_by)
         return GO_AHEAD;
     const char *value = NULL;
     const struct variable *algorithm = variable_for_algorithm(
-        &vetting->record->known, &vetting->record->plugin, setting->collective);
+        &validation->record->known, &validation->record->plugin, setting->collective);
     for (uint64_t bytes = setting->sizes.from; algorithm && bytes < setting->sizes.before;
-         bytes = history_band_end(vetting->values, bytes)) {
+         bytes = history_band_end(validation->values, bytes)) {
         struct choice choice;
-        value = algorithm_at(vetting, algorithm, bytes);
+        value = algorithm_at(validation, algorithm, bytes);
         if (value_name(algorithm, value, &choice) && text_in_list(parameter->read_by, choice.name))
             return GO_AHEAD;
     }
     if (!*parameter->read_by || !algorithm)
-        error_set(&vetting->why, "the library offers %s, but none of its algorithms reads it",
+        error_set(&validation->why, "the library offers %s, but none of its algorithms reads it",
                   setting->name);
     else
-        error_set(&vetting->why,
+        error_set(&validation->why,
                   "%s is read only when %s is one of %s, and it is %s; give both in one command",
                   setting->name, algorithm->name, parameter->read_by,
                   value_describe(algorithm, value).s);
-    return unless_forced(vetting);
+    return unless_forced(validation);
 }
 
 static bool has_other_jobs(const struct report *comms)
@@ -243,51 +247,53 @@ static bool has_other_jobs(const struct report *comms)
 }
 
 /* A variable that belongs to no collective has one value for the whole process. */
-static enum ruling vet_process_wide(struct vetting *vetting, const struct variable *variable)
+static enum validity validate_process_wide(struct validation *validation,
+                                           const struct variable *variable)
 {
-    if (vetting->comm)
-        return RULE(vetting, REFUSED, "%s has one value for the whole job; leave out --comm",
+    if (validation->comm)
+        return RULE(validation, REFUSED, "%s has one value for the whole job; leave out --comm",
                     variable->name);
     if (same(variable->effect, "new-comm")) {
-        error_set(&vetting->why, "%s counts only for communicators made from now on",
+        error_set(&validation->why, "%s counts only for communicators made from now on",
                   variable->name);
-        add_limit(vetting, vetting->why.text);
+        add_limit(validation, validation->why.text);
     } else if (!same(variable->effect, "live")) {
-        error_set(&vetting->why,
+        error_set(&validation->why,
                   "there is no evidence that %s is read after MPI_Init (mpit-probe can measure it)",
                   variable->name);
-        if (unless_forced(vetting) != GO_AHEAD)
+        if (unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
-    if (same(variable->scope, "local") || !has_other_jobs(vetting->comms))
+    if (same(variable->scope, "local") || !has_other_jobs(validation->comms))
         return GO_AHEAD;
-    error_set(&vetting->why,
+    error_set(&validation->why,
               "%s must agree between processes, and this job is connected to others "
               "that would keep the old value",
               variable->name);
-    return unless_forced(vetting);
+    return unless_forced(validation);
 }
 
 /* Ranks that put one call in different ranges would run different algorithms, and hang. */
-static enum ruling vet_range(struct vetting *vetting, const struct order_setting *setting)
+static enum validity validate_range(struct validation *validation,
+                                    const struct order_setting *setting)
 {
     if (sizes_are_all(setting->sizes))
         return GO_AHEAD;
     if (setting->route == ROUTE_PROCESS)
-        return RULE(vetting, REFUSED,
+        return RULE(validation, REFUSED,
                     "%s is not a collective's algorithm or parameter that mpit can switch call by "
                     "call; leave out --size",
                     setting->name);
     if (!sizes_are_shared(setting->collective))
         return RULE(
-            vetting, REFUSED,
+            validation, REFUSED,
             "a call of %s has no size that is sure to be the same on all its ranks, so they "
             "cannot choose by it; leave out --size",
             collective_name(setting->collective));
     return GO_AHEAD;
 }
 
-const char *vet_obstacle(const struct report *job, const char *kind)
+const char *validate_obstacle(const struct report *job, const char *kind)
 {
     FOR_EACH (note, job->notes) {
         if (same(note->kind, kind))
@@ -296,50 +302,50 @@ const char *vet_obstacle(const struct report *job, const char *kind)
     return NULL;
 }
 
-enum ruling vet_setting(struct vetting *vetting, const struct variable *variable,
-                        struct order_setting *setting)
+enum validity validate_setting(struct validation *validation, const struct variable *variable,
+                               struct order_setting *setting)
 {
-    const struct record *record = vetting->record;
+    const struct record *record = validation->record;
     const struct mpit_algorithm *algorithm =
         plugin_algorithm(&record->plugin, variable->name, NULL);
     bool fixed = same(variable->scope, "readonly") || same(variable->scope, "constant");
     if (same(variable->effect, "constant"))
-        return RULE(vetting, REFUSED, "%s is a constant", variable->name);
-    if (vet_range(vetting, setting) != GO_AHEAD)
+        return RULE(validation, REFUSED, "%s is a constant", variable->name);
+    if (validate_range(validation, setting) != GO_AHEAD)
         return REFUSED;
     if (fixed || (setting->route == ROUTE_PROCESS && same(variable->effect, "before-init")))
-        return RULE(vetting, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
+        return RULE(validation, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
                     "%s only takes effect before MPI_Init", variable->name);
     if (!variable->value)
-        return RULE(vetting, REFUSED, "%s cannot be touched safely in this library",
+        return RULE(validation, REFUSED, "%s cannot be touched safely in this library",
                     variable->name);
-    if (setting->route == ROUTE_PROCESS &&
-        limit_check(&record->known, &record->plugin, variable, setting->value, &vetting->why) < 0)
+    if (setting->route == ROUTE_PROCESS && limit_check(&record->known, &record->plugin, variable,
+                                                       setting->value, &validation->why) < 0)
         return REFUSED;
     if (setting->route == ROUTE_PROCESS)
-        return vet_process_wide(vetting, variable);
+        return validate_process_wide(validation, variable);
     if (setting->route == MPIT_ROUTE_CALL &&
         same(record->known.jobs.rows[0].thread_level, "multiple"))
-        return RULE(vetting, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
+        return RULE(validation, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
                     "%s has one value for all threads, and this job uses "
                     "MPI_THREAD_MULTIPLE, so it is only safe to set before MPI_Init",
                     variable->name);
     struct mpit_error notice;
     if (!setting->neutral && plugin_unswept(&record->plugin, variable->name, &notice))
-        add_limit(vetting, notice.text);
+        add_limit(validation, notice.text);
 
-    const char *doubt = vet_obstacle(&record->known, NOTE_NO_TWINS);
+    const char *doubt = validate_obstacle(&record->known, NOTE_NO_TWINS);
     if (setting->route == MPIT_ROUTE_TWIN && doubt) {
-        error_set(&vetting->why, "%s; give the setting at launch with mpit-run -s", doubt);
-        if (unless_forced(vetting) != GO_AHEAD)
+        error_set(&validation->why, "%s; give the setting at launch with mpit-run -s", doubt);
+        if (unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
     if (algorithm)
-        return vet_algorithm(vetting, variable, algorithm, setting);
-    if (vet_parameter(vetting, plugin_parameter(&record->plugin, variable->name, NULL), setting) !=
-        GO_AHEAD)
+        return validate_algorithm(validation, variable, algorithm, setting);
+    if (validate_parameter(validation, plugin_parameter(&record->plugin, variable->name, NULL),
+                           setting) != GO_AHEAD)
         return REFUSED;
     char label[NAME_ROOM + VALUE_ROOM];
     snprintf(label, sizeof label, "%s=%s", setting->name, setting->value);
-    return vet_conditions(vetting, variable, label, setting);
+    return validate_conditions(validation, variable, label, setting);
 }

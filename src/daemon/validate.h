@@ -5,7 +5,7 @@
 #include "daemon/record.h"
 #include "util/buffer.h"
 
-struct vetting {
+struct validation {
     const struct record *record;
     const struct report *comms;
     const struct comm *comm;     /* NULL for job-wide */
@@ -15,15 +15,15 @@ struct vetting {
     struct mpit_error why; /* for a refusal */
 };
 
-enum ruling { GO_AHEAD, REFUSED, NEEDS_RESTART };
+enum validity { GO_AHEAD, REFUSED, NEEDS_RESTART };
 
 /* Fills in how ranks are to hold the variable at this value. It cannot fail. */
-void vet_describe(const struct vetting *vetting, const struct variable *variable, const char *value,
-                  struct order_setting *setting);
-/* Judges what vet_describe() made. With `force`, it may lift the setting's conditions. */
-enum ruling vet_setting(struct vetting *vetting, const struct variable *variable,
-                        struct order_setting *setting);
+void validate_describe(const struct validation *validation, const struct variable *variable,
+                       const char *value, struct order_setting *setting);
+/* Judges what validate_describe() made. With `force`, it may lift the setting's conditions. */
+enum validity validate_setting(struct validation *validation, const struct variable *variable,
+                               struct order_setting *setting);
 /* The text of the job's note of this kind, or NULL. */
-const char *vet_obstacle(const struct report *job, const char *kind);
+const char *validate_obstacle(const struct report *job, const char *kind);
 
 #endif

@@ -16,11 +16,11 @@
 #define FLUSH_INTERVAL (30 * NS_PER_S)
 #define POLL_INTERVAL NS_PER_S          /* of performance variables, at first */
 #define SILENT_GRACE (3 * NS_PER_S / 2) /* at the end, for hosts that are not answering */
-#define CAMPAIGN_INTERVAL NS_PER_MS
+#define COORDINATOR_INTERVAL NS_PER_MS
 #define UNHEARD_INTERVAL (NS_PER_S / 4) /* the same, while it waits for a host */
-#define REPLAY_THRIFT 20 /* looking for stopped ranks takes at most one part in this */
-#define CONFIRM_PATIENCE (2 * NS_PER_S) /* past its timeout, for ranks that agreed to confirm */
-#define LOG_PATIENCE (3 * NS_PER_S / 5) /* for the file system, while ranks wait for us */
+#define REPLAY_TIME_SHARE 20 /* looking for stopped ranks takes at most one part in this */
+#define CONFIRM_TIMEOUT (2 * NS_PER_S) /* past its timeout, for ranks that agreed to confirm */
+#define LOG_TIMEOUT (3 * NS_PER_S / 5) /* for the file system, while ranks wait for us */
 #define LINGER_INTERVAL (NS_PER_S / 20)
 #define LONGEST_TIMEOUT 86400.0
 
@@ -31,11 +31,11 @@ struct waiter {
 
 struct worker {
     struct tree tree;
-    struct door door;
+    struct remote_listener remote;
     struct record record;
     struct clients clients;
-    struct campaign campaign;
-    struct waiter asker;  /* for the campaign */
+    struct coordinator coordinator;
+    struct waiter asker;  /* for the coordinator */
     struct report script; /* of a replay */
     struct poll poll;
     struct waiter reader; /* for the poll; nobody, if it is for the log */
@@ -83,7 +83,7 @@ static int64_t expiry_of(const struct client *client)
     return client->since + (timeout > 0 ? (int64_t)(LESSER(timeout, LONGEST_TIMEOUT) * 1e9) : 0);
 }
 
-/* Either starts the campaign, or leaves the outcome in plan->change. The intent is logged before
+/* Either starts the coordinator, or leaves the outcome in plan->change. The intent is logged before
  * any rank hears of it, so that no change can be missing from the log, whenever this process dies.
  * A replay's changes are in another log already, and its ranks are waiting, so they go ahead. */
 static void begin_change(struct worker *worker, struct plan *plan, const struct report *asked,
@@ -100,7 +100,7 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
             change->ranks_changed = 0;
         } else if ((record_change(&worker->record, &plan->change, false, &why) == 0 && ready) ||
                    request->force || is_replayed) {
-            campaign_start(&worker->campaign, plan, expires);
+            coordinator_start(&worker->coordinator, plan, expires);
             return;
         } else {
             change->outcome = "refused";
@@ -118,7 +118,7 @@ static void take_change(struct worker *worker, struct client *client)
 {
     struct plan plan;
     begin_change(worker, &plan, &client->request, expiry_of(client), false);
-    if (worker->campaign.active)
+    if (worker->coordinator.active)
         worker->asker = (struct waiter){client, client->since};
     else
         answer_change(worker, client, &plan.change);
@@ -136,24 +136,24 @@ static void answer_plainly(struct worker *worker, struct client *client, const c
     report_free(&reply);
 }
 
-static void run_campaign(struct worker *worker)
+static void run_coordinator(struct worker *worker)
 {
-    struct campaign *campaign = &worker->campaign;
+    struct coordinator *coordinator = &worker->coordinator;
     struct client *asker = still_waiting(worker->asker);
     if (worker->asker.client && !asker)
-        campaign_withdraw(campaign);
-    if (!campaign->active)
+        coordinator_withdraw(coordinator);
+    if (!coordinator->active)
         return;
     if (clock_ns() >= worker->next_step || cluster_is_over(&worker->tree)) {
-        campaign_step(campaign);
+        coordinator_step(coordinator);
         worker->next_step =
-            campaign->active && campaign->unheard ? clock_ns() + UNHEARD_INTERVAL : 0;
+            coordinator->active && coordinator->unheard ? clock_ns() + UNHEARD_INTERVAL : 0;
     }
-    if (campaign->active && !(asker && clock_ns() > expiry_of(asker) + CONFIRM_PATIENCE))
+    if (coordinator->active && !(asker && clock_ns() > expiry_of(asker) + CONFIRM_TIMEOUT))
         return;
-    record_change(&worker->record, &campaign->change, true, NULL);
+    record_change(&worker->record, &coordinator->change, true, NULL);
     if (asker)
-        answer_change(worker, asker, &campaign->change);
+        answer_change(worker, asker, &coordinator->change);
     worker->asker.client = NULL;
 }
 
@@ -161,16 +161,16 @@ static void run_campaign(struct worker *worker)
 static void run_replay(struct worker *worker)
 {
     int64_t start = clock_ns();
-    if (!worker->script.landings.count || worker->campaign.active || start < worker->next_replay)
+    if (!worker->script.landings.count || worker->coordinator.active || start < worker->next_replay)
         return;
     struct report asked = {0};
     uint64_t comm = replay_due(&worker->script, &worker->record, &asked);
-    worker->next_replay = start + LESSER(REPLAY_THRIFT * (clock_ns() - start), NS_PER_S);
+    worker->next_replay = start + LESSER(REPLAY_TIME_SHARE * (clock_ns() - start), NS_PER_S);
     if (comm) {
         struct plan plan;
         begin_change(worker, &plan, &asked,
                      clock_ns() + (int64_t)(asked.requests.rows[0].timeout * 1e9), true);
-        run_campaign(worker);
+        run_coordinator(worker);
         replay_release(&worker->tree, comm);
         report_free(&plan.change);
     }
@@ -228,42 +228,42 @@ static void take_requests(struct worker *worker)
                 begin_poll(worker, client);
         } else if (same(client->request.requests.rows[0].verb, "report"))
             answer_report(worker, client);
-        else if (worker->campaign.active && clock_ns() > expiry_of(client))
+        else if (worker->coordinator.active && clock_ns() > expiry_of(client))
             answer_plainly(worker, client, "timed-out",
                            "another change was under way for the whole time");
         else if (!next || client->since < next->since)
             next = client;
     }
-    if (next && !worker->campaign.active)
+    if (next && !worker->coordinator.active)
         take_change(worker, next);
 }
 
 /* The wait for the log is short. If it was in vain, a rank says why. */
 static void await_log_for_ranks(struct worker *worker)
 {
-    struct roll *roll = worker->tree.host->roll;
+    struct handshake *handshake = worker->tree.host->handshake;
     struct mpit_error why;
-    if (record_await_log(&worker->record, LOG_PATIENCE, &why) == 0)
-        *roll->log_warning = '\0';
+    if (record_await_log(&worker->record, LOG_TIMEOUT, &why) == 0)
+        *handshake->log_warning = '\0';
     else if (record_is_writing(&worker->record))
-        snprintf(roll->log_warning, sizeof roll->log_warning,
+        snprintf(handshake->log_warning, sizeof handshake->log_warning,
                  "%.400s; mpitd will finish the log when it does", why.text);
     else
-        snprintf(roll->log_warning, sizeof roll->log_warning,
+        snprintf(handshake->log_warning, sizeof handshake->log_warning,
                  "the job's last figures could not be logged: %.400s", why.text);
 }
 
 static void run_flush(struct worker *worker, int64_t now)
 {
-    static bool noticed, aborted;
+    static bool saw_sigterm, aborted;
     bool aborting = !aborted && same(cluster_state(&worker->tree), "aborted");
-    if (now < worker->next_flush && !aborting && noticed == host_has_notice())
+    if (now < worker->next_flush && !aborting && saw_sigterm == host_got_sigterm())
         return;
-    noticed = host_has_notice();
+    saw_sigterm = host_got_sigterm();
     aborted |= aborting;
     record_flush(&worker->record);
     if (!worker->next_flush) /* so that a job that answers commands has a log, as a rule */
-        record_await_log(&worker->record, LOG_PATIENCE, NULL);
+        record_await_log(&worker->record, LOG_TIMEOUT, NULL);
     worker->next_flush = now + FLUSH_INTERVAL;
     if (!aborting)
         return;
@@ -281,18 +281,18 @@ static void serve_until_over(struct worker *worker)
             return;
         double before_tick = clock_wall();
         int64_t next_sample = host_tick(tree->host);
-        record_tend(&worker->record, before_tick);
+        record_update(&worker->record, before_tick);
         run_flush(worker, now);
-        cluster_tend(tree);
-        door_tend(&worker->door);
-        worker->clients.listeners[1] = worker->door.listener;
+        cluster_update(tree);
+        remote_listener_update(&worker->remote);
+        worker->clients.listeners[1] = worker->remote.listener;
         take_requests(worker);
-        run_campaign(worker);
+        run_coordinator(worker);
         run_poll(worker, now);
         run_replay(worker);
-        bool eager = worker->campaign.active && now - worker->campaign.started < NS_PER_S;
+        bool eager = worker->coordinator.active && now - worker->coordinator.started < NS_PER_S;
         clients_serve(&worker->clients,
-                      eager ? LESSER(next_sample, now + CAMPAIGN_INTERVAL) : next_sample);
+                      eager ? LESSER(next_sample, now + COORDINATOR_INTERVAL) : next_sample);
     }
 }
 
@@ -300,8 +300,8 @@ static void serve_until_over(struct worker *worker)
 static void serve_until_logged(struct worker *worker)
 {
     for (;;) {
-        record_tend(&worker->record, clock_wall());
-        if (door_close(&worker->door, 0) && !record_is_writing(&worker->record))
+        record_update(&worker->record, clock_wall());
+        if (remote_listener_close(&worker->remote, 0) && !record_is_writing(&worker->record))
             return;
         clients_serve(&worker->clients, clock_ns() + LINGER_INTERVAL);
         for (size_t i = 0; i < MOST_CLIENTS; i++) {
@@ -331,31 +331,31 @@ void worker_run(struct host *host)
     status_open(host);
     tree_init(&worker.tree, host);
     clients_init(&worker.clients, &worker.tree);
-    door_open(&worker.door, &worker.tree);
-    worker.clients.listeners[1] = worker.door.listener;
+    remote_listener_open(&worker.remote, &worker.tree);
+    worker.clients.listeners[1] = worker.remote.listener;
     record_open(&worker.record, &worker.tree);
     replay_open(&worker.script, &worker.record);
-    campaign_init(&worker.campaign, &worker.record);
+    coordinator_init(&worker.coordinator, &worker.record);
     worker.poll_interval = pvars_wanted() && worker.record.known.pvars.count ? POLL_INTERVAL : 0;
     serve_until_over(&worker);
 
-    run_campaign(&worker);
+    run_coordinator(&worker);
     if (worker.poll_interval)
         record_sample(&worker.record);
     if (cluster_is_over(&worker.tree))
         status_set_ended();
-    int64_t deadline = clock_ns() + LOG_PATIENCE;
+    int64_t deadline = clock_ns() + LOG_TIMEOUT;
     record_close(&worker.record);
-    door_close(&worker.door, 0);
+    remote_listener_close(&worker.remote, 0);
     await_log_for_ranks(&worker);
-    if (!record_is_writing(&worker.record) && door_close(&worker.door, deadline))
+    if (!record_is_writing(&worker.record) && remote_listener_close(&worker.remote, deadline))
         stop_listening(&worker);
-    host->roll->logged = true;
+    host->handshake->logged = true;
     cluster_ask(&worker.tree, (struct question){.kind = ASK_END}, NULL, NULL);
     serve_until_logged(&worker);
     stop_listening(&worker);
     tree_close(&worker.tree);
-    campaign_free(&worker.campaign);
+    coordinator_free(&worker.coordinator);
     report_free(&worker.script);
     record_free(&worker.record);
 }

@@ -159,19 +159,19 @@ void check_logs(struct doctor *doctor)
 /* With neither variable any port will do, so none is opened to find that out. */
 void check_network(struct doctor *doctor)
 {
-    struct card card = {0};
+    struct endpoint endpoint = {0};
     struct mpit_error err;
     if (!is_switched_on("MPIT_INTERFACE") && !is_switched_on("MPIT_PORTS"))
         return;
-    int fd = card_listen(&card, &err);
+    int fd = endpoint_listen(&endpoint, &err);
     if (fd < 0) {
         explain(doctor_find(doctor, GRADE_PROBLEM, "network", "other hosts cannot reach mpitd"),
                 SAY(doctor, "%s", err.text), "correct or unset MPIT_INTERFACE and MPIT_PORTS");
         return;
     }
     close(fd);
-    doctor_find(doctor, GRADE_OK, "network", "mpitd can listen on %s, port %d", card.addresses[0],
-                card.port);
+    doctor_find(doctor, GRADE_OK, "network", "mpitd can listen on %s, port %d",
+                endpoint.addresses[0], endpoint.port);
 }
 
 void check_watchpoints(struct doctor *doctor)

@@ -136,7 +136,7 @@ bool fabric_is_warning(const struct note *note)
     return starts_with(text_or(note->kind, ""), "port-");
 }
 
-void fabric_describe_problems(struct sheet *sheet, const struct report *job)
+void fabric_describe_problems(struct text_table *table, const struct report *job)
 {
     struct {
         const char *text;
@@ -153,43 +153,43 @@ void fabric_describe_problems(struct sheet *sheet, const struct report *job)
             buffer_printf(&problems[i].hosts.text, "%.64s", text_or(fabric->host, "-"));
     }
     for (size_t i = 0; i <= MOST_PROBLEMS && problems[i].hosts.count; i++) {
-        sheet_line(sheet, STYLE_PLAIN, "Fabric of %s: %s", few_text(&problems[i].hosts),
-                   problems[i].text);
+        text_table_line(table, STYLE_PLAIN, "Fabric of %s: %s", few_text(&problems[i].hosts),
+                        problems[i].text);
         buffer_free(&problems[i].hosts.text);
     }
 }
 
-static void describe_port(struct sheet *sheet, const struct port *port)
+static void describe_port(struct text_table *table, const struct port *port)
 {
-    sheet_cellf(sheet, "%.64s", text_or(port->host, "-"));
-    sheet_cell(sheet, port_name(port).s);
-    sheet_cell(sheet, port->link);
-    sheet_cell(sheet, port->state);
-    sheet_cell(sheet, port_speed(port).s);
-    sheet_cell(sheet, text_number(port->mtu).s);
-    sheet_cell(sheet, port_total(text_bytes((double)port->sent_bytes), port->at_least).s);
-    sheet_cell(sheet, port_total(text_bytes((double)port->received_bytes), port->at_least).s);
-    sheet_cell(sheet, port_total(text_count(port_packets(port)), port->at_least).s);
-    sheet_cell(sheet, text_number(port->errors).s);
-    sheet_cell(sheet, text_duration(port->seconds).s);
-    sheet_cell(sheet, port->congestion_in);
+    text_table_cellf(table, "%.64s", text_or(port->host, "-"));
+    text_table_cell(table, port_name(port).s);
+    text_table_cell(table, port->link);
+    text_table_cell(table, port->state);
+    text_table_cell(table, port_speed(port).s);
+    text_table_cell(table, text_number(port->mtu).s);
+    text_table_cell(table, port_total(text_bytes((double)port->sent_bytes), port->at_least).s);
+    text_table_cell(table, port_total(text_bytes((double)port->received_bytes), port->at_least).s);
+    text_table_cell(table, port_total(text_count(port_packets(port)), port->at_least).s);
+    text_table_cell(table, text_number(port->errors).s);
+    text_table_cell(table, text_duration(port->seconds).s);
+    text_table_cell(table, port->congestion_in);
 }
 
-void fabric_describe(struct sheet *sheet, const struct report *job)
+void fabric_describe(struct text_table *table, const struct report *job)
 {
     if (job->fabrics.count)
-        sheet_gap(sheet);
+        text_table_gap(table);
     if (job->ports.count) {
-        sheet_line(sheet, STYLE_HEADING, "RDMA ports, " FABRIC_CAVEAT);
-        sheet_table(
-            sheet,
+        text_table_line(table, STYLE_HEADING, "RDMA ports, " FABRIC_CAVEAT);
+        text_table_columns(
+            table,
             "HOST|PORT|LINK|STATE|>RATE|>MTU|>SENT|>RECEIVED|>PACKETS|>ERRORS|>OVER|CONGESTION");
         for (size_t i = 0; i < LESSER(job->ports.count, MOST_PORTS); i++)
-            describe_port(sheet, &job->ports.rows[i]);
-        sheet_end_table(sheet);
+            describe_port(table, &job->ports.rows[i]);
+        text_table_end_columns(table);
     }
     if (job->ports.count > MOST_PORTS)
-        sheet_line(sheet, STYLE_PLAIN, "and %zu more ports; --json has them all",
-                   job->ports.count - MOST_PORTS);
-    fabric_describe_problems(sheet, job);
+        text_table_line(table, STYLE_PLAIN, "and %zu more ports; --json has them all",
+                        job->ports.count - MOST_PORTS);
+    fabric_describe_problems(table, job);
 }

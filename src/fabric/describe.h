@@ -13,9 +13,9 @@
 void fabric_warn(struct report *job);
 bool fabric_is_warning(const struct note *note);
 /* One line for each reason that hosts lack ports, or facts about them. */
-void fabric_describe_problems(struct sheet *sheet, const struct report *job);
+void fabric_describe_problems(struct text_table *table, const struct report *job);
 /* The ports' totals, and those lines. Nothing if the report has no such rows. */
-void fabric_describe(struct sheet *sheet, const struct report *job);
+void fabric_describe(struct text_table *table, const struct report *job);
 
 /* "mlx5_0:1" */
 struct phrase port_name(const struct port *port);

@@ -196,7 +196,7 @@ static const char *open_mpi_value(struct line *line, const char *name)
 
 /* Open MPI's lists garble a value that has '=' in it, and cannot hold one with their delimiter.
  * But it forwards every variable that starts with OMPI_, and the shim knows these by that name. */
-static void smuggle(struct line *line)
+static void forward_as_ompi_names(struct line *line)
 {
     FOR_EACH (name, line->names) {
         const char *value = getenv(*name);
@@ -226,10 +226,10 @@ static void adjust_open_mpi_lists(struct line *line)
         const char *delimiter = heeded ? open_mpi_value(line, ENV_LIST "_delimiter") : NULL;
         line->delimiter = delimiter && *delimiter ? delimiter : ";";
         setenv("OMPI_MCA_" ENV_LIST, extended(line, list, line->delimiter, false), 1);
-        smuggle(line);
+        forward_as_ompi_names(line);
     } else if (line->launcher.is_orte && has_option(line, "app") && !has_option(line, "tune,am")) {
         setenv("OMPI_MCA_" ENV_LIST "_internal", extended(line, "", ";", false), 1);
-        smuggle(line);
+        forward_as_ompi_names(line);
     }
 }
 

@@ -164,8 +164,8 @@ static bool is_one_variable(const struct comparer *comparer, const char *a, cons
 static void compare_changes(struct comparer *comparer)
 {
     struct report standing[2] = {0};
-    history_standing(&comparer->sides[0].job, &standing[0]);
-    history_standing(&comparer->sides[1].job, &standing[1]);
+    history_all_in_force(&comparer->sides[0].job, &standing[0]);
+    history_all_in_force(&comparer->sides[1].job, &standing[1]);
     FOR_EACH (a, standing[0].settings) {
         if (!a->name)
             continue;

@@ -25,61 +25,63 @@ static bool has_variables(const struct diff *diff)
     return diff->sides[0].job.variables.count && diff->sides[1].job.variables.count;
 }
 
-static void show_fact(struct sheet *sheet, const char *label, const char *a, const char *b)
+static void show_fact(struct text_table *table, const char *label, const char *a, const char *b)
 {
-    sheet_cell(sheet, label);
-    sheet_cell(sheet, a);
-    sheet_cell(sheet, b);
+    text_table_cell(table, label);
+    text_table_cell(table, a);
+    text_table_cell(table, b);
 }
 
 /* Long text gets a line for each job, and only if it differs. */
-static void show_long_fact(struct sheet *sheet, const char *label, const char *a, const char *b)
+static void show_long_fact(struct text_table *table, const char *label, const char *a,
+                           const char *b)
 {
     if (same(a, b))
         return;
-    sheet_line(sheet, STYLE_PLAIN, "%s of A: %s", label, text_or(a, "-"));
-    sheet_line(sheet, STYLE_PLAIN, "%s of B: %s", label, text_or(b, "-"));
+    text_table_line(table, STYLE_PLAIN, "%s of A: %s", label, text_or(a, "-"));
+    text_table_line(table, STYLE_PLAIN, "%s of B: %s", label, text_or(b, "-"));
 }
 
-static void show_facts(struct sheet *sheet, const struct report *first, const struct report *second)
+static void show_facts(struct text_table *table, const struct report *first,
+                       const struct report *second)
 {
     const struct job *a = first->jobs.rows, *b = second->jobs.rows;
     struct buffer hosts[2] = {0};
-    sheet_table(sheet, "|A|B");
-    show_fact(sheet, "job", a->id, b->id);
-    show_fact(sheet, "state", a->state, b->state);
-    show_fact(sheet, "started", text_date(a->started).s, text_date(b->started).s);
-    show_fact(sheet, "library", describe_library(a).s, describe_library(b).s);
-    show_fact(sheet, "ranks", describe_size(a).s, describe_size(b).s);
-    show_fact(sheet, "time", text_duration(job_seconds(a)).s, text_duration(job_seconds(b)).s);
-    show_fact(sheet, "in MPI", text_percent(job_mpi_share(first)).s,
+    text_table_columns(table, "|A|B");
+    show_fact(table, "job", a->id, b->id);
+    show_fact(table, "state", a->state, b->state);
+    show_fact(table, "started", text_date(a->started).s, text_date(b->started).s);
+    show_fact(table, "library", describe_library(a).s, describe_library(b).s);
+    show_fact(table, "ranks", describe_size(a).s, describe_size(b).s);
+    show_fact(table, "time", text_duration(job_seconds(a)).s, text_duration(job_seconds(b)).s);
+    show_fact(table, "in MPI", text_percent(job_mpi_share(first)).s,
               text_percent(job_mpi_share(second)).s);
-    sheet_end_table(sheet);
+    text_table_end_columns(table);
     describe_hosts(&hosts[0], first);
     describe_hosts(&hosts[1], second);
-    show_long_fact(sheet, "command", a->command, b->command);
-    show_long_fact(sheet, "library", a->library_path, b->library_path);
-    show_long_fact(sheet, "hosts", hosts[0].data, hosts[1].data);
+    show_long_fact(table, "command", a->command, b->command);
+    show_long_fact(table, "library", a->library_path, b->library_path);
+    show_long_fact(table, "hosts", hosts[0].data, hosts[1].data);
     buffer_free(&hosts[0]);
     buffer_free(&hosts[1]);
 }
 
-static void show_variant(struct sheet *sheet, enum difference_kind kind,
+static void show_variant(struct text_table *table, enum difference_kind kind,
                          const struct variant *variant)
 {
     struct phrase value = value_describe(variant->variable, variant->value);
     if (strlen(value.s) > WIDEST_VALUE)
         memcpy(value.s + WIDEST_VALUE - 3, "...", 4);
     if (!variant->name)
-        sheet_cell(sheet, kind == DIFFERENT_CHANGE ? "not changed" : "no such variable");
+        text_table_cell(table, kind == DIFFERENT_CHANGE ? "not changed" : "no such variable");
     else if (kind == DIFFERENT_SETTING && variant->variable->source)
-        sheet_cellf(sheet, "%s [%.*s]", value.s, (int)strcspn(variant->variable->source, " "),
-                    variant->variable->source);
+        text_table_cellf(table, "%s [%.*s]", value.s, (int)strcspn(variant->variable->source, " "),
+                         variant->variable->source);
     else
-        sheet_cell(sheet, value.s);
+        text_table_cell(table, value.s);
 }
 
-static void show_differences(struct sheet *sheet, const struct diff *diff,
+static void show_differences(struct text_table *table, const struct diff *diff,
                              enum difference_kind kind, const char *columns, const char *if_none)
 {
     size_t count = 0;
@@ -87,25 +89,25 @@ static void show_differences(struct sheet *sheet, const struct diff *diff,
         if (row->kind != kind)
             continue;
         if (!count++) {
-            sheet_gap(sheet);
-            sheet_table(sheet, columns);
+            text_table_gap(table);
+            text_table_columns(table, columns);
         }
         const char *a = row->side[0].name, *b = row->side[1].name;
         if (a && b && !same(a, b))
-            sheet_cellf(sheet, "%s / %s", a, b);
+            text_table_cellf(table, "%s / %s", a, b);
         else
-            sheet_cell(sheet, text_or(a, b));
+            text_table_cell(table, text_or(a, b));
         if (kind == DIFFERENT_CHANGE)
-            sheet_cellf(sheet, "%s%s", comm_label(&diff->sides[!a].job, row->comm),
-                        sizes_suffix(row->side[!a].sizes).s);
-        show_variant(sheet, kind, &row->side[0]);
-        show_variant(sheet, kind, &row->side[1]);
+            text_table_cellf(table, "%s%s", comm_label(&diff->sides[!a].job, row->comm),
+                             sizes_suffix(row->side[!a].sizes).s);
+        show_variant(table, kind, &row->side[0]);
+        show_variant(table, kind, &row->side[1]);
     }
     if (count) {
-        sheet_end_table(sheet);
+        text_table_end_columns(table);
     } else if (if_none) {
-        sheet_gap(sheet);
-        sheet_line(sheet, STYLE_PLAIN, "%s", if_none);
+        text_table_gap(table);
+        text_table_line(table, STYLE_PLAIN, "%s", if_none);
     }
 }
 
@@ -119,22 +121,22 @@ static bool has_note(const struct report *job, const struct note *wanted)
 }
 
 /* A setting that differs may have been dead all along. Notes of what was set are not repeated. */
-static void show_notes(struct sheet *sheet, const struct diff *diff)
+static void show_notes(struct text_table *table, const struct diff *diff)
 {
     for (int side = 0; side < 2; side++) {
         FOR_EACH (note, diff->sides[side].job.notes) {
             bool shared = has_note(&diff->sides[!side].job, note);
             if (!same(note->kind, "launch") && !(shared && side))
-                sheet_line(sheet, STYLE_WARNING, "note on %s: %s",
-                           shared ? "both"
-                           : side ? "B"
-                                  : "A",
-                           text_or(note->text, ""));
+                text_table_line(table, STYLE_WARNING, "note on %s: %s",
+                                shared ? "both"
+                                : side ? "B"
+                                       : "A",
+                                text_or(note->text, ""));
         }
     }
 }
 
-static void show_presence(struct sheet *sheet, const struct diff *diff)
+static void show_presence(struct text_table *table, const struct diff *diff)
 {
     size_t only[2] = {0}, renamed = 0;
     FOR_EACH (row, diff->found) {
@@ -142,44 +144,44 @@ static void show_presence(struct sheet *sheet, const struct diff *diff)
         renamed += row->kind == DIFFERENT_NAME;
     }
     if (only[0] || only[1] || renamed)
-        sheet_line(sheet, STYLE_PLAIN,
-                   "variables only in A: %zu, only in B: %zu, renamed: %zu; --json names them",
-                   only[0], only[1], renamed);
+        text_table_line(table, STYLE_PLAIN,
+                        "variables only in A: %zu, only in B: %zu, renamed: %zu; --json names them",
+                        only[0], only[1], renamed);
 }
 
-static void show_timing(struct sheet *sheet, const struct timing *timing)
+static void show_timing(struct text_table *table, const struct timing *timing)
 {
     if (!timing->count)
         return;
-    sheet_gap(sheet);
-    sheet_table(sheet, "FUNCTION|>CALLS IN A|>IN B|>TIME PER CALL IN A|>IN B|");
+    text_table_gap(table);
+    text_table_columns(table, "FUNCTION|>CALLS IN A|>IN B|>TIME PER CALL IN A|>IN B|");
     FOR_EACH (timed, *timing) {
-        sheet_cell(sheet, timed->name);
-        sheet_cell(sheet, text_count(timed->side[0].calls).s);
-        sheet_cell(sheet, text_count(timed->side[1].calls).s);
-        sheet_cell(sheet, timing_per_call(&timed->side[0]).s);
-        sheet_cell(sheet, timing_per_call(&timed->side[1]).s);
-        sheet_cell(sheet, timing_verdict(timed).s);
+        text_table_cell(table, timed->name);
+        text_table_cell(table, text_count(timed->side[0].calls).s);
+        text_table_cell(table, text_count(timed->side[1].calls).s);
+        text_table_cell(table, timing_per_call(&timed->side[0]).s);
+        text_table_cell(table, timing_per_call(&timed->side[1]).s);
+        text_table_cell(table, timing_verdict(timed).s);
     }
-    sheet_end_table(sheet);
+    text_table_end_columns(table);
 }
 
 static void print_text(const struct diff *diff)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     bool known = has_variables(diff);
-    show_facts(&sheet, &diff->sides[0].job, &diff->sides[1].job);
+    show_facts(&table, &diff->sides[0].job, &diff->sides[1].job);
     show_differences(
-        &sheet, diff, DIFFERENT_SETTING, "SET AT LAUNCH|A|B",
+        &table, diff, DIFFERENT_SETTING, "SET AT LAUNCH|A|B",
         known ? "The launch settings are the same."
               : "Settings and defaults cannot be compared: a job did not list its variables.");
-    show_notes(&sheet, diff);
-    show_differences(&sheet, diff, DIFFERENT_CHANGE, "CHANGED WHILE RUNNING|ON|A|B", NULL);
-    show_differences(&sheet, diff, DIFFERENT_DEFAULT, "DEFAULT|A|B",
+    show_notes(&table, diff);
+    show_differences(&table, diff, DIFFERENT_CHANGE, "CHANGED WHILE RUNNING|ON|A|B", NULL);
+    show_differences(&table, diff, DIFFERENT_DEFAULT, "DEFAULT|A|B",
                      known ? "No default is known to differ." : NULL);
-    show_presence(&sheet, diff);
-    show_timing(&sheet, &diff->timing);
-    sheet_print(&sheet, stdout);
+    show_presence(&table, diff);
+    show_timing(&table, &diff->timing);
+    text_table_print(&table, stdout);
 }
 
 static json_t *json_variant(enum difference_kind kind, const struct variant *variant)

@@ -175,7 +175,7 @@ static void write_other_comms(struct buffer *out, const struct form *form,
                               struct final_state *state)
 {
     struct report standing = {0};
-    history_standing(state->job, &standing);
+    history_all_in_force(state->job, &standing);
     FOR_EACH (setting, standing.settings) {
         const struct change *change = history_change(state->job, setting->change);
         const struct variable *variable = variable_find(state->job, setting->name);

@@ -6,15 +6,15 @@
 
 static void print_table(const struct search *search, const struct filter *filter)
 {
-    struct sheet sheet = {0};
-    describe_jobs(&sheet, &search->found);
+    struct text_table table = {0};
+    describe_jobs(&table, &search->found);
     if (search->unseen)
-        sheet_line(&sheet, STYLE_PLAIN,
-                   filter_is_empty(filter)
-                       ? "and %zu older jobs; --limit 0 lists them all"
-                       : "%zu older jobs were not searched; --limit 0 searches all",
-                   search->unseen);
-    sheet_print(&sheet, stdout);
+        text_table_line(&table, STYLE_PLAIN,
+                        filter_is_empty(filter)
+                            ? "and %zu older jobs; --limit 0 lists them all"
+                            : "%zu older jobs were not searched; --limit 0 searches all",
+                        search->unseen);
+    text_table_print(&table, stdout);
 }
 
 int log_list(const struct filter *filter, size_t limit, bool json)

@@ -65,18 +65,18 @@ static void prune_job(struct pruning *pruning, const struct job_ref *ref, const 
 
 static void print_text(const struct pruning *pruning, bool dry_run)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     size_t count = pruning->removed.jobs.count;
-    describe_jobs(&sheet, &pruning->removed);
+    describe_jobs(&table, &pruning->removed);
     for (size_t i = 0; i < json_array_size(pruning->spared); i++) {
         const json_t *spared = json_array_get(pruning->spared, i);
-        sheet_line(&sheet, STYLE_WARNING, "kept %s: %s",
-                   json_string_value(json_object_get(spared, "id")),
-                   json_string_value(json_object_get(spared, "reason")));
+        text_table_line(&table, STYLE_WARNING, "kept %s: %s",
+                        json_string_value(json_object_get(spared, "id")),
+                        json_string_value(json_object_get(spared, "reason")));
     }
-    sheet_line(&sheet, STYLE_PLAIN, "%s %zu log%s, %s", dry_run ? "would remove" : "removed", count,
-               count == 1 ? "" : "s", text_bytes(pruning->bytes).s);
-    sheet_print(&sheet, stdout);
+    text_table_line(&table, STYLE_PLAIN, "%s %zu log%s, %s", dry_run ? "would remove" : "removed",
+                    count, count == 1 ? "" : "s", text_bytes(pruning->bytes).s);
+    text_table_print(&table, stdout);
 }
 
 int log_prune(const struct filter *filter, size_t keep, bool dry_run, bool json)

@@ -14,66 +14,67 @@
 #include "vars/inspect.h"
 #include "vars/variable.h"
 
-static void add_fact(struct sheet *sheet, const char *label, const char *text)
+static void add_fact(struct text_table *table, const char *label, const char *text)
 {
     if (text && *text) {
-        sheet_cell(sheet, label);
-        sheet_cell(sheet, text);
+        text_table_cell(table, label);
+        text_table_cell(table, text);
     }
 }
 
-static void show_facts(struct sheet *sheet, struct report *report, const struct job_ref *ref)
+static void show_facts(struct text_table *table, struct report *report, const struct job_ref *ref)
 {
     const struct job *job = report->jobs.rows;
     struct buffer hosts = {0};
     describe_hosts(&hosts, report);
-    sheet_line(sheet, STYLE_HEADING, "job %s, %s", text_or(job->id, "?"), text_or(job->state, "?"));
-    sheet_table(sheet, "|");
-    add_fact(sheet, "command", job->command);
-    add_fact(sheet, "launched as", job->launcher);
-    add_fact(sheet, "directory", job->directory);
+    text_table_line(table, STYLE_HEADING, "job %s, %s", text_or(job->id, "?"),
+                    text_or(job->state, "?"));
+    text_table_columns(table, "|");
+    add_fact(table, "command", job->command);
+    add_fact(table, "launched as", job->launcher);
+    add_fact(table, "directory", job->directory);
     add_fact(
-        sheet, "library",
+        table, "library",
         report_printf(report, "%s, %s", describe_library(job).s, text_or(job->library_path, "-")));
-    add_fact(sheet, "ranks",
+    add_fact(table, "ranks",
              report_printf(report, "%s on %s", describe_size(job).s, text_or(hosts.data, "-")));
     if (job->slurm_job)
-        add_fact(sheet, "Slurm job",
+        add_fact(table, "Slurm job",
                  report_printf(report, "%s%s%s", job->slurm_job, job->slurm_step ? "." : "",
                                text_or(job->slurm_step, "")));
-    add_fact(sheet, "started", text_date(job->started).s);
-    add_fact(sheet, same(job->state, "lost") ? "last seen after" : "time",
+    add_fact(table, "started", text_date(job->started).s);
+    add_fact(table, same(job->state, "lost") ? "last seen after" : "time",
              text_duration(job_seconds(job)).s);
     if (job_mpi_share(report) >= 0)
-        add_fact(sheet, "in MPI", text_percent(job_mpi_share(report)).s);
-    add_fact(sheet, "variables",
+        add_fact(table, "in MPI", text_percent(job_mpi_share(report)).s);
+    add_fact(table, "variables",
              report_printf(report,
                            "%zu recorded at the start; to read them: mpit-get PATTERN --job %s",
                            report->variables.count, text_or(job->id, "?")));
-    add_fact(sheet, "log", ref->log);
-    sheet_end_table(sheet);
+    add_fact(table, "log", ref->log);
+    text_table_end_columns(table);
     buffer_free(&hosts);
 }
 
-static void show_writes(struct sheet *sheet, const struct report *report)
+static void show_writes(struct text_table *table, const struct report *report)
 {
     enum { MOST_WRITES = 20 };
     if (!report->writes.count)
         return;
-    sheet_gap(sheet);
-    sheet_table(sheet, "WRITTEN BY THE PROGRAM|VALUE|>RANK|>AFTER");
+    text_table_gap(table);
+    text_table_columns(table, "WRITTEN BY THE PROGRAM|VALUE|>RANK|>AFTER");
     for (size_t i = 0; i < LESSER(report->writes.count, MOST_WRITES); i++) {
         const struct write *write = &report->writes.rows[i];
-        sheet_cell(sheet, write->name);
-        sheet_cell(sheet, value_describe(variable_find(report, write->name), write->value).s);
-        sheet_cell(sheet, text_number(write->rank).s);
+        text_table_cell(table, write->name);
+        text_table_cell(table, value_describe(variable_find(report, write->name), write->value).s);
+        text_table_cell(table, text_number(write->rank).s);
         double after = write->time - report->jobs.rows[0].started;
-        sheet_cell(sheet, after < 0 ? "before MPI_Init" : text_duration(after).s);
+        text_table_cell(table, after < 0 ? "before MPI_Init" : text_duration(after).s);
     }
-    sheet_end_table(sheet);
+    text_table_end_columns(table);
     if (report->writes.count > MOST_WRITES)
-        sheet_line(sheet, STYLE_PLAIN, "and %zu more writes; --json has them all",
-                   report->writes.count - MOST_WRITES);
+        text_table_line(table, STYLE_PLAIN, "and %zu more writes; --json has them all",
+                        report->writes.count - MOST_WRITES);
 }
 
 /* Copies the variables that a user or the site set, with their defaults where those are known. No
@@ -97,44 +98,44 @@ static int64_t ranks_that_differ(const struct report *report, const char *name)
     return count;
 }
 
-static void show_launch_settings(struct sheet *sheet, const struct report *report,
+static void show_launch_settings(struct text_table *table, const struct report *report,
                                  const struct report *launch)
 {
-    sheet_gap(sheet);
+    text_table_gap(table);
     if (!launch->variables.count) {
-        sheet_line(sheet, STYLE_HEADING, "%s",
-                   report->variables.count ? "No launch settings."
-                                           : "The launch settings are unknown.");
+        text_table_line(table, STYLE_HEADING, "%s",
+                        report->variables.count ? "No launch settings."
+                                                : "The launch settings are unknown.");
         return;
     }
-    sheet_table(sheet, "SET AT LAUNCH|VALUE|DEFAULT|FROM");
+    text_table_columns(table, "SET AT LAUNCH|VALUE|DEFAULT|FROM");
     FOR_EACH (variable, launch->variables) {
         int64_t others = ranks_that_differ(report, variable->name);
-        sheet_cell(sheet, variable->name);
-        sheet_cell(sheet, value_describe(variable, variable->value).s);
-        sheet_cell(sheet, value_describe(variable, variable->default_value).s);
+        text_table_cell(table, variable->name);
+        text_table_cell(table, value_describe(variable, variable->value).s);
+        text_table_cell(table, value_describe(variable, variable->default_value).s);
         if (others)
-            sheet_cellf(sheet, "%s; another value on %" PRId64 " of the ranks", variable->source,
-                        others);
+            text_table_cellf(table, "%s; another value on %" PRId64 " of the ranks",
+                             variable->source, others);
         else
-            sheet_cell(sheet, variable->source);
+            text_table_cell(table, variable->source);
     }
-    sheet_end_table(sheet);
+    text_table_end_columns(table);
 }
 
 static void show_text(struct report *report, const struct job_ref *ref, const struct plugin *plugin,
                       const struct report *launch)
 {
-    struct sheet sheet = {0};
-    show_facts(&sheet, report, ref);
-    show_launch_settings(&sheet, report, launch);
-    describe_notes(&sheet, report);
-    timeline_describe(&sheet, report, plugin);
-    show_writes(&sheet, report);
-    describe_calls(&sheet, report, SIZE_MAX);
-    describe_comms(&sheet, report, true);
-    fabric_describe(&sheet, report);
-    sheet_print(&sheet, stdout);
+    struct text_table table = {0};
+    show_facts(&table, report, ref);
+    show_launch_settings(&table, report, launch);
+    describe_notes(&table, report);
+    timeline_describe(&table, report, plugin);
+    show_writes(&table, report);
+    describe_calls(&table, report, SIZE_MAX);
+    describe_comms(&table, report, true);
+    fabric_describe(&table, report);
+    text_table_print(&table, stdout);
 }
 
 static void add_tables(json_t *object, const struct report *report, const enum table_id *tables,

@@ -13,7 +13,7 @@
 /* Besides the functions that a change is about. */
 enum { MOST_OTHERS = 3 };
 
-static void show_change(struct sheet *sheet, const struct report *report,
+static void show_change(struct text_table *table, const struct report *report,
                         const struct change *change)
 {
     struct buffer line = {0};
@@ -26,19 +26,20 @@ static void show_change(struct sheet *sheet, const struct report *report,
     }
     if (change->undoes > 0)
         buffer_printf(&line, ", undoing change %" PRId64, change->undoes);
-    sheet_line(sheet, STYLE_PLAIN, "%3" PRId64 "  after %s: %s%s %s%s%s", change->id,
-               text_duration(change->time - report->jobs.rows[0].started).s,
-               text_or(change->outcome, "unknown"), change->forced ? " with --force" : "",
-               change->comm ? "on " : "", comm_label(report, change->comm), buffer_text(&line));
+    text_table_line(table, STYLE_PLAIN, "%3" PRId64 "  after %s: %s%s %s%s%s", change->id,
+                    text_duration(change->time - report->jobs.rows[0].started).s,
+                    text_or(change->outcome, "unknown"), change->forced ? " with --force" : "",
+                    change->comm ? "on " : "", comm_label(report, change->comm),
+                    buffer_text(&line));
     FOR_EACH (setting, report->settings) {
         if (setting->change != change->id)
             continue;
         line.size = 0;
         describe_setting(&line, report, setting);
-        sheet_line(sheet, STYLE_PLAIN, "       %s", buffer_text(&line));
+        text_table_line(table, STYLE_PLAIN, "       %s", buffer_text(&line));
     }
     if (change->reason)
-        sheet_line(sheet, STYLE_PLAIN, "       (%s)", change->reason);
+        text_table_line(table, STYLE_PLAIN, "       (%s)", change->reason);
     buffer_free(&line);
 }
 
@@ -66,8 +67,8 @@ static bool is_concerned(const struct buffer *concerned, const char *function)
 }
 
 /* Returns whether it showed any function. */
-static bool show_timing(struct sheet *sheet, const struct report *job, const struct plugin *plugin,
-                        const struct change *change)
+static bool show_timing(struct text_table *table, const struct report *job,
+                        const struct plugin *plugin, const struct change *change)
 {
     struct timing timing = timing_of_change(job, change);
     struct buffer concerned = {0};
@@ -78,30 +79,31 @@ static bool show_timing(struct sheet *sheet, const struct report *job, const str
         if (!is_concerned(&concerned, timed->name) && !(measured && others++ < MOST_OTHERS))
             continue;
         struct phrase verdict = timing_verdict(timed);
-        sheet_line(sheet, STYLE_PLAIN, "       time per %s: %s before, %s after%s%s", timed->name,
-                   timing_per_call(&timed->side[0]).s, timing_per_call(&timed->side[1]).s,
-                   *verdict.s ? ", " : "", verdict.s);
+        text_table_line(table, STYLE_PLAIN, "       time per %s: %s before, %s after%s%s",
+                        timed->name, timing_per_call(&timed->side[0]).s,
+                        timing_per_call(&timed->side[1]).s, *verdict.s ? ", " : "", verdict.s);
         shown++;
     }
     if (!shown && text_in_list("applied,partial", change->outcome))
-        sheet_line(sheet, STYLE_PLAIN, "       time per call: unknown");
+        text_table_line(table, STYLE_PLAIN, "       time per call: unknown");
     buffer_free(&concerned);
     free(timing.rows);
     return shown > 0;
 }
 
-void timeline_describe(struct sheet *sheet, const struct report *job, const struct plugin *plugin)
+void timeline_describe(struct text_table *table, const struct report *job,
+                       const struct plugin *plugin)
 {
     bool timed = false;
-    sheet_gap(sheet);
-    sheet_line(sheet, STYLE_HEADING, "%s", job->changes.count ? "CHANGES" : "No changes.");
+    text_table_gap(table);
+    text_table_line(table, STYLE_HEADING, "%s", job->changes.count ? "CHANGES" : "No changes.");
     FOR_EACH (change, job->changes) {
-        show_change(sheet, job, change);
-        timed |= show_timing(sheet, job, plugin, change);
+        show_change(table, job, change);
+        timed |= show_timing(table, job, plugin, change);
     }
     if (timed)
-        sheet_line(
-            sheet, STYLE_PLAIN,
+        text_table_line(
+            table, STYLE_PLAIN,
             "Times are sampled, over all communicators, and unknown where samples are too few.");
 }
 

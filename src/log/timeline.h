@@ -8,7 +8,8 @@
 #include "util/text-table.h"
 #include "vars/plugin.h"
 
-void timeline_describe(struct sheet *sheet, const struct report *job, const struct plugin *plugin);
+void timeline_describe(struct text_table *table, const struct report *job,
+                       const struct plugin *plugin);
 json_t *timeline_json(const struct report *job);
 
 #endif

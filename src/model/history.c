@@ -146,7 +146,7 @@ static void add_standing(const struct report *job, const struct comm *comm, stru
     report_free(&in_force);
 }
 
-void history_standing(const struct report *job, struct report *out)
+void history_all_in_force(const struct report *job, struct report *out)
 {
     add_standing(job, NULL, out);
     FOR_EACH (comm, job->comms)
@@ -178,7 +178,7 @@ bool history_clashes(const struct report *job, const struct setting *setting)
     return false;
 }
 
-const struct change *history_last_standing(const struct report *job)
+const struct change *history_last_in_force(const struct report *job)
 {
     const struct change **takers = takers_back(job, NULL), *found = NULL;
     for (size_t i = job->changes.count; takers && !found && i-- > 0;) {

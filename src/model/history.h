@@ -18,7 +18,7 @@ struct history_scope {
  * change's outcome is unknown. */
 void history_in_force(const struct report *job, struct history_scope scope, struct report *out);
 /* The same for the whole job: the job-wide settings, then each communicator's own. */
-void history_standing(const struct report *job, struct report *out);
+void history_all_in_force(const struct report *job, struct report *out);
 /* Each finds a variable among such rows, or gives NULL: its setting for all sizes, the one for
  * exactly this range, the one that counts at this size, and the newest. */
 const struct setting *history_setting(const struct report *in_force, const char *name);
@@ -35,6 +35,6 @@ void history_oldest_first(struct report *in_force);
 /* Whether a setting's change already has its variable, for any of the same sizes. */
 bool history_clashes(const struct report *job, const struct setting *setting);
 /* The newest change that took effect, has not been taken back, and still has a communicator. */
-const struct change *history_last_standing(const struct report *job);
+const struct change *history_last_in_force(const struct report *job);
 
 #endif

@@ -108,7 +108,7 @@ json_t *json_in_force(const struct report *job)
 {
     struct report in_force = {0};
     json_t *array = json_array();
-    history_standing(job, &in_force);
+    history_all_in_force(job, &in_force);
     FOR_EACH (setting, in_force.settings) {
         json_t *row = json_row(TABLE_settings, setting);
         json_object_set_new(row, "comm", json_text(history_change(job, setting->change)->comm));

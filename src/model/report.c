@@ -89,11 +89,11 @@ FIELDS(port_counter, F(host), F(device), F(port), F(name), F(kind), F(unit), F(v
        F(rate), F(saturated), F(resets));
 #undef ROW
 #define ROW struct trial
-FIELDS(trial, F(id), F(comm), F(collective), F(sizes), F(candidates), F(stint_calls), F(stints),
+FIELDS(trial, F(id), F(comm), F(collective), F(sizes), F(candidates), F(batch_calls), F(batches),
        F(seed), F(seconds), F(over));
 #undef ROW
-#define ROW struct stint
-FIELDS(stint, F(trial), F(number), F(candidate), F(calls), F(unsuited), F(seconds), F(elapsed));
+#define ROW struct batch
+FIELDS(batch, F(trial), F(number), F(candidate), F(calls), F(unsuited), F(seconds), F(elapsed));
 #undef ROW
 #define ROW struct cost
 FIELDS(cost, F(trial), F(collective), F(size_class), F(calls), F(seconds));

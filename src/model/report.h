@@ -53,7 +53,7 @@ enum part {
     X(ports, port, PART_FABRIC)                                                                    \
     X(port_counters, port_counter, PART_PORT_COUNTERS)                                             \
     X(trials, trial, PART_TRIALS)                                                                  \
-    X(stints, stint, PART_TRIALS)                                                                  \
+    X(batches, batch, PART_TRIALS)                                                                 \
     X(costs, cost, PART_TRIALS)                                                                    \
     X(requests, request, PART_NONE)
 

@@ -235,15 +235,15 @@ struct trial {
     const char *collective; /* NULL to time all collectives, and change nothing */
     const char *sizes;
     int64_t candidates; /* with number 0, which is the settings in force */
-    int64_t stint_calls, stints, seed;
+    int64_t batch_calls, batches, seed;
     double seconds; /* after which it ends in any case */
     bool over;
 };
 
 /* One candidate's turn in a trial. Both times are the slowest rank's. */
-struct stint {
+struct batch {
     int64_t trial;
-    int64_t number; /* its first call's, over the trial's stint_calls */
+    int64_t number; /* its first call's, over the trial's batch_calls */
     int64_t candidate;
     int64_t calls, unsuited; /* those that the trial is about, and of them those that it skipped */
     double seconds, elapsed; /* in those calls, and in all */

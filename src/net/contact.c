@@ -40,10 +40,11 @@ static int open_file(const char *id, int flags)
 static void put_lines(struct buffer *text, const struct contact *contact)
 {
     buffer_printf(text, "host %s\nport %u\nkey %s\npublic %s\nsecret %s\ntrouble %.*s\n",
-                  contact->host, contact->card.port, contact->card.key, contact->keys.public_key,
-                  contact->keys.secret, (int)strcspn(contact->trouble, "\n"), contact->trouble);
-    for (size_t i = 0; i < CARD_ADDRESSES && *contact->card.addresses[i]; i++)
-        buffer_printf(text, "address %s\n", contact->card.addresses[i]);
+                  contact->host, contact->endpoint.port, contact->endpoint.key,
+                  contact->keys.public_key, contact->keys.secret,
+                  (int)strcspn(contact->problem, "\n"), contact->problem);
+    for (size_t i = 0; i < ENDPOINT_ADDRESSES && *contact->endpoint.addresses[i]; i++)
+        buffer_printf(text, "address %s\n", contact->endpoint.addresses[i]);
 }
 
 int contact_write(const char *id, const struct contact *contact, struct mpit_error *err)
@@ -73,23 +74,23 @@ int contact_write(const char *id, const struct contact *contact, struct mpit_err
 static void take_line(struct contact *contact, const char *word, const char *value)
 {
     size_t next = 0;
-    while (next < CARD_ADDRESSES && *contact->card.addresses[next])
+    while (next < ENDPOINT_ADDRESSES && *contact->endpoint.addresses[next])
         next++;
     contact->knocked |= same(word, "knock");
     if (same(word, "host"))
         text_copy_or_empty(contact->host, sizeof contact->host, value);
     else if (same(word, "port"))
-        contact->card.port = (uint16_t)strtoul(value, NULL, 10);
+        contact->endpoint.port = (uint16_t)strtoul(value, NULL, 10);
     else if (same(word, "key"))
-        text_copy_or_empty(contact->card.key, KEY_ROOM, value);
+        text_copy_or_empty(contact->endpoint.key, KEY_ROOM, value);
     else if (same(word, "public"))
         text_copy_or_empty(contact->keys.public_key, KEY_ROOM, value);
     else if (same(word, "secret"))
         text_copy_or_empty(contact->keys.secret, KEY_ROOM, value);
     else if (same(word, "trouble"))
-        text_shorten(contact->trouble, sizeof contact->trouble, value);
-    else if (same(word, "address") && next < CARD_ADDRESSES)
-        text_copy_or_empty(contact->card.addresses[next], INET6_ADDRSTRLEN, value);
+        text_shorten(contact->problem, sizeof contact->problem, value);
+    else if (same(word, "address") && next < ENDPOINT_ADDRESSES)
+        text_copy_or_empty(contact->endpoint.addresses[next], INET6_ADDRSTRLEN, value);
 }
 
 /* The file is opened each time, since that is what makes NFS look at it afresh. */

@@ -9,9 +9,9 @@
 
 struct contact {
     char host[256];
-    struct card card; /* with no port while the head is not listening */
+    struct endpoint endpoint; /* with no port while the head is not listening */
     struct keys keys;
-    char trouble[512]; /* why it cannot listen */
+    char problem[512]; /* why it cannot listen */
     bool knocked;
 };
 

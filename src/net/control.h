@@ -1,7 +1,7 @@
 /* A job's control socket. A command sends one report with a `request` row and gets one back;
  * each is its length in 4 bytes, then its packed rows. Hanging up withdraws the request.
  *
- * From another host the rows are a letter of the overlay. An empty letter says that the command
+ * From another host the rows are a message of the overlay. An empty message says that the command
  * is still there: it sends one first, and more as long as it waits. Each is echoed with the head's
  * clock_ns(), and the request starts with the first of those, so that a late one is known. */
 #ifndef MPIT_NET_CONTROL_H

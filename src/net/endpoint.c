@@ -29,10 +29,10 @@ static bool address_text(const struct ifaddrs *interface, char text[INET6_ADDRST
 }
 
 /* IPv4 comes before IPv6, and loopback only if there is nothing else. */
-static size_t list_addresses(struct card *card, const char *pattern)
+static size_t list_addresses(struct endpoint *endpoint, const char *pattern)
 {
     struct ifaddrs *all;
-    size_t count = 0, most = pattern ? 1 : CARD_ADDRESSES;
+    size_t count = 0, most = pattern ? 1 : ENDPOINT_ADDRESSES;
     if (getifaddrs(&all) < 0)
         return 0;
     for (int pass = 0; pass < (count ? 2 : 3); pass++) {
@@ -42,7 +42,7 @@ static size_t list_addresses(struct card *card, const char *pattern)
                 (!pattern || fnmatch(pattern, each->ifa_name, 0) == 0) &&
                 pass ==
                     (each->ifa_flags & IFF_LOOPBACK ? 2 : each->ifa_addr->sa_family == AF_INET6))
-                text_copy_or_empty(card->addresses[count++], INET6_ADDRSTRLEN, text);
+                text_copy_or_empty(endpoint->addresses[count++], INET6_ADDRSTRLEN, text);
         }
     }
     freeifaddrs(all);
@@ -87,47 +87,47 @@ static int listen_at(const char *text, uint16_t *port)
     return fd;
 }
 
-int card_listen(struct card *card, struct mpit_error *err)
+int endpoint_listen(struct endpoint *endpoint, struct mpit_error *err)
 {
     const char *pattern = getenv("MPIT_INTERFACE");
     long first, last;
     pattern = pattern && *pattern ? pattern : NULL;
-    size_t count = list_addresses(card, pattern);
+    size_t count = list_addresses(endpoint, pattern);
     if (!count)
         return FAIL(err, pattern ? "no interface that MPIT_INTERFACE names is up with an address"
                                  : "no interface is up with an address");
     if (read_ports(&first, &last, err) < 0)
         return -1;
-    const char *at = pattern                                   ? card->addresses[0]
-                     : strchr(card->addresses[count - 1], ':') ? "::"
-                                                               : "0.0.0.0";
+    const char *at = pattern                                       ? endpoint->addresses[0]
+                     : strchr(endpoint->addresses[count - 1], ':') ? "::"
+                                                                   : "0.0.0.0";
     for (long port = first; port <= last; port++) {
-        card->port = (uint16_t)port;
-        int fd = listen_at(at, &card->port);
+        endpoint->port = (uint16_t)port;
+        int fd = listen_at(at, &endpoint->port);
         if (fd >= 0)
             return fd;
     }
-    card->port = 0;
+    endpoint->port = 0;
     return FAIL(err, "cannot open %s: %s", first ? "any port of MPIT_PORTS" : "a TCP port",
                 strerror(errno));
 }
 
-void card_drop_own_addresses(struct card *card)
+void endpoint_drop_own_addresses(struct endpoint *endpoint)
 {
     struct ifaddrs *all;
     if (getifaddrs(&all) < 0)
         return;
-    struct card others = *card;
+    struct endpoint others = *endpoint;
     bool any_left = false;
-    for (size_t i = 0; i < CARD_ADDRESSES; i++) {
+    for (size_t i = 0; i < ENDPOINT_ADDRESSES; i++) {
         for (const struct ifaddrs *each = all; each; each = each->ifa_next) {
             char text[INET6_ADDRSTRLEN];
-            if (address_text(each, text) && !strncmp(text, card->addresses[i], sizeof text))
+            if (address_text(each, text) && !strncmp(text, endpoint->addresses[i], sizeof text))
                 *others.addresses[i] = '\0';
         }
         any_left |= *others.addresses[i] != '\0';
     }
     freeifaddrs(all);
     if (any_left)
-        *card = others;
+        *endpoint = others;
 }

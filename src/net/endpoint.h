@@ -9,15 +9,15 @@
 
 enum {
     KEY_ROOM = 41, /* a CURVE key as text */
-    CARD_ADDRESSES = 6,
+    ENDPOINT_ADDRESSES = 6,
     FAN_OUT = 32, /* node n's children are those from FAN_OUT * n + 1 on; node 0 is the head */
 };
 
-/* Nothing on a card is secret. */
-struct card {
+/* Nothing on an endpoint is secret. */
+struct endpoint {
     char key[KEY_ROOM]; /* empty if the daemon cannot use the network */
     uint16_t port;
-    char addresses[CARD_ADDRESSES][INET6_ADDRSTRLEN];
+    char addresses[ENDPOINT_ADDRESSES][INET6_ADDRSTRLEN];
 };
 
 static inline int32_t node_parent(int32_t node)
@@ -32,9 +32,9 @@ static inline int32_t node_children(int32_t node, int32_t nodes)
 }
 
 /* Opens a TCP port as $MPIT_INTERFACE and $MPIT_PORTS allow, puts the port and its addresses on
- * the card, and gives the listening socket. */
-int card_listen(struct card *card, struct mpit_error *err);
+ * the endpoint, and gives the listening socket. */
+int endpoint_listen(struct endpoint *endpoint, struct mpit_error *err);
 /* Strikes out the addresses that this host has too, as a container bridge's, unless all are. */
-void card_drop_own_addresses(struct card *card);
+void endpoint_drop_own_addresses(struct endpoint *endpoint);
 
 #endif

@@ -1,5 +1,5 @@
-/* The memory that all ranks of a job on one host share with their daemon, for the roll call and
- * the wire-up. See backend/handshake.c. It is made and checked like a page. */
+/* The memory that all ranks of a job on one host share with their daemon, for the handshake and
+ * the connecting of hosts. See backend/handshake.c. It is made and checked like a page. */
 #ifndef MPIT_NET_HANDSHAKE_H
 #define MPIT_NET_HANDSHAKE_H
 
@@ -8,47 +8,47 @@
 
 #include "net/endpoint.h"
 
-enum roll_verdict {
-    ROLL_UNDECIDED,
-    ROLL_COMPLETE,
-    ROLL_PARTIAL,
-    ROLL_SESSIONS,
-    ROLL_MIXED,  /* ranks of two jobs came to one daemon, and none is watched */
-    ROLL_POSTED, /* undecided, but other hosts may already be counting on this one */
+enum handshake_verdict {
+    HANDSHAKE_UNDECIDED,
+    HANDSHAKE_COMPLETE,
+    HANDSHAKE_PARTIAL,
+    HANDSHAKE_SESSIONS,
+    HANDSHAKE_MIXED,  /* ranks of two jobs came to one daemon, and none is watched */
+    HANDSHAKE_POSTED, /* undecided, but other hosts may already be counting on this one */
 };
 
 /* A rank's first byte to the daemon comes with its descriptors. Each later one is one of these. */
-enum { ASK_FOR_ROLL = 'r', ASK_FOR_CARD = 'c' };
+enum { ASK_FOR_HANDSHAKE = 'r', ASK_FOR_ENDPOINT = 'c' };
 
-enum { ROLL_RANKS = 4096 }; /* on one host of several */
+enum { HANDSHAKE_RANKS = 4096 }; /* on one host of several */
 
 /* A host's place in the tree. Its lowest rank fills in all but `own`, which the daemon does. */
-struct wiring {
+struct tree_place {
     int32_t node, nodes, ranks; /* all 0 in a job on one host */
-    struct card own, parent, children[FAN_OUT];
+    struct endpoint own, parent, children[FAN_OUT];
 };
 
-struct roll {
+struct handshake {
     uint64_t layout;
     _Atomic int32_t size;            /* the job's, as its first rank here gave it */
     _Atomic int32_t announced, left; /* ranks that the daemon took in, and that have hung up */
     _Atomic int32_t present, finished;
     _Atomic uint32_t spans_namespaces; /* some rank is outside the daemon's PID namespace */
-    _Atomic uint32_t has_speaker;
-    _Atomic uint32_t verdict;      /* enum roll_verdict */
+    _Atomic uint32_t has_host_leader;
+    _Atomic uint32_t verdict;      /* enum handshake_verdict */
     _Atomic uint32_t logged;       /* the daemon has written the job's end, or never will */
     _Atomic uint32_t abort_logged; /* ...or that it was aborted */
     _Atomic int64_t heartbeat;     /* the daemon's clock_ns() */
     char warning[512];             /* from the daemon, for one rank to print */
     char log_warning[512];         /* the same, at the end: why the log is not whole */
     _Atomic uint32_t warned_of_log;
-    struct wiring wiring;
-    _Atomic int32_t ranks[ROLL_RANKS]; /* each plus one, in order of arrival */
+    struct tree_place tree_place;
+    _Atomic int32_t ranks[HANDSHAKE_RANKS]; /* each plus one, in order of arrival */
 };
 
-struct roll *roll_create(int *fd);
-struct roll *roll_map(int fd);
+struct handshake *handshake_create(int *fd);
+struct handshake *handshake_map(int fd);
 /* Equal for two builds of mpit that can share memory and messages. */
-uint64_t roll_layout(void);
+uint64_t handshake_layout(void);
 
 #endif

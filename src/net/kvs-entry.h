@@ -5,12 +5,12 @@
 
 #include <stdbool.h>
 
-enum { NOTICE_ROOM = 48 };
+enum { KVS_ENTRY_ROOM = 48 };
 
-struct notice {
-    enum notice_action { NOTICE_POST, NOTICE_READ, NOTICE_TAKE_DOWN } action;
+struct kvs_entry {
+    enum kvs_entry_action { KVS_ENTRY_POST, KVS_ENTRY_READ, KVS_ENTRY_TAKE_DOWN } action;
     bool done;
-    char name[64], text[NOTICE_ROOM];
+    char name[64], text[KVS_ENTRY_ROOM];
 };
 
 #endif

@@ -172,28 +172,28 @@ int local_wait(int socket, short events, int64_t deadline)
 }
 
 /* One byte, with room for descriptors beside it. */
-struct parcel {
+struct packet {
     struct msghdr message;
     struct iovec vector;
     char byte;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(LOCAL_MOST_FDS * sizeof(int))];
 };
 
-static void parcel_init(struct parcel *parcel)
+static void packet_init(struct packet *packet)
 {
-    memset(parcel, 0, sizeof *parcel);
-    parcel->vector = (struct iovec){&parcel->byte, 1};
-    parcel->message.msg_iov = &parcel->vector;
-    parcel->message.msg_iovlen = 1;
-    parcel->message.msg_control = parcel->control;
-    parcel->message.msg_controllen = sizeof parcel->control;
+    memset(packet, 0, sizeof *packet);
+    packet->vector = (struct iovec){&packet->byte, 1};
+    packet->message.msg_iov = &packet->vector;
+    packet->message.msg_iovlen = 1;
+    packet->message.msg_control = packet->control;
+    packet->message.msg_controllen = sizeof packet->control;
 }
 
 int local_send_fds(int socket, const int *fds, size_t count, int64_t deadline)
 {
-    struct parcel parcel;
-    parcel_init(&parcel);
-    struct cmsghdr *header = (struct cmsghdr *)parcel.control;
+    struct packet packet;
+    packet_init(&packet);
+    struct cmsghdr *header = (struct cmsghdr *)packet.control;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
         if (fds[i] >= 0) {
@@ -204,9 +204,9 @@ int local_send_fds(int socket, const int *fds, size_t count, int64_t deadline)
     header->cmsg_level = SOL_SOCKET;
     header->cmsg_type = SCM_RIGHTS;
     header->cmsg_len = CMSG_LEN(size);
-    parcel.message.msg_controllen = CMSG_SPACE(size);
+    packet.message.msg_controllen = CMSG_SPACE(size);
     /* A user may have only `ulimit -n` descriptors in transit, which a full host can exceed. */
-    while (sendmsg(socket, &parcel.message, MSG_NOSIGNAL) != 1) {
+    while (sendmsg(socket, &packet.message, MSG_NOSIGNAL) != 1) {
         if (errno != ETOOMANYREFS || clock_ns() > deadline)
             return -1;
         sleep_ns(NS_PER_MS);
@@ -216,17 +216,17 @@ int local_send_fds(int socket, const int *fds, size_t count, int64_t deadline)
 
 int local_receive_fds(int socket, char *byte, int *fds, size_t count)
 {
-    struct parcel parcel;
-    parcel_init(&parcel);
-    parcel.message.msg_controllen = CMSG_LEN(count * sizeof *fds);
+    struct packet packet;
+    packet_init(&packet);
+    packet.message.msg_controllen = CMSG_LEN(count * sizeof *fds);
     for (size_t i = 0; i < count; i++)
         fds[i] = -1;
-    ssize_t got = recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC);
+    ssize_t got = recvmsg(socket, &packet.message, MSG_CMSG_CLOEXEC);
     if (got <= 0)
         return give_up(-1, got ? errno : ECONNRESET);
-    struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    struct cmsghdr *header = CMSG_FIRSTHDR(&packet.message);
     if (header && header->cmsg_type == SCM_RIGHTS)
         memcpy(fds, CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
-    *byte = parcel.byte;
+    *byte = packet.byte;
     return 0;
 }

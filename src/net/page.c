@@ -12,11 +12,11 @@
 #include "util/build-id.h"
 #include "util/memory.h"
 
-#define MAPPED_BY_RANK (offsetof(struct page, lanes) + sizeof(struct lane))
+#define MAPPED_BY_RANK (offsetof(struct page, threads) + sizeof(struct thread_stats))
 
-uint64_t roll_layout(void)
+uint64_t handshake_layout(void)
 {
-    return hash_text(hash_mix(sizeof(struct page), sizeof(struct roll)), build_id);
+    return hash_text(hash_mix(sizeof(struct page), sizeof(struct handshake)), build_id);
 }
 
 static uint64_t *map(int fd, size_t size)
@@ -48,7 +48,7 @@ static void *create(int *fd, size_t size, size_t mapped)
     if (ftruncate(*fd, (off_t)size) == 0 && fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0)
         memory = map(*fd, mapped);
     if (memory)
-        *memory = roll_layout();
+        *memory = handshake_layout();
     else
         close(*fd);
     return memory;
@@ -62,7 +62,7 @@ static void *map_checked(int fd, size_t size)
         status.st_size != (off_t)size)
         return NULL;
     uint64_t *memory = map(fd, size);
-    if (!memory || *memory == roll_layout())
+    if (!memory || *memory == handshake_layout())
         return memory;
     munmap(memory, size);
     return NULL;
@@ -79,12 +79,12 @@ void page_destroy(struct page *page)
 }
 
 /* With an old size of 0, mremap() makes a second mapping of the file, from the same offset. */
-struct lane *page_map_next_lane(struct lane *lane)
+struct thread_stats *page_map_next_thread_stats(struct thread_stats *stats)
 {
-    char *end = (char *)(lane + 1);
+    char *end = (char *)(stats + 1);
     size_t overlap = ((uintptr_t)end - 1) % (size_t)getpagesize() + 1;
-    char *memory = mremap(end - overlap, 0, overlap + sizeof *lane, MREMAP_MAYMOVE);
-    return memory == MAP_FAILED ? NULL : (struct lane *)(memory + overlap);
+    char *memory = mremap(end - overlap, 0, overlap + sizeof *stats, MREMAP_MAYMOVE);
+    return memory == MAP_FAILED ? NULL : (struct thread_stats *)(memory + overlap);
 }
 
 int page_write_catalog(struct page *page, int fd, const void *packed, size_t size)
@@ -96,9 +96,9 @@ int page_write_catalog(struct page *page, int fd, const void *packed, size_t siz
     return 0;
 }
 
-struct roll *roll_create(int *fd)
+struct handshake *handshake_create(int *fd)
 {
-    return create(fd, sizeof(struct roll), sizeof(struct roll));
+    return create(fd, sizeof(struct handshake), sizeof(struct handshake));
 }
 
 struct page *page_map(int fd)
@@ -106,7 +106,7 @@ struct page *page_map(int fd)
     return map_checked(fd, sizeof(struct page));
 }
 
-struct roll *roll_map(int fd)
+struct handshake *handshake_map(int fd)
 {
-    return map_checked(fd, sizeof(struct roll));
+    return map_checked(fd, sizeof(struct handshake));
 }

@@ -2,8 +2,9 @@
  *
  * It is a sealed memfd, so it has no name to find, plant or leave behind, and needs no room in
  * /dev/shm. It is large but sparse: only what is used is ever touched. The daemon maps all of it.
- * A rank maps it only as far as its first lane, and each other lane when a thread needs that.
- * The daemon treats all that a rank wrote as untrusted, since a wild pointer can reach it. */
+ * A rank maps it only as far as its first stats block, and each other stats block when a thread
+ * needs that. The daemon treats all that a rank wrote as untrusted, since a wild pointer can reach
+ * it. */
 #ifndef MPIT_NET_PAGE_H
 #define MPIT_NET_PAGE_H
 
@@ -17,14 +18,14 @@
 #include "vars/plugin.h"
 
 enum {
-    PAGE_LANES = 256,   /* threads in MPI at once; any more are not counted */
+    PAGE_THREADS = 256, /* threads in MPI at once; any more are not counted */
     PAGE_COMMS = 4096,  /* communicators alive at once; any more are counted in SLOT_OTHERS */
     PAGE_TICKETS = 128, /* agreements under way at once */
     PAGE_CATALOG = 8 << 20,
     MOST_TWINS = 256, /* alive on a rank, for changes and trials */
     ORDER_SETTINGS = 32,
     TRIAL_CANDIDATES = 48,
-    TRIAL_STINTS = 1024,
+    TRIAL_BATCHES = 1024,
     SIZE_CLASSES = 32, /* class k is calls of 4^k bytes up to 4^(k+1); class 0 includes none */
     DATATYPE_BITS = 8,
     COMM_NAME_ROOM = 128,
@@ -36,17 +37,18 @@ struct tally {
     uint64_t calls, bytes;
 };
 
-/* What a thread is doing. The front reads this much of a lane. */
-struct lane_state {
-    uint32_t call;              /* enum call_id */
-    _Atomic uint32_t attention; /* nonzero sends the thread's next call through lane_attend() */
+/* What a thread is doing. The front reads this much of a stats block. */
+struct thread_state {
+    uint32_t call; /* enum call_id */
+    _Atomic uint32_t
+        attention; /* nonzero sends the thread's next call through thread_stats_refresh() */
     uint32_t slot;
     int32_t peer, tag;
 };
 
 /* One thread's counters. It is their only writer, so they need no lock and share no cache line. */
-struct lane {
-    _Alignas(128) struct lane_state now;
+struct thread_stats {
+    _Alignas(128) struct thread_state now;
     struct {
         uint64_t bytes;
         struct communicator *comm;
@@ -93,7 +95,7 @@ struct order_setting {
 struct order_trial {
     uint32_t candidates; /* 0 in any other order */
     uint32_t collective; /* COLLECTIVE_NONE to time them all */
-    uint32_t stint_calls, stints, milliseconds;
+    uint32_t batch_calls, batches, milliseconds;
     uint64_t seed;
     struct sizes sizes;
     uint32_t value_count;
@@ -189,17 +191,17 @@ struct write_ring {
     } each[128];
 };
 
-/* What a rank's latest trial has measured. Only its communicator's first rank has the stints. */
+/* What a rank's latest trial has measured. Only its communicator's first rank has the batches. */
 struct trial_log {
-    _Atomic uint32_t id, over, stint_count;
+    _Atomic uint32_t id, over, batch_count;
     uint32_t leads;
     uint64_t comm;
     struct trial_cost {
         uint64_t calls, ns;
     } costs[COLLECTIVE_NONBLOCKING][SIZE_CLASSES];
-    struct trial_stint {
+    struct trial_batch {
         int64_t number, candidate, calls, unsuited, ns, elapsed_ns;
-    } stints[TRIAL_STINTS];
+    } batches[TRIAL_BATCHES];
 };
 
 enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED, RANK_ABORTING, RANK_UNWATCHED };
@@ -208,7 +210,7 @@ struct page {
     uint64_t layout; /* tells one version of mpit from another */
     int32_t rank, any_source;
     _Atomic uint32_t state; /* enum rank_state */
-    _Atomic uint32_t lanes_used, slots_used;
+    _Atomic uint32_t threads_used, slots_used;
     uint32_t catalog_size;
     double ended; /* clock_wall(), from before the state became FINISHED or ABORTING */
 
@@ -227,16 +229,17 @@ struct page {
     struct pvar_answer pvar_answer;
 
     struct slot slots[PAGE_COMMS];
-    struct lane lanes[PAGE_LANES];             /* a rank must go through backend/thread-stats.c */
+    struct thread_stats threads[PAGE_THREADS]; /* a rank must go through backend/thread-stats.c */
     _Alignas(4096) char catalog[PAGE_CATALOG]; /* a packed report: the job's row and variables */
 };
 
 /* For a rank: makes zeroed shared memory that starts with the layout word, and gives its
- * descriptor. The mapping ends with lanes[0]. */
+ * descriptor. The mapping ends with stats blocks[0]. */
 struct page *page_create(int *fd);
 void page_destroy(struct page *page);
-/* Maps the lane that follows this one, with no need for the descriptor. NULL if it cannot. */
-struct lane *page_map_next_lane(struct lane *lane);
+/* Maps the stats block that follows this one, with no need for the descriptor. NULL if it cannot.
+ */
+struct thread_stats *page_map_next_thread_stats(struct thread_stats *stats);
 int page_write_catalog(struct page *page, int fd, const void *packed, size_t size);
 /* NULL unless fd is sealed memory of the right size from this very version of mpit. */
 struct page *page_map(int fd);

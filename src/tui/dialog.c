@@ -14,7 +14,7 @@
 void dialog_close(struct dialog *dialog)
 {
     report_free(&dialog->options);
-    errand_clear(&dialog->errand);
+    ui_request_clear(&dialog->request);
     memset(dialog, 0, sizeof *dialog);
 }
 
@@ -81,16 +81,16 @@ const char *dialog_edit(struct dialog *dialog, const struct model *model,
     return NULL;
 }
 
-static void begin_errand(struct dialog *dialog, const char *job, const char *verb)
+static void begin_ui_request(struct dialog *dialog, const char *job, const char *verb)
 {
-    errand_clear(&dialog->errand);
-    text_copy_or_empty(dialog->errand.job, sizeof dialog->errand.job, text_or(job, ""));
-    dialog->errand.verb = verb;
+    ui_request_clear(&dialog->request);
+    text_copy_or_empty(dialog->request.job, sizeof dialog->request.job, text_or(job, ""));
+    dialog->request.verb = verb;
 }
 
-static void send_errand(struct dialog *dialog, bool dry_run)
+static void send_ui_request(struct dialog *dialog, bool dry_run)
 {
-    dialog->errand.dry_run = dry_run;
+    dialog->request.dry_run = dry_run;
     dialog->step = dry_run ? DIALOG_CHECKING : DIALOG_WORKING;
     dialog->to_send = true;
 }
@@ -100,9 +100,9 @@ const char *dialog_undo(struct dialog *dialog, const struct model *model)
     if (!model_is_live(model))
         return NOT_RUNNING;
     open_at(dialog, DIALOG_CHECKING, "Take the last change back");
-    begin_errand(dialog, model->job.id, "undo");
-    errand_add(&dialog->errand, NULL, (struct setting){0});
-    send_errand(dialog, true);
+    begin_ui_request(dialog, model->job.id, "undo");
+    ui_request_add(&dialog->request, NULL, (struct setting){0});
+    send_ui_request(dialog, true);
     return NULL;
 }
 
@@ -116,10 +116,10 @@ const char *dialog_pvar(struct dialog *dialog, const struct model *model, const 
     FOR_EACH (spread, model->pvars.spreads)
         running |= spread->running && same(spread->name, pvar->name);
     open_at(dialog, DIALOG_CONFIRM, text_or(pvar->name, ""));
-    begin_errand(dialog, model->job.id, running ? "stop" : "start");
-    errand_add(&dialog->errand, NULL, (struct setting){.name = pvar->name});
-    report_note(&dialog->errand.told, "plain", "this would %s it on every rank",
-                dialog->errand.verb);
+    begin_ui_request(dialog, model->job.id, running ? "stop" : "start");
+    ui_request_add(&dialog->request, NULL, (struct setting){.name = pvar->name});
+    report_note(&dialog->request.told, "plain", "this would %s it on every rank",
+                dialog->request.verb);
     return NULL;
 }
 
@@ -175,19 +175,19 @@ static void start_replay(struct dialog *dialog, const struct model *model)
     struct report standing = {0};
     if (!target)
         return;
-    begin_errand(dialog, target->id, "set");
-    history_standing(&model->now, &standing);
+    begin_ui_request(dialog, target->id, "set");
+    history_all_in_force(&model->now, &standing);
     history_oldest_first(&standing);
     FOR_EACH (setting, standing.settings) {
         if (setting->value)
-            errand_add(&dialog->errand, history_change(&model->now, setting->change)->comm,
-                       *setting);
+            ui_request_add(&dialog->request, history_change(&model->now, setting->change)->comm,
+                           *setting);
     }
     report_free(&standing);
-    if (!dialog->errand.plan.changes.count)
+    if (!dialog->request.plan.changes.count)
         return;
-    snprintf(dialog->title, sizeof dialog->title, "Replay onto job %s", dialog->errand.job);
-    send_errand(dialog, true);
+    snprintf(dialog->title, sizeof dialog->title, "Replay onto job %s", dialog->request.job);
+    send_ui_request(dialog, true);
 }
 
 static void go_on(struct dialog *dialog, const struct model *model)
@@ -197,10 +197,10 @@ static void go_on(struct dialog *dialog, const struct model *model)
         take_value(dialog, model);
         break;
     case DIALOG_COMM:
-        begin_errand(dialog, model->job.id, "set");
-        errand_add(&dialog->errand, chosen(dialog),
-                   (struct setting){.name = dialog->name, .value = dialog->value});
-        send_errand(dialog, true);
+        begin_ui_request(dialog, model->job.id, "set");
+        ui_request_add(&dialog->request, chosen(dialog),
+                       (struct setting){.name = dialog->name, .value = dialog->value});
+        send_ui_request(dialog, true);
         break;
     case DIALOG_REPLAY:
         start_replay(dialog, model);
@@ -216,9 +216,9 @@ static void go_on(struct dialog *dialog, const struct model *model)
 
 bool dialog_can_undo(const struct dialog *dialog, const struct model *model)
 {
-    const struct errand *errand = &dialog->errand;
-    return dialog->step == DIALOG_VERDICT && !errand->dry_run && errand->passed == 1 &&
-           same(errand->verb, "set") && same(errand->job, model->job.id);
+    const struct ui_request *request = &dialog->request;
+    return dialog->step == DIALOG_VERDICT && !request->dry_run && request->passed == 1 &&
+           same(request->verb, "set") && same(request->job, model->job.id);
 }
 
 void dialog_press(struct dialog *dialog, const struct model *model, int key)
@@ -232,23 +232,23 @@ void dialog_press(struct dialog *dialog, const struct model *model, int key)
     else if (key == PRESS_ENTER)
         go_on(dialog, model);
     else if (key == 'y' && dialog->step == DIALOG_CONFIRM)
-        send_errand(dialog, false);
+        send_ui_request(dialog, false);
     else if (key == 'u' && dialog_can_undo(dialog, model))
         dialog_undo(dialog, model);
     else
         cursor_press(&dialog->cursor, key);
 }
 
-void dialog_hear(struct dialog *dialog, struct errand *errand)
+void dialog_hear(struct dialog *dialog, struct ui_request *request)
 {
-    if (errand->dry_run && dialog->step != DIALOG_CHECKING) {
-        errand_clear(errand);
+    if (request->dry_run && dialog->step != DIALOG_CHECKING) {
+        ui_request_clear(request);
         return;
     }
-    if (!errand->dry_run && dialog->step != DIALOG_WORKING)
+    if (!request->dry_run && dialog->step != DIALOG_WORKING)
         open_at(dialog, DIALOG_VERDICT, "The change that was under way");
-    errand_clear(&dialog->errand);
-    dialog->errand = *errand;
-    dialog->step = errand->dry_run && errand->passed ? DIALOG_CONFIRM : DIALOG_VERDICT;
-    *errand = (struct errand){0};
+    ui_request_clear(&dialog->request);
+    dialog->request = *request;
+    dialog->step = request->dry_run && request->passed ? DIALOG_CONFIRM : DIALOG_VERDICT;
+    *request = (struct ui_request){0};
 }

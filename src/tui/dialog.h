@@ -26,8 +26,8 @@ struct dialog {
     bool takes_typing;
     char name[NAME_ROOM], typed[VALUE_ROOM], value[VALUE_ROOM];
     struct mpit_error problem; /* with what was typed */
-    struct errand errand;
-    bool to_send; /* for the caller to run a copy of the errand, and clear */
+    struct ui_request request;
+    bool to_send; /* for the caller to run a copy of the request, and clear */
 };
 
 void dialog_help(struct dialog *dialog);
@@ -39,8 +39,8 @@ const char *dialog_undo(struct dialog *dialog, const struct model *model);
 const char *dialog_pvar(struct dialog *dialog, const struct model *model, const struct pvar *pvar);
 
 void dialog_press(struct dialog *dialog, const struct model *model, int key);
-/* Takes over an errand that has been run, and leaves it empty. */
-void dialog_hear(struct dialog *dialog, struct errand *errand);
+/* Takes over a request that has been run, and leaves it empty. */
+void dialog_hear(struct dialog *dialog, struct ui_request *request);
 void dialog_close(struct dialog *dialog);
 /* Whether the verdict on show is of one change, to the model's job, that `u` would take back. */
 bool dialog_can_undo(const struct dialog *dialog, const struct model *model);

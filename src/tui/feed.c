@@ -13,13 +13,13 @@
 #define JOBS_INTERVAL 0.25
 
 struct news {
-    enum kind { READING, CATALOG, SAMPLES, PVARS, JOBS, ERRAND } kind;
+    enum kind { READING, CATALOG, SAMPLES, PVARS, JOBS, UI_REQUEST } kind;
     unsigned turn; /* of the job that it is about */
     struct report report;
     struct mpit_error problem;
     struct plugin plugin;
     struct job_ref *job_refs;
-    struct errand *errand;
+    struct ui_request *request;
 };
 
 struct orders {
@@ -236,23 +236,23 @@ void feed_wish(struct wish wish)
                     wish.catalog > was.catalog);
 }
 
-static void *run_errand(void *errand)
+static void *run_ui_request(void *request)
 {
-    errand_run(errand);
-    bool changed = !((struct errand *)errand)->dry_run;
-    post((struct news){.kind = ERRAND, .errand = errand});
+    ui_request_run(request);
+    bool changed = !((struct ui_request *)request)->dry_run;
+    post((struct news){.kind = UI_REQUEST, .request = request});
     pthread_mutex_lock(&lock);
     call_and_unlock(changed);
     return NULL;
 }
 
-int feed_send(struct errand *errand)
+int feed_send(struct ui_request *request)
 {
-    if (errand && start_thread(run_errand, errand) == 0)
+    if (request && start_thread(run_ui_request, request) == 0)
         return 0;
-    if (errand)
-        errand_clear(errand);
-    free(errand);
+    if (request)
+        ui_request_clear(request);
+    free(request);
     return -1;
 }
 
@@ -267,12 +267,13 @@ static void take_jobs(struct model *model, struct news *news)
     news->job_refs = refs;
 }
 
-struct errand *feed_deliver(struct model *model)
+struct ui_request *feed_deliver(struct model *model)
 {
-    struct errand *errand = NULL;
-    for (struct news *news; !errand && read(channel[0], &news, sizeof(void *)) > 0; discard(news)) {
-        if (news->kind == ERRAND)
-            errand = news->errand;
+    struct ui_request *request = NULL;
+    for (struct news *news; !request && read(channel[0], &news, sizeof(void *)) > 0;
+         discard(news)) {
+        if (news->kind == UI_REQUEST)
+            request = news->request;
         else if (news->kind == JOBS)
             take_jobs(model, news);
         else if (news->turn != orders.turn) /* which only this thread writes */
@@ -288,5 +289,5 @@ struct errand *feed_deliver(struct model *model)
         else if (!orders.wish.paused || !model_job(model))
             model_take_reading(model, &news->report);
     }
-    return errand;
+    return request;
 }

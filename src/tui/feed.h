@@ -17,9 +17,9 @@ int feed_start(const struct model *model, struct wish wish, struct mpit_error *e
 /* Follows the model's job from now on. */
 void feed_follow(const struct model *model);
 void feed_wish(struct wish wish);
-/* Takes the errand over, and runs it. */
-int feed_send(struct errand *errand);
-/* Puts the news into the model. Gives an errand that is done, for the caller to free, or NULL. */
-struct errand *feed_deliver(struct model *model);
+/* Takes the request over, and runs it. */
+int feed_send(struct ui_request *request);
+/* Puts the news into the model. Gives a request that is done, for the caller to free, or NULL. */
+struct ui_request *feed_deliver(struct model *model);
 
 #endif

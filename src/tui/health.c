@@ -10,7 +10,7 @@
 #define UNEVEN 0.15 /* of imbalance */
 #define MOSTLY 0.8  /* of the time in MPI */
 
-enum { MOST_WITH_PEERS = 16, MOST_CROWDS = 256, MOST_IN_RING = 6, MOST_IN_VERDICT = 4 };
+enum { MOST_WITH_PEERS = 16, MOST_RANK_GROUPS = 256, MOST_IN_RING = 6, MOST_IN_VERDICT = 4 };
 
 static bool is_held_up(const struct rank *rank)
 {
@@ -30,32 +30,34 @@ static bool belongs(const struct rank *rank, const struct rank *like, bool by_pe
 }
 
 /* False if there would be more than `most`. */
-static bool gather(struct crowds *crowds, const struct report *job, bool by_peer, size_t most)
+static bool gather(struct rank_groups *rank_groups, const struct report *job, bool by_peer,
+                   size_t most)
 {
-    crowds->rows = calloc(most, sizeof *crowds->rows);
+    rank_groups->rows = calloc(most, sizeof *rank_groups->rows);
     FOR_EACH (rank, job->ranks) {
         size_t place = 0;
-        while (place < crowds->count && !belongs(rank, crowds->rows[place].like, by_peer))
+        while (place < rank_groups->count && !belongs(rank, rank_groups->rows[place].like, by_peer))
             place++;
-        if (!crowds->rows || (place == most && by_peer))
+        if (!rank_groups->rows || (place == most && by_peer))
             return false;
         if (place == most) /* so many are not read one by one; the Ranks view has them all */
             continue;
-        struct crowd *crowd = &crowds->rows[place];
-        if (place == crowds->count)
-            crowds->rows[crowds->count++] = (struct crowd){rank, false, NAN, NAN, {0}};
-        crowd->mixed_peers |= !same_peer(rank, crowd->like);
-        crowd->shortest = fmin(crowd->shortest, rank->call_seconds);
-        crowd->longest = fmax(crowd->longest, rank->call_seconds);
-        buffer_add(&crowd->ranks, &rank->rank, sizeof rank->rank);
+        struct rank_group *rank_group = &rank_groups->rows[place];
+        if (place == rank_groups->count)
+            rank_groups->rows[rank_groups->count++] =
+                (struct rank_group){rank, false, NAN, NAN, {0}};
+        rank_group->mixed_peers |= !same_peer(rank, rank_group->like);
+        rank_group->shortest = fmin(rank_group->shortest, rank->call_seconds);
+        rank_group->longest = fmax(rank_group->longest, rank->call_seconds);
+        buffer_add(&rank_group->ranks, &rank->rank, sizeof rank->rank);
     }
     return true;
 }
 
-/* Held-up ranks come first, and among them the largest crowd; the order is then steady. */
+/* Held-up ranks come first, and among them the largest group; the order is then steady. */
 static int by_concern(const void *a, const void *b)
 {
-    const struct crowd *first = a, *second = b;
+    const struct rank_group *first = a, *second = b;
     int held = is_held_up(second->like) - is_held_up(first->like);
     if (held)
         return held;
@@ -64,38 +66,39 @@ static int by_concern(const void *a, const void *b)
     return (first->like > second->like) - (first->like < second->like);
 }
 
-struct crowds crowds_find(const struct report *job)
+struct rank_groups rank_groups_find(const struct report *job)
 {
-    struct crowds crowds = {0};
-    if (!gather(&crowds, job, true, MOST_WITH_PEERS)) {
-        crowds_free(&crowds);
-        gather(&crowds, job, false, MOST_CROWDS);
+    struct rank_groups rank_groups = {0};
+    if (!gather(&rank_groups, job, true, MOST_WITH_PEERS)) {
+        rank_groups_free(&rank_groups);
+        gather(&rank_groups, job, false, MOST_RANK_GROUPS);
     }
-    if (crowds.count)
-        qsort(crowds.rows, crowds.count, sizeof *crowds.rows, by_concern);
-    return crowds;
+    if (rank_groups.count)
+        qsort(rank_groups.rows, rank_groups.count, sizeof *rank_groups.rows, by_concern);
+    return rank_groups;
 }
 
-void crowds_free(struct crowds *crowds)
+void rank_groups_free(struct rank_groups *rank_groups)
 {
-    FOR_EACH (crowd, *crowds)
-        buffer_free(&crowd->ranks);
-    free(crowds->rows);
-    *crowds = (struct crowds){0};
+    FOR_EACH (rank_group, *rank_groups)
+        buffer_free(&rank_group->ranks);
+    free(rank_groups->rows);
+    *rank_groups = (struct rank_groups){0};
 }
 
-size_t crowd_size(const struct crowd *crowd)
+size_t rank_group_size(const struct rank_group *rank_group)
 {
-    return crowd->ranks.size / sizeof(int64_t);
+    return rank_group->ranks.size / sizeof(int64_t);
 }
 
-void crowd_name(struct buffer *out, const struct crowd *crowd)
+void rank_group_name(struct buffer *out, const struct rank_group *rank_group)
 {
     struct buffer list = {0};
-    if (crowd->like->rank >= 0)
-        text_ranges(&list, (const int64_t *)crowd->ranks.data, crowd_size(crowd));
+    if (rank_group->like->rank >= 0)
+        text_ranges(&list, (const int64_t *)rank_group->ranks.data, rank_group_size(rank_group));
     if (list.size > 24 || !list.size)
-        buffer_printf(out, "%zu rank%s", crowd_size(crowd), crowd_size(crowd) == 1 ? "" : "s");
+        buffer_printf(out, "%zu rank%s", rank_group_size(rank_group),
+                      rank_group_size(rank_group) == 1 ? "" : "s");
     else
         buffer_printf(out, "%s %s", rank_or_ranks(list.data), list.data);
     buffer_free(&list);
@@ -193,24 +196,24 @@ struct balance balance_of(const struct model *model)
     return balance;
 }
 
-static void describe_crowds(struct buffer *out, const struct report *job, const char *state)
+static void describe_rank_groups(struct buffer *out, const struct report *job, const char *state)
 {
-    struct crowds crowds = crowds_find(job);
+    struct rank_groups rank_groups = rank_groups_find(job);
     size_t told = 0;
-    FOR_EACH (crowd, crowds) {
-        bool running = same(crowd->like->state, "running");
-        if ((state && !same(crowd->like->state, state)) || told++ >= MOST_IN_VERDICT)
+    FOR_EACH (rank_group, rank_groups) {
+        bool running = same(rank_group->like->state, "running");
+        if ((state && !same(rank_group->like->state, state)) || told++ >= MOST_IN_VERDICT)
             continue;
         buffer_printf(out, "%s", told > 1 ? "; " : "");
-        crowd_name(out, crowd);
-        buffer_printf(out, "%s", running && crowd->like->call ? " in " : " ");
-        describe_activity(out, job, crowd->like, !crowd->mixed_peers);
-        if (is_held_up(crowd->like))
-            buffer_printf(out, " for %s", text_duration(crowd->shortest).s);
+        rank_group_name(out, rank_group);
+        buffer_printf(out, "%s", running && rank_group->like->call ? " in " : " ");
+        describe_activity(out, job, rank_group->like, !rank_group->mixed_peers);
+        if (is_held_up(rank_group->like))
+            buffer_printf(out, " for %s", text_duration(rank_group->shortest).s);
     }
     if (told > MOST_IN_VERDICT)
         buffer_printf(out, "; and %zu more groups", told - MOST_IN_VERDICT);
-    crowds_free(&crowds);
+    rank_groups_free(&rank_groups);
 }
 
 static void describe_time(struct buffer *out, const struct model *model, struct balance balance)
@@ -246,7 +249,7 @@ static struct verdict judge_running(const struct model *model)
     if (held) {
         bool all = held == running && (int64_t)job->ranks.count >= model_job(model)->ranks;
         verdict = (struct verdict){all ? ROLE_BAD : ROLE_WARNING, all ? "Stuck" : "Waiting", {0}};
-        describe_crowds(&verdict.text, job, NULL);
+        describe_rank_groups(&verdict.text, job, NULL);
     } else if (!balance.ranks) {
         verdict = (struct verdict){ROLE_PLAIN, "Running", {0}};
         describe_time(&verdict.text, model, balance);
@@ -272,22 +275,22 @@ static struct verdict judge_running(const struct model *model)
 
 static void describe_stale(struct buffer *out, const struct report *job)
 {
-    struct crowd crowd = {0};
+    struct rank_group rank_group = {0};
     bool one_host = true;
     FOR_EACH (rank, job->ranks) {
         if (!same(rank->state, "stale"))
             continue;
-        crowd.like = crowd.like ? crowd.like : rank;
-        one_host &= rank->host && same(rank->host, crowd.like->host);
-        buffer_add(&crowd.ranks, &rank->rank, sizeof rank->rank);
+        rank_group.like = rank_group.like ? rank_group.like : rank;
+        one_host &= rank->host && same(rank->host, rank_group.like->host);
+        buffer_add(&rank_group.ranks, &rank->rank, sizeof rank->rank);
     }
-    if (!crowd.like)
+    if (!rank_group.like)
         return;
-    crowd_name(out, &crowd);
+    rank_group_name(out, &rank_group);
     buffer_printf(out, " on %s: no answer, so rates and totals leave %s out",
-                  one_host ? crowd.like->host : "other hosts",
-                  crowd_size(&crowd) == 1 ? "it" : "them");
-    buffer_free(&crowd.ranks);
+                  one_host ? rank_group.like->host : "other hosts",
+                  rank_group_size(&rank_group) == 1 ? "it" : "them");
+    buffer_free(&rank_group.ranks);
 }
 
 struct verdict health_verdict(const struct model *model, double clock, double overdue)
@@ -312,7 +315,7 @@ struct verdict health_verdict(const struct model *model, double clock, double ov
                       age.s);
     } else if (died) {
         verdict.word = model_is_live(model) ? "Failing" : "Aborted";
-        describe_crowds(&verdict.text, &model->now, "died");
+        describe_rank_groups(&verdict.text, &model->now, "died");
     } else if (model_is_live(model) && stale) {
         describe_stale(&verdict.text, &model->now);
     } else if (model_is_live(model)) {

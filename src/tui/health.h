@@ -9,23 +9,23 @@
 #define LATELY 5.0    /* seconds over which a running job's functions are compared */
 
 /* Ranks that are doing the same thing. */
-struct crowd {
+struct rank_group {
     const struct rank *like; /* one of them */
     bool mixed_peers;
     double shortest, longest; /* in the call so far */
     struct buffer ranks;      /* of int64_t, ascending */
 };
 
-struct crowds {
-    struct crowd *rows; /* longest wait first */
+struct rank_groups {
+    struct rank_group *rows; /* longest wait first */
     size_t count;
 };
 
-struct crowds crowds_find(const struct report *job);
-void crowds_free(struct crowds *crowds);
-size_t crowd_size(const struct crowd *crowd);
+struct rank_groups rank_groups_find(const struct report *job);
+void rank_groups_free(struct rank_groups *rank_groups);
+size_t rank_group_size(const struct rank_group *rank_group);
 /* Adds "ranks 0-2". */
-void crowd_name(struct buffer *out, const struct crowd *crowd);
+void rank_group_name(struct buffer *out, const struct rank_group *rank_group);
 /* Adds "MPI_Recv from 0, tag 42 on world", "outside MPI" or "died in MPI_Bcast on world". */
 void describe_activity(struct buffer *out, const struct report *job, const struct rank *rank,
                        bool with_peer);

@@ -109,7 +109,7 @@ void metrics_print(FILE *out, const struct report *job)
         print_metric(out, job, &metrics[i]);
 
     struct report standing = {0};
-    history_standing(job, &standing);
+    history_all_in_force(job, &standing);
     begin_family(out, "setting_info", "A setting that a change has left in force.");
     FOR_EACH (setting, standing.settings) {
         begin_sample(out, job, "setting_info");

@@ -8,9 +8,9 @@
 
 #define TIMEOUT 10.0
 
-void errand_add(struct errand *errand, const char *comm, struct setting setting)
+void ui_request_add(struct ui_request *request, const char *comm, struct setting setting)
 {
-    struct report *plan = &errand->plan;
+    struct report *plan = &request->plan;
     setting.change = (int64_t)plan->changes.count;
     if (!plan->changes.count || !same(plan->changes.rows[plan->changes.count - 1].comm, comm) ||
         history_clashes(plan, &setting)) {
@@ -31,13 +31,13 @@ static void tell_as(struct report *told, const char *kind, const struct report *
     buffer_free(&line);
 }
 
-static void tell(struct errand *errand, const struct report *reply)
+static void tell(struct ui_request *request, const struct report *reply)
 {
     const struct change *change = reply->changes.rows;
     const char *where = comm_label(reply, change->comm), *reason = text_or(change->reason, "");
-    struct report *told = &errand->told;
+    struct report *told = &request->told;
     bool unknown = same(change->outcome, "unknown"), applied = same(change->outcome, "applied");
-    bool would_try = errand->dry_run && unknown && reply->jobs.count;
+    bool would_try = request->dry_run && unknown && reply->jobs.count;
     FOR_EACH (setting, reply->settings) {
         struct buffer line = {0};
         describe_setting(&line, reply, setting);
@@ -45,14 +45,14 @@ static void tell(struct errand *errand, const struct report *reply)
             report_note(told, "plain", "%s", buffer_text(&line));
         buffer_free(&line);
     }
-    errand->passed += would_try || applied;
+    request->passed += would_try || applied;
     if (would_try)
         report_note(told, "plain", "this would be tried %s%s", change->comm ? "on " : "", where);
     else if (applied)
         tell_as(told, "good", reply, describe_applied);
     else if (same(change->outcome, "partial"))
         report_note(told, "warning", "partial: %s", reason);
-    else if (unknown && !errand->dry_run)
+    else if (unknown && !request->dry_run)
         report_note(told, "warning", "the outcome is not known yet: %s; the timeline will show it",
                     text_or(change->reason, "some ranks have not confirmed the change"));
     else
@@ -65,45 +65,45 @@ static void tell(struct errand *errand, const struct report *reply)
         tell_as(told, "plain", reply, describe_restart);
 }
 
-void errand_run(struct errand *errand)
+void ui_request_run(struct ui_request *request)
 {
-    FOR_EACH (change, errand->plan.changes) {
+    FOR_EACH (change, request->plan.changes) {
         struct report question = {0}, reply = {0};
-        struct request *request = REPORT_ADD(&question, requests);
-        request->verb = errand->verb;
-        request->comm = change->comm;
-        request->timeout = TIMEOUT;
-        request->dry_run = errand->dry_run;
-        FOR_EACH (setting, errand->plan.settings) {
+        struct request *row = REPORT_ADD(&question, requests);
+        row->verb = request->verb;
+        row->comm = change->comm;
+        row->timeout = TIMEOUT;
+        row->dry_run = request->dry_run;
+        FOR_EACH (setting, request->plan.settings) {
             if (setting->change == change->id)
                 report_add_copy(&question, TABLE_settings, setting);
         }
-        if (!question.failed && !errand->plan.failed)
-            daemon_change(errand->job, &question, &reply);
+        if (!question.failed && !request->plan.failed)
+            daemon_change(request->job, &question, &reply);
         if (reply.changes.count)
-            tell(errand, &reply);
+            tell(request, &reply);
         else
-            report_note(&errand->told, "bad", "out of memory");
+            report_note(&request->told, "bad", "out of memory");
         report_free(&question);
         report_free(&reply);
     }
 }
 
-struct errand *errand_copy(const struct errand *errand)
+struct ui_request *ui_request_copy(const struct ui_request *request)
 {
-    struct errand *copy = calloc(1, sizeof *copy);
+    struct ui_request *copy = calloc(1, sizeof *copy);
     if (copy) {
-        memcpy(copy->job, errand->job, sizeof copy->job);
-        copy->verb = errand->verb;
-        copy->dry_run = errand->dry_run;
-        report_merge(&copy->plan, &errand->plan, PART_CHANGES);
+        memcpy(copy->job, request->job, sizeof copy->job);
+        copy->verb = request->verb;
+        copy->dry_run = request->dry_run;
+        report_merge(&copy->plan, &request->plan, PART_CHANGES);
     }
     return copy;
 }
 
-void errand_clear(struct errand *errand)
+void ui_request_clear(struct ui_request *request)
 {
-    report_free(&errand->plan);
-    report_free(&errand->told);
-    *errand = (struct errand){0};
+    report_free(&request->plan);
+    report_free(&request->told);
+    *request = (struct ui_request){0};
 }

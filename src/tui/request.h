@@ -4,7 +4,7 @@
 
 #include "client/job.h"
 
-struct errand {
+struct ui_request {
     char job[JOB_ID_LENGTH + 1];
     const char *verb; /* as in a request; a literal */
     bool dry_run;     /* only ask whether it would be tried */
@@ -18,12 +18,12 @@ struct errand {
 
 /* Adds a request to the plan unless the last one can take this setting, and then the setting if it
  * has a name. */
-void errand_add(struct errand *errand, const char *comm, struct setting setting);
+void ui_request_add(struct ui_request *request, const char *comm, struct setting setting);
 /* Waits for the job, perhaps for many seconds. */
-void errand_run(struct errand *errand);
+void ui_request_run(struct ui_request *request);
 /* A copy with the same plan and nothing told. NULL if memory has run out. */
-struct errand *errand_copy(const struct errand *errand);
+struct ui_request *ui_request_copy(const struct ui_request *request);
 /* Leaves it empty. */
-void errand_clear(struct errand *errand);
+void ui_request_clear(struct ui_request *request);
 
 #endif

@@ -84,7 +84,7 @@ static void draw_replay(const struct scene *scene, struct area *area)
     struct report standing = {0};
     size_t targets = 0;
     latest.job = model->now;
-    history_standing(&model->now, &standing);
+    history_all_in_force(&model->now, &standing);
     if (standing.settings.count)
         draw_settings(&latest,
                       cut_top(area, (int)LESSER(standing.settings.count, MOST_PREVIEWED) + 1),
@@ -116,7 +116,7 @@ static void draw_replay(const struct scene *scene, struct area *area)
 
 static void draw_told(const struct dialog *dialog, struct area *area)
 {
-    FOR_EACH (note, dialog->errand.told.notes) {
+    FOR_EACH (note, dialog->request.told.notes) {
         put_wrapped(area,
                     same(note->kind, "good")      ? ROLE_GOOD
                     : same(note->kind, "warning") ? ROLE_WARNING

@@ -70,7 +70,7 @@ static struct phrase amount_text(const struct port_counter *counter, double amou
     return same(counter->unit, "bytes") ? text_bytes(amount) : text_count(amount);
 }
 
-/* Trouble comes first, and then whatever else has moved. */
+/* Problem comes first, and then whatever else has moved. */
 static double interest_in(const struct port_counter *counter)
 {
     if (counter->increase <= 0 && !counter->saturated)
@@ -140,7 +140,7 @@ static void draw_details(const struct scene *scene, struct area area, const stru
 
 static void draw_remarks(const struct scene *scene, struct area *area)
 {
-    struct sheet problems = {0};
+    struct text_table problems = {0};
     enum style style;
     size_t at = 0;
     FOR_EACH (note, scene->job.notes) {
@@ -148,9 +148,9 @@ static void draw_remarks(const struct scene *scene, struct area *area)
             put_wrapped(area, ROLE_WARNING, "%s", text_or(note->text, ""));
     }
     fabric_describe_problems(&problems, &scene->job);
-    for (const char *line; (line = sheet_next(&problems, &at, &style));)
+    for (const char *line; (line = text_table_next(&problems, &at, &style));)
         put_wrapped(area, ROLE_PLAIN, "%s", line);
-    sheet_free(&problems);
+    text_table_free(&problems);
     if (!scene->job.fabrics.count)
         put_line(area, ROLE_FAINT, "Nothing is known about this job's fabric.");
 }

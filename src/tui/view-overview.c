@@ -130,7 +130,7 @@ void view_overview(const struct scene *scene, struct area area)
     cut_top(&area, 1);
 
     struct report standing = {0};
-    history_standing(&scene->job, &standing);
+    history_all_in_force(&scene->job, &standing);
     int settings = (int)LESSER(standing.settings.count, scene->printed ? 200U : MOST_SETTINGS);
     if (settings && area.height >= settings + 8) {
         draw_settings(scene, cut_top(&area, settings + 1), &standing);

@@ -137,7 +137,7 @@ static void put_heat(struct area *line, double share, int width)
         put_glyphs(line, ROLE_BAD, '?', width);
 }
 
-/* A cell for several ranks shows the one furthest from the mean, so that no straggler is lost. */
+/* A cell for several ranks shows the one furthest from the mean, so that no late rank is lost. */
 static double heat_of(const struct model *model, size_t first, size_t count, double mean)
 {
     double heat = NAN;

@@ -178,7 +178,7 @@ void view_variables(const struct scene *scene, struct area area)
     }
     struct report standing = {0};
     struct order order = order_begin(catalog->variables.count);
-    history_standing(&scene->job, &standing);
+    history_all_in_force(&scene->job, &standing);
     for (int by_name = 1; order.rows && by_name >= !*scene->cursor->search; by_name--)
         add_variables(&order, scene, &standing, by_name);
 

@@ -6,7 +6,7 @@
 #include "vars/needs.h"
 #include "vars/variable.h"
 
-#define VETTING_PATIENCE 5.0
+#define VALIDATION_TIMEOUT 5.0
 
 struct field_maker {
     struct tuner *tuner;
@@ -34,7 +34,7 @@ static void offer(struct field_maker *maker, const char *algorithm, const char *
     tune_ask(tuner,
              (struct request){.verb = "set",
                               .comm = maker->target->group.ids[0],
-                              .timeout = LESSER(VETTING_PATIENCE, tune_seconds_left(tuner)),
+                              .timeout = LESSER(VALIDATION_TIMEOUT, tune_seconds_left(tuner)),
                               .dry_run = true},
              &candidate, &reply);
     bool passed = reply.jobs.count && same(reply.changes.rows->outcome, "unknown");
@@ -42,7 +42,7 @@ static void offer(struct field_maker *maker, const char *algorithm, const char *
         report_merge(&maker->target->tried, &candidate, PART_CHANGES);
         maker->count++;
     } else {
-        maker->target->trouble = report_text(&tuner->told, reply.changes.rows->reason);
+        maker->target->problem = report_text(&tuner->told, reply.changes.rows->reason);
     }
     report_free(&candidate);
     report_free(&reply);
@@ -113,7 +113,7 @@ size_t tune_list_candidates(struct tuner *tuner, struct target *target)
         }
     }
     if (maker.count > 1)
-        target->trouble = NULL;
+        target->problem = NULL;
     report_free(&maker.in_force);
     report_free(&now);
     return maker.count;

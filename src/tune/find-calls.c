@@ -7,11 +7,11 @@
 #include "vars/variable.h"
 
 #define LEAST_SHARE 0.01    /* of the time, for calls that nobody has named */
-#define STINT_SECONDS 0.001 /* short, so that a round shares one spell of noise */
-#define LONGEST_CYCLE 0.25  /* of the program, that a stint is stretched to hold whole */
+#define BATCH_SECONDS 0.001 /* short, so that a round shares one spell of noise */
+#define LONGEST_CYCLE 0.25  /* of the program, that a batch is stretched to hold whole */
 #define IN_STEP 0.05        /* seconds' worth of calls that siblings may be apart */
 
-enum { MOST_GROUPS = 8, LEAST_CALLS = 24, LONGEST_STINT = 4096 };
+enum { MOST_GROUPS = 8, LEAST_CALLS = 24, LONGEST_BATCH = 4096 };
 
 struct busy {
     const struct comm *comm; /* NULL once it is in a group */
@@ -144,11 +144,11 @@ static bool is_wanted(struct tuner *tuner, const struct target *target)
     return !is_reduction(target->collective) || tuner->reductions;
 }
 
-/* A whole number of the program's cycles, so that all stints have the same work in them. */
-static int64_t stint_calls_for(double cycle, double own_cycle, double interval)
+/* A whole number of the program's cycles, so that all batches have the same work in them. */
+static int64_t batch_calls_for(double cycle, double own_cycle, double interval)
 {
     double calls = round(cycle * interval <= LONGEST_CYCLE ? GREATER(cycle, own_cycle) : own_cycle);
-    double cycles = round(LESSER(STINT_SECONDS / interval, LONGEST_STINT) / calls);
+    double cycles = round(LESSER(BATCH_SECONDS / interval, LONGEST_BATCH) / calls);
     return (int64_t)LESSER(calls * GREATER(cycles, 1), 1 << 20);
 }
 
@@ -170,14 +170,14 @@ static void keep_slowest(struct report *census)
 }
 
 static void add_targets(struct tuner *tuner, struct group group, struct report *census,
-                        int64_t stint_calls)
+                        int64_t batch_calls)
 {
     double elapsed = 0, calls = 0, cycle = 1;
     keep_slowest(census);
-    FOR_EACH (stint, census->stints)
-        elapsed += stint->elapsed;
+    FOR_EACH (batch, census->batches)
+        elapsed += batch->elapsed;
     if (elapsed > 0)
-        group.interval = elapsed / (double)census->stints.count / (double)stint_calls;
+        group.interval = elapsed / (double)census->batches.count / (double)batch_calls;
     FOR_EACH (cost, census->costs)
         calls += (double)cost->calls;
     FOR_EACH (cost, census->costs) {
@@ -191,7 +191,7 @@ static void add_targets(struct tuner *tuner, struct group group, struct report *
             .sizes = SIZES_ALL,
             .share = LESSER(cost->seconds / (calls * group.interval), 1),
             .per_call = cost->seconds / (double)cost->calls,
-            .stint_calls = stint_calls_for(cycle, calls / (double)cost->calls, group.interval),
+            .batch_calls = batch_calls_for(cycle, calls / (double)cost->calls, group.interval),
         };
         if (sizes_are_shared(target.collective)) {
             struct sizes whole = sizes_of_class((unsigned)cost->size_class % SIZE_CLASSES);
@@ -230,8 +230,8 @@ bool tune_find_targets(struct tuner *tuner, double window)
         double seconds = GREATER(window, LEAST_CALLS * first.interval);
         struct trial terms = {
             .candidates = 1,
-            .stint_calls = stint_calls_for(1, 1, first.interval),
-            .stints = TRIAL_STINTS,
+            .batch_calls = batch_calls_for(1, 1, first.interval),
+            .batches = TRIAL_BATCHES,
             .seconds = LESSER(seconds, tune_seconds_left(tuner) / 4),
         };
         first.count = 1;
@@ -239,7 +239,7 @@ bool tune_find_targets(struct tuner *tuner, double window)
         tune_show_progress(tuner, NULL,
                            report_printf(&question, "timing the collectives of %s", first.label));
         if (!question.failed && tune_trial(tuner, &first, &question, &census, &err) == 0)
-            add_targets(tuner, groups[i], &census, terms.stint_calls);
+            add_targets(tuner, groups[i], &census, terms.batch_calls);
         else if (!question.failed && tune_seconds_left(tuner) > 0)
             report_note_once(&tuner->told, "tune", "%s could not be timed: %s", first.label,
                              err.text);

@@ -90,52 +90,54 @@ static void describe_best(struct buffer *out, const struct tuner *tuner,
     }
 }
 
-static void add_row(struct sheet *sheet, struct tuner *tuner, const struct target *target)
+static void add_row(struct text_table *table, struct tuner *tuner, const struct target *target)
 {
     struct buffer best = {0};
     if (target->result.verdict > RACE_UNSUITED)
         describe_best(&best, tuner, target);
-    sheet_cell(sheet, collective_name(target->collective));
-    sheet_cell(sheet, target->group.label);
-    sheet_cell(sheet, text_or(sizes_label(&tuner->told, target), "all"));
-    sheet_cell(sheet, text_percent(target->share).s);
-    sheet_cell(sheet, target->raced ? text_number((int64_t)target->candidates).s : NULL);
-    sheet_cell(sheet, best.data);
-    sheet_cell(sheet, tune_gain_text(target->result.in_calls).s);
-    sheet_cell(sheet, tune_gain_text(target->result.overall).s);
-    sheet_cell(sheet, target->applied ? "applied" : verdicts[target->result.verdict].text);
+    text_table_cell(table, collective_name(target->collective));
+    text_table_cell(table, target->group.label);
+    text_table_cell(table, text_or(sizes_label(&tuner->told, target), "all"));
+    text_table_cell(table, text_percent(target->share).s);
+    text_table_cell(table, target->raced ? text_number((int64_t)target->candidates).s : NULL);
+    text_table_cell(table, best.data);
+    text_table_cell(table, tune_gain_text(target->result.in_calls).s);
+    text_table_cell(table, tune_gain_text(target->result.overall).s);
+    text_table_cell(table, target->applied ? "applied" : verdicts[target->result.verdict].text);
     buffer_free(&best);
 }
 
 static void print_table(struct tuner *tuner)
 {
-    struct sheet sheet = {0};
+    struct text_table table = {0};
     size_t applied = 0;
     if (tuner->targets.count) {
-        sheet_table(&sheet, "CALL|ON|SIZES|>TIME|>TRIED|BEST|>SAVED IN CALLS|>SAVED IN ALL|RESULT");
+        text_table_columns(&table,
+                           "CALL|ON|SIZES|>TIME|>TRIED|BEST|>SAVED IN CALLS|>SAVED IN ALL|RESULT");
         FOR_EACH (target, tuner->targets) {
-            add_row(&sheet, tuner, target);
+            add_row(&table, tuner, target);
             applied += target->applied;
         }
-        sheet_end_table(&sheet);
-        sheet_line(&sheet, STYLE_PLAIN,
-                   "Savings are of time, against the settings in force, with %.0f%% intervals.",
-                   100 * RACE_CONFIDENCE);
+        text_table_end_columns(&table);
+        text_table_line(
+            &table, STYLE_PLAIN,
+            "Savings are of time, against the settings in force, with %.0f%% intervals.",
+            100 * RACE_CONFIDENCE);
     }
     FOR_EACH (note, tuner->told.notes)
-        sheet_line(&sheet, STYLE_WARNING, "note: %s", note->text);
+        text_table_line(&table, STYLE_WARNING, "note: %s", note->text);
     struct phrase took = text_duration(seconds_of(clock_ns() - tuner->started));
     if (applied)
-        sheet_line(&sheet, STYLE_PLAIN,
-                   "job %s: %zu applied (%s); mpit-run --tuned starts the next run with %s",
-                   tuner->ref.id, applied, took.s, applied > 1 ? "them" : "it");
+        text_table_line(&table, STYLE_PLAIN,
+                        "job %s: %zu applied (%s); mpit-run --tuned starts the next run with %s",
+                        tuner->ref.id, applied, took.s, applied > 1 ? "them" : "it");
     else
-        sheet_line(&sheet, STYLE_PLAIN, "job %s: %s (%s)", tuner->ref.id,
-                   tuner->control   ? "a control, with no candidate but the settings in force"
-                   : tuner->dry_run ? "dry run; nothing was changed"
-                                    : "no winner was applied",
-                   took.s);
-    sheet_print(&sheet, stdout);
+        text_table_line(&table, STYLE_PLAIN, "job %s: %s (%s)", tuner->ref.id,
+                        tuner->control   ? "a control, with no candidate but the settings in force"
+                        : tuner->dry_run ? "dry run; nothing was changed"
+                                         : "no winner was applied",
+                        took.s);
+    text_table_print(&table, stdout);
 }
 
 static json_t *json_gain(struct estimate estimate)
@@ -175,7 +177,7 @@ static json_t *json_target(struct tuner *tuner, const struct target *target)
         json_figure(target->share), "seconds_per_call", json_figure(target->per_call), "candidates",
         tried, "best", best, "saved_in_calls", json_gain(target->result.in_calls), "saved_in_all",
         json_gain(target->result.overall), "verdict", verdicts[target->result.verdict].word,
-        "applied", target->applied, "reason", json_text(target->trouble));
+        "applied", target->applied, "reason", json_text(target->problem));
 }
 
 static void print_json(struct tuner *tuner)
@@ -193,9 +195,9 @@ static void print_json(struct tuner *tuner)
 void tune_print(struct tuner *tuner, bool json)
 {
     FOR_EACH (target, tuner->targets) {
-        if (target->trouble)
+        if (target->problem)
             report_note_once(&tuner->told, "tune", "%s: %s", target_label(&tuner->told, target),
-                             target->trouble);
+                             target->problem);
         else if (target->result.verdict == RACE_UNFINISHED && !tune_interrupted &&
                  !tuner->job_is_gone)
             report_note_once(&tuner->told, "tune",

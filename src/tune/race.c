@@ -7,9 +7,9 @@
 #define LEAST_GAIN 0.02    /* of time, that is worth a change */
 #define LARGE_GAIN 0.1     /* in the program's, that must be ruled out before giving up */
 #define BEYOND_DOUBT 0.999 /* a run has many races, so a win short of this has to be repeated */
-#define HEAT_CONFIDENCE 0.9
-#define FAR_BEHIND 1.5  /* times the leader's, which takes no more proof than one heat */
-#define HEATS_SHARE 0.6 /* of the time */
+#define STAGE_CONFIDENCE 0.9
+#define FAR_BEHIND 1.5   /* times the leader's, which takes no more proof than one stage */
+#define STAGES_SHARE 0.6 /* of the time */
 
 enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 16, FINAL_ROUNDS = 32 };
 
@@ -17,39 +17,40 @@ enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 16, FINAL_ROUNDS = 32 };
 struct measure {
     double in_calls, overall;
 };
-#define BURSTY 0.75 /* a lower share in the census than this much of the stints' is no accident */
+#define BURSTY 0.75 /* a lower share in the census than this much of the batches' is no accident   \
+                     */
 
 #define IN_CALLS ((struct measure){1, 0})
 #define OVERALL ((struct measure){0, 1})
 
 struct course {
     const struct race *race;
-    struct report stints; /* of all heats but finals */
+    struct report batches; /* of all stages but finals */
     double seconds_left;
     bool stopped;
 };
 
-static double time_of(const struct stint *stint, struct measure measure)
+static double time_of(const struct batch *batch, struct measure measure)
 {
-    if (measure.in_calls > 0 && stint->calls <= 0)
+    if (measure.in_calls > 0 && batch->calls <= 0)
         return 0;
-    double per_call = stint->seconds / (double)GREATER(stint->calls, 1);
-    return pow(per_call, measure.in_calls) * pow(stint->elapsed, measure.overall);
+    double per_call = batch->seconds / (double)GREATER(batch->calls, 1);
+    return pow(per_call, measure.in_calls) * pow(batch->elapsed, measure.overall);
 }
 
 /* Pairs the two within each round, so that what drifts with time cancels. */
-static struct estimate compare(const struct report *stints, size_t candidate, size_t reference,
+static struct estimate compare(const struct report *batches, size_t candidate, size_t reference,
                                struct measure measure, double confidence)
 {
     double differences[MOST_PAIRS], times[2] = {0};
     size_t count = 0;
-    FOR_EACH (stint, stints->stints) {
-        if (stint > stints->stints.rows && stint->trial != stint[-1].trial)
+    FOR_EACH (batch, batches->batches) {
+        if (batch > batches->batches.rows && batch->trial != batch[-1].trial)
             times[0] = times[1] = 0;
-        if ((size_t)stint->candidate == candidate)
-            times[0] = time_of(stint, measure);
-        if ((size_t)stint->candidate == reference)
-            times[1] = time_of(stint, measure);
+        if ((size_t)batch->candidate == candidate)
+            times[0] = time_of(batch, measure);
+        if ((size_t)batch->candidate == reference)
+            times[1] = time_of(batch, measure);
         if (times[0] > 0 && times[1] > 0 && count < MOST_PAIRS) {
             differences[count++] = log(times[0] / times[1]);
             times[0] = times[1] = 0;
@@ -59,73 +60,74 @@ static struct estimate compare(const struct report *stints, size_t candidate, si
 }
 
 /* A call that a candidate does not suit runs without it, and must not earn it a win. */
-static bool is_unsuited(const struct report *stints, size_t candidate)
+static bool is_unsuited(const struct report *batches, size_t candidate)
 {
     int64_t calls = 0, unsuited = 0;
-    FOR_EACH (stint, stints->stints) {
-        if ((size_t)stint->candidate == candidate) {
-            calls += stint->calls;
-            unsuited += stint->unsuited;
+    FOR_EACH (batch, batches->batches) {
+        if ((size_t)batch->candidate == candidate) {
+            calls += batch->calls;
+            unsuited += batch->unsuited;
         }
     }
     return 2 * unsuited > calls;
 }
 
-static void run(struct course *course, struct heat *heat, double seconds, struct report *stints)
+static void run(struct course *course, struct stage *stage, double seconds, struct report *batches)
 {
-    heat->seconds = seconds;
+    stage->seconds = seconds;
     double took = seconds > 0 && !course->stopped
-                      ? course->race->run(course->race->context, heat, stints)
+                      ? course->race->run(course->race->context, stage, batches)
                       : 0;
     course->stopped |= took < 0;
     course->seconds_left -= GREATER(took, 0);
 }
 
 /* Puts the challengers, which follow number 0, in order. Those with no time to show come last. */
-static void rank(const struct course *course, struct heat *heat, size_t reference,
+static void rank(const struct course *course, struct stage *stage, size_t reference,
                  struct measure measure)
 {
     double scores[TRIAL_CANDIDATES];
-    for (size_t i = 1; i < heat->count; i++) {
-        size_t entrant = heat->entrants[i], place = i;
-        double score = compare(&course->stints, entrant, reference, measure, HEAT_CONFIDENCE).value;
+    for (size_t i = 1; i < stage->count; i++) {
+        size_t entrant = stage->entrants[i], place = i;
+        double score =
+            compare(&course->batches, entrant, reference, measure, STAGE_CONFIDENCE).value;
         score = isnan(score) ? INFINITY : score + course->race->handicaps[entrant];
         for (; place > 1 && scores[place - 1] > score; place--) {
             scores[place] = scores[place - 1];
-            heat->entrants[place] = heat->entrants[place - 1];
+            stage->entrants[place] = stage->entrants[place - 1];
         }
         scores[place] = score;
-        heat->entrants[place] = entrant;
+        stage->entrants[place] = entrant;
     }
 }
 
-static void drop_unsuited(const struct course *course, struct heat *heat)
+static void drop_unsuited(const struct course *course, struct stage *stage)
 {
     size_t kept = 1;
-    for (size_t i = 1; i < heat->count; i++) {
-        if (!is_unsuited(&course->stints, heat->entrants[i]))
-            heat->entrants[kept++] = heat->entrants[i];
+    for (size_t i = 1; i < stage->count; i++) {
+        if (!is_unsuited(&course->batches, stage->entrants[i]))
+            stage->entrants[kept++] = stage->entrants[i];
     }
-    heat->count = kept;
+    stage->count = kept;
 }
 
 /* Keeps the better half of the challengers, less any that the leader has clearly beaten. */
-static void thin_out(const struct course *course, struct heat *heat)
+static void thin_out(const struct course *course, struct stage *stage)
 {
     /* The program's pace is what matters, but shows little of calls that are a small part of it.
      * With these weights, a gain that carries over to it in full scores as that in the calls. */
     double share = course->race->share;
     struct measure blend = {1 - share * share, share};
-    rank(course, heat, 0, blend);
-    rank(course, heat, heat->entrants[1], blend); /* a closer rival gives a finer measure */
+    rank(course, stage, 0, blend);
+    rank(course, stage, stage->entrants[1], blend); /* a closer rival gives a finer measure */
     size_t kept = 2;
-    for (size_t i = 2; i <= heat->count / 2; i++) {
-        struct estimate behind =
-            compare(&course->stints, heat->entrants[i], heat->entrants[1], blend, HEAT_CONFIDENCE);
+    for (size_t i = 2; i <= stage->count / 2; i++) {
+        struct estimate behind = compare(&course->batches, stage->entrants[i], stage->entrants[1],
+                                         blend, STAGE_CONFIDENCE);
         if (!(behind.low > LEAST_GAIN || behind.value > log(FAR_BEHIND)))
-            heat->entrants[kept++] = heat->entrants[i];
+            stage->entrants[kept++] = stage->entrants[i];
     }
-    heat->count = kept;
+    stage->count = kept;
 }
 
 static bool saves(struct estimate estimate)
@@ -155,18 +157,18 @@ static bool is_open(const struct race_result *result)
            result->overall.low < log(1 - LARGE_GAIN);
 }
 
-/* Where calls come in bursts, the usual stint lies within one, and so overstates their part in the
+/* Where calls come in bursts, the usual batch lies within one, and so overstates their part in the
  * program. Its saving is then scaled to the share that the census found. */
-static struct estimate in_whole_program(struct estimate overall, const struct report *stints,
+static struct estimate in_whole_program(struct estimate overall, const struct report *batches,
                                         double share)
 {
     double shares[MOST_PAIRS];
     size_t count = 0;
-    FOR_EACH (stint, stints->stints) {
-        if (!stint->candidate && stint->seconds > 0 && stint->elapsed > 0 && count < MOST_PAIRS)
-            shares[count++] = log(stint->seconds / stint->elapsed);
+    FOR_EACH (batch, batches->batches) {
+        if (!batch->candidate && batch->seconds > 0 && batch->elapsed > 0 && count < MOST_PAIRS)
+            shares[count++] = log(batch->seconds / batch->elapsed);
     }
-    double scale = share / exp(stats_shift(shares, count, HEAT_CONFIDENCE).value);
+    double scale = share / exp(stats_shift(shares, count, STAGE_CONFIDENCE).value);
     double *figures[] = {&overall.value, &overall.low, &overall.high};
     for (size_t i = 0; scale < BURSTY && i < COUNT_OF(figures); i++) {
         if (isfinite(*figures[i]))
@@ -179,21 +181,21 @@ static struct estimate in_whole_program(struct estimate overall, const struct re
  */
 static struct race_result run_final(struct course *course, size_t challenger)
 {
-    struct heat heat = {{0, challenger}, 2, FINAL_ROUNDS, .is_final = true};
+    struct stage stage = {{0, challenger}, 2, FINAL_ROUNDS, .is_final = true};
     struct race_result result = {RACE_UNFINISHED, challenger, stats_shift(NULL, 0, 0),
                                  stats_shift(NULL, 0, 0)};
-    for (bool open = true; open && heat.rounds <= MOST_PAIRS; heat.rounds *= 4) {
-        struct report stints = {0};
-        run(course, &heat, course->seconds_left, &stints);
+    for (bool open = true; open && stage.rounds <= MOST_PAIRS; stage.rounds *= 4) {
+        struct report batches = {0};
+        run(course, &stage, course->seconds_left, &batches);
         struct race_result latest = {
             .challenger = challenger,
-            .in_calls = compare(&stints, challenger, 0, IN_CALLS, RACE_CONFIDENCE),
-            .overall = compare(&stints, challenger, 0, OVERALL, RACE_CONFIDENCE)};
-        latest.verdict = is_unsuited(&stints, challenger) ? RACE_UNSUITED : judge(&latest);
-        bool is_sure = compare(&stints, challenger, 0, OVERALL, BEYOND_DOUBT).high < 0;
+            .in_calls = compare(&batches, challenger, 0, IN_CALLS, RACE_CONFIDENCE),
+            .overall = compare(&batches, challenger, 0, OVERALL, RACE_CONFIDENCE)};
+        latest.verdict = is_unsuited(&batches, challenger) ? RACE_UNSUITED : judge(&latest);
+        bool is_sure = compare(&batches, challenger, 0, OVERALL, BEYOND_DOUBT).high < 0;
         open = latest.verdict == RACE_FASTER ? !is_sure : is_open(&latest);
-        latest.overall = in_whole_program(latest.overall, &stints, course->race->share);
-        report_free(&stints);
+        latest.overall = in_whole_program(latest.overall, &batches, course->race->share);
+        report_free(&batches);
         if (latest.in_calls.pairs <= result.in_calls.pairs)
             break;
         result = latest;
@@ -204,32 +206,32 @@ static struct race_result run_final(struct course *course, size_t challenger)
 struct race_result race_run(const struct race *race)
 {
     struct course course = {.race = race, .seconds_left = race->seconds};
-    struct heat heat = {.count = race->candidates, .rounds = FIRST_ROUNDS};
-    for (size_t i = 0; i < heat.count; i++)
-        heat.entrants[i] = i;
-    struct heat field = heat;
-    for (; heat.count > 2; heat.rounds = LESSER(2 * heat.rounds, MOST_ROUNDS)) {
-        run(&course, &heat, course.seconds_left - (1 - HEATS_SHARE) * race->seconds,
-            &course.stints);
-        drop_unsuited(&course, &heat);
-        if (heat.count > 2)
-            thin_out(&course, &heat);
+    struct stage stage = {.count = race->candidates, .rounds = FIRST_ROUNDS};
+    for (size_t i = 0; i < stage.count; i++)
+        stage.entrants[i] = i;
+    struct stage field = stage;
+    for (; stage.count > 2; stage.rounds = LESSER(2 * stage.rounds, MOST_ROUNDS)) {
+        run(&course, &stage, course.seconds_left - (1 - STAGES_SHARE) * race->seconds,
+            &course.batches);
+        drop_unsuited(&course, &stage);
+        if (stage.count > 2)
+            thin_out(&course, &stage);
     }
     struct race_result result = {RACE_UNSUITED, 0, stats_shift(NULL, 0, 0),
                                  stats_shift(NULL, 0, 0)};
-    if (heat.count == 2)
-        result = run_final(&course, heat.entrants[1]);
+    if (stage.count == 2)
+        result = run_final(&course, stage.entrants[1]);
 
     /* The quickest in the calls may only have moved the wait, where another would have cut it. */
     if (result.verdict == RACE_NO_PROGRESS) {
         drop_unsuited(&course, &field);
         rank(&course, &field, 0, OVERALL);
         size_t other = field.entrants[1];
-        bool is_ahead = saves(compare(&course.stints, other, 0, OVERALL, HEAT_CONFIDENCE));
+        bool is_ahead = saves(compare(&course.batches, other, 0, OVERALL, STAGE_CONFIDENCE));
         struct race_result second =
             other != result.challenger && is_ahead ? run_final(&course, other) : result;
         result = second.verdict == RACE_FASTER ? second : result;
     }
-    report_free(&course.stints);
+    report_free(&course.batches);
     return result;
 }

@@ -1,6 +1,6 @@
 /* Finding the best of some candidates, and whether it beats number 0, the settings in force.
  *
- * Heats narrow the field to one challenger. That one looks better than it is, for having been
+ * Stages narrow the field to one challenger. That one looks better than it is, for having been
  * picked, so the verdict comes from a final whose timings had no part in the choice. */
 #ifndef MPIT_TUNE_RACE_H
 #define MPIT_TUNE_RACE_H
@@ -11,8 +11,8 @@
 
 #define RACE_CONFIDENCE 0.99
 
-/* A heat to be run: each of `entrants` is to have a stint in each of `rounds`. */
-struct heat {
+/* A stage to be run: each of `entrants` is to have a batch in each of `rounds`. */
+struct stage {
     size_t entrants[TRIAL_CANDIDATES], count;
     size_t rounds;
     double seconds; /* to stop after, with however many rounds */
@@ -21,12 +21,12 @@ struct heat {
 
 struct race {
     size_t candidates;
-    double handicaps[TRIAL_CANDIDATES]; /* shares of time, that settle near ties in the heats */
+    double handicaps[TRIAL_CANDIDATES]; /* shares of time, that settle near ties in the stages */
     double share;                       /* that the calls have of the program's time */
     double seconds;
-    /* Adds `stint` rows, with a number for their round in `trial`, a round's rows together. Gives
-     * the time that it took, or less than 0 if no more heats can be run. */
-    double (*run)(void *context, const struct heat *heat, struct report *stints);
+    /* Adds `batch` rows, with a number for their round in `trial`, a round's rows together. Gives
+     * the time that it took, or less than 0 if no more stages can be run. */
+    double (*run)(void *context, const struct stage *stage, struct report *batches);
     void *context;
 };
 

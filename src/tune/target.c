@@ -3,7 +3,7 @@
 #include "util/base.h"
 
 #define LONGEST_TRIAL 2.0 /* seconds; so long may it outlive its tuner */
-#define CHANGE_PATIENCE 5.0
+#define CHANGE_TIMEOUT 5.0
 #define PLAIN_BONUS 0.01 /* for a candidate that leaves the parameters alone */
 #define KNOWN_BONUS 0.02 /* for one that has won at another size, so that one value may serve */
 
@@ -23,25 +23,25 @@ static void copy_candidate(struct report *to, const struct arena *arena, size_t 
 }
 
 /* A round goes on from one trial into the next, since the seed stays the same. */
-static size_t take_stints(struct arena *arena, const struct heat *heat, const struct report *seen,
-                          int64_t *last_round, struct report *stints)
+static size_t take_batches(struct arena *arena, const struct stage *stage,
+                           const struct report *seen, int64_t *last_round, struct report *batches)
 {
     size_t taken = 0;
-    FOR_EACH (stint, seen->stints) {
-        int64_t round = stint->number / (int64_t)heat->count;
-        if ((size_t)stint->candidate >= heat->count)
+    FOR_EACH (batch, seen->batches) {
+        int64_t round = batch->number / (int64_t)stage->count;
+        if ((size_t)batch->candidate >= stage->count)
             continue;
         arena->rounds += round != *last_round;
         *last_round = round;
-        struct stint *row = report_add_copy(stints, TABLE_stints, stint);
+        struct batch *row = report_add_copy(batches, TABLE_batches, batch);
         row->trial = arena->rounds;
-        row->candidate = (int64_t)heat->entrants[stint->candidate];
-        taken += stint->calls > 0;
+        row->candidate = (int64_t)stage->entrants[batch->candidate];
+        taken += batch->calls > 0;
     }
     return taken;
 }
 
-static double run_heat(void *context, const struct heat *heat, struct report *stints)
+static double run_stage(void *context, const struct stage *stage, struct report *batches)
 {
     struct arena *arena = context;
     struct target *target = arena->target;
@@ -51,30 +51,31 @@ static double run_heat(void *context, const struct heat *heat, struct report *st
     struct trial *terms = REPORT_ADD(&question, trials);
     *terms = (struct trial){.collective = collective_name(target->collective),
                             .sizes = sizes.s,
-                            .candidates = (int64_t)heat->count,
-                            .stint_calls = target->stint_calls,
+                            .candidates = (int64_t)stage->count,
+                            .batch_calls = target->batch_calls,
                             .seed = (int64_t)(hash_mix(0, (uint64_t)began) >> 1)};
-    for (size_t i = 1; i < heat->count; i++)
-        copy_candidate(&question, arena, heat->entrants[i], (int64_t)i);
+    for (size_t i = 1; i < stage->count; i++)
+        copy_candidate(&question, arena, stage->entrants[i], (int64_t)i);
 
     bool failed = question.failed;
-    for (size_t taken = 0, wanted = heat->rounds * heat->count; !failed && taken < wanted;) {
+    for (size_t taken = 0, wanted = stage->rounds * stage->count; !failed && taken < wanted;) {
         struct report seen = {0};
         struct mpit_error err;
-        double left =
-            LESSER(heat->seconds - seconds_of(clock_ns() - began), tune_seconds_left(arena->tuner));
+        double left = LESSER(stage->seconds - seconds_of(clock_ns() - began),
+                             tune_seconds_left(arena->tuner));
         if (left <= 0)
             break;
         tune_show_progress(arena->tuner, target,
-                           heat->is_final ? "the best against the settings in force"
-                                          : report_printf(&question, "%zu of %zu candidates left",
-                                                          heat->count - 1, target->candidates));
-        terms->stints = (int64_t)(wanted - taken + heat->count - 1); /* it starts within a round */
+                           stage->is_final ? "the best against the settings in force"
+                                           : report_printf(&question, "%zu of %zu candidates left",
+                                                           stage->count - 1, target->candidates));
+        terms->batches =
+            (int64_t)(wanted - taken + stage->count - 1); /* it starts within a round */
         terms->seconds = LESSER(left, LONGEST_TRIAL);
         failed = tune_trial(arena->tuner, &target->group, &question, &seen, &err) < 0;
         if (failed && (arena->tuner->job_is_gone || tune_seconds_left(arena->tuner) > 0))
-            target->trouble = report_text(&arena->tuner->told, err.text);
-        taken += take_stints(arena, heat, &seen, &last_round, stints);
+            target->problem = report_text(&arena->tuner->told, err.text);
+        taken += take_batches(arena, stage, &seen, &last_round, batches);
         report_free(&seen);
     }
     report_free(&question);
@@ -111,13 +112,13 @@ static void apply(struct tuner *tuner, struct target *target)
         tune_ask(tuner,
                  (struct request){.verb = "set",
                                   .comm = group->ids[applied],
-                                  .timeout = CHANGE_PATIENCE,
+                                  .timeout = CHANGE_TIMEOUT,
                                   .tuned_in = tuner->ref.id,
                                   .remark = remark},
                  &target->best, &reply);
         const struct change *change = reply.changes.rows;
         if (!(going = same(change->outcome, "applied")))
-            target->trouble = report_printf(
+            target->problem = report_printf(
                 &tuner->told, "the winner is known to be in force on %zu of %zu communicators: %s",
                 applied, group->count, text_or(change->reason, change->outcome));
         report_free(&reply);
@@ -129,7 +130,7 @@ void tune_target(struct tuner *tuner, struct target *target, double seconds)
 {
     struct arena arena = {.tuner = tuner, .target = target};
     struct race race = {
-        .share = target->share, .seconds = seconds, .run = run_heat, .context = &arena};
+        .share = target->share, .seconds = seconds, .run = run_stage, .context = &arena};
     tune_show_progress(tuner, target, "checking the candidates");
     race.candidates = tune_list_candidates(tuner, target);
     if (tuner->control)
@@ -143,7 +144,7 @@ void tune_target(struct tuner *tuner, struct target *target, double seconds)
         copy_candidate(&target->best, &arena, target->result.challenger, 0);
     }
     if (target->result.verdict > RACE_UNSUITED) /* an earlier final has answered */
-        target->trouble = NULL;
+        target->problem = NULL;
     if (target->result.verdict == RACE_FASTER && !tuner->dry_run && !tuner->control &&
         !tune_interrupted)
         apply(tuner, target);

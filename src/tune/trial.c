@@ -3,8 +3,8 @@
 #include "tune/tune.h"
 #include "util/base.h"
 
-#define AGREEMENT_PATIENCE 2.0 /* beyond a few of the communicator's calls */
-#define START_SECONDS 0.02     /* allowed for each sibling that has yet to start */
+#define AGREEMENT_TIMEOUT 2.0 /* beyond a few of the communicator's calls */
+#define START_SECONDS 0.02    /* allowed for each sibling that has yet to start */
 #define LEAST_POLL 0.004
 #define LONGEST_POLL 0.25
 
@@ -72,7 +72,7 @@ static void stop(struct tuner *tuner, const char *comm)
 {
     struct report question = {0};
     *REPORT_ADD(&question, trials) =
-        (struct trial){.candidates = 1, .stint_calls = 1, .stints = 1, .seconds = 1e-3};
+        (struct trial){.candidates = 1, .batch_calls = 1, .batches = 1, .seconds = 1e-3};
     start(tuner, comm, 0.25, &question, NULL);
     report_free(&question);
 }
@@ -94,23 +94,24 @@ static void await_end(struct tuner *tuner, int64_t id, double expected, double l
     }
 }
 
-static void merge_stints(const struct report *seen, const int64_t *ids, size_t count,
-                         struct report *out)
+static void merge_batches(const struct report *seen, const int64_t *ids, size_t count,
+                          struct report *out)
 {
-    const struct stint *firsts[MOST_SIBLINGS] = {0}, *end = seen->stints.rows + seen->stints.count;
+    const struct batch *firsts[MOST_SIBLINGS] = {0},
+                       *end = seen->batches.rows + seen->batches.count;
     for (size_t i = 0; i < count; i++) {
-        for (firsts[i] = seen->stints.rows; firsts[i] < end && firsts[i]->trial != ids[i];)
+        for (firsts[i] = seen->batches.rows; firsts[i] < end && firsts[i]->trial != ids[i];)
             firsts[i]++;
         if (firsts[i] == end)
             return;
     }
-    for (const struct stint *stint = firsts[0]; stint && stint < end && stint->trial == ids[0];
-         stint++) {
-        struct stint merged = *stint;
+    for (const struct batch *batch = firsts[0]; batch && batch < end && batch->trial == ids[0];
+         batch++) {
+        struct batch merged = *batch;
         size_t joined = 1;
         for (; joined < count; joined++) {
             int64_t ahead =
-                stint->number - firsts[joined]->number; /* a trial's stints are consecutive */
+                batch->number - firsts[joined]->number; /* a trial's batches are consecutive */
             if (ahead < 0 || ahead >= end - firsts[joined] ||
                 firsts[joined][ahead].trial != ids[joined])
                 break;
@@ -119,7 +120,7 @@ static void merge_stints(const struct report *seen, const int64_t *ids, size_t c
             merged.unsuited = GREATER(merged.unsuited, firsts[joined][ahead].unsuited);
         }
         if (joined == count)
-            *REPORT_ADD(out, stints) = merged;
+            *REPORT_ADD(out, batches) = merged;
     }
 }
 
@@ -127,15 +128,15 @@ int tune_trial(struct tuner *tuner, const struct group *group, struct report *qu
                struct report *out, struct mpit_error *err)
 {
     struct trial *terms = question->trials.rows, asked = *terms;
-    double stint_seconds = (double)asked.stint_calls * group->interval;
-    double expected = LESSER((double)asked.stints * stint_seconds, asked.seconds);
+    double batch_seconds = (double)asked.batch_calls * group->interval;
+    double expected = LESSER((double)asked.batches * batch_seconds, asked.seconds);
     int64_t ids[MOST_SIBLINGS] = {0};
     size_t started = 0;
     for (; started < group->count; started++) {
         size_t later = group->count - 1 - started; /* it must outlast them */
         terms->seconds = asked.seconds + START_SECONDS * (double)later;
-        terms->stints = later ? TRIAL_STINTS : asked.stints;
-        double timeout = LESSER(AGREEMENT_PATIENCE + 4 * group->interval, tune_seconds_left(tuner));
+        terms->batches = later ? TRIAL_BATCHES : asked.batches;
+        double timeout = LESSER(AGREEMENT_TIMEOUT + 4 * group->interval, tune_seconds_left(tuner));
         if (timeout <= 0)
             error_set(err, "time ran out");
         if (timeout <= 0 ||
@@ -147,15 +148,15 @@ int tune_trial(struct tuner *tuner, const struct group *group, struct report *qu
     struct report seen = {0};
     bool all_started = started == group->count;
     if (all_started)
-        await_end(tuner, ids[started - 1], expected, asked.seconds + 2 * stint_seconds + 1, &seen);
+        await_end(tuner, ids[started - 1], expected, asked.seconds + 2 * batch_seconds + 1, &seen);
     else
         tune_read(tuner, &seen, PART_TRIALS);
     for (size_t i = 0; i < started; i++) {
         if (is_running(&seen, ids[i]))
             stop(tuner, group->ids[i]);
     }
-    if (all_started && seen.stints.count)
-        merge_stints(&seen, ids, started, out);
+    if (all_started && seen.batches.count)
+        merge_batches(&seen, ids, started, out);
     FOR_EACH (cost, seen.costs) {
         if (cost->trial == ids[0])
             report_add_copy(out, TABLE_costs, cost);

@@ -26,14 +26,14 @@ struct target {
     struct sizes sizes;
     double share;    /* of the slowest rank's time */
     double per_call; /* its seconds in one */
-    int64_t stint_calls;
+    int64_t batch_calls;
 
     bool raced, applied;
     size_t candidates;
     struct race_result result;
     struct report tried; /* `setting` rows, with a candidate's number as `change` */
     struct report best;  /* the challenger's `setting` rows */
-    const char *trouble; /* why there is no verdict, or the winner is not in force */
+    const char *problem; /* why there is no verdict, or the winner is not in force */
 };
 
 struct tuner {
@@ -66,7 +66,7 @@ void tune_pause(double seconds);
 /* Fills an empty report. False if the job no longer runs. */
 bool tune_read(struct tuner *tuner, struct report *report, unsigned parts);
 /* Runs a trial on each of a group's communicators, until all are over. `question` has a `trial` row
- * and the candidates' settings. Adds the first one's costs to `out`, and the stints that all have
+ * and the candidates' settings. Adds the first one's costs to `out`, and the batches that all have
  * run, with the slowest one's times. */
 int tune_trial(struct tuner *tuner, const struct group *group, struct report *question,
                struct report *out, struct mpit_error *err);

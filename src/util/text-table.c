@@ -22,39 +22,39 @@ PRINTF_LIKE(2, 0) static void add_printable(struct buffer *out, const char *form
     free(text);
 }
 
-void sheet_line(struct sheet *sheet, enum style style, const char *format, ...)
+void text_table_line(struct text_table *table, enum style style, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    buffer_printf(&sheet->lines, "%d", style);
-    add_printable(&sheet->lines, format, args);
+    buffer_printf(&table->lines, "%d", style);
+    add_printable(&table->lines, format, args);
     va_end(args);
 }
 
-void sheet_gap(struct sheet *sheet)
+void text_table_gap(struct text_table *table)
 {
-    sheet_line(sheet, STYLE_PLAIN, "%s", "");
+    text_table_line(table, STYLE_PLAIN, "%s", "");
 }
 
-void sheet_cellf(struct sheet *sheet, const char *format, ...)
+void text_table_cellf(struct text_table *table, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    add_printable(&sheet->cells, format, args);
+    add_printable(&table->cells, format, args);
     va_end(args);
 }
 
-void sheet_cell(struct sheet *sheet, const char *text)
+void text_table_cell(struct text_table *table, const char *text)
 {
-    sheet_cellf(sheet, "%s", text_or(text, "-"));
+    text_table_cellf(table, "%s", text_or(text, "-"));
 }
 
-void sheet_table(struct sheet *sheet, const char *columns)
+void text_table_columns(struct text_table *table, const char *columns)
 {
-    sheet->columns = columns;
+    table->columns = columns;
     for (const char *at = columns;; at++) {
         at += *at == '>';
-        sheet_cellf(sheet, "%.*s", (int)strcspn(at, "|"), at);
+        text_table_cellf(table, "%.*s", (int)strcspn(at, "|"), at);
         if (!*(at = strchrnul(at, '|')))
             break;
     }
@@ -74,13 +74,13 @@ static int width_of(const char *text)
     return width;
 }
 
-void sheet_end_table(struct sheet *sheet)
+void text_table_end_columns(struct text_table *table)
 {
-    struct buffer *cells = &sheet->cells, line = {0};
+    struct buffer *cells = &table->cells, line = {0};
     bool right[MOST_COLUMNS] = {false};
     int widths[MOST_COLUMNS] = {0};
     size_t columns = 1, cell = 0;
-    for (const char *at = sheet->columns; *at && columns < MOST_COLUMNS; at++) {
+    for (const char *at = table->columns; *at && columns < MOST_COLUMNS; at++) {
         right[columns - 1] |= *at == '>';
         columns += *at == '|';
     }
@@ -99,19 +99,19 @@ void sheet_end_table(struct sheet *sheet)
         while (line.size && line.data[line.size - 1] == ' ')
             line.data[--line.size] = '\0';
         if (line.size || cell > columns)
-            sheet_line(sheet, cell > columns ? STYLE_PLAIN : STYLE_HEADING, "%s",
-                       buffer_text(&line));
+            text_table_line(table, cell > columns ? STYLE_PLAIN : STYLE_HEADING, "%s",
+                            buffer_text(&line));
         line.size = 0;
     }
     buffer_free(&line);
     buffer_free(cells);
 }
 
-const char *sheet_next(const struct sheet *sheet, size_t *at, enum style *style)
+const char *text_table_next(const struct text_table *table, size_t *at, enum style *style)
 {
-    if (*at >= sheet->lines.size)
+    if (*at >= table->lines.size)
         return NULL;
-    const char *line = sheet->lines.data + *at;
+    const char *line = table->lines.data + *at;
     *at += strlen(line) + 1;
     *style = (enum style)(*line - '0');
     return line + 1;
@@ -123,23 +123,23 @@ bool colour_wanted(void)
     return !(off && *off) && !same(getenv("TERM"), "dumb");
 }
 
-void sheet_print(struct sheet *sheet, FILE *stream)
+void text_table_print(struct text_table *table, FILE *stream)
 {
     static const char *const codes[STYLE_COUNT] = {[STYLE_HEADING] = "1", [STYLE_WARNING] = "33"};
     bool styled = isatty(fileno(stream)) && colour_wanted();
     enum style style;
     size_t at = 0;
-    for (const char *line; (line = sheet_next(sheet, &at, &style));) {
+    for (const char *line; (line = text_table_next(table, &at, &style));) {
         if (styled && codes[style])
             fprintf(stream, "\033[%sm%s\033[0m\n", codes[style], line);
         else
             fprintf(stream, "%s\n", line);
     }
-    sheet_free(sheet);
+    text_table_free(table);
 }
 
-void sheet_free(struct sheet *sheet)
+void text_table_free(struct text_table *table)
 {
-    buffer_free(&sheet->lines);
-    buffer_free(&sheet->cells);
+    buffer_free(&table->lines);
+    buffer_free(&table->cells);
 }

@@ -13,13 +13,13 @@
 #include "vars/variable.h"
 
 /* Long, because a loaded file server can take this to hand over a library's components. */
-enum { PATIENCE_MS = 120000, LARGEST_LISTING = 64 << 20 };
+enum { TIMEOUT_MS = 120000, LARGEST_LISTING = 64 << 20 };
 
 static int read_all(int fd, struct buffer *answer)
 {
     char block[16384];
     for (;;) {
-        int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1, PATIENCE_MS);
+        int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1, TIMEOUT_MS);
         ssize_t got = ready > 0 ? read(fd, block, sizeof block) : -1;
         if (got == 0)
             return 0;
@@ -55,7 +55,7 @@ static int ask(struct buffer *answer, const char *verb, const char *path,
         error_set(err, "cannot run %s: %s", helper, strerror(errno));
     close(ends[1]);
     if (status == 0 && read_all(ends[0], answer) < 0)
-        status = FAIL(err, "%s did not list its variables in %d s", path, PATIENCE_MS / 1000);
+        status = FAIL(err, "%s did not list its variables in %d s", path, TIMEOUT_MS / 1000);
     close(ends[0]);
     free(argv);
     return status;

@@ -37,67 +37,69 @@ void readings_as_json(json_t *array, const struct report *report, const struct p
                                                json_text(pvar->class), "value"));
 }
 
-void readings_begin_table(struct sheet *sheet, struct reading_filter filter)
+void readings_begin_table(struct text_table *table, struct reading_filter filter)
 {
-    sheet_table(sheet, filter.rank == UNKNOWN
-                           ? "PERFORMANCE VARIABLE|CLASS|OF|>MIN|>MEAN|>MAX|>TOTAL/S|"
-                           : "PERFORMANCE VARIABLE|CLASS|OF|>VALUE|>PER S|ELEMENTS|");
+    text_table_columns(table, filter.rank == UNKNOWN
+                                  ? "PERFORMANCE VARIABLE|CLASS|OF|>MIN|>MEAN|>MAX|>TOTAL/S|"
+                                  : "PERFORMANCE VARIABLE|CLASS|OF|>VALUE|>PER S|ELEMENTS|");
 }
 
-static void add_figure(struct sheet *sheet, double figure)
+static void add_figure(struct text_table *table, double figure)
 {
     if (isfinite(figure))
-        sheet_cellf(sheet, figure == floor(figure) || figure >= 1000 ? "%.0f" : "%.3g", figure);
+        text_table_cellf(table, figure == floor(figure) || figure >= 1000 ? "%.0f" : "%.3g",
+                         figure);
     else
-        sheet_cell(sheet, NULL);
+        text_table_cell(table, NULL);
 }
 
-static void add_identity(struct sheet *sheet, const struct report *report, const struct pvar *pvar,
-                         const char *object)
+static void add_identity(struct text_table *table, const struct report *report,
+                         const struct pvar *pvar, const char *object)
 {
-    sheet_cell(sheet, pvar->name);
-    sheet_cell(sheet, pvar->class);
-    sheet_cell(sheet, object ? comm_label(report, object) : NULL);
+    text_table_cell(table, pvar->name);
+    text_table_cell(table, pvar->class);
+    text_table_cell(table, object ? comm_label(report, object) : NULL);
 }
 
-static void add_state(struct sheet *sheet, const struct report *report, bool running, double time)
+static void add_state(struct text_table *table, const struct report *report, bool running,
+                      double time)
 {
     double age = report->jobs.rows[0].updated - time;
     if (running && age > STALE_AFTER)
-        sheet_cellf(sheet, "read %s earlier", text_duration(age).s);
+        text_table_cellf(table, "read %s earlier", text_duration(age).s);
     else
-        sheet_cell(sheet, running ? "" : "stopped; mpit-set --start runs it");
+        text_table_cell(table, running ? "" : "stopped; mpit-set --start runs it");
 }
 
-void readings_as_cells(struct sheet *sheet, const struct report *report, const struct pvar *pvar,
-                       struct reading_filter filter)
+void readings_as_cells(struct text_table *table, const struct report *report,
+                       const struct pvar *pvar, struct reading_filter filter)
 {
-    size_t before = sheet->cells.size;
+    size_t before = table->cells.size;
     FOR_EACH (spread, report->spreads) {
         if (filter.rank != UNKNOWN ||
             !passes(pvar, filter, spread->name, spread->class, spread->object))
             continue;
-        add_identity(sheet, report, pvar, spread->object);
-        add_figure(sheet, spread->minimum);
-        add_figure(sheet, spread->mean);
-        add_figure(sheet, spread->maximum);
-        add_figure(sheet, spread->rate);
-        add_state(sheet, report, spread->running, spread->time);
+        add_identity(table, report, pvar, spread->object);
+        add_figure(table, spread->minimum);
+        add_figure(table, spread->mean);
+        add_figure(table, spread->maximum);
+        add_figure(table, spread->rate);
+        add_state(table, report, spread->running, spread->time);
     }
     FOR_EACH (reading, report->readings) {
         if (filter.rank != reading->rank ||
             !passes(pvar, filter, reading->name, reading->class, reading->object))
             continue;
-        add_identity(sheet, report, pvar, reading->object);
-        add_figure(sheet, reading->value);
-        add_figure(sheet, reading->rate);
-        sheet_cell(sheet, reading->elements);
-        add_state(sheet, report, reading->running, reading->time);
+        add_identity(table, report, pvar, reading->object);
+        add_figure(table, reading->value);
+        add_figure(table, reading->rate);
+        text_table_cell(table, reading->elements);
+        add_state(table, report, reading->running, reading->time);
     }
-    if (sheet->cells.size != before)
+    if (table->cells.size != before)
         return;
-    add_identity(sheet, report, pvar, NULL);
+    add_identity(table, report, pvar, NULL);
     for (int column = 0; column < (filter.rank == UNKNOWN ? 4 : 3); column++)
-        sheet_cell(sheet, NULL);
-    sheet_cell(sheet, text_or(pvar->unusable, "not read"));
+        text_table_cell(table, NULL);
+    text_table_cell(table, text_or(pvar->unusable, "not read"));
 }

@@ -15,8 +15,8 @@ struct reading_filter {
 /* The report has PART_READINGS. A variable with no reading gets one row that says so. */
 void readings_as_json(json_t *array, const struct report *report, const struct pvar *pvar,
                       struct reading_filter filter);
-void readings_begin_table(struct sheet *sheet, struct reading_filter filter);
-void readings_as_cells(struct sheet *sheet, const struct report *report, const struct pvar *pvar,
-                       struct reading_filter filter);
+void readings_begin_table(struct text_table *table, struct reading_filter filter);
+void readings_as_cells(struct text_table *table, const struct report *report,
+                       const struct pvar *pvar, struct reading_filter filter);
 
 #endif

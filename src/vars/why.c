@@ -49,13 +49,13 @@ void vars_other_ranks(struct buffer *out, const struct subject *subject,
 
 /* One labelled entry, wrapped at spaces. It empties the buffer, and adds nothing for an empty one.
  */
-static void entry(struct sheet *sheet, const char *label, struct buffer *text)
+static void entry(struct text_table *table, const char *label, struct buffer *text)
 {
     for (const char *at = buffer_text(text); *(at += strspn(at, " \n")); label = "") {
         size_t length = strcspn(at, "\n");
         const char *space = length > TEXT_WIDTH ? memrchr(at, ' ', TEXT_WIDTH) : NULL;
         length = space ? (size_t)(space - at) : length;
-        sheet_line(sheet, STYLE_PLAIN, "  %-12s %.*s", label, (int)length, at);
+        text_table_line(table, STYLE_PLAIN, "  %-12s %.*s", label, (int)length, at);
         at += length;
     }
     buffer_free(text);
@@ -67,50 +67,50 @@ static void add_value(struct buffer *out, const struct variable *variable, const
     buffer_printf(out, "%s", is_string ? value : value_describe(variable, value).s);
 }
 
-static void facts(struct sheet *sheet, const struct subject *subject,
+static void facts(struct text_table *table, const struct subject *subject,
                   const struct variable *variable)
 {
     struct buffer text = {0};
     buffer_printf(&text, "%s", text_or(variable->description, ""));
-    entry(sheet, "about", &text);
+    entry(table, "about", &text);
     add_value(&text, variable, variable->value);
     if (variable->source)
         buffer_printf(&text, ", from: %s", variable->source);
-    entry(sheet, "value", &text);
+    entry(table, "value", &text);
     vars_other_ranks(&text, subject, variable);
-    entry(sheet, "but", &text);
+    entry(table, "but", &text);
     add_value(&text, variable, variable->default_value);
-    entry(sheet, "default", &text);
+    entry(table, "default", &text);
     choices_describe(&text, variable);
-    entry(sheet, "legal", &text);
+    entry(table, "legal", &text);
     buffer_printf(&text, "%s; scope %s; bound to %s; verbosity %s; category %s",
                   text_or(variable->type, "unknown"), text_or(variable->scope, "unknown"),
                   text_or(variable->binding, "unknown"), text_number(variable->verbosity).s,
                   text_or(variable->category, "none"));
-    entry(sheet, "type", &text);
+    entry(table, "type", &text);
     FOR_EACH (other, subject->report.variables) {
         if (same(other->synonym_of, variable->name))
             buffer_item(&text, ", ", other->name);
     }
-    entry(sheet, "also called", &text);
+    entry(table, "also called", &text);
 }
 
-static void evidence(struct sheet *sheet, const struct subject *subject,
+static void evidence(struct text_table *table, const struct subject *subject,
                      const struct variable *variable, struct finding finding)
 {
     struct buffer text = {0};
     buffer_printf(&text, "%s: it %s", effect_name(finding.effect), finding.why);
-    entry(sheet, "effect", &text);
+    entry(table, "effect", &text);
     buffer_printf(&text, "%s%s%s", text_or(finding.evidence, "none; mpit-probe may find some"),
                   finding.source ? ", from " : "", text_or(finding.source, ""));
-    entry(sheet, "evidence", &text);
+    entry(table, "evidence", &text);
     const struct measurement *taken = measured_find(&subject->measured, variable->name);
     if (taken)
         seen_describe(&text, taken->seen);
-    entry(sheet, "probe saw", &text);
+    entry(table, "probe saw", &text);
 }
 
-static void conditions(struct sheet *sheet, const struct subject *subject,
+static void conditions(struct text_table *table, const struct subject *subject,
                        const struct variable *variable)
 {
     const struct plugin *plugin = &subject->plugin;
@@ -130,7 +130,7 @@ static void conditions(struct sheet *sheet, const struct subject *subject,
                       *parameter->read_by ? "one of these algorithms: %s"
                                           : "an algorithm that uses it, and none does%s",
                       parameter->read_by);
-    entry(sheet, "needs", &text);
+    entry(table, "needs", &text);
 
     struct choice choice;
     for (const char *at = variable->choices; choice_next(&at, &choice);) {
@@ -143,15 +143,15 @@ static void conditions(struct sheet *sheet, const struct subject *subject,
                 buffer_printf(&text, "%s needs %s\n", choice.name, condition_describe(bit));
         }
     }
-    entry(sheet, "limits", &text);
+    entry(table, "limits", &text);
 
     const struct mpit_algorithm *algorithm = plugin_algorithm(plugin, variable->name, NULL);
     if (algorithm && algorithm->overridden_by)
         buffer_printf(&text, "%s, when that is set", algorithm->overridden_by);
-    entry(sheet, "loses to", &text);
+    entry(table, "loses to", &text);
 }
 
-static void how_to_set(struct sheet *sheet, const struct subject *subject,
+static void how_to_set(struct text_table *table, const struct subject *subject,
                        const struct variable *variable, enum mpit_effect effect)
 {
     struct buffer text = {0};
@@ -160,25 +160,26 @@ static void how_to_set(struct sheet *sheet, const struct subject *subject,
         return;
     if (effect >= MPIT_NEW_COMM)
         buffer_printf(&text, "mpit-set %s=VALUE", variable->name);
-    entry(sheet, "set now", &text);
+    entry(table, "set now", &text);
     if (!plugin_env_name(&subject->plugin, variable, 0, env))
         return;
     if (!plugin_read_outside_ranks(&subject->plugin, env))
         buffer_printf(&text, "mpit-run -s %s=VALUE -- ...\nor, without mpit, ", variable->name);
     buffer_printf(&text, "export %s=VALUE", env);
-    entry(sheet, "at launch", &text);
+    entry(table, "at launch", &text);
 }
 
-void vars_why(struct sheet *sheet, const struct subject *subject, const struct variable *variable)
+void vars_why(struct text_table *table, const struct subject *subject,
+              const struct variable *variable)
 {
     struct finding finding = effect_of(&subject->plugin, &subject->measured, variable);
-    sheet_line(sheet, STYLE_HEADING, "%s, in %s %s", variable->name, subject->plugin.library,
-               subject->plugin.version);
-    facts(sheet, subject, variable);
-    sheet_gap(sheet);
-    evidence(sheet, subject, variable, finding);
-    conditions(sheet, subject, variable);
-    how_to_set(sheet, subject, variable, finding.effect);
+    text_table_line(table, STYLE_HEADING, "%s, in %s %s", variable->name, subject->plugin.library,
+                    subject->plugin.version);
+    facts(table, subject, variable);
+    text_table_gap(table);
+    evidence(table, subject, variable, finding);
+    conditions(table, subject, variable);
+    how_to_set(table, subject, variable, finding.effect);
 }
 
 json_t *vars_json(const struct subject *subject, const struct variable *variable)

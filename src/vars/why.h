@@ -16,7 +16,8 @@ struct subject {
 };
 
 /* Everything about one variable, in words. */
-void vars_why(struct sheet *sheet, const struct subject *subject, const struct variable *variable);
+void vars_why(struct text_table *table, const struct subject *subject,
+              const struct variable *variable);
 json_t *vars_json(const struct subject *subject, const struct variable *variable);
 /* Adds "16384 on ranks 2-3; 1 on rank 5" if some ranks started with another value. */
 void vars_other_ranks(struct buffer *out, const struct subject *subject,

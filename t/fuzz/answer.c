@@ -7,17 +7,17 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
     struct report rows = {0};
     struct answer answer = {.rows = &rows};
-    struct parcel parcel;
-    bool is_parcel = parcel_open(&parcel, &(struct buffer){(char *)data, size, 0, false});
+    struct reply reply;
+    bool is_reply = reply_open(&reply, &(struct buffer){(char *)data, size, 0, false});
     for (int host = 0; host < 2; host++) {
-        if (is_parcel)
-            answer_add(&answer, &parcel);
+        if (is_reply)
+            answer_add(&answer, &reply);
         else
             unpack_report(&rows, data, size, NULL);
     }
     merge_rows(&rows);
-    merge_standings(&answer.standings);
-    buffer_free(&answer.standings);
+    merge_progress(&answer.progress_list);
+    buffer_free(&answer.progress_list);
     report_free(&rows);
     return 0;
 }

@@ -22,8 +22,8 @@ static void read_as_daemon(struct host *host)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const size_t parts[] = {0, offsetof(struct page, tickets), offsetof(struct page, slots),
-                                   offsetof(struct page, lanes)};
-    static struct roll roll;
+                                   offsetof(struct page, threads)};
+    static struct handshake handshake;
     struct page *pages = mmap(NULL, 2 * sizeof *pages, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int rank = 0; rank < 2; rank++) {
         pages[rank].rank = rank;
         pages[rank].state = RANK_RUNNING;
-        pages[rank].lanes_used = 1;
+        pages[rank].threads_used = 1;
         pages[rank].slots_used = 4;
         pages[rank].slots[SLOT_WORLD].id = COMM_ID_WORLD;
     }
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         memcpy((char *)&pages[*data & 1] + parts[*data / 2 % COUNT_OF(parts)] + 4 * word, data + 3,
                4);
     }
-    read_as_daemon(&(struct host){.roll = &roll, .members = members, .count = 2});
+    read_as_daemon(&(struct host){.handshake = &handshake, .members = members, .count = 2});
     munmap(pages, 2 * sizeof *pages);
     return 0;
 }

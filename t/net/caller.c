@@ -1,5 +1,5 @@
 /* caller ID HOW: calls on the head of a test's own job, as no command of ours would, and prints
- * whether an empty letter is echoed afterwards.
+ * whether an empty message is echoed afterwards.
  *
  *   plain      with no key          oversized  with the right key, and a request past the limit
  *   stranger   with a new key       malformed  with the right key, and bytes that are no request
@@ -22,13 +22,13 @@ int main(int argc, char **argv)
     if (same(how, "stranger"))
         zmq_curve_keypair(contact.keys.public_key, contact.keys.secret);
     if (!same(how, "plain")) {
-        zmq_setsockopt(socket, ZMQ_CURVE_SERVERKEY, contact.card.key, KEY_ROOM);
+        zmq_setsockopt(socket, ZMQ_CURVE_SERVERKEY, contact.endpoint.key, KEY_ROOM);
         zmq_setsockopt(socket, ZMQ_CURVE_PUBLICKEY, contact.keys.public_key, KEY_ROOM);
         zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, contact.keys.secret, KEY_ROOM);
     }
     char endpoint[80];
-    snprintf(endpoint, sizeof endpoint, "tcp://%s:%u", contact.card.addresses[0],
-             contact.card.port);
+    snprintf(endpoint, sizeof endpoint, "tcp://%s:%u", contact.endpoint.addresses[0],
+             contact.endpoint.port);
     zmq_socket_monitor(socket, "inproc://events", ZMQ_EVENT_DISCONNECTED);
     void *events = zmq_socket(context, ZMQ_PAIR);
     zmq_connect(events, "inproc://events");

@@ -99,7 +99,7 @@ static void every_view_fits_every_size(void)
     }
 }
 
-static void the_first_screen_names_the_straggler(void)
+static void the_first_screen_names_the_late_rank(void)
 {
     static const int64_t sizes[] = {4, 48, 10000};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -142,7 +142,7 @@ static void only_a_yes_changes_the_job(void)
         CU_ASSERT(stays_inside(&ui, (int)(unit_random() % 140), (int)(unit_random() % 30)));
         char key = keys[unit_random() % (sizeof keys - 1)];
         ui_press(&ui, &model, key);
-        CU_ASSERT(!ui.dialog.to_send || ui.dialog.errand.dry_run || key == 'y');
+        CU_ASSERT(!ui.dialog.to_send || ui.dialog.request.dry_run || key == 'y');
         ui.dialog.to_send = false;
     }
     dialog_close(&ui.dialog);
@@ -192,7 +192,7 @@ static void a_transfer_is_not_a_deadlock(void)
     buffer_free(&ring);
 }
 
-SUITE("dashboard", TEST(every_view_fits_every_size), TEST(the_first_screen_names_the_straggler),
+SUITE("dashboard", TEST(every_view_fits_every_size), TEST(the_first_screen_names_the_late_rank),
       TEST(the_selected_row_stays_in_sight), TEST(only_a_yes_changes_the_job),
       TEST(stepping_back_shows_what_held_then), TEST(a_long_trace_spans_the_run),
       TEST(a_transfer_is_not_a_deadlock))

@@ -40,14 +40,14 @@ static void the_later_wins_until_undone(void)
     comm->job_change = 2;
     add_change(NULL, "3", "timed-out", UNKNOWN);
     ASSERT_TEXT(value_on(comm), "2");
-    CU_ASSERT_PTR_EQUAL(history_last_standing(&job), &job.changes.rows[1]);
+    CU_ASSERT_PTR_EQUAL(history_last_in_force(&job), &job.changes.rows[1]);
     add_change(NULL, "0", "applied", 2);
     comm->job_change = 4;
     ASSERT_TEXT(value_on(comm), "1");
     ASSERT_TEXT(value_on(NULL), "start");
-    CU_ASSERT_PTR_EQUAL(history_last_standing(&job), &job.changes.rows[0]);
+    CU_ASSERT_PTR_EQUAL(history_last_in_force(&job), &job.changes.rows[0]);
     comm->freed = true;
-    CU_ASSERT_PTR_NULL(history_last_standing(&job));
+    CU_ASSERT_PTR_NULL(history_last_in_force(&job));
 }
 
 static void doubt_stays_doubt(void)

@@ -70,13 +70,13 @@ static void any_placement_gives_the_same_members(void)
 
 static void a_replay_waits_for_every_host(void)
 {
-    struct standing hosts[] = {{7, 2, 4, 1, 3, 10, 11},
+    struct progress hosts[] = {{7, 2, 4, 1, 3, 10, 11},
                                {1, 2, 4, 1, 0, 5, 6},
                                {7, 2, 4, 1, 2, 12, 0},
                                {1, 2, 4, 1, 0, 5, 6}};
-    struct buffer standings = {(char *)hosts, sizeof hosts, 0, false};
-    merge_standings(&standings);
-    CU_ASSERT_EQUAL_FATAL(standings.size, 2 * sizeof *hosts);
+    struct buffer progress_list = {(char *)hosts, sizeof hosts, 0, false};
+    merge_progress(&progress_list);
+    CU_ASSERT_EQUAL_FATAL(progress_list.size, 2 * sizeof *hosts);
     CU_ASSERT(hosts[0].id == 1 && hosts[0].count == 4 && hosts[0].stop == 6);
     CU_ASSERT(hosts[1].stop == 0 && hosts[1].furthest == 12 && hosts[1].job_change == 2);
 }

@@ -64,19 +64,19 @@ static void nothing_reaches_the_terminal(void)
 
 static void tables_line_up(void)
 {
-    struct sheet sheet = {0};
-    sheet_table(&sheet, "NAME|>N|");
+    struct text_table table = {0};
+    text_table_columns(&table, "NAME|>N|");
     const char *cells[] = {"caf\xc3\xa9s", "100", "x", NULL, "2", ""};
     for (size_t i = 0; i < COUNT_OF(cells); i++)
-        sheet_cell(&sheet, cells[i]);
-    sheet_end_table(&sheet);
+        text_table_cell(&table, cells[i]);
+    text_table_end_columns(&table);
     size_t at = 0;
     enum style style;
-    ASSERT_TEXT(sheet_next(&sheet, &at, &style), "NAME     N");
-    ASSERT_TEXT(sheet_next(&sheet, &at, &style), "caf\xc3\xa9s  100  x");
-    ASSERT_TEXT(sheet_next(&sheet, &at, &style), "-        2");
-    ASSERT_TEXT(sheet_next(&sheet, &at, &style), NULL);
-    sheet_free(&sheet);
+    ASSERT_TEXT(text_table_next(&table, &at, &style), "NAME     N");
+    ASSERT_TEXT(text_table_next(&table, &at, &style), "caf\xc3\xa9s  100  x");
+    ASSERT_TEXT(text_table_next(&table, &at, &style), "-        2");
+    ASSERT_TEXT(text_table_next(&table, &at, &style), NULL);
+    text_table_free(&table);
 }
 
 SUITE("text", TEST(figures), TEST(copies_are_whole_or_empty), TEST(lists),

@@ -65,7 +65,7 @@ static void each_round_has_every_candidate_in_a_fair_place(void)
     for (uint64_t round = 0; round < ROUNDS; round++) {
         unsigned seen = 0;
         for (uint64_t place = 0; place < CANDIDATES; place++) {
-            uint32_t candidate = rota_candidate(7, CANDIDATES, round * CANDIDATES + place);
+            uint32_t candidate = schedule_candidate(7, CANDIDATES, round * CANDIDATES + place);
             seen |= 1U << candidate;
             places[place][candidate % CANDIDATES]++;
         }
@@ -83,40 +83,40 @@ enum { FIELD = 16 };
 static struct job_model {
     double in_calls[FIELD], elsewhere[FIELD];
     bool unsuited[FIELD];
-    int heats_left;
+    int stages_left;
 
     bool in_slow_spell;
-    int64_t rounds, stints[FIELD];
+    int64_t rounds, batches[FIELD];
     double seconds;
 } model;
 
-static double simulate(void *context, const struct heat *heat, struct report *stints)
+static double simulate(void *context, const struct stage *stage, struct report *batches)
 {
     (void)context;
     double took = 0;
-    for (uint64_t number = 0; number < heat->rounds * heat->count && took < heat->seconds;
+    for (uint64_t number = 0; number < stage->rounds * stage->count && took < stage->seconds;
          number++) {
-        model.rounds += number % heat->count == 0;
-        size_t who =
-            heat->entrants[rota_candidate((uint64_t)model.rounds, (uint32_t)heat->count, number)];
+        model.rounds += number % stage->count == 0;
+        size_t who = stage->entrants[schedule_candidate((uint64_t)model.rounds,
+                                                        (uint32_t)stage->count, number)];
         model.in_slow_spell ^= uniform() < 0.01;
         double pace = model.in_slow_spell ? 2e-3 : 1e-3, stall = uniform() < 0.03 ? 0.02 : 0;
         double in_calls = pace * model.in_calls[who] * exp(0.06 * normal()) + stall;
         double elapsed = in_calls + pace * model.elsewhere[who] * exp(0.06 * normal());
-        *REPORT_ADD(stints, stints) = (struct stint){
+        *REPORT_ADD(batches, batches) = (struct batch){
             model.rounds, (int64_t)number, (int64_t)who, 10, model.unsuited[who] ? 10 : 0,
             in_calls,     elapsed};
-        model.stints[who]++;
+        model.batches[who]++;
         took += elapsed;
     }
     model.seconds += took;
-    return --model.heats_left ? took : -1;
+    return --model.stages_left ? took : -1;
 }
 
 static void make_all_alike(uint64_t seed)
 {
     state = seed;
-    model = (struct job_model){.heats_left = -1};
+    model = (struct job_model){.stages_left = -1};
     for (size_t i = 0; i < FIELD; i++)
         model.in_calls[i] = model.elsewhere[i] = 1;
 }
@@ -154,15 +154,15 @@ static void the_best_is_found_and_its_gain_is_not_flattered(void)
     CU_ASSERT(covered >= 96);
 }
 
-static void clear_losers_go_after_one_heat(void)
+static void clear_losers_go_after_one_stage(void)
 {
     make_all_alike(1);
     for (size_t i = 3; i < FIELD; i++)
         model.in_calls[i] = 10;
     race_for(60);
     for (size_t i = 3; i < FIELD; i++)
-        CU_ASSERT(model.stints[i] <= 4);
-    CU_ASSERT(model.stints[1] > 4 && model.stints[2] > 4);
+        CU_ASSERT(model.batches[i] <= 4);
+    CU_ASSERT(model.batches[1] > 4 && model.batches[2] > 4);
 }
 
 static void a_wait_that_has_only_moved_is_no_gain(void)
@@ -223,16 +223,16 @@ static void too_little_time_gives_no_verdict(void)
     model.in_calls[7] = 0.1;
     CU_ASSERT_EQUAL(race_for(0.05).verdict, RACE_UNFINISHED);
     CU_ASSERT(model.seconds < 0.05 + 0.025);
-    model.heats_left = 1;
+    model.stages_left = 1;
     CU_ASSERT_EQUAL(race_for(60).verdict, RACE_UNFINISHED);
-    CU_ASSERT_EQUAL(model.heats_left, 0);
+    CU_ASSERT_EQUAL(model.stages_left, 0);
 }
 
 SUITE("tune", TEST(intervals_match_the_signed_rank_tables),
       TEST(intervals_cover_as_often_as_they_say),
       TEST(each_round_has_every_candidate_in_a_fair_place),
       TEST(identical_candidates_seldom_have_a_winner),
-      TEST(the_best_is_found_and_its_gain_is_not_flattered), TEST(clear_losers_go_after_one_heat),
+      TEST(the_best_is_found_and_its_gain_is_not_flattered), TEST(clear_losers_go_after_one_stage),
       TEST(a_wait_that_has_only_moved_is_no_gain), TEST(a_gain_outside_the_calls_counts),
       TEST(a_gain_within_bursts_is_not_the_whole_programs), TEST(what_did_not_run_cannot_win),
       TEST(the_settings_in_force_may_be_best), TEST(too_little_time_gives_no_verdict))

@@ -13,8 +13,8 @@ static bool lies_as_packed(MPI_Datatype datatype, MPI_Count size)
     return combiner == MPI_COMBINER_NAMED && extent == size;
 }
 
-int recast_bcast(struct communicator *comm, void *buffer, int count, MPI_Datatype datatype,
-                 int root, MPI_Comm target)
+int bcast_as_bytes(struct communicator *comm, void *buffer, int count, MPI_Datatype datatype,
+                   int root, MPI_Comm target)
 {
     MPI_Count size = 0;
     if (count < 0 || datatype == MPI_DATATYPE_NULL) /* for the library to complain about */

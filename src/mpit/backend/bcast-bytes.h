@@ -7,7 +7,7 @@
 #include "mpit/backend/comm.h"
 
 /* MPI_Bcast on `target`, which is where the route of `comm` leads. */
-int recast_bcast(struct communicator *comm, void *buffer, int count, MPI_Datatype datatype,
-                 int root, MPI_Comm target);
+int bcast_as_bytes(struct communicator *comm, void *buffer, int count, MPI_Datatype datatype,
+                   int root, MPI_Comm target);
 
 #endif

@@ -1,4 +1,4 @@
-/* The words of the BYTES column in calls.txt. They use the wrapper's `lane` and `record`.
+/* The words of the BYTES column in calls.txt. They use the wrapper's `stats block` and `record`.
  *
  * A wrapper's quick path works the bytes out before the call, when no argument has been checked.
  * So where `quick` is true, a word that would have to ask MPI or read an array clears `known`. */
@@ -8,16 +8,16 @@
 #include "mpit/backend/comm.h"
 
 /* With no elements the datatype need not be a valid one. */
-HOT uint64_t bytes_of(struct lane *lane, MPI_Count count, MPI_Datatype datatype, bool quick,
-                      bool *known)
+HOT uint64_t bytes_of(struct thread_stats *stats, MPI_Count count, MPI_Datatype datatype,
+                      bool quick, bool *known)
 {
     if (UNLIKELY(count <= 0))
         return 0;
     size_t place = HANDLE_HASH(datatype, DATATYPE_BITS);
-    if (!UNLIKELY(lane->datatypes[place] != (uintptr_t)datatype))
-        return (uint64_t)count * lane->datatype_sizes[place];
+    if (!UNLIKELY(stats->datatypes[place] != (uintptr_t)datatype))
+        return (uint64_t)count * stats->datatype_sizes[place];
     *known = false;
-    return quick ? 0 : (uint64_t)count * lane_learn_datatype(lane, datatype);
+    return quick ? 0 : (uint64_t)count * thread_stats_learn_datatype(stats, datatype);
 }
 
 HOT const struct communicator *measured(struct communicator *comm, bool quick, bool *known)
@@ -32,7 +32,7 @@ HOT const struct communicator *measured(struct communicator *comm, bool quick, b
 
 #define ASKED(answer) (known = false, quick ? 0 : (answer))
 
-#define data(count, datatype) bytes_of(lane, count, datatype, quick, &known)
+#define data(count, datatype) bytes_of(stats, count, datatype, quick, &known)
 #define in_place(buffer) ((buffer) == MPI_IN_PLACE) /* NOLINT(performance-no-int-to-ptr) */
 #define takes_part(root) ((root) != MPI_PROC_NULL)
 #define my_rank() (measured(record, quick, &known)->rank)

@@ -7,7 +7,7 @@
 
 enum { MOST_LINEAGES = 4096 };
 
-_Atomic int births_pending;
+_Atomic int idups_pending;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows */
 static pthread_cond_t resumed = PTHREAD_COND_INITIALIZER;
@@ -32,7 +32,7 @@ static uint64_t new_id(uint64_t origin, uint64_t count, uint64_t members)
     return hash_mix(hash_mix(origin, count), members) | 4;
 }
 
-bool birth_suspend(void)
+bool comm_create_suspend(void)
 {
     pthread_mutex_lock(&lock);
     bool quiet = !under_way && !suspended;
@@ -41,7 +41,7 @@ bool birth_suspend(void)
     return quiet;
 }
 
-void birth_resume(void)
+void comm_create_resume(void)
 {
     pthread_mutex_lock(&lock);
     suspended = false;
@@ -49,7 +49,7 @@ void birth_resume(void)
     pthread_mutex_unlock(&lock);
 }
 
-struct visit birth_begin(enum call_id call, MPI_Comm parent)
+struct visit comm_create_begin(enum call_id call, MPI_Comm parent)
 {
     uint32_t slot = parent == MPI_COMM_NULL ? NO_SLOT : comm_find(parent)->slot_index;
     struct visit visit = visit_begin(call, slot);
@@ -61,7 +61,7 @@ struct visit birth_begin(enum call_id call, MPI_Comm parent)
     return visit;
 }
 
-void birth_end(struct visit visit)
+void comm_create_end(struct visit visit)
 {
     pthread_mutex_lock(&lock);
     under_way--;
@@ -93,19 +93,19 @@ static bool hash_group(MPI_Group group, int count, uint64_t *hash)
 
 /* All that is known of a new communicator but its id. `members` is a hash of its first rank, or
  * of them all, and is the same on both sides of an intercommunicator. */
-static struct comm_birth describe(MPI_Comm handle, enum call_id made_by, bool first_only,
-                                  uint64_t *members)
+static struct new_comm describe(MPI_Comm handle, enum call_id made_by, bool first_only,
+                                uint64_t *members)
 {
-    struct comm_birth birth = {.handle = handle, .made_by = made_by};
+    struct new_comm made_comm = {.handle = handle, .made_by = made_by};
     MPI_Group group;
     int inter = 0;
-    PMPI_Comm_size(handle, &birth.size);
-    PMPI_Comm_rank(handle, &birth.rank);
+    PMPI_Comm_size(handle, &made_comm.size);
+    PMPI_Comm_rank(handle, &made_comm.rank);
     PMPI_Comm_test_inter(handle, &inter);
     PMPI_Comm_group(handle, &group);
-    bool ours = hash_group(group, first_only ? 1 : birth.size, members);
+    bool ours = hash_group(group, first_only ? 1 : made_comm.size, members);
     PMPI_Group_free(&group);
-    birth.switchable = ours && !inter && birth.size > 1 && self.channel != MPI_COMM_NULL;
+    made_comm.switchable = ours && !inter && made_comm.size > 1 && self.channel != MPI_COMM_NULL;
     if (inter) {
         uint64_t remote;
         int remote_size;
@@ -114,9 +114,9 @@ static struct comm_birth describe(MPI_Comm handle, enum call_id made_by, bool fi
         hash_group(group, remote_size, &remote);
         PMPI_Group_free(&group);
         *members += remote;
-        birth.size += remote_size;
+        made_comm.size += remote_size;
     }
-    return birth;
+    return made_comm;
 }
 
 /* Once the table is full, members can no longer keep the same count. Each then takes a number
@@ -134,34 +134,35 @@ static uint64_t next_in_lineage(uint64_t key)
     return number;
 }
 
-/* A birth needs all of its members, and an agreement needs that none is in a birth. So even with
- * threads, a birth falls on the same side of a change to its parent, or to world, on every rank. */
-static void add(struct comm_birth *birth, const struct communicator *parent)
+/* A creation needs all of its members, and an agreement needs that none is in a creation. So even
+ * with threads, a creation falls on the same side of a change to its parent, or to world, on every
+ * rank. */
+static void add(struct new_comm *made_comm, const struct communicator *parent)
 {
-    if (birth->switchable)
-        birth->heir_of = parent && parent->switchable ? parent : comm_find(MPI_COMM_WORLD);
-    comm_add(birth);
+    if (made_comm->switchable)
+        made_comm->heir_of = parent && parent->switchable ? parent : comm_find(MPI_COMM_WORLD);
+    comm_add(made_comm);
 }
 
-/* With no parent on which the births are in order, the id comes from the members and from how
+/* With no parent on which the creations are in order, the id comes from the members and from how
  * often they have met. Threads can meet at the same time, and finish in a different order on each
- * rank; what MPI tells those births apart by is their `label`. */
+ * rank; what MPI tells those creations apart by is their `label`. */
 static void add_gathered(MPI_Comm handle, enum call_id made_by, const struct communicator *parent,
                          uint64_t label)
 {
     uint64_t members, origin = self.thread_level == MPI_THREAD_MULTIPLE ? label : 0;
-    struct comm_birth birth = describe(handle, made_by, false, &members);
-    birth.id = new_id(origin, next_in_lineage(hash_mix(origin, members)), members);
-    add(&birth, parent);
+    struct new_comm made_comm = describe(handle, made_by, false, &members);
+    made_comm.id = new_id(origin, next_in_lineage(hash_mix(origin, members)), members);
+    add(&made_comm, parent);
 }
 
-void birth_of_predefined(void)
+void comm_create_predefined(void)
 {
     uint64_t leader;
-    struct comm_birth world = describe(MPI_COMM_WORLD, CALL_NONE, true, &leader);
+    struct new_comm world = describe(MPI_COMM_WORLD, CALL_NONE, true, &leader);
     world.id = COMM_ID_WORLD;
     comm_add(&world);
-    comm_add(&(struct comm_birth){.handle = MPI_COMM_SELF, .id = COMM_ID_SELF, .size = 1});
+    comm_add(&(struct new_comm){.handle = MPI_COMM_SELF, .id = COMM_ID_SELF, .size = 1});
     MPI_Comm parent = MPI_COMM_NULL;
     if (PMPI_Comm_get_parent(&parent) == MPI_SUCCESS && parent != MPI_COMM_NULL)
         add_gathered(parent, CALL_Comm_spawn, NULL, 0);
@@ -171,17 +172,17 @@ static void end_labelled(struct visit visit, MPI_Comm parent, const MPI_Comm *ma
 {
     if (made && *made != MPI_COMM_NULL)
         add_gathered(*made, visit.call, parent == MPI_COMM_NULL ? NULL : comm_find(parent), label);
-    birth_end(visit);
+    comm_create_end(visit);
 }
 
-void birth_end_gather(struct visit visit, MPI_Comm parent, const MPI_Comm *made)
+void comm_create_end_gather(struct visit visit, MPI_Comm parent, const MPI_Comm *made)
 {
     end_labelled(visit, parent, made, 0);
 }
 
 int wrap_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made)
 {
-    struct visit visit = birth_begin(CALL_Comm_create_group, comm);
+    struct visit visit = comm_create_begin(CALL_Comm_create_group, comm);
     int status = REAL(Comm_create_group)(comm, group, tag, made);
     end_labelled(visit, comm, status == MPI_SUCCESS ? made : NULL,
                  hash_mix(comm_find(comm)->id, (uint64_t)tag));
@@ -191,7 +192,7 @@ int wrap_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *ma
 int wrap_Intercomm_create(MPI_Comm comm, int leader, MPI_Comm bridge, int remote, int tag,
                           MPI_Comm *made)
 {
-    struct visit visit = birth_begin(CALL_Intercomm_create, comm);
+    struct visit visit = comm_create_begin(CALL_Intercomm_create, comm);
     int status = REAL(Intercomm_create)(comm, leader, bridge, remote, tag, made);
     end_labelled(visit, comm, status == MPI_SUCCESS ? made : NULL, (uint64_t)tag);
     return status;
@@ -200,86 +201,86 @@ int wrap_Intercomm_create(MPI_Comm comm, int leader, MPI_Comm bridge, int remote
 int wrap_Comm_create_from_group(MPI_Group group, const char *label, MPI_Info info,
                                 MPI_Errhandler handler, MPI_Comm *made)
 {
-    struct visit visit = birth_begin(CALL_Comm_create_from_group, MPI_COMM_NULL);
+    struct visit visit = comm_create_begin(CALL_Comm_create_from_group, MPI_COMM_NULL);
     int status = REAL_MPI4(Comm_create_from_group)(group, label, info, handler, made);
     if (status == MPI_SUCCESS)
         end_labelled(visit, MPI_COMM_NULL, made, hash_text(0, text_or(label, "")));
     else
-        birth_end(visit);
+        comm_create_end(visit);
     session_settle();
     return status;
 }
 
-void birth_end_derive(struct visit visit, MPI_Comm parent_handle, const MPI_Comm *made)
+void comm_create_end_derive(struct visit visit, MPI_Comm parent_handle, const MPI_Comm *made)
 {
     struct communicator *parent = comm_find(parent_handle);
     if (!parent->id) {
-        birth_end_gather(visit, parent_handle, made);
+        comm_create_end_gather(visit, parent_handle, made);
         return;
     }
     parent->children++; /* also on a rank that is left out, so that all keep the same count */
     if (made && *made != MPI_COMM_NULL) {
         uint64_t members;
-        struct comm_birth birth = describe(*made, visit.call, parent->switchable, &members);
-        birth.id = new_id(parent->id, parent->children, members);
-        add(&birth, parent);
+        struct new_comm made_comm = describe(*made, visit.call, parent->switchable, &members);
+        made_comm.id = new_id(parent->id, parent->children, members);
+        add(&made_comm, parent);
     }
-    birth_end(visit);
+    comm_create_end(visit);
 }
 
 /* The new handle may not be used yet, so all that is known of it comes from the parent. */
-void birth_end_idup(struct visit visit, MPI_Comm parent_handle, const MPI_Comm *made,
-                    MPI_Request *request)
+void comm_create_end_idup(struct visit visit, MPI_Comm parent_handle, const MPI_Comm *made,
+                          MPI_Request *request)
 {
     if (!made) {
-        birth_end(visit);
+        comm_create_end(visit);
         return;
     }
     struct communicator *parent = comm_find(parent_handle);
     uint64_t id = parent->id ? new_id(parent->id, ++parent->children, 0) : 0;
-    comm_add(&(struct comm_birth){*made, visit.call, id, parent->slot->size, parent->slot->rank,
-                                  parent->switchable, parent});
+    comm_add(&(struct new_comm){*made, visit.call, id, parent->slot->size, parent->slot->rank,
+                                parent->switchable, parent});
 
-    struct pending *birth = calloc(1, sizeof *birth);
-    if (birth) { /* without one it stays under way for good, which only holds up changes */
+    struct pending *made_comm = calloc(1, sizeof *made_comm);
+    if (made_comm) { /* without one it stays under way for good, which only holds up changes */
         pthread_mutex_lock(&lock);
-        *birth = (struct pending){.next = pending, .request = *request};
-        pending = birth;
-        births_pending++;
+        *made_comm = (struct pending){.next = pending, .request = *request};
+        pending = made_comm;
+        idups_pending++;
         pthread_mutex_unlock(&lock);
     }
     visit_end(visit);
 }
 
-void birth_before_wait(int count, MPI_Request *requests)
+void comm_create_before_wait(int count, MPI_Request *requests)
 {
     pthread_mutex_lock(&lock);
-    for (struct pending *birth = pending; birth && requests; birth = birth->next) {
+    for (struct pending *made_comm = pending; made_comm && requests; made_comm = made_comm->next) {
         for (int i = 0; i < count; i++) {
-            if (requests[i] == birth->request) {
-                birth->watched = &requests[i];
-                birth->watcher = pthread_self();
+            if (requests[i] == made_comm->request) {
+                made_comm->watched = &requests[i];
+                made_comm->watcher = pthread_self();
             }
         }
     }
     pthread_mutex_unlock(&lock);
 }
 
-void birth_after_wait(void)
+void comm_create_after_wait(void)
 {
     pthread_mutex_lock(&lock);
-    for (struct pending **link = &pending, *birth; (birth = *link);) {
-        bool mine = birth->watched && pthread_equal(birth->watcher, pthread_self());
-        if (mine && *birth->watched == MPI_REQUEST_NULL) {
-            *link = birth->next;
-            free(birth);
-            births_pending--;
+    for (struct pending **link = &pending, *made_comm; (made_comm = *link);) {
+        bool mine = made_comm->watched && pthread_equal(made_comm->watcher, pthread_self());
+        if (mine && *made_comm->watched == MPI_REQUEST_NULL) {
+            *link = made_comm->next;
+            free(made_comm);
+            idups_pending--;
             under_way--;
             continue;
         }
         if (mine)
-            birth->watched = NULL;
-        link = &birth->next;
+            made_comm->watched = NULL;
+        link = &made_comm->next;
     }
     pthread_mutex_unlock(&lock);
 }

@@ -7,26 +7,26 @@
 #pragma GCC visibility push(hidden)
 
 /* Registers world, self and the parent of a spawned job. */
-void birth_of_predefined(void);
+void comm_create_predefined(void);
 
 /* Around any call in which the library may make a communicator. `parent` may be MPI_COMM_NULL. */
-struct visit birth_begin(enum call_id call, MPI_Comm parent);
+struct visit comm_create_begin(enum call_id call, MPI_Comm parent);
 /* One of these ends it, by the call's class in calls.txt. `made` is NULL if the call failed. */
-void birth_end_derive(struct visit visit, MPI_Comm parent, const MPI_Comm *made);
-void birth_end_gather(struct visit visit, MPI_Comm parent, const MPI_Comm *made);
-void birth_end_idup(struct visit visit, MPI_Comm parent, const MPI_Comm *made,
-                    MPI_Request *request);
-void birth_end(struct visit visit);
+void comm_create_end_derive(struct visit visit, MPI_Comm parent, const MPI_Comm *made);
+void comm_create_end_gather(struct visit visit, MPI_Comm parent, const MPI_Comm *made);
+void comm_create_end_idup(struct visit visit, MPI_Comm parent, const MPI_Comm *made,
+                          MPI_Request *request);
+void comm_create_end(struct visit visit);
 
 /* While a twin is made, variables hold values that no other new communicator may pick up. The
  * first fails if one is being made now; otherwise it makes later ones wait for the second. */
-bool birth_suspend(void);
-void birth_resume(void);
+bool comm_create_suspend(void);
+void comm_create_resume(void);
 
 /* MPI_Comm_idup goes on until its request completes, so completion calls are watched meanwhile. */
-extern _Atomic int births_pending;
-COLD void birth_before_wait(int count, MPI_Request *requests);
-COLD void birth_after_wait(void);
+extern _Atomic int idups_pending;
+COLD void comm_create_before_wait(int count, MPI_Request *requests);
+COLD void comm_create_after_wait(void);
 
 #pragma GCC visibility pop
 

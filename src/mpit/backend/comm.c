@@ -35,7 +35,7 @@ static uint32_t take_slot(void)
     uint32_t slot = vacant.slots[vacant.oldest++ % PAGE_COMMS];
     vacant.count--;
     self.page->slots[slot].id = 0;
-    lane_retire_slot(slot);
+    thread_stats_retire_slot(slot);
     return slot;
 }
 
@@ -47,21 +47,21 @@ static struct communicator *_Atomic *link_to(MPI_Comm handle)
     return link;
 }
 
-static void publish(struct communicator *comm, const struct comm_birth *birth)
+static void publish(struct communicator *comm, const struct new_comm *made_comm)
 {
-    comm->slot_index = birth->id ? take_slot() : SLOT_OTHERS;
+    comm->slot_index = made_comm->id ? take_slot() : SLOT_OTHERS;
     comm->slot = comm->slot_index ? &self.page->slots[comm->slot_index] : &comm->unpublished;
     *comm->slot = (struct slot){
-        .job_change = birth->heir_of ? birth->heir_of->slot->job_change : 0,
-        .size = birth->size,
-        .rank = birth->rank,
-        .made_by = (uint16_t)birth->made_by,
-        .switchable = birth->switchable,
+        .job_change = made_comm->heir_of ? made_comm->heir_of->slot->job_change : 0,
+        .size = made_comm->size,
+        .rank = made_comm->rank,
+        .made_by = (uint16_t)made_comm->made_by,
+        .switchable = made_comm->switchable,
     };
-    comm->slot->id = birth->id;
+    comm->slot->id = made_comm->id;
 }
 
-static struct communicator *insert(const struct comm_birth *birth)
+static struct communicator *insert(const struct new_comm *made_comm)
 {
     struct communicator *comm = recycled;
     if (comm)
@@ -69,22 +69,22 @@ static struct communicator *insert(const struct comm_birth *birth)
     else if (!(comm = aligned_alloc(_Alignof(struct communicator), sizeof *comm)))
         return NULL;
     *comm = (struct communicator){
-        .handle = birth->handle,
-        .id = birth->id,
-        .size = birth->size,
-        .rank = birth->rank,
+        .handle = made_comm->handle,
+        .id = made_comm->id,
+        .size = made_comm->size,
+        .rank = made_comm->rank,
         .neighbors = -1,
-        .switchable = birth->switchable,
+        .switchable = made_comm->switchable,
         .next = alive,
     };
-    publish(comm, birth);
-    if (birth->switchable)
-        route_inherit(comm, birth->heir_of);
+    publish(comm, made_comm);
+    if (made_comm->switchable)
+        route_inherit(comm, made_comm->heir_of);
     if (alive)
         alive->previous = comm;
     alive = comm;
     made_count++;
-    *link_to(birth->handle) = comm; /* at the end, so that long-lived ones are found first */
+    *link_to(made_comm->handle) = comm; /* at the end, so that long-lived ones are found first */
     return comm;
 }
 
@@ -121,15 +121,16 @@ static void retire(struct communicator *comm)
     pthread_mutex_unlock(&lock);
 }
 
-void comm_add(const struct comm_birth *birth)
+void comm_add(const struct new_comm *made_comm)
 {
-    retire(unlink_handle(birth->handle, NULL));
+    retire(unlink_handle(made_comm->handle, NULL));
     pthread_mutex_lock(&lock);
-    insert(birth);
+    insert(made_comm);
     pthread_mutex_unlock(&lock);
-    bool usable = birth->made_by != CALL_Comm_idup && birth->made_by != CALL_Comm_idup_with_info;
-    if (usable && birth->size > 1)
-        pvars_offer_comm(birth->handle, birth->id);
+    bool usable =
+        made_comm->made_by != CALL_Comm_idup && made_comm->made_by != CALL_Comm_idup_with_info;
+    if (usable && made_comm->size > 1)
+        pvars_offer_comm(made_comm->handle, made_comm->id);
 }
 
 struct communicator *comm_find_slowly(MPI_Comm handle)
@@ -137,7 +138,7 @@ struct communicator *comm_find_slowly(MPI_Comm handle)
     pthread_mutex_lock(&lock);
     struct communicator *comm = *link_to(handle);
     if (!comm)
-        comm = insert(&(struct comm_birth){.handle = handle});
+        comm = insert(&(struct new_comm){.handle = handle});
     pthread_mutex_unlock(&lock);
     return comm ? comm : &no_memory;
 }
@@ -202,7 +203,7 @@ static int free_communicator(enum call_id call, MPI_Comm *handle)
     MPI_Comm freed = handle ? *handle : MPI_COMM_NULL;
     struct communicator *comm = comm_find(freed);
     uint64_t id = comm->id;
-    bool by_library = mpit_lane->call && !id;
+    bool by_library = mpit_thread->call && !id;
     struct visit visit = by_library ? (struct visit){0} : visit_begin(call, comm->slot_index);
     pvars_withdraw_comm(freed);
     int status = in_library(handle);

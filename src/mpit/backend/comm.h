@@ -15,8 +15,8 @@ struct communicator {
     uint32_t slot_index;
     struct route *routes[COLLECTIVE_COUNT]; /* NULL where nothing was changed */
 
-    struct route *escapes[COLLECTIVE_COUNT]; /* see route_guard() */
-    struct route **parked;                   /* see route_park() */
+    struct route *fallbacks[COLLECTIVE_COUNT]; /* see route_guard() */
+    struct route **parked;                     /* see route_park() */
     struct running_trial *trial;
     struct route *unused; /* with twins that came from a freed communicator; see spare.h */
     uint64_t spare_key;
@@ -54,7 +54,7 @@ HOT struct communicator *comm_find(MPI_Comm handle)
 }
 
 /* What identifies a new communicator. Every member must work out the same id and `switchable`. */
-struct comm_birth {
+struct new_comm {
     MPI_Comm handle;
     enum call_id made_by;
     uint64_t id;
@@ -63,7 +63,7 @@ struct comm_birth {
     const struct communicator *heir_of; /* whose job-wide settings it starts with; may be NULL */
 };
 
-void comm_add(const struct comm_birth *birth);
+void comm_add(const struct new_comm *made_comm);
 /* All that are alive, through `next`. The caller keeps other threads out of MPI. */
 struct communicator *comm_first(void);
 struct comm_counts {

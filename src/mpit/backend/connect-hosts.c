@@ -5,57 +5,59 @@
 
 #define QUIET (200 * NS_PER_MS)
 
-struct parcel {
+struct packet {
     uint64_t layout;
-    struct card card;
+    struct endpoint endpoint;
 };
 
-static void send_card(const struct card *card, int node, MPI_Comm hosts)
+static void send_endpoint(const struct endpoint *endpoint, int node, MPI_Comm hosts)
 {
-    struct parcel parcel = {roll_layout(), *card};
-    LIBRARY(Send)(&parcel, sizeof parcel, MPI_BYTE, node, 0, hosts);
+    struct packet packet = {handshake_layout(), *endpoint};
+    LIBRARY(Send)(&packet, sizeof packet, MPI_BYTE, node, 0, hosts);
 }
 
-static struct card receive_card(int node, MPI_Comm hosts)
+static struct endpoint receive_endpoint(int node, MPI_Comm hosts)
 {
-    struct parcel parcel = {0};
-    LIBRARY(Recv)(&parcel, sizeof parcel, MPI_BYTE, node, 0, hosts, MPI_STATUS_IGNORE);
-    return parcel.layout == roll_layout() ? parcel.card : (struct card){0};
+    struct packet packet = {0};
+    LIBRARY(Recv)(&packet, sizeof packet, MPI_BYTE, node, 0, hosts, MPI_STATUS_IGNORE);
+    return packet.layout == handshake_layout() ? packet.endpoint : (struct endpoint){0};
 }
 
-/* A daemon that nobody above can reach hands down no card, so only the topmost failure is told. */
-static void trade_cards(MPI_Comm hosts)
+/* A daemon that nobody above can reach hands down no endpoint, so only the topmost failure is told.
+ */
+static void exchange_endpoints(MPI_Comm hosts)
 {
-    struct wiring wiring = {.ranks = self.size};
+    struct tree_place tree_place = {.ranks = self.size};
     struct mpit_error err;
-    PMPI_Comm_rank(hosts, &wiring.node);
-    PMPI_Comm_size(hosts, &wiring.nodes);
-    int children = node_children(wiring.node, wiring.nodes), first = FAN_OUT * wiring.node + 1;
-    int status = roll_ask_for_card(&wiring, &err);
+    PMPI_Comm_rank(hosts, &tree_place.node);
+    PMPI_Comm_size(hosts, &tree_place.nodes);
+    int children = node_children(tree_place.node, tree_place.nodes),
+        first = FAN_OUT * tree_place.node + 1;
+    int status = handshake_ask_for_endpoint(&tree_place, &err);
 
-    if (wiring.node)
-        wiring.parent = receive_card(node_parent(wiring.node), hosts);
-    if (wiring.node && !*wiring.parent.key)
-        *wiring.own.key = '\0';
+    if (tree_place.node)
+        tree_place.parent = receive_endpoint(node_parent(tree_place.node), hosts);
+    if (tree_place.node && !*tree_place.parent.key)
+        *tree_place.own.key = '\0';
     else if (status < 0)
         rank_warn("%s; %s, and settings cannot be changed", err.text,
-                  wiring.node ? "its ranks are not watched" : "other hosts are not watched");
+                  tree_place.node ? "its ranks are not watched" : "other hosts are not watched");
     for (int i = 0; i < children; i++)
-        send_card(&wiring.own, first + i, hosts);
+        send_endpoint(&tree_place.own, first + i, hosts);
     for (int i = 0; i < children; i++)
-        wiring.children[i] = receive_card(first + i, hosts);
-    if (wiring.node)
-        send_card(&wiring.own, node_parent(wiring.node), hosts);
-    roll_set_wiring(&wiring);
+        tree_place.children[i] = receive_endpoint(first + i, hosts);
+    if (tree_place.node)
+        send_endpoint(&tree_place.own, node_parent(tree_place.node), hosts);
+    handshake_set_tree_place(&tree_place);
 }
 
 /* Such a library flushes each connection that it has sent on, and then stops listening. That is
  * safe only if both ends have sent, and neither starts while the other is still in an earlier call.
  */
-static bool parts_badly(void)
+static bool finalize_may_hang(void)
 {
     const char *versions = self.plugin.ops->needs_quiet_finalize;
-    return versions && !roll_is_whole_job() && plugin_version_in(&self.plugin, versions);
+    return versions && !handshake_is_whole_job() && plugin_version_in(&self.plugin, versions);
 }
 
 /* Our split and our last barrier send one way, to ranks a power of two away. */
@@ -71,23 +73,23 @@ static void send_both_ways(void)
     }
 }
 
-void wire_up(void)
+void connect_hosts(void)
 {
     MPI_Comm hosts = MPI_COMM_NULL;
-    if (roll_is_whole_job())
+    if (handshake_is_whole_job())
         return;
-    if (parts_badly())
+    if (finalize_may_hang())
         send_both_ways();
     replay_share();
-    LIBRARY(Comm_split)(self.channel, roll_is_lowest() ? 0 : MPI_UNDEFINED, self.rank, &hosts);
+    LIBRARY(Comm_split)(self.channel, handshake_is_lowest() ? 0 : MPI_UNDEFINED, self.rank, &hosts);
     if (hosts == MPI_COMM_NULL)
         return;
-    trade_cards(hosts);
+    exchange_endpoints(hosts);
     LIBRARY(Comm_free)(&hosts);
 }
 
-void wire_down(void)
+void disconnect_hosts(void)
 {
-    if (parts_badly())
+    if (finalize_may_hang())
         sleep_ns(QUIET);
 }

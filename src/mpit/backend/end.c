@@ -13,33 +13,33 @@ void end_finish(void)
 {
     self.page->ended = clock_wall();
     self.page->state = RANK_FINISHED;
-    last_to_finish =
-        ++roll_shared()->finished == roll_shared()->present || roll_keeps_daemon_alive();
+    last_to_finish = ++handshake_shared()->finished == handshake_shared()->present ||
+                     handshake_keeps_daemon_alive();
 }
 
-static void await_daemon(const _Atomic uint32_t *done, int64_t patience)
+static void await_daemon(const _Atomic uint32_t *done, int64_t timeout)
 {
     for (int64_t start = clock_ns(), now = start;
-         !*done && !roll_shared()->logged && now - start < patience &&
-         now - roll_shared()->heartbeat < SILENCE;
+         !*done && !handshake_shared()->logged && now - start < timeout &&
+         now - handshake_shared()->heartbeat < SILENCE;
          now = clock_ns())
         sleep_ns(NS_PER_MS / 2);
-    struct roll *roll = roll_shared();
-    if ((*done || roll->logged) && *roll->log_warning &&
-        !atomic_exchange(&roll->warned_of_log, true))
-        rank_warn("%.*s", (int)sizeof roll->log_warning - 1, roll->log_warning);
+    struct handshake *handshake = handshake_shared();
+    if ((*done || handshake->logged) && *handshake->log_warning &&
+        !atomic_exchange(&handshake->warned_of_log, true))
+        rank_warn("%.*s", (int)sizeof handshake->log_warning - 1, handshake->log_warning);
 }
 
 void end_await_log(void)
 {
-    board_clear(true);
+    kvs_clear(true);
     if (last_to_finish)
-        await_daemon(&roll_shared()->logged, LOG_WAIT);
+        await_daemon(&handshake_shared()->logged, LOG_WAIT);
 }
 
 void end_abort(void)
 {
     self.page->ended = clock_wall();
     self.page->state = RANK_ABORTING;
-    await_daemon(&roll_shared()->abort_logged, ABORT_WAIT);
+    await_daemon(&handshake_shared()->abort_logged, ABORT_WAIT);
 }

@@ -14,70 +14,70 @@
  * only ever probed, and are told from ours by this unlikely tag and length. */
 enum { MESSAGE_TAG = 32749, MESSAGE_BYTES = 61 };
 
-/* Ranks at even steps. It is posted under its first, which is how the chair finds it. */
+/* Ranks at even steps. It is posted under its first, which is how the root host finds it. */
 struct run {
     long first, step, count;
 };
 
-static int64_t patience(void)
+static int64_t timeout(void)
 {
     return 5 * NS_PER_S + self.size * (NS_PER_MS / 4);
 }
 
-int64_t muster_longest(void)
+int64_t handshake_hosts_longest(void)
 {
-    return 4 * patience();
+    return 4 * timeout();
 }
 
-/* Looks ever less often, and in a large job less often still, to spare the board. */
-int64_t muster_pause(int64_t waited)
+/* Looks ever less often, and in a large job less often still, to spare the key-value store. */
+int64_t handshake_hosts_pause(int64_t waited)
 {
     return LESSER(NS_PER_MS / 2 + waited / 4, 50 * NS_PER_MS + self.size * (NS_PER_MS / 200));
 }
 
-static bool await_notice(const char *name, char text[NOTICE_ROOM])
+static bool await_kvs_entry(const char *name, char text[KVS_ENTRY_ROOM])
 {
-    for (int64_t start = clock_ns(), waited = 0; !board_read(name, text);
+    for (int64_t start = clock_ns(), waited = 0; !kvs_read(name, text);
          waited = clock_ns() - start) {
-        if (waited > patience() || board_is_stalled())
+        if (waited > timeout() || kvs_is_stalled())
             return false;
-        sleep_ns(muster_pause(waited));
+        sleep_ns(handshake_hosts_pause(waited));
     }
     return true;
 }
 
-void muster_post_ranks(const int32_t *ranks, size_t count)
+void handshake_hosts_post_ranks(const int32_t *ranks, size_t count)
 {
     for (size_t first = 0, end; first < count; first = end) {
         int32_t step = first + 1 < count ? ranks[first + 1] - ranks[first] : 1;
         for (end = first + 1; end < count && ranks[end] - ranks[end - 1] == step;)
             end++;
-        char name[16], text[NOTICE_ROOM];
+        char name[16], text[KVS_ENTRY_ROOM];
         snprintf(name, sizeof name, "%d", ranks[first]);
         snprintf(text, sizeof text, "%d.%zu", step, end - first);
-        board_post(name, text);
+        kvs_post(name, text);
     }
 }
 
-bool muster_await_opening(void)
+bool handshake_hosts_await_opening(void)
 {
-    char text[NOTICE_ROOM];
-    return await_notice(OPEN, text) && !board_read(VERDICT, text);
+    char text[KVS_ENTRY_ROOM];
+    return await_kvs_entry(OPEN, text) && !kvs_read(VERDICT, text);
 }
 
-enum roll_verdict muster_read_verdict(void)
+enum handshake_verdict handshake_hosts_read_verdict(void)
 {
-    char text[NOTICE_ROOM];
-    if (!board_read(VERDICT, text))
-        return ROLL_UNDECIDED;
-    return same(text, COMPLETE) ? ROLL_COMPLETE : ROLL_PARTIAL;
+    char text[KVS_ENTRY_ROOM];
+    if (!kvs_read(VERDICT, text))
+        return HANDSHAKE_UNDECIDED;
+    return same(text, COMPLETE) ? HANDSHAKE_COMPLETE : HANDSHAKE_PARTIAL;
 }
 
 static bool await_run(struct run *run)
 {
-    char name[24], text[NOTICE_ROOM], *end;
+    char name[24], text[KVS_ENTRY_ROOM], *end;
     snprintf(name, sizeof name, "%ld", run->first);
-    if (!await_notice(name, text))
+    if (!await_kvs_entry(name, text))
         return false;
     run->step = strtol(text, &end, 10);
     run->count = *end == '.' ? strtol(end + 1, NULL, 10) : 0;
@@ -85,11 +85,11 @@ static bool await_run(struct run *run)
            run->count - 1 <= (self.size - 1 - run->first) / run->step;
 }
 
-bool muster_count(const int32_t *ranks, size_t count)
+bool handshake_hosts_count(const int32_t *ranks, size_t count)
 {
-    int64_t deadline = clock_ns() + muster_longest() / 2;
+    int64_t deadline = clock_ns() + handshake_hosts_longest() / 2;
     bool *present = calloc((size_t)self.size, sizeof *present);
-    bool complete = present && board_post(OPEN, "yes");
+    bool complete = present && kvs_post(OPEN, "yes");
     for (size_t i = 0; present && i < count; i++)
         present[ranks[i]] = true;
     for (struct run run = {0}; complete && run.first < self.size; run.first++) {
@@ -103,12 +103,12 @@ bool muster_count(const int32_t *ranks, size_t count)
     return complete && clock_ns() < deadline;
 }
 
-void muster_post_verdict(bool complete)
+void handshake_hosts_post_verdict(bool complete)
 {
-    if (board_post(VERDICT, complete ? COMPLETE : "partial") || complete)
+    if (kvs_post(VERDICT, complete ? COMPLETE : "partial") || complete)
         return;
-    board_clear(false); /* which may make room */
-    board_post(VERDICT, "partial");
+    kvs_clear(false); /* which may make room */
+    kvs_post(VERDICT, "partial");
 }
 
 /* The tree is binomial, so that ranks send only to those a power of two away; see wire.c. */
@@ -126,7 +126,7 @@ static bool has_message_from(int rank)
            bytes == MESSAGE_BYTES;
 }
 
-bool muster_has_message(void)
+bool handshake_hosts_has_message(void)
 {
     return has_message_from(parent());
 }
@@ -139,7 +139,7 @@ static bool has_child_at(int64_t step)
 /* A child that has read the verdict sends first, so that connections are opened towards rank 0, as
  * in the first step of a reduction. Open MPI's TCP may fail in the other direction when rank 0's
  * interface has several addresses. */
-void muster_pass_message(void)
+void handshake_hosts_pass_message(void)
 {
     static const char message[MESSAGE_BYTES];
     char got[MESSAGE_BYTES];

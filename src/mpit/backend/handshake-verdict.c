@@ -15,37 +15,38 @@ static bool may_span_hosts(void)
     return launcher_ranks_here() < self.size;
 }
 
-static void tell_user(const struct roll *roll, enum roll_verdict verdict)
+static void tell_user(const struct handshake *handshake, enum handshake_verdict verdict)
 {
-    if (*roll->warning)
-        rank_warn("%.*s", (int)sizeof roll->warning - 1, roll->warning);
-    else if (verdict == ROLL_PARTIAL)
+    if (*handshake->warning)
+        rank_warn("%.*s", (int)sizeof handshake->warning - 1, handshake->warning);
+    else if (verdict == HANDSHAKE_PARTIAL)
         rank_warn("only %d of %d ranks are known to have the shim, so settings cannot be changed; "
                   "mpit-run preloads it into every rank%s",
-                  (int)roll->present, self.size,
+                  (int)handshake->present, self.size,
                   may_span_hosts() && !launcher_has_names()
                       ? ", and this launcher's hosts must share MPIT_HOME or MPIT_ROLL_DIR"
                       : "");
 }
 
-static bool decide(struct roll *roll, uint32_t from, enum roll_verdict verdict)
+static bool decide(struct handshake *handshake, uint32_t from, enum handshake_verdict verdict)
 {
-    if (!atomic_compare_exchange_strong(&roll->verdict, &from, verdict))
+    if (!atomic_compare_exchange_strong(&handshake->verdict, &from, verdict))
         return false;
-    if (verdict != ROLL_MIXED && verdict != ROLL_POSTED)
-        tell_user(roll, verdict);
+    if (verdict != HANDSHAKE_MIXED && verdict != HANDSHAKE_POSTED)
+        tell_user(handshake, verdict);
     return true;
 }
 
-/* False if the roll is for a job of another size, or has this rank's number already. */
-static bool take_place(struct roll *roll)
+/* False if the handshake is for a job of another size, or has this rank's number already. */
+static bool take_place(struct handshake *handshake)
 {
     int32_t size = 0;
-    if (!atomic_compare_exchange_strong(&roll->size, &size, self.size) && size != self.size)
+    if (!atomic_compare_exchange_strong(&handshake->size, &size, self.size) && size != self.size)
         return false;
-    for (size_t place = 0; place < ROLL_RANKS; place++) {
-        int32_t holder = roll->ranks[place];
-        if (!holder && atomic_compare_exchange_strong(&roll->ranks[place], &holder, self.rank + 1))
+    for (size_t place = 0; place < HANDSHAKE_RANKS; place++) {
+        int32_t holder = handshake->ranks[place];
+        if (!holder &&
+            atomic_compare_exchange_strong(&handshake->ranks[place], &holder, self.rank + 1))
             break;
         if (holder == self.rank + 1)
             return false;
@@ -53,11 +54,11 @@ static bool take_place(struct roll *roll)
     return true;
 }
 
-static enum roll_verdict refuse_mixture(struct roll *roll, struct mpit_error *err)
+static enum handshake_verdict refuse_mixture(struct handshake *handshake, struct mpit_error *err)
 {
-    decide(roll, ROLL_UNDECIDED, ROLL_MIXED);
+    decide(handshake, HANDSHAKE_UNDECIDED, HANDSHAKE_MIXED);
     error_set(err, "the launcher gives the ranks of two jobs on this host the same job name");
-    return ROLL_UNDECIDED;
+    return HANDSHAKE_UNDECIDED;
 }
 
 static int ascending(const void *a, const void *b)
@@ -65,11 +66,11 @@ static int ascending(const void *a, const void *b)
     return *(const int32_t *)a - *(const int32_t *)b;
 }
 
-static size_t list_ranks(const struct roll *roll, int32_t ranks[ROLL_RANKS])
+static size_t list_ranks(const struct handshake *handshake, int32_t ranks[HANDSHAKE_RANKS])
 {
     size_t count = 0;
-    for (size_t place = 0; place < ROLL_RANKS; place++) {
-        int32_t rank = roll->ranks[place] - 1;
+    for (size_t place = 0; place < HANDSHAKE_RANKS; place++) {
+        int32_t rank = handshake->ranks[place] - 1;
         if (rank >= 0 && rank < self.size)
             ranks[count++] = rank;
     }
@@ -78,18 +79,20 @@ static size_t list_ranks(const struct roll *roll, int32_t ranks[ROLL_RANKS])
 }
 
 /* The verdict changes before each post, so that nothing is posted for a host that has given up. */
-static void speak_for_host(struct roll *roll)
+static void decide_for_host(struct handshake *handshake)
 {
-    int32_t *ranks = calloc(ROLL_RANKS, sizeof *ranks);
-    size_t count = ranks ? list_ranks(roll, ranks) : 0;
-    bool has_board = count && board_open();
-    if (has_board && ranks[0] == 0) {
-        decide(roll, ROLL_UNDECIDED, muster_count(ranks, count) ? ROLL_COMPLETE : ROLL_PARTIAL);
-        muster_post_verdict(roll->verdict == ROLL_COMPLETE);
-    } else if (has_board && muster_await_opening() && decide(roll, ROLL_UNDECIDED, ROLL_POSTED)) {
-        muster_post_ranks(ranks, count);
+    int32_t *ranks = calloc(HANDSHAKE_RANKS, sizeof *ranks);
+    size_t count = ranks ? list_ranks(handshake, ranks) : 0;
+    bool has_kvs = count && kvs_open();
+    if (has_kvs && ranks[0] == 0) {
+        decide(handshake, HANDSHAKE_UNDECIDED,
+               handshake_hosts_count(ranks, count) ? HANDSHAKE_COMPLETE : HANDSHAKE_PARTIAL);
+        handshake_hosts_post_verdict(handshake->verdict == HANDSHAKE_COMPLETE);
+    } else if (has_kvs && handshake_hosts_await_opening() &&
+               decide(handshake, HANDSHAKE_UNDECIDED, HANDSHAKE_POSTED)) {
+        handshake_hosts_post_ranks(ranks, count);
     } else {
-        decide(roll, ROLL_UNDECIDED, ROLL_PARTIAL);
+        decide(handshake, HANDSHAKE_UNDECIDED, HANDSHAKE_PARTIAL);
     }
     free(ranks);
 }
@@ -102,65 +105,69 @@ static void add_wait(int64_t *waited, int64_t pause)
 }
 
 /* Until the host has a verdict, or has posted its ranks. Says whether this rank spoke for it. */
-static bool await_host(struct roll *roll)
+static bool await_host(struct handshake *handshake)
 {
     int32_t expected = launcher_ranks_here();
     expected = expected ? LESSER(expected, self.size) : self.size;
-    for (int64_t waited = 0; roll->verdict == ROLL_UNDECIDED; add_wait(&waited, NS_PER_MS / 5)) {
-        int32_t present = roll->present, left = roll->left, announced = roll->announced;
+    for (int64_t waited = 0; handshake->verdict == HANDSHAKE_UNDECIDED;
+         add_wait(&waited, NS_PER_MS / 5)) {
+        int32_t present = handshake->present, left = handshake->left,
+                announced = handshake->announced;
         bool all_came = present + left >= GREATER(announced, expected) ||
-                        waited > (announced >= expected ? ANNOUNCED_WAIT : STRAGGLER_WAIT);
+                        waited > (announced >= expected ? ANNOUNCED_WAIT : LATE_RANK_WAIT);
         if (announced > self.size) {
-            decide(roll, ROLL_UNDECIDED, ROLL_MIXED);
+            decide(handshake, HANDSHAKE_UNDECIDED, HANDSHAKE_MIXED);
         } else if (present == self.size) {
-            decide(roll, ROLL_UNDECIDED, ROLL_COMPLETE);
-        } else if ((all_came && !may_span_hosts()) || waited > ANNOUNCED_WAIT + muster_longest()) {
-            decide(roll, ROLL_UNDECIDED, ROLL_PARTIAL);
-        } else if (all_came && !atomic_exchange(&roll->has_speaker, true)) {
-            speak_for_host(roll);
+            decide(handshake, HANDSHAKE_UNDECIDED, HANDSHAKE_COMPLETE);
+        } else if ((all_came && !may_span_hosts()) ||
+                   waited > ANNOUNCED_WAIT + handshake_hosts_longest()) {
+            decide(handshake, HANDSHAKE_UNDECIDED, HANDSHAKE_PARTIAL);
+        } else if (all_came && !atomic_exchange(&handshake->has_host_leader, true)) {
+            decide_for_host(handshake);
             return true;
         }
     }
     return false;
 }
 
-static void await_other_hosts(struct roll *roll, bool is_speaker)
+static void await_other_hosts(struct handshake *handshake, bool is_host_leader)
 {
-    for (int64_t waited = 0, next_look = 0; roll->verdict == ROLL_POSTED;
+    for (int64_t waited = 0, next_look = 0; handshake->verdict == HANDSHAKE_POSTED;
          add_wait(&waited, NS_PER_MS / 5)) {
-        enum roll_verdict verdict = ROLL_UNDECIDED;
-        if (muster_has_message()) {
-            verdict = ROLL_COMPLETE;
-        } else if (waited > muster_longest()) {
-            verdict = ROLL_PARTIAL;
-        } else if (is_speaker && waited >= next_look) {
-            verdict = muster_read_verdict();
-            next_look = waited + muster_pause(waited);
+        enum handshake_verdict verdict = HANDSHAKE_UNDECIDED;
+        if (handshake_hosts_has_message()) {
+            verdict = HANDSHAKE_COMPLETE;
+        } else if (waited > handshake_hosts_longest()) {
+            verdict = HANDSHAKE_PARTIAL;
+        } else if (is_host_leader && waited >= next_look) {
+            verdict = handshake_hosts_read_verdict();
+            next_look = waited + handshake_hosts_pause(waited);
         }
-        if (verdict != ROLL_UNDECIDED)
-            decide(roll, ROLL_POSTED, verdict);
+        if (verdict != HANDSHAKE_UNDECIDED)
+            decide(handshake, HANDSHAKE_POSTED, verdict);
     }
 }
 
-enum roll_verdict roll_verdict_reach(struct roll *roll, struct mpit_error *err)
+enum handshake_verdict handshake_verdict_reach(struct handshake *handshake, struct mpit_error *err)
 {
-    if (!take_place(roll))
-        return refuse_mixture(roll, err);
-    roll->present++;
-    await_other_hosts(roll, await_host(roll));
-    board_close();
-    enum roll_verdict verdict = roll->verdict;
-    if (verdict == ROLL_COMPLETE && !roll_is_whole_job())
-        muster_pass_message();
-    return verdict == ROLL_MIXED ? refuse_mixture(roll, err) : verdict;
+    if (!take_place(handshake))
+        return refuse_mixture(handshake, err);
+    handshake->present++;
+    await_other_hosts(handshake, await_host(handshake));
+    kvs_close();
+    enum handshake_verdict verdict = handshake->verdict;
+    if (verdict == HANDSHAKE_COMPLETE && !handshake_is_whole_job())
+        handshake_hosts_pass_message();
+    return verdict == HANDSHAKE_MIXED ? refuse_mixture(handshake, err) : verdict;
 }
 
-/* The verdict comes before the count, so that no rank can ever find the roll complete. */
-enum roll_verdict roll_verdict_for_sessions(struct roll *roll, struct mpit_error *err)
+/* The verdict comes before the count, so that no rank can ever find the handshake complete. */
+enum handshake_verdict handshake_verdict_for_sessions(struct handshake *handshake,
+                                                      struct mpit_error *err)
 {
-    decide(roll, ROLL_UNDECIDED, ROLL_SESSIONS);
-    if (roll->verdict == ROLL_MIXED || !take_place(roll))
-        return refuse_mixture(roll, err);
-    roll->present++;
-    return ROLL_SESSIONS;
+    decide(handshake, HANDSHAKE_UNDECIDED, HANDSHAKE_SESSIONS);
+    if (handshake->verdict == HANDSHAKE_MIXED || !take_place(handshake))
+        return refuse_mixture(handshake, err);
+    handshake->present++;
+    return HANDSHAKE_SESSIONS;
 }

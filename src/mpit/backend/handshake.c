@@ -18,7 +18,7 @@
 #define DAEMON_WAIT (10 * NS_PER_S) /* for it to answer */
 
 static int daemon_socket = -1;
-static struct roll *roll;
+static struct handshake *handshake;
 static bool launcher_known, started_daemon;
 
 static int start_daemon(int listener, struct mpit_error *err)
@@ -90,7 +90,7 @@ static int send_descriptors(int page_fd)
     return status;
 }
 
-int roll_announce(int page_fd, struct mpit_error *err)
+int handshake_announce(int page_fd, struct mpit_error *err)
 {
     self.page->rank = launcher_rank();
     daemon_socket = reach_daemon(err);
@@ -106,79 +106,85 @@ static int ask_daemon(char question)
     return local_wait(daemon_socket, POLLIN, clock_ns() + DAEMON_WAIT);
 }
 
-static int receive_roll(struct mpit_error *err)
+static int receive_handshake(struct mpit_error *err)
 {
     if (!launcher_known && self.size > 1)
         return FAIL(err, "this launcher gives its ranks no job name that mpit can read");
     char byte;
     int fd;
-    if (ask_daemon(ASK_FOR_ROLL) < 0 || local_receive_fds(daemon_socket, &byte, &fd, 1) < 0)
+    if (ask_daemon(ASK_FOR_HANDSHAKE) < 0 || local_receive_fds(daemon_socket, &byte, &fd, 1) < 0)
         return daemon_failed(err);
     if (fd < 0)
         return FAIL(err, "no descriptor is left for the memory shared with mpitd (ulimit -n)");
-    roll = roll_map(fd);
-    int status = roll ? 0 : daemon_failed(err);
+    handshake = handshake_map(fd);
+    int status = handshake ? 0 : daemon_failed(err);
     close(fd);
     return status;
 }
 
-enum roll_verdict roll_call(struct mpit_error *err)
+enum handshake_verdict handshake_run(struct mpit_error *err)
 {
-    return receive_roll(err) < 0 ? ROLL_UNDECIDED : roll_verdict_reach(roll, err);
+    return receive_handshake(err) < 0 ? HANDSHAKE_UNDECIDED
+                                      : handshake_verdict_reach(handshake, err);
 }
 
-bool roll_is_whole_job(void)
+bool handshake_is_whole_job(void)
 {
-    return roll->present == self.size;
+    return handshake->present == self.size;
 }
 
-bool roll_is_lowest(void)
+bool handshake_is_lowest(void)
 {
-    for (size_t i = 0; i < ROLL_RANKS && roll->ranks[i]; i++) {
-        if (roll->ranks[i] - 1 < self.rank)
+    for (size_t i = 0; i < HANDSHAKE_RANKS && handshake->ranks[i]; i++) {
+        if (handshake->ranks[i] - 1 < self.rank)
             return false;
     }
     return true;
 }
 
-int roll_ask_for_card(struct wiring *wiring, struct mpit_error *err)
+int handshake_ask_for_endpoint(struct tree_place *tree_place, struct mpit_error *err)
 {
     char byte = 0;
-    roll_set_wiring(wiring);
-    if (ask_daemon(ASK_FOR_CARD) < 0 || recv(daemon_socket, &byte, 1, 0) != 1)
+    handshake_set_tree_place(tree_place);
+    if (ask_daemon(ASK_FOR_ENDPOINT) < 0 || recv(daemon_socket, &byte, 1, 0) != 1)
         return FAIL(err, "the mpitd beside rank %d has gone", self.rank);
-    wiring->own = roll->wiring.own;
-    return *wiring->own.key ? 0 : FAIL(err, "%.*s", (int)sizeof roll->warning - 1, roll->warning);
+    tree_place->own = handshake->tree_place.own;
+    return *tree_place->own.key
+               ? 0
+               : FAIL(err, "%.*s", (int)sizeof handshake->warning - 1, handshake->warning);
 }
 
-void roll_set_wiring(const struct wiring *wiring)
+void handshake_set_tree_place(const struct tree_place *tree_place)
 {
-    roll->wiring = *wiring;
+    handshake->tree_place = *tree_place;
 }
 
-int roll_sign_for_sessions(struct mpit_error *err)
+int handshake_sign_for_sessions(struct mpit_error *err)
 {
-    return receive_roll(err) < 0 || roll_verdict_for_sessions(roll, err) == ROLL_UNDECIDED ? -1 : 0;
+    return receive_handshake(err) < 0 ||
+                   handshake_verdict_for_sessions(handshake, err) == HANDSHAKE_UNDECIDED
+               ? -1
+               : 0;
 }
 
-bool roll_keeps_daemon_alive(void)
+bool handshake_keeps_daemon_alive(void)
 {
-    return started_daemon && roll->spans_namespaces;
+    return started_daemon && handshake->spans_namespaces;
 }
 
-bool roll_has_everyone(void)
+bool handshake_has_everyone(void)
 {
-    return roll->announced >= self.size;
+    return handshake->announced >= self.size;
 }
 
-void roll_await_stragglers(void)
+void handshake_await_late_ranks(void)
 {
     for (int64_t start = clock_ns();
-         daemon_socket >= 0 && !roll_has_everyone() && clock_ns() - start < STRAGGLER_WAIT;)
+         daemon_socket >= 0 && !handshake_has_everyone() && clock_ns() - start < LATE_RANK_WAIT;)
         sleep_ns(NS_PER_MS);
 }
 
-void roll_hang_up(void)
+void handshake_hang_up(void)
 {
     if (daemon_socket < 0)
         return;
@@ -187,7 +193,7 @@ void roll_hang_up(void)
     daemon_socket = -1;
 }
 
-struct roll *roll_shared(void)
+struct handshake *handshake_shared(void)
 {
-    return roll;
+    return handshake;
 }

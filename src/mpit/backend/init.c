@@ -25,7 +25,7 @@
 
 struct self self;
 any_function real[CALL_COUNT];
-static int page_fd; /* open from life_announce() until the rank is watched or has given up */
+static int page_fd; /* open from init_announce() until the rank is watched or has given up */
 
 void rank_warn(const char *format, ...)
 {
@@ -72,7 +72,7 @@ static const char *level_name(int level)
 }
 
 /* The daemon takes the description of the job from the lowest rank that it has. */
-void life_publish_catalog(bool described)
+void init_publish_catalog(bool described)
 {
     struct report report = {0};
     struct buffer packed = {0};
@@ -103,7 +103,7 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
     struct visit visit = visit_begin(CALL_Finalize, NO_SLOT);
     if (self.channel != MPI_COMM_NULL) {
         channel_close();
-        wire_down();
+        disconnect_hosts();
     }
     divert_all(false);
     for (struct communicator *each = comm_first(); each; each = each->next) {
@@ -118,19 +118,19 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
     return MPI_SUCCESS;
 }
 
-int life_announce(struct mpit_error *err)
+int init_announce(struct mpit_error *err)
 {
     divert_all(false);
     self.plugin = plugin_find(self.front->library_text);
-    if (headroom_check(err) < 0 || lane_prepare(err) < 0)
+    if (headroom_check(err) < 0 || thread_stats_prepare(err) < 0)
         return -1;
     self.page = page_create(&page_fd);
     if (!self.page)
         return FAIL(err, "cannot make shared memory: %s", strerror(errno));
-    return roll_announce(page_fd, err);
+    return handshake_announce(page_fd, err);
 }
 
-void life_watch(void)
+void init_watch(void)
 {
     if (self.rank == 0)
         launch_warn();
@@ -141,7 +141,7 @@ void life_watch(void)
     divert_all(true);
 }
 
-void life_give_up(const struct mpit_error *err)
+void init_give_up(const struct mpit_error *err)
 {
     if (self.page) {
         self.page->state = RANK_UNWATCHED;
@@ -157,28 +157,28 @@ void life_give_up(const struct mpit_error *err)
 
 static int start_watching(enum call_id call, struct mpit_error *err)
 {
-    enum roll_verdict verdict = roll_call(err);
-    if (verdict == ROLL_UNDECIDED)
+    enum handshake_verdict verdict = handshake_run(err);
+    if (verdict == HANDSHAKE_UNDECIDED)
         return -1;
     PMPI_Query_thread(&self.thread_level);
     PMPI_Comm_group(MPI_COMM_WORLD, &self.world);
     struct visit visit = visit_begin(call, NO_SLOT);
-    if (verdict == ROLL_COMPLETE)
+    if (verdict == HANDSHAKE_COMPLETE)
         channel_open();
     if (self.channel != MPI_COMM_NULL) {
-        board_clear(false); /* which every rank has read by now */
-        wire_up();
+        kvs_clear(false); /* which every rank has read by now */
+        connect_hosts();
     }
-    life_publish_catalog(self.rank == 0 || verdict != ROLL_COMPLETE);
+    init_publish_catalog(self.rank == 0 || verdict != HANDSHAKE_COMPLETE);
     launch_guard_calls();
-    birth_of_predefined();
+    comm_create_predefined();
 
     int key;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
     visit_end(visit);
-    life_watch();
+    init_watch();
     return 0;
 }
 
@@ -200,7 +200,7 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
     }
     struct mpit_error err;
     int saved = errno;
-    bool announced = life_announce(&err) == 0;
+    bool announced = init_announce(&err) == 0;
     errno = saved;
 
     int status = start_library(call, argc, argv, required, provided);
@@ -210,9 +210,9 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
         PMPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
         PMPI_Comm_size(MPI_COMM_WORLD, &self.size);
         if (!announced || start_watching(call, &err) < 0)
-            life_give_up(&err);
+            init_give_up(&err);
     }
-    roll_hang_up();
+    handshake_hang_up();
     errno = saved;
     return status;
 }
@@ -238,13 +238,13 @@ int wrap_Finalize(void)
 
 int wrap_Abort(MPI_Comm comm, int code)
 {
-    struct lane *lane = lane_mine();
-    lane_count(lane, CALL_Abort, 0);
-    lane->now.slot = comm_find(comm)->slot_index;
-    lane->now.call = CALL_Abort;
+    struct thread_stats *stats = thread_stats_mine();
+    thread_stats_count(stats, CALL_Abort, 0);
+    stats->now.slot = comm_find(comm)->slot_index;
+    stats->now.call = CALL_Abort;
     end_abort();
     int status = REAL(Abort)(comm, code);
     self.page->state = RANK_RUNNING;
-    lane->now.call = CALL_NONE;
+    stats->now.call = CALL_NONE;
     return status;
 }

@@ -4,12 +4,12 @@
 
 #include "mpit/backend/rank.h"
 
-/* Before the library starts. Until life_watch(), no call is wrapped. */
-int life_announce(struct mpit_error *err);
+/* Before the library starts. Until init_watch(), no call is wrapped. */
+int init_announce(struct mpit_error *err);
 /* Opens MPI_T and describes the job to the daemon; see catalog_list() for `described`. */
-void life_publish_catalog(bool described);
-void life_watch(void);
+void init_publish_catalog(bool described);
+void init_watch(void);
 /* In place of that, if a step has failed. */
-void life_give_up(const struct mpit_error *err);
+void init_give_up(const struct mpit_error *err);
 
 #endif

@@ -21,19 +21,19 @@ static bool uses_folder, is_stalled;
 static int helper = -1; /* a socket to mpitd --notices */
 static struct buffer posted;
 
-bool board_open(void)
+bool kvs_open(void)
 {
     job_key = launcher_job_key();
     uses_folder = !launcher_has_names();
     return job_key != 0;
 }
 
-bool board_is_stalled(void)
+bool kvs_is_stalled(void)
 {
     return is_stalled;
 }
 
-void board_close(void)
+void kvs_close(void)
 {
     if (helper >= 0)
         close(helper);
@@ -49,27 +49,27 @@ static void start_helper(void)
         return;
     helper = ends[0];
     if (spawn_detached((char *[]){path, "--notices", NULL}, ends[1]) < 0)
-        board_close();
+        kvs_close();
     close(ends[1]);
 }
 
-static bool in_folder(struct notice *notice)
+static bool in_folder(struct kvs_entry *kvs_entry)
 {
     if (is_stalled)
         return false;
     if (helper < 0)
         start_helper();
-    int64_t patience = notice->action == NOTICE_TAKE_DOWN ? TAKE_DOWN_WAIT : FOLDER_WAIT;
-    is_stalled = send(helper, notice, sizeof *notice, MSG_NOSIGNAL) != sizeof *notice ||
-                 local_wait(helper, POLLIN, clock_ns() + patience) < 0 ||
-                 recv(helper, notice, sizeof *notice, 0) != sizeof *notice;
-    return !is_stalled && notice->done;
+    int64_t timeout = kvs_entry->action == KVS_ENTRY_TAKE_DOWN ? TAKE_DOWN_WAIT : FOLDER_WAIT;
+    is_stalled = send(helper, kvs_entry, sizeof *kvs_entry, MSG_NOSIGNAL) != sizeof *kvs_entry ||
+                 local_wait(helper, POLLIN, clock_ns() + timeout) < 0 ||
+                 recv(helper, kvs_entry, sizeof *kvs_entry, 0) != sizeof *kvs_entry;
+    return !is_stalled && kvs_entry->done;
 }
 
 /* Errors go to world's handler up to MPI 3.1, and to self's since. */
-static bool in_name_service(struct notice *notice)
+static bool in_name_service(struct kvs_entry *kvs_entry)
 {
-    enum notice_action action = notice->action;
+    enum kvs_entry_action action = kvs_entry->action;
     MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
     MPI_Errhandler handlers[COUNT_OF(comms)];
     for (size_t i = 0; i < COUNT_OF(comms); i++) {
@@ -77,11 +77,12 @@ static bool in_name_service(struct notice *notice)
         PMPI_Comm_set_errhandler(comms[i], MPI_ERRORS_RETURN);
     }
     char port[MPI_MAX_PORT_NAME + 1] = "";
-    text_copy_or_empty(port, sizeof port, notice->text);
-    int status = action == NOTICE_POST   ? PMPI_Publish_name(notice->name, MPI_INFO_NULL, port)
-                 : action == NOTICE_READ ? PMPI_Lookup_name(notice->name, MPI_INFO_NULL, port)
-                                         : PMPI_Unpublish_name(notice->name, MPI_INFO_NULL, port);
-    text_copy_or_empty(notice->text, sizeof notice->text, port);
+    text_copy_or_empty(port, sizeof port, kvs_entry->text);
+    int status = action == KVS_ENTRY_POST ? PMPI_Publish_name(kvs_entry->name, MPI_INFO_NULL, port)
+                 : action == KVS_ENTRY_READ
+                     ? PMPI_Lookup_name(kvs_entry->name, MPI_INFO_NULL, port)
+                     : PMPI_Unpublish_name(kvs_entry->name, MPI_INFO_NULL, port);
+    text_copy_or_empty(kvs_entry->text, sizeof kvs_entry->text, port);
     for (size_t i = 0; i < COUNT_OF(comms); i++) {
         PMPI_Comm_set_errhandler(comms[i], handlers[i]);
         PMPI_Errhandler_free(&handlers[i]);
@@ -89,40 +90,40 @@ static bool in_name_service(struct notice *notice)
     return status == MPI_SUCCESS && *port;
 }
 
-static bool act(enum notice_action action, struct notice *notice)
+static bool act(enum kvs_entry_action action, struct kvs_entry *kvs_entry)
 {
-    notice->action = action;
-    return uses_folder ? in_folder(notice) : in_name_service(notice);
+    kvs_entry->action = action;
+    return uses_folder ? in_folder(kvs_entry) : in_name_service(kvs_entry);
 }
 
-static struct notice notice_named(const char *name)
+static struct kvs_entry kvs_entry_named(const char *name)
 {
-    struct notice notice = {0};
-    snprintf(notice.name, sizeof notice.name, "mpit-%016" PRIx64 "-%s", job_key, name);
-    return notice;
+    struct kvs_entry kvs_entry = {0};
+    snprintf(kvs_entry.name, sizeof kvs_entry.name, "mpit-%016" PRIx64 "-%s", job_key, name);
+    return kvs_entry;
 }
 
-bool board_post(const char *name, const char *text)
+bool kvs_post(const char *name, const char *text)
 {
-    struct notice notice = notice_named(name);
-    text_copy_or_empty(notice.text, sizeof notice.text, text);
-    if (!act(NOTICE_POST, &notice))
+    struct kvs_entry kvs_entry = kvs_entry_named(name);
+    text_copy_or_empty(kvs_entry.text, sizeof kvs_entry.text, text);
+    if (!act(KVS_ENTRY_POST, &kvs_entry))
         return false;
-    buffer_add(&posted, &notice, sizeof notice);
+    buffer_add(&posted, &kvs_entry, sizeof kvs_entry);
     return true;
 }
 
-bool board_read(const char *name, char text[NOTICE_ROOM])
+bool kvs_read(const char *name, char text[KVS_ENTRY_ROOM])
 {
-    struct notice notice = notice_named(name);
-    return act(NOTICE_READ, &notice) && text_copy(text, NOTICE_ROOM, notice.text);
+    struct kvs_entry kvs_entry = kvs_entry_named(name);
+    return act(KVS_ENTRY_READ, &kvs_entry) && text_copy(text, KVS_ENTRY_ROOM, kvs_entry.text);
 }
 
-void board_clear(bool finalized)
+void kvs_clear(bool finalized)
 {
-    struct notice *notices = (struct notice *)posted.data;
-    for (size_t i = 0; (uses_folder || !finalized) && i < posted.size / sizeof *notices; i++)
-        act(NOTICE_TAKE_DOWN, &notices[i]);
+    struct kvs_entry *kvs_entries = (struct kvs_entry *)posted.data;
+    for (size_t i = 0; (uses_folder || !finalized) && i < posted.size / sizeof *kvs_entries; i++)
+        act(KVS_ENTRY_TAKE_DOWN, &kvs_entries[i]);
     buffer_free(&posted);
-    board_close();
+    kvs_close();
 }

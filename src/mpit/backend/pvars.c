@@ -200,7 +200,7 @@ static void answer(const struct pvar_query *query)
     report_free(&report);
 }
 
-void pvars_attend(void)
+void pvars_answer_query(void)
 {
     if (self.page->pvar_query.number == self.page->pvar_answer.number ||
         pthread_mutex_trylock(&lock) != 0)

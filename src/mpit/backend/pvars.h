@@ -12,7 +12,7 @@ void pvars_withdraw_comm(MPI_Comm comm);
 void pvars_offer_window(MPI_Win window);
 
 /* Answers the page's query, if there is a new one. */
-void pvars_attend(void);
+void pvars_answer_query(void);
 /* Takes a last reading if there has been any, and lets go of MPI_T. */
 void pvars_close(void);
 

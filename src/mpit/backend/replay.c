@@ -54,7 +54,7 @@ uint64_t replay_next_stop(const struct communicator *comm)
     return stop ? (uint64_t)stop->call : UINT64_MAX;
 }
 
-void replay_attend(struct communicator *comm)
+void replay_stop_if_due(struct communicator *comm)
 {
     struct slot *slot = comm->slot;
     uint64_t call = slot->collectives + 1, pulse = 0;

@@ -6,8 +6,8 @@
 #include "mpit/backend/comm.h"
 
 /* Before a blocking collective is counted. It waits only in a replay, and only a bounded time. */
-COLD void replay_attend(struct communicator *comm);
-/* The next blocking collective at which replay_attend() has work to do, or UINT64_MAX. */
+COLD void replay_stop_if_due(struct communicator *comm);
+/* The next blocking collective at which replay_stop_if_due() has work to do, or UINT64_MAX. */
 COLD uint64_t replay_next_stop(const struct communicator *comm);
 /* Collective over the channel: gives rank 0's script to hosts that may not see its file. */
 void replay_share(void);

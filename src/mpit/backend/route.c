@@ -22,9 +22,9 @@ struct recipe {
 };
 
 static struct guard {
-    unsigned conditions; /* without which a call takes the escape */
+    unsigned conditions; /* without which a call takes the fallback */
     bool as_bytes;
-    struct recipe escape;
+    struct recipe fallback;
 } guards[COLLECTIVE_COUNT];
 static bool has_guards;
 
@@ -152,7 +152,7 @@ static struct route **find_twin(struct communicator *comm, struct route **list,
 }
 
 /* Adds a route to the list, in place of all that are there if they are stale. Without memory, it
- * adds none on this rank, or if there is a twin, fails on all. Births are suspended, unless
+ * adds none on this rank, or if there is a twin, fails on all. Creations are suspended, unless
  * find_twin() finds one. */
 static bool build(struct communicator *comm, struct route **list, struct recipe *recipe,
                   bool may_make_twin)
@@ -208,10 +208,10 @@ static bool build_with_twin(struct communicator *comm, struct route **list, stru
         allowed = spare_adopt(comm, twin_is_allowed(comm, purpose));
     if (find_twin(comm, list, recipe))
         return build(comm, list, recipe, false);
-    bool suspended = allowed && twin_suspend_births(comm);
+    bool suspended = allowed && twin_suspend_creation(comm);
     bool built = suspended && build(comm, list, recipe, true);
     if (suspended)
-        birth_resume();
+        comm_create_resume();
     if (built) {
         comm->refusals = 0;
     } else if (calls >= comm->asks_again) {
@@ -238,15 +238,16 @@ static COLD struct route *refresh(struct communicator *comm, struct route **list
 }
 
 struct route *route_ready(struct communicator *comm, enum collective collective, uint64_t bytes,
-                          struct detour *detour)
+                          struct trial_route *trial_route)
 {
-    struct route **list = detour ? &detour->routes : list_of(comm, collective);
+    struct route **list = trial_route ? &trial_route->routes : list_of(comm, collective);
     struct route *route = route_for_size(*list, bytes);
-    if (route || (!*list && !detour))
+    if (route || (!*list && !trial_route))
         return route;
-    struct recipe recipe = recipe_for(comm, detour ? detour->own : comm->own, collective, bytes);
-    route = refresh(comm, list, &recipe, detour ? TWIN_ASKED_FOR : TWIN_INHERITED);
-    if (route == &unswitched && !detour)
+    struct recipe recipe =
+        recipe_for(comm, trial_route ? trial_route->own : comm->own, collective, bytes);
+    route = refresh(comm, list, &recipe, trial_route ? TWIN_ASKED_FOR : TWIN_INHERITED);
+    if (route == &unswitched && !trial_route)
         self.page->missed_change[collective % COLLECTIVE_NONBLOCKING] = recipe.change;
     return route;
 }
@@ -294,12 +295,12 @@ static bool suits(unsigned conditions, bool in_place, MPI_Op op, bool element_pe
     return !(conditions & ~met);
 }
 
-static COLD struct route *escape(struct communicator *comm, enum collective collective)
+static COLD struct route *fallback(struct communicator *comm, enum collective collective)
 {
-    struct route *route = comm->escapes[collective];
-    struct recipe recipe = guards[collective].escape;
+    struct route *route = comm->fallbacks[collective];
+    struct recipe recipe = guards[collective].fallback;
     if (!route || route->stale)
-        route = refresh(comm, &comm->escapes[collective], &recipe, TWIN_PROTECTS);
+        route = refresh(comm, &comm->fallbacks[collective], &recipe, TWIN_PROTECTS);
     static atomic_flag warned;
     if (route == &unswitched && comm->rank == 0 && !atomic_flag_test_and_set(&warned))
         rank_warn("the %s algorithm that was set at launch does not suit one of the program's "
@@ -309,10 +310,10 @@ static COLD struct route *escape(struct communicator *comm, enum collective coll
 }
 
 struct route *route_enter(struct communicator *comm, const struct route_call *call,
-                          struct detour *detour)
+                          struct trial_route *trial_route)
 {
     enum collective collective = call->collective;
-    struct route *route = route_ready(comm, collective, call->bytes, detour);
+    struct route *route = route_ready(comm, collective, call->bytes, trial_route);
     if (!route)
         return NULL;
     bool in_place = call->in_place, enough = call->count >= comm->size;
@@ -320,11 +321,12 @@ struct route *route_enter(struct communicator *comm, const struct route_call *ca
     bool suited = !route->conditions || suits(route->conditions, in_place, op, enough);
     unsigned guarded =
         suited && (route->has_twin || route->in_call.count) ? 0 : guards[collective].conditions;
-    bool escapes = guarded && (condition_unmet_by_size(guarded, comm->size) ||
-                               !suits(guarded & ~(unsigned)SIZE_CONDITIONS, in_place, op, enough));
-    if (UNLIKELY(!suited || escapes)) {
-        ++*(detour ? &detour->unsuited : &comm->slot->unsuited);
-        route = escapes ? escape(comm, collective) : NULL;
+    bool fallbacks =
+        guarded && (condition_unmet_by_size(guarded, comm->size) ||
+                    !suits(guarded & ~(unsigned)SIZE_CONDITIONS, in_place, op, enough));
+    if (UNLIKELY(!suited || fallbacks)) {
+        ++*(trial_route ? &trial_route->unsuited : &comm->slot->unsuited);
+        route = fallbacks ? fallback(comm, collective) : NULL;
     }
     if (route)
         holds_exchange(&route->in_call);
@@ -376,9 +378,9 @@ void route_guard(enum collective collective, unsigned conditions, const struct c
         (how == MPIT_ROUTE_CALL && self.thread_level == MPI_THREAD_MULTIPLE))
         return;
     guard->conditions = conditions & ~(unsigned)MPIT_AS_BYTES;
-    guard->escape.wanted = true;
-    guard->escape.band = SIZES_ALL;
-    add_hold(&guard->escape, how, (struct hold){algorithm, 0});
+    guard->fallback.wanted = true;
+    guard->fallback.band = SIZES_ALL;
+    add_hold(&guard->fallback, how, (struct hold){algorithm, 0});
 }
 
 void route_inherit(struct communicator *comm, const struct communicator *parent)
@@ -413,8 +415,8 @@ void route_forget(struct communicator *comm)
     for (enum collective each = 0; each < COLLECTIVE_COUNT; each++) {
         if (comm->routes[each])
             sort_out(&comm->routes[each], &comm->unused);
-        if (comm->escapes[each])
-            sort_out(&comm->escapes[each], &comm->unused);
+        if (comm->fallbacks[each])
+            sort_out(&comm->fallbacks[each], &comm->unused);
     }
     spare_keep(comm, comm->unused);
     comm->unused = NULL;

@@ -24,7 +24,7 @@ struct route {
     struct route *next;
     bool stale; /* in a list's first: the settings have changed since the list was built */
     bool has_twin;
-    bool as_bytes; /* a broadcast goes through recast_bcast() */
+    bool as_bytes; /* a broadcast goes through bcast_as_bytes() */
     unsigned conditions;
     struct {
         int *cell;
@@ -44,7 +44,7 @@ struct route_call {
 };
 
 /* Other settings for one collective, which some calls take in place of the communicator's own. */
-struct detour {
+struct trial_route {
     struct layer *own;
     struct route *routes;
     uint64_t unsuited;
@@ -61,19 +61,19 @@ HOT struct route *route_for_size(struct route *list, uint64_t bytes)
 }
 
 bool route_needs_size(const struct communicator *comm, enum collective collective);
-/* Brings the route for one size up to date, which is collective. `detour` may be NULL. */
+/* Brings the route for one size up to date, which is collective. `trial route` may be NULL. */
 struct route *route_ready(struct communicator *comm, enum collective collective, uint64_t bytes,
-                          struct detour *detour);
+                          struct trial_route *trial_route);
 /* Does that, and takes hold of the route's variables. NULL if the call is to run as it would have
  * without us. */
 struct route *route_enter(struct communicator *comm, const struct route_call *call,
-                          struct detour *detour);
+                          struct trial_route *trial_route);
 /* After such a call, or any failed one: lets go, and takes the error to the program's handler. */
 void route_leave(struct communicator *comm, struct route *route, int status);
 
 void route_mark_stale(struct communicator *comm, enum collective collective);
-/* Builds the route for one size now. Collective; the caller has suspended births on every member.
- * False, on all of them, if there can be no twin. */
+/* Builds the route for one size now. Collective; the caller has suspended creations on every
+ * member. False, on all of them, if there can be no twin. */
 bool route_build(struct communicator *comm, enum collective collective, uint64_t bytes);
 /* Frees a list and its twins, which no member will use again. */
 void route_drop(struct route **list);
@@ -81,7 +81,7 @@ void route_drop(struct route **list);
 void route_park(struct communicator *comm, struct route *room[COLLECTIVE_NONBLOCKING]);
 void route_unpark(struct communicator *comm);
 /* An algorithm that was forced at launch is used only for calls that meet these conditions; others
- * take an escape, a route that holds it at 0. Call it before any communicator is added. */
+ * take a fallback, a route that holds it at 0. Call it before any communicator is added. */
 void route_guard(enum collective collective, unsigned conditions, const struct cvar *algorithm,
                  enum mpit_route how);
 /* For a new communicator that can be switched. `parent` may be NULL. */

@@ -42,8 +42,8 @@ void session_settle(void)
     if (!self.by_sessions)
         return;
     pthread_mutex_lock(&lock);
-    roll_await_stragglers();
-    roll_hang_up();
+    handshake_await_late_ranks();
+    handshake_hang_up();
     pthread_mutex_unlock(&lock);
 }
 
@@ -71,15 +71,15 @@ static int start_watching(struct mpit_error *err)
     PMPI_Group_rank(world, &self.rank);
     PMPI_Group_size(world, &self.size);
     PMPI_Group_free(&world);
-    if (roll_sign_for_sessions(err) < 0)
+    if (handshake_sign_for_sessions(err) < 0)
         return -1;
     self.by_sessions = true;
     self.thread_level = MPI_THREAD_MULTIPLE; /* each later session chooses its own */
     watched_process = getpid();
     struct visit visit = visit_begin(CALL_Session_init, NO_SLOT);
-    life_publish_catalog(true);
+    init_publish_catalog(true);
     visit_end(visit);
-    life_watch();
+    init_watch();
     return 0;
 }
 
@@ -87,7 +87,7 @@ static int open_first(MPI_Info info, MPI_Errhandler handler, session_handle *ses
 {
     struct mpit_error err;
     int saved = errno;
-    bool announced = life_announce(&err) == 0;
+    bool announced = init_announce(&err) == 0;
     errno = saved;
 
     int status = REAL_MPI4(Session_init)(info, handler, session);
@@ -95,10 +95,10 @@ static int open_first(MPI_Info info, MPI_Errhandler handler, session_handle *ses
     if (status == MPI_SUCCESS) {
         remember(session);
         if (!announced || start_watching(&err) < 0)
-            life_give_up(&err);
+            init_give_up(&err);
     }
-    if (!self.by_sessions || roll_has_everyone())
-        roll_hang_up();
+    if (!self.by_sessions || handshake_has_everyone())
+        handshake_hang_up();
     errno = saved;
     return status;
 }
@@ -149,7 +149,7 @@ void session_world_began(void)
     world_is_open = true;
     open_count++;
     pthread_mutex_unlock(&lock);
-    birth_of_predefined();
+    comm_create_predefined();
     session_settle();
 }
 

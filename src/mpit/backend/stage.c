@@ -10,7 +10,7 @@ static struct {
     struct communicator *comm;
     struct ticket_terms terms;
     struct running_trial *trial;
-    bool births_suspended, threads_excluded;
+    bool creation_suspended, threads_excluded;
     struct buffer old_values[ORDER_SETTINGS]; /* of the variables that are written once */
 } staged;
 
@@ -95,11 +95,11 @@ struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *
     staged.terms = *terms;
     if (comm->slot->job_change == terms->change || !copy_order(terms->change))
         return (struct vote){VERDICT_CANCELLED, 0};
-    if (terms->all_comms && !(staged.threads_excluded = lane_exclude_others()))
+    if (terms->all_comms && !(staged.threads_excluded = thread_exclude_others()))
         return (struct vote){VERDICT_THREADS, 0};
     /* Also when no twin is made: opening a variable briefly stores into it, and an idup that is
      * still under way must not see a process-wide value change on some ranks only. */
-    if (!(staged.births_suspended = birth_suspend()))
+    if (!(staged.creation_suspended = comm_create_suspend()))
         return (struct vote){VERDICT_BUSY, 0};
     if (order.trial.candidates) {
         staged.trial = trial_make(comm, &order, terms->change);
@@ -193,9 +193,9 @@ void stage_discard(void)
         buffer_free(&staged.old_values[i]);
     trial_free(staged.trial);
     staged.trial = NULL;
-    if (staged.births_suspended)
-        birth_resume();
+    if (staged.creation_suspended)
+        comm_create_resume();
     if (staged.threads_excluded)
-        lane_admit_others();
-    staged.births_suspended = staged.threads_excluded = false;
+        thread_admit_others();
+    staged.creation_suspended = staged.threads_excluded = false;
 }

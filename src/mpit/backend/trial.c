@@ -11,16 +11,16 @@ struct running_trial {
     struct order_trial terms;
     int64_t deadline;
     bool cancelled;
-    uint32_t stints_done;
+    uint32_t batches_done;
 
-    struct trial_stint stint; /* the one under way, by this rank's clock */
-    int64_t stint_began;      /* 0 before the first, while the settings in force hold */
+    struct trial_batch batch; /* the one under way, by this rank's clock */
+    int64_t batch_began;      /* 0 before the first, while the settings in force hold */
 
     struct trial_cost *cost; /* of the call under way; NULL if the trial is not about it */
     int64_t call_began;
 
     struct route *parked[COLLECTIVE_NONBLOCKING];
-    struct detour detours[]; /* by candidate; the first is not used */
+    struct trial_route trial_routes[]; /* by candidate; the first is not used */
 };
 
 static struct layer *layer_of(const struct communicator *comm, const struct order *order,
@@ -50,17 +50,17 @@ struct running_trial *trial_make(const struct communicator *comm, const struct o
                                  uint32_t id)
 {
     const struct order_trial *terms = &order->trial;
-    if (terms->candidates > TRIAL_CANDIDATES || !terms->stint_calls ||
+    if (terms->candidates > TRIAL_CANDIDATES || !terms->batch_calls ||
         (terms->candidates > 1 && terms->collective >= COLLECTIVE_NONBLOCKING))
         return NULL;
     struct running_trial *trial =
-        calloc(1, sizeof *trial + terms->candidates * sizeof *trial->detours);
+        calloc(1, sizeof *trial + terms->candidates * sizeof *trial->trial_routes);
     if (!trial)
         return NULL;
     trial->id = id;
     trial->terms = *terms;
     for (uint32_t candidate = 1; candidate < terms->candidates; candidate++) {
-        if (!(trial->detours[candidate].own = layer_of(comm, order, candidate, id))) {
+        if (!(trial->trial_routes[candidate].own = layer_of(comm, order, candidate, id))) {
             trial_free(trial);
             return NULL;
         }
@@ -71,8 +71,8 @@ struct running_trial *trial_make(const struct communicator *comm, const struct o
 void trial_free(struct running_trial *trial)
 {
     for (uint32_t candidate = 1; trial && candidate < trial->terms.candidates; candidate++) {
-        route_drop(&trial->detours[candidate].routes);
-        layer_release(trial->detours[candidate].own);
+        route_drop(&trial->trial_routes[candidate].routes);
+        layer_release(trial->trial_routes[candidate].own);
     }
     free(trial);
 }
@@ -88,7 +88,7 @@ void trial_start(struct communicator *comm, struct running_trial *trial)
     struct trial_log *log = &self.page->trial;
     log->id = 0;
     log->over = false;
-    log->stint_count = 0;
+    log->batch_count = 0;
     log->leads = comm->rank == 0;
     log->comm = comm->id;
     memset(log->costs, 0, sizeof log->costs);
@@ -117,61 +117,61 @@ void trial_end(struct communicator *comm)
     comm->trial = NULL;
 }
 
-static struct detour *detour_of(struct running_trial *trial)
+static struct trial_route *trial_route_of(struct running_trial *trial)
 {
-    return trial->stint.candidate ? &trial->detours[trial->stint.candidate] : NULL;
+    return trial->batch.candidate ? &trial->trial_routes[trial->batch.candidate] : NULL;
 }
 
-static void close_stint(struct running_trial *trial, int64_t ns, int64_t elapsed_ns)
+static void close_batch(struct running_trial *trial, int64_t ns, int64_t elapsed_ns)
 {
     struct trial_log *log = log_of(trial);
-    struct trial_stint *stint = &trial->stint;
-    stint->ns = ns;
-    stint->elapsed_ns = elapsed_ns;
-    stint->unsuited = (int64_t)trial->detours[stint->candidate].unsuited;
-    if (log && log->leads && trial->stints_done < TRIAL_STINTS) {
-        log->stints[trial->stints_done] = *stint;
-        log->stint_count = trial->stints_done + 1;
+    struct trial_batch *batch = &trial->batch;
+    batch->ns = ns;
+    batch->elapsed_ns = elapsed_ns;
+    batch->unsuited = (int64_t)trial->trial_routes[batch->candidate].unsuited;
+    if (log && log->leads && trial->batches_done < TRIAL_BATCHES) {
+        log->batches[trial->batches_done] = *batch;
+        log->batch_count = trial->batches_done + 1;
     }
-    trial->stints_done++;
+    trial->batches_done++;
 }
 
 /* A twin is made before the clock starts. */
-static void open_stint(struct communicator *comm, uint64_t number)
+static void open_batch(struct communicator *comm, uint64_t number)
 {
     struct running_trial *trial = comm->trial;
     const struct order_trial *terms = &trial->terms;
-    uint32_t candidate = rota_candidate(terms->seed, terms->candidates, number);
-    trial->stint = (struct trial_stint){.number = (int64_t)number, .candidate = candidate};
-    trial->detours[candidate].unsuited = 0;
+    uint32_t candidate = schedule_candidate(terms->seed, terms->candidates, number);
+    trial->batch = (struct trial_batch){.number = (int64_t)number, .candidate = candidate};
+    trial->trial_routes[candidate].unsuited = 0;
     if (candidate)
-        route_ready(comm, terms->collective, terms->sizes.from, detour_of(trial));
-    trial->stint_began = clock_ns();
+        route_ready(comm, terms->collective, terms->sizes.from, trial_route_of(trial));
+    trial->batch_began = clock_ns();
 }
 
 /* False, on every member, if the trial is over. */
-static bool compare_notes(struct communicator *comm, bool between_stints)
+static bool reduce_timings(struct communicator *comm, bool between_batches)
 {
     enum { IN_CALLS, ELAPSED, TIME_IS_UP, NOTES };
     struct running_trial *trial = comm->trial;
     int64_t now = clock_ns();
-    int64_t notes[NOTES] = {trial->stint.ns, now - trial->stint_began, now >= trial->deadline};
+    int64_t notes[NOTES] = {trial->batch.ns, now - trial->batch_began, now >= trial->deadline};
     if (REAL(Allreduce)(MPI_IN_PLACE, notes, NOTES, MPI_INT64_T, MPI_MAX, comm->handle) !=
         MPI_SUCCESS)
         return false;
-    if (between_stints && trial->stint_began)
-        close_stint(trial, notes[IN_CALLS], notes[ELAPSED]);
-    return !notes[TIME_IS_UP] && trial->stints_done < trial->terms.stints;
+    if (between_batches && trial->batch_began)
+        close_batch(trial, notes[IN_CALLS], notes[ELAPSED]);
+    return !notes[TIME_IS_UP] && trial->batches_done < trial->terms.batches;
 }
 
-void trial_attend(struct communicator *comm)
+void trial_advance(struct communicator *comm)
 {
     struct running_trial *trial = comm->trial;
-    uint64_t call = comm->slot->collectives, into = call % trial->terms.stint_calls;
-    if (trial->cancelled || (into % CALLS_BETWEEN_CHECKS == 0 && !compare_notes(comm, !into)))
+    uint64_t call = comm->slot->collectives, into = call % trial->terms.batch_calls;
+    if (trial->cancelled || (into % CALLS_BETWEEN_CHECKS == 0 && !reduce_timings(comm, !into)))
         trial_end(comm);
     else if (!into)
-        open_stint(comm, call / trial->terms.stint_calls);
+        open_batch(comm, call / trial->terms.batch_calls);
 }
 
 struct route *trial_enter(struct communicator *comm, const struct route_call *call)
@@ -180,7 +180,7 @@ struct route *trial_enter(struct communicator *comm, const struct route_call *ca
     bool concerned = trial->terms.collective == COLLECTIVE_NONE ||
                      (trial->terms.collective == call->collective &&
                       sizes_have(trial->terms.sizes, call->bytes));
-    struct route *route = route_enter(comm, call, concerned ? detour_of(trial) : NULL);
+    struct route *route = route_enter(comm, call, concerned ? trial_route_of(trial) : NULL);
     trial->cost =
         concerned ? &self.page->trial.costs[call->collective][size_class_of(call->bytes)] : NULL;
     if (concerned)
@@ -194,8 +194,8 @@ void trial_leave(struct communicator *comm)
     if (!trial->cost)
         return;
     int64_t ns = clock_ns() - trial->call_began;
-    trial->stint.calls++;
-    trial->stint.ns += ns;
+    trial->batch.calls++;
+    trial->batch.ns += ns;
     if (log_of(trial)) {
         trial->cost->calls++;
         trial->cost->ns += (uint64_t)ns;

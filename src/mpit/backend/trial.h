@@ -1,6 +1,6 @@
 /* A trial: candidates for one collective take turns on one communicator, and are timed.
  *
- * Once its members have agreed to it, they run it alone. A turn, or stint, is a fixed number of the
+ * Once its members have agreed to it, they run it alone. A turn, or batch, is a fixed number of the
  * communicator's blocking collectives, so all know where one ends. There, and at every 64th call
  * within one, they compare notes in a reduction, and all stop if any one's time is up. */
 #ifndef MPIT_BACKEND_TRIAL_H
@@ -24,7 +24,7 @@ void trial_cancel(struct communicator *comm);
 
 /* In each blocking collective while comm->trial is set: once it is counted, which may end the
  * trial; in place of route_enter(); and after the library's work. */
-void trial_attend(struct communicator *comm);
+void trial_advance(struct communicator *comm);
 struct route *trial_enter(struct communicator *comm, const struct route_call *call);
 void trial_leave(struct communicator *comm);
 

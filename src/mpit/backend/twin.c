@@ -100,9 +100,9 @@ MPI_Comm twin_make(const struct communicator *comm, struct holds *holds, bool ab
     return usable ? twin : MPI_COMM_NULL;
 }
 
-/* No rank suspends births until all have arrived,
+/* No rank suspends creations until all have arrived,
  * since another's thread may need one to get here at all. */
-bool twin_suspend_births(const struct communicator *comm)
+bool twin_suspend_creation(const struct communicator *comm)
 {
     bool threads = self.thread_level == MPI_THREAD_MULTIPLE;
     for (uint64_t turn = 0; turn < (threads ? 8 : 1); turn++) {
@@ -110,11 +110,11 @@ bool twin_suspend_births(const struct communicator *comm)
             sleep_ns((int64_t)(hash_mix(comm->id, turn) % (50000U << turn)));
         if (threads)
             true_on_all_members(comm, true);
-        bool here = birth_suspend();
+        bool here = comm_create_suspend();
         if (true_on_all_members(comm, here))
             return true;
         if (here)
-            birth_resume();
+            comm_create_resume();
     }
     return false;
 }

@@ -36,37 +36,37 @@ struct arguments {
     MPI_Request *requests;
 };
 
-HOT void publish(struct lane *lane, struct traits traits, struct arguments arguments,
+HOT void publish(struct thread_stats *stats, struct traits traits, struct arguments arguments,
                  struct communicator *record)
 {
-    lane->by_call[traits.call].calls++;
+    stats->by_call[traits.call].calls++;
     if (record) {
         uint32_t slot = record->slot_index;
-        lane->now.slot = slot;
-        lane->by_slot[slot].calls++;
+        stats->now.slot = slot;
+        stats->by_slot[slot].calls++;
     }
     if (arguments.has_peer) {
-        lane->now.peer = arguments.peer;
-        lane->now.tag = arguments.tag;
+        stats->now.peer = arguments.peer;
+        stats->now.tag = arguments.tag;
     }
     if (record && traits.kind == NONBLOCKING)
         record->nonblocking++;
-    lane->now.call = traits.call;
+    stats->now.call = traits.call;
 }
 
 /* `calls` is 1, or -1 to take the bytes back. */
-HOT void count_bytes(struct lane *lane, struct traits traits, uint32_t slot, uint64_t bytes,
-                     uint64_t calls)
+HOT void count_bytes(struct thread_stats *stats, struct traits traits, uint32_t slot,
+                     uint64_t bytes, uint64_t calls)
 {
     if (!traits.moves_data)
         return;
-    lane->by_call[traits.call].bytes += calls * bytes;
-    lane->sizes[traits.call][size_class_of(bytes)] += calls;
+    stats->by_call[traits.call].bytes += calls * bytes;
+    stats->sizes[traits.call][size_class_of(bytes)] += calls;
     if (traits.kind != NO_COMM)
-        lane->by_slot[slot].bytes += calls * bytes;
+        stats->by_slot[slot].bytes += calls * bytes;
 }
 
-/* A plain load, as in lane_wants_attention(). */
+/* A plain load, as in thread_wants_attention(). */
 HOT bool next_is_trigger(const struct communicator *record)
 {
     return record->slot->collectives + 1 >= *(const uint64_t *)&record->slot->trigger;
@@ -76,7 +76,7 @@ HOT bool next_is_trigger(const struct communicator *record)
 static COLD void at_trigger(struct communicator *record)
 {
     struct slot *slot = record->slot;
-    replay_attend(record);
+    replay_stop_if_due(record);
     slot->collectives++;
     uint64_t trigger = slot->trigger;
     if (trigger == slot->collectives)
@@ -90,15 +90,16 @@ HOT struct route *route_of(const struct communicator *record, struct traits trai
     return traits.collective == COLLECTIVE_NONE ? NULL : record->routes[traits.collective];
 }
 
-HOT bool is_usual(const struct lane *lane, struct traits traits, const struct communicator *record)
+HOT bool is_usual(const struct thread_stats *stats, struct traits traits,
+                  const struct communicator *record)
 {
-    if (lane_wants_attention(&lane->now) || (traits.completes && births_pending))
+    if (thread_wants_attention(&stats->now) || (traits.completes && idups_pending))
         return false;
     return traits.kind == NO_COMM ||
            (record && !(traits.kind == BLOCKING && next_is_trigger(record)));
 }
 
-HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments arguments,
+HOT void enter_quickly(struct thread_stats *stats, struct traits traits, struct arguments arguments,
                        struct communicator *record, const struct route *route, uint64_t bytes)
 {
     if (traits.kind == BLOCKING)
@@ -106,9 +107,9 @@ HOT void enter_quickly(struct lane *lane, struct traits traits, struct arguments
     if (route)
         *arguments.comm = route->target;
     if (traits.moves_data)
-        lane->last.bytes = bytes;
-    count_bytes(lane, traits, record ? record->slot_index : 0, bytes, 1);
-    publish(lane, traits, arguments, record);
+        stats->last.bytes = bytes;
+    count_bytes(stats, traits, record ? record->slot_index : 0, bytes, 1);
+    publish(stats, traits, arguments, record);
 }
 
 HOT void hold_pair(struct route *route)
@@ -130,31 +131,32 @@ HOT void release_pair(const struct route *route)
 
 /* A call that failed moved nothing. If an error handler has made calls meanwhile, what it was
  * counted with is lost; but a call on a twin has no handler until route_leave(). */
-static COLD int fail_quickly(struct lane *lane, const struct traits *traits, int status)
+static COLD int fail_quickly(struct thread_stats *stats, const struct traits *traits, int status)
 {
-    if (lane->now.call == traits->call) {
-        count_bytes(lane, *traits, lane->now.slot % PAGE_COMMS, lane->last.bytes, (uint64_t)-1);
-        struct route *route = route_for_size(route_of(lane->last.comm, *traits), lane->last.bytes);
+    if (stats->now.call == traits->call) {
+        count_bytes(stats, *traits, stats->now.slot % PAGE_COMMS, stats->last.bytes, (uint64_t)-1);
+        struct route *route =
+            route_for_size(route_of(stats->last.comm, *traits), stats->last.bytes);
         if (route && route->has_twin)
-            route_leave(lane->last.comm, route, status);
+            route_leave(stats->last.comm, route, status);
     }
-    lane->now.call = CALL_NONE;
+    stats->now.call = CALL_NONE;
     return status;
 }
 
 /* The general path is shared by all wrappers, to keep their code small. */
-static NOINLINE void enter_generally(struct lane *lane, struct traits traits,
+static NOINLINE void enter_generally(struct thread_stats *stats, struct traits traits,
                                      struct arguments arguments, struct communicator *record)
 {
-    publish(lane, traits, arguments, record);
+    publish(stats, traits, arguments, record);
     if (traits.kind == BLOCKING && UNLIKELY(next_is_trigger(record)))
         at_trigger(record);
     else if (traits.kind == BLOCKING)
         record->slot->collectives++;
-    if (traits.completes && births_pending)
-        birth_before_wait(arguments.request_count, arguments.requests);
+    if (traits.completes && idups_pending)
+        comm_create_before_wait(arguments.request_count, arguments.requests);
     if (traits.kind == BLOCKING && record->trial)
-        trial_attend(record);
+        trial_advance(record);
 }
 
 static NOINLINE struct route *take_route(struct traits traits, struct arguments arguments,
@@ -172,41 +174,42 @@ static NOINLINE struct route *take_route(struct traits traits, struct arguments 
     return route;
 }
 
-static NOINLINE void leave_generally(struct lane *lane, struct traits traits,
+static NOINLINE void leave_generally(struct thread_stats *stats, struct traits traits,
                                      struct communicator *record, struct route *route, int status)
 {
     if (traits.kind == BLOCKING && record->trial)
         trial_leave(record);
     if (route)
         route_leave(record, route, status);
-    if (traits.completes && births_pending)
-        birth_after_wait();
-    lane->now.call = CALL_NONE;
+    if (traits.completes && idups_pending)
+        comm_create_after_wait();
+    stats->now.call = CALL_NONE;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `values` bring their own */
 #define CALL_LIBRARY(name, parameters, values) ((int(*) parameters)real[CALL_##name]) values
 #define SPREAD(...) __VA_ARGS__
 /* Only MPI_Bcast gets here. The cast lets it compile in the other wrappers, where it folds away. */
-#define CALL_RECAST(parameters, values)                                                            \
-    ((int (*)(struct communicator *, SPREAD parameters))recast)(record, SPREAD values)
-static any_function volatile const recast = (any_function)recast_bcast;
+#define CALL_AS_BYTES(parameters, values)                                                          \
+    ((int (*)(struct communicator *, SPREAD parameters))bcast_bytes)(record, SPREAD values)
+static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
 
 /* A route that holds a pair of values or has a band gets a function of its own, to spare all others
- * its cost. That takes up the call where the first left it, with the communicator in the lane. */
+ * its cost. That takes up the call where the first left it, with the communicator in the stats
+ * block. */
 #define QUICK_PATH(name, parameters, values, bytes, given, paired)                                 \
     {                                                                                              \
         __attribute__((unused)) bool quick = true;                                                 \
         struct arguments arguments = {SPREAD given};                                               \
-        struct lane *lane = (struct lane *)mpit_lane;                                              \
-        struct communicator *record = paired ? lane->last.comm                                     \
+        struct thread_stats *stats = (struct thread_stats *)mpit_thread;                           \
+        struct communicator *record = paired ? stats->last.comm                                    \
                                       : traits_##name.kind == NO_COMM                              \
                                           ? NULL                                                   \
                                           : comm_peek(*arguments.comm);                            \
-        bool known = paired || is_usual(lane, traits_##name, record);                              \
+        bool known = paired || is_usual(stats, traits_##name, record);                             \
         struct route *route = known ? route_of(record, traits_##name) : NULL;                      \
         if (!paired && traits_##name.collective != COLLECTIVE_NONE)                                \
-            lane->last.comm = record;                                                              \
+            stats->last.comm = record;                                                             \
         if (!paired && route && UNLIKELY(route->kind != ROUTE_PLAIN))                              \
             return paired_##name values;                                                           \
         uint64_t moved = known ? (bytes) : 0;                                                      \
@@ -214,15 +217,15 @@ static any_function volatile const recast = (any_function)recast_bcast;
             known &= (route = route_for_size(route, moved)) && route->kind == ROUTE_BAND;          \
         if (UNLIKELY(!known))                                                                      \
             return general_##name values;                                                          \
-        enter_quickly(lane, traits_##name, arguments, record, route, moved);                       \
+        enter_quickly(stats, traits_##name, arguments, record, route, moved);                      \
         if (paired)                                                                                \
             hold_pair(route);                                                                      \
         int outcome = CALL_LIBRARY(name, parameters, values);                                      \
         if (paired)                                                                                \
             release_pair(route);                                                                   \
         if (UNLIKELY(outcome != MPI_SUCCESS))                                                      \
-            return fail_quickly(lane, &traits_##name, outcome);                                    \
-        lane->now.call = CALL_NONE;                                                                \
+            return fail_quickly(stats, &traits_##name, outcome);                                   \
+        stats->now.call = CALL_NONE;                                                               \
         return outcome;                                                                            \
     }
 
@@ -233,20 +236,20 @@ static any_function volatile const recast = (any_function)recast_bcast;
     {                                                                                              \
         __attribute__((unused)) bool quick = false, known;                                         \
         struct arguments arguments = {SPREAD given};                                               \
-        struct lane *lane = lane_mine();                                                           \
+        struct thread_stats *stats = thread_stats_mine();                                          \
         struct communicator *record = kind_ == NO_COMM ? NULL : comm_find(*arguments.comm);        \
         uint32_t slot = record ? record->slot_index : 0;                                           \
         struct route *route = NULL;                                                                \
-        enter_generally(lane, traits_##name, arguments, record);                                   \
+        enter_generally(stats, traits_##name, arguments, record);                                  \
         if (collective_ != COLLECTIVE_NONE)                                                        \
             route = take_route(traits_##name, arguments, record,                                   \
                                route_needs_size(record, collective_) ? (bytes) : 0);               \
         int outcome = CALL_##name == CALL_Bcast && route && route->as_bytes                        \
-                          ? CALL_RECAST(parameters, values)                                        \
+                          ? CALL_AS_BYTES(parameters, values)                                      \
                           : CALL_LIBRARY(name, parameters, values);                                \
-        leave_generally(lane, traits_##name, record, route, outcome);                              \
+        leave_generally(stats, traits_##name, record, route, outcome);                             \
         if (outcome == MPI_SUCCESS)                                                                \
-            count_bytes(lane, traits_##name, slot, bytes, 1);                                      \
+            count_bytes(stats, traits_##name, slot, bytes, 1);                                     \
         return outcome;                                                                            \
     }                                                                                              \
     static NOINLINE int paired_##name parameters QUICK_PATH(                                       \
@@ -271,10 +274,10 @@ static any_function volatile const recast = (any_function)recast_bcast;
     WRAP(name, parameters, values, bytes, NONBLOCKING, COLLECTIVE_NONBLOCKING + collective, false, \
          (&comm, .in_place = is_in_place, __VA_ARGS__))
 
-#define WRAP_BIRTH(name, parameters, arguments, parent, after)                                     \
+#define WRAP_CREATION(name, parameters, arguments, parent, after)                                  \
     static int wrap_##name parameters                                                              \
     {                                                                                              \
-        struct visit visit = birth_begin(CALL_##name, parent);                                     \
+        struct visit visit = comm_create_begin(CALL_##name, parent);                               \
         int status_ = CALL_LIBRARY(name, parameters, arguments);                                   \
         after;                                                                                     \
         return status_;                                                                            \
@@ -282,23 +285,24 @@ static any_function volatile const recast = (any_function)recast_bcast;
 
 #define MADE (status_ == MPI_SUCCESS ? newcomm : NULL)
 #define WRAP_DERIVE(name, parameters, arguments, bytes)                                            \
-    WRAP_BIRTH(name, parameters, arguments, comm, birth_end_derive(visit, comm, MADE))
+    WRAP_CREATION(name, parameters, arguments, comm, comm_create_end_derive(visit, comm, MADE))
 #define WRAP_IDUP(name, parameters, arguments, bytes)                                              \
-    WRAP_BIRTH(name, parameters, arguments, comm, birth_end_idup(visit, comm, MADE, request))
+    WRAP_CREATION(name, parameters, arguments, comm,                                               \
+                  comm_create_end_idup(visit, comm, MADE, request))
 #define WRAP_GATHER(name, parameters, arguments, bytes, parent)                                    \
-    WRAP_BIRTH(name, parameters, arguments, parent, birth_end_gather(visit, parent, MADE))
+    WRAP_CREATION(name, parameters, arguments, parent, comm_create_end_gather(visit, parent, MADE))
 #define WRAP_OPEN(name, parameters, arguments, bytes, parent)                                      \
-    WRAP_BIRTH(name, parameters, arguments, parent, birth_end(visit))
+    WRAP_CREATION(name, parameters, arguments, parent, comm_create_end(visit))
 
 #define WRAP_WINDOW(name, parameters, arguments, bytes)                                            \
-    WRAP_BIRTH(name, parameters, arguments, comm,                                                  \
-               end_window(visit, status_ == MPI_SUCCESS ? handle : NULL))
+    WRAP_CREATION(name, parameters, arguments, comm,                                               \
+                  end_window(visit, status_ == MPI_SUCCESS ? handle : NULL))
 
 static void end_window(struct visit visit, const MPI_Win *made)
 {
     if (made)
         pvars_offer_window(*made);
-    birth_end(visit);
+    comm_create_end(visit);
 }
 
 #include "gen/calls-wrappers.inc"

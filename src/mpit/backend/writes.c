@@ -54,7 +54,7 @@ static void note_write(MPI_T_cvar_handle handle, const void *value)
 int wrap_T_cvar_write(MPI_T_cvar_handle handle, const void *value)
 {
     int status = REAL(T_cvar_write)(handle, value);
-    if (status == MPI_SUCCESS && !mpit_lane->call) {
+    if (status == MPI_SUCCESS && !mpit_thread->call) {
         pthread_mutex_lock(&lock);
         note_write(handle, value);
         pthread_mutex_unlock(&lock);

@@ -7,8 +7,9 @@
 typedef uintptr_t word;
 _Static_assert(sizeof(word) == 8, "MPI_Offset and MPI_Count must fit in a word");
 
-static _Alignas(struct lane) struct lane_state no_lane = {.attention = 1};
-__thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec"))) = &no_lane;
+static _Alignas(struct thread_stats) struct thread_state no_thread_stats = {.attention = 1};
+__thread struct thread_state *mpit_thread __attribute__((tls_model("initial-exec"))) =
+    &no_thread_stats;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `words` and `values` bring their own */
 #define JUMP(function, words, values) ((int(*) words)(function)) values
@@ -33,7 +34,7 @@ __thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec")))
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define FORWARD(name, words, values) DEFINE(name, words, values, mpit_lane->call)
+#define FORWARD(name, words, values) DEFINE(name, words, values, mpit_thread->call)
 #define FORWARD_ALWAYS(name, words, values) DEFINE(name, words, values, false)
 #include "gen/calls-front.inc"
 

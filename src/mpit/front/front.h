@@ -8,8 +8,9 @@
 
 typedef void (*any_function)(void);
 
-/* The calling thread's lane; until it has one, an idle state that asks for attention. */
-extern EXPORTED __thread struct lane_state *mpit_lane __attribute__((tls_model("initial-exec")));
+/* The calling thread's stats block; until it has one, an idle state that asks for attention. */
+extern EXPORTED __thread struct thread_state *mpit_thread __asm__("mpit_lane")
+    __attribute__((tls_model("initial-exec")));
 
 struct front {
     const char *build_id;

@@ -25,13 +25,13 @@ enum {
 struct overlay {
     void *context;
     void *door, *porter, *events; /* the ROUTER, its ZAP handler and its monitor */
-    void *above[CARD_ADDRESSES];
-    struct card dialled;
+    void *above[ENDPOINT_ADDRESSES];
+    struct endpoint dialled;
     size_t next_address;
     int64_t next_dial;
     struct keys keys;
-    struct guest guests[FAN_OUT + 1];
-    size_t guest_count;
+    struct peer peers[FAN_OUT + 1];
+    size_t peer_count;
     int64_t dropped;
 };
 
@@ -84,11 +84,11 @@ static struct overlay *open_overlay(const struct keys *own)
     return NULL;
 }
 
-static bool listen_for(struct overlay *overlay, int listener, const struct guest *guests,
+static bool listen_for(struct overlay *overlay, int listener, const struct peer *peers,
                        size_t count)
 {
-    memcpy(overlay->guests, guests, count * sizeof *guests);
-    overlay->guest_count = count;
+    memcpy(overlay->peers, peers, count * sizeof *peers);
+    overlay->peer_count = count;
     overlay->porter = new_socket(overlay, ZMQ_REP);
     overlay->events = new_socket(overlay, ZMQ_PAIR);
     void *door = overlay->door = new_socket(overlay, ZMQ_ROUTER);
@@ -104,8 +104,8 @@ static bool listen_for(struct overlay *overlay, int listener, const struct guest
 
 static void hang_up(struct overlay *overlay, const void *except)
 {
-    overlay->next_address = CARD_ADDRESSES;
-    for (size_t i = 0; i < CARD_ADDRESSES; i++) {
+    overlay->next_address = ENDPOINT_ADDRESSES;
+    for (size_t i = 0; i < ENDPOINT_ADDRESSES; i++) {
         if (overlay->above[i] != except)
             close_socket(&overlay->above[i]);
     }
@@ -114,31 +114,31 @@ static void hang_up(struct overlay *overlay, const void *except)
 /* One at a time, since a call that is dropped half-way looks like a stranger's. */
 static void dial_next(struct overlay *overlay)
 {
-    const struct card *card = &overlay->dialled;
-    while (overlay->next_address < CARD_ADDRESSES && !*card->addresses[overlay->next_address])
+    const struct endpoint *endpoint = &overlay->dialled;
+    while (overlay->next_address < ENDPOINT_ADDRESSES &&
+           !*endpoint->addresses[overlay->next_address])
         overlay->next_address++;
-    if (overlay->next_address == CARD_ADDRESSES || clock_ns() < overlay->next_dial)
+    if (overlay->next_address == ENDPOINT_ADDRESSES || clock_ns() < overlay->next_dial)
         return;
     size_t i = overlay->next_address++;
-    char endpoint[80];
-    bool six = memchr(card->addresses[i], ':', INET6_ADDRSTRLEN);
-    snprintf(endpoint, sizeof endpoint, six ? "tcp://[%.*s]:%u" : "tcp://%.*s:%u", INET6_ADDRSTRLEN,
-             card->addresses[i], card->port);
+    char url[80];
+    bool six = memchr(endpoint->addresses[i], ':', INET6_ADDRSTRLEN);
+    snprintf(url, sizeof url, six ? "tcp://[%.*s]:%u" : "tcp://%.*s:%u", INET6_ADDRSTRLEN,
+             endpoint->addresses[i], endpoint->port);
     void *socket = overlay->above[i] = new_socket(overlay, ZMQ_DEALER);
     set_number(socket, ZMQ_IPV6, six);
     set_number(socket, ZMQ_RECONNECT_IVL, REDIAL_MS);
-    if (!set_key(socket, ZMQ_CURVE_SERVERKEY, card->key) ||
+    if (!set_key(socket, ZMQ_CURVE_SERVERKEY, endpoint->key) ||
         !set_key(socket, ZMQ_CURVE_PUBLICKEY, overlay->keys.public_key) ||
-        !set_key(socket, ZMQ_CURVE_SECRETKEY, overlay->keys.secret) ||
-        zmq_connect(socket, endpoint) < 0)
+        !set_key(socket, ZMQ_CURVE_SECRETKEY, overlay->keys.secret) || zmq_connect(socket, url) < 0)
         close_socket(&overlay->above[i]);
     overlay->next_dial = clock_ns() + HEAD_START_MS * NS_PER_MS;
 }
 
-static void dial(struct overlay *overlay, const struct card *card)
+static void dial(struct overlay *overlay, const struct endpoint *endpoint)
 {
     hang_up(overlay, NULL);
-    overlay->dialled = *card;
+    overlay->dialled = *endpoint;
     overlay->next_address = 0;
     overlay->next_dial = 0;
 }
@@ -152,14 +152,15 @@ static void send_frames(void *socket, const char *data, size_t size)
     zmq_send(socket, data, size, ZMQ_DONTWAIT);
 }
 
-static void send_letter(struct overlay *overlay, const struct line *line, const void *data,
-                        size_t size)
+static void send_message(struct overlay *overlay, const struct connection *connection,
+                         const void *data, size_t size)
 {
-    if (line && zmq_send(overlay->door, line->name, line->size, ZMQ_DONTWAIT | ZMQ_SNDMORE) >= 0)
+    if (connection && zmq_send(overlay->door, connection->name, connection->size,
+                               ZMQ_DONTWAIT | ZMQ_SNDMORE) >= 0)
         send_frames(overlay->door, data, size);
-    if (!line)
+    if (!connection)
         dial_next(overlay);
-    for (size_t i = 0; !line && i < CARD_ADDRESSES; i++) {
+    for (size_t i = 0; !connection && i < ENDPOINT_ADDRESSES; i++) {
         if (overlay->above[i])
             send_frames(overlay->above[i], data, size);
     }
@@ -172,16 +173,16 @@ static bool has_more(void *socket)
     return more;
 }
 
-static int guest_with_key(const struct overlay *overlay, const char *key)
+static int peer_with_key(const struct overlay *overlay, const char *key)
 {
-    for (size_t i = 0; *key && i < overlay->guest_count; i++) {
-        if (!strncmp(overlay->guests[i].key, key, KEY_ROOM))
+    for (size_t i = 0; *key && i < overlay->peer_count; i++) {
+        if (!strncmp(overlay->peers[i].key, key, KEY_ROOM))
             return (int)i;
     }
     return -1;
 }
 
-/* Answers one request of ZeroMQ RFC 27. A guest's key becomes the user id of its messages. */
+/* Answers one request of ZeroMQ RFC 27. A peer's key becomes the user id of its messages. */
 static bool check_key(struct overlay *overlay)
 {
     enum { REQUEST_ID = 1, MECHANISM = 5, CLIENT_KEY, FRAMES, KEY_BYTES = 32 };
@@ -195,7 +196,7 @@ static bool check_key(struct overlay *overlay)
     if (same(frames[MECHANISM], "CURVE") && sizes[CLIENT_KEY] == KEY_BYTES)
         zmq_z85_encode(key, (const uint8_t *)frames[CLIENT_KEY], KEY_BYTES);
     const char *reply[] = {
-        "1.0", frames[REQUEST_ID], guest_with_key(overlay, key) < 0 ? "400" : "200", "", key, ""};
+        "1.0", frames[REQUEST_ID], peer_with_key(overlay, key) < 0 ? "400" : "200", "", key, ""};
     for (size_t i = 0; i < COUNT_OF(reply); i++)
         zmq_send(overlay->porter, reply[i], strlen(reply[i]),
                  i + 1 < COUNT_OF(reply) ? ZMQ_SNDMORE : 0);
@@ -217,7 +218,7 @@ static bool read_frames(void *socket, zmq_msg_t *frame, size_t limit, struct buf
     return false;
 }
 
-static bool from_guest(struct overlay *overlay, zmq_msg_t *frame, struct letter *letter)
+static bool from_peer(struct overlay *overlay, zmq_msg_t *frame, struct message *message)
 {
     enum { MOST_AT_ONCE = 256 }; /* so that a flood cannot hold the daemon here */
     for (int i = 0; i < MOST_AT_ONCE && check_key(overlay); i++)
@@ -226,43 +227,43 @@ static bool from_guest(struct overlay *overlay, zmq_msg_t *frame, struct letter 
          i++)
         overlay->dropped += !zmq_msg_more(frame);
 
-    struct line *line = &letter->line;
-    for (int size;
-         (size = zmq_recv(overlay->door, line->name, sizeof line->name, ZMQ_DONTWAIT)) >= 0 &&
-         zmq_msg_recv(frame, overlay->door, ZMQ_DONTWAIT) >= 0;
+    struct connection *connection = &message->connection;
+    for (int size; (size = zmq_recv(overlay->door, connection->name, sizeof connection->name,
+                                    ZMQ_DONTWAIT)) >= 0 &&
+                   zmq_msg_recv(frame, overlay->door, ZMQ_DONTWAIT) >= 0;
          overlay->dropped++) {
-        line->size = (uint8_t)size;
-        letter->sender = guest_with_key(overlay, text_or(zmq_msg_gets(frame, "User-Id"), ""));
-        bool known = letter->sender >= 0 && (size_t)size <= sizeof line->name;
-        if (read_frames(overlay->door, frame, known ? overlay->guests[letter->sender].limit : 0,
-                        &letter->bytes) &&
+        connection->size = (uint8_t)size;
+        message->sender = peer_with_key(overlay, text_or(zmq_msg_gets(frame, "User-Id"), ""));
+        bool known = message->sender >= 0 && (size_t)size <= sizeof connection->name;
+        if (read_frames(overlay->door, frame, known ? overlay->peers[message->sender].limit : 0,
+                        &message->bytes) &&
             known)
             return true;
     }
     return false;
 }
 
-static bool from_above(struct overlay *overlay, zmq_msg_t *frame, struct letter *letter)
+static bool from_above(struct overlay *overlay, zmq_msg_t *frame, struct message *message)
 {
-    *letter = (struct letter){.sender = FROM_ABOVE};
-    for (size_t i = 0; i < CARD_ADDRESSES; i++) {
+    *message = (struct message){.sender = FROM_ABOVE};
+    for (size_t i = 0; i < ENDPOINT_ADDRESSES; i++) {
         void *socket = overlay->above[i];
         for (; socket && zmq_msg_recv(frame, socket, ZMQ_DONTWAIT) >= 0; overlay->dropped++) {
             hang_up(overlay, socket);
-            if (read_frames(socket, frame, REPLY_LIMIT, &letter->bytes))
+            if (read_frames(socket, frame, REPLY_LIMIT, &message->bytes))
                 return true;
         }
     }
     return false;
 }
 
-static bool receive(struct overlay *overlay, struct letter *letter)
+static bool receive(struct overlay *overlay, struct message *message)
 {
     zmq_msg_t frame;
     zmq_msg_init(&frame);
-    *letter = (struct letter){0};
-    bool got = (overlay->door && from_guest(overlay, &frame, letter)) ||
-               from_above(overlay, &frame, letter);
+    *message = (struct message){0};
+    bool got = (overlay->door && from_peer(overlay, &frame, message)) ||
+               from_above(overlay, &frame, message);
     zmq_msg_close(&frame);
     return got;
 }
@@ -270,7 +271,8 @@ static bool receive(struct overlay *overlay, struct letter *letter)
 static size_t descriptors(struct overlay *overlay, struct pollfd out[OVERLAY_DESCRIPTORS])
 {
     void *sockets[OVERLAY_DESCRIPTORS] = {overlay->door, overlay->porter, overlay->events};
-    memcpy(sockets + OVERLAY_DESCRIPTORS - CARD_ADDRESSES, overlay->above, sizeof overlay->above);
+    memcpy(sockets + OVERLAY_DESCRIPTORS - ENDPOINT_ADDRESSES, overlay->above,
+           sizeof overlay->above);
     size_t count = 0;
     for (size_t i = 0; i < OVERLAY_DESCRIPTORS; i++) {
         int fd;
@@ -291,7 +293,7 @@ static void close_overlay(struct overlay *overlay)
         zmq_socket_monitor(overlay->door, NULL, 0);
         set_number(overlay->door, ZMQ_LINGER, LINGER_MS);
     }
-    for (size_t i = 0; i < CARD_ADDRESSES; i++) {
+    for (size_t i = 0; i < ENDPOINT_ADDRESSES; i++) {
         if (overlay->above[i])
             set_number(overlay->above[i], ZMQ_LINGER, LINGER_MS);
     }
@@ -305,5 +307,5 @@ static void close_overlay(struct overlay *overlay)
 
 __attribute__((visibility("default"))) const struct overlay_ops mpit_overlay = {
     MPIT_VERSION, make_keys, open_overlay, listen_for, dial,
-    send_letter,  receive,   descriptors,  dropped,    close_overlay,
+    send_message, receive,   descriptors,  dropped,    close_overlay,
 };
