@@ -3,23 +3,12 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "mpit/backend/creation-lock.h"
+#include "mpit/backend/pvars.h"
 #include "mpit/backend/session.h"
+#include "mpit/backend/trial.h"
 
 enum { MOST_LINEAGES = 4096 };
-
-_Atomic int idups_pending;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows */
-static pthread_cond_t resumed = PTHREAD_COND_INITIALIZER;
-static int under_way;
-static bool suspended;
-
-static struct pending {
-    struct pending *next;
-    MPI_Request request;
-    const MPI_Request *watched; /* where a completion call now in progress was given it */
-    pthread_t watcher;
-} * pending;
 
 /* How often each group has been gathered into a communicator. */
 static struct {
@@ -32,40 +21,38 @@ static uint64_t new_id(uint64_t origin, uint64_t count, uint64_t members)
     return hash_mix(hash_mix(origin, count), members) | 4;
 }
 
-bool comm_create_suspend(void)
+static void retire(struct communicator *comm)
 {
-    pthread_mutex_lock(&lock);
-    bool quiet = !under_way && !suspended;
-    suspended |= quiet;
-    pthread_mutex_unlock(&lock);
-    return quiet;
+    if (!comm)
+        return;
+    trial_end(comm);
+    route_forget(comm);
+    comm_recycle(comm);
 }
 
-void comm_create_resume(void)
+static void comm_add(const struct new_comm *made_comm)
 {
-    pthread_mutex_lock(&lock);
-    suspended = false;
-    pthread_cond_broadcast(&resumed);
-    pthread_mutex_unlock(&lock);
+    retire(comm_remove(made_comm->handle, NULL));
+    struct communicator *comm = comm_insert(made_comm);
+    if (comm && comm->switchable)
+        route_inherit(comm, made_comm->heir_of);
+    bool usable =
+        made_comm->made_by != CALL_Comm_idup && made_comm->made_by != CALL_Comm_idup_with_info;
+    if (usable && made_comm->size > 1)
+        pvars_offer_comm(made_comm->handle, made_comm->id);
 }
 
 struct visit comm_create_begin(enum call_id call, MPI_Comm parent)
 {
     uint32_t slot = parent == MPI_COMM_NULL ? NO_SLOT : comm_find(parent)->slot_index;
     struct visit visit = visit_begin(call, slot);
-    pthread_mutex_lock(&lock);
-    while (suspended)
-        pthread_cond_wait(&resumed, &lock);
-    under_way++;
-    pthread_mutex_unlock(&lock);
+    creation_begin();
     return visit;
 }
 
 void comm_create_end(struct visit visit)
 {
-    pthread_mutex_lock(&lock);
-    under_way--;
-    pthread_mutex_unlock(&lock);
+    creation_end();
     visit_end(visit);
 }
 
@@ -123,6 +110,7 @@ static struct new_comm describe(MPI_Comm handle, enum call_id made_by, bool firs
  * that no other rank has, so that two communicators are never mistaken for one. */
 static uint64_t next_in_lineage(uint64_t key)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static uint64_t strays;
     pthread_mutex_lock(&lock);
     size_t i = 0;
@@ -241,46 +229,36 @@ void comm_create_end_idup(struct visit visit, MPI_Comm parent_handle, const MPI_
     comm_add(&(struct new_comm){*made, visit.call, id, parent->slot->size, parent->slot->rank,
                                 parent->switchable, parent});
 
-    struct pending *made_comm = calloc(1, sizeof *made_comm);
-    if (made_comm) { /* without one it stays under way for good, which only holds up changes */
-        pthread_mutex_lock(&lock);
-        *made_comm = (struct pending){.next = pending, .request = *request};
-        pending = made_comm;
-        idups_pending++;
-        pthread_mutex_unlock(&lock);
-    }
+    creation_end_with(*request);
     visit_end(visit);
 }
 
-void comm_create_before_wait(int count, MPI_Request *requests)
+/* The record stays while the library runs the program's delete callbacks, which may still use
+ * the communicator. After that another thread may be given the same handle at any moment, and
+ * its comm_add() then retires the record for us. */
+static int free_communicator(enum call_id call, MPI_Comm *handle)
 {
-    pthread_mutex_lock(&lock);
-    for (struct pending *made_comm = pending; made_comm && requests; made_comm = made_comm->next) {
-        for (int i = 0; i < count; i++) {
-            if (requests[i] == made_comm->request) {
-                made_comm->watched = &requests[i];
-                made_comm->watcher = pthread_self();
-            }
-        }
-    }
-    pthread_mutex_unlock(&lock);
+    int (*in_library)(MPI_Comm *) = (int (*)(MPI_Comm *))real[call];
+    MPI_Comm freed = handle ? *handle : MPI_COMM_NULL;
+    struct communicator *comm = comm_find(freed);
+    uint64_t id = comm->id;
+    bool by_library = mpit_thread->call && !id;
+    struct visit visit = by_library ? (struct visit){0} : visit_begin(call, comm->slot_index);
+    pvars_withdraw_comm(freed);
+    int status = in_library(handle);
+    if (!by_library)
+        visit_end(visit);
+    if (status == MPI_SUCCESS)
+        retire(comm_remove(freed, &id));
+    return status;
 }
 
-void comm_create_after_wait(void)
+int wrap_Comm_free(MPI_Comm *handle)
 {
-    pthread_mutex_lock(&lock);
-    for (struct pending **link = &pending, *made_comm; (made_comm = *link);) {
-        bool mine = made_comm->watched && pthread_equal(made_comm->watcher, pthread_self());
-        if (mine && *made_comm->watched == MPI_REQUEST_NULL) {
-            *link = made_comm->next;
-            free(made_comm);
-            idups_pending--;
-            under_way--;
-            continue;
-        }
-        if (mine)
-            made_comm->watched = NULL;
-        link = &made_comm->next;
-    }
-    pthread_mutex_unlock(&lock);
+    return free_communicator(CALL_Comm_free, handle);
+}
+
+int wrap_Comm_disconnect(MPI_Comm *handle)
+{
+    return free_communicator(CALL_Comm_disconnect, handle);
 }

@@ -1,4 +1,4 @@
-/* Watching communicators being made: naming them, and keeping that apart from making twins. */
+/* Watching communicators being made and freed, and giving each an id that all its members share. */
 #ifndef MPIT_BACKEND_COMM_CREATE_H
 #define MPIT_BACKEND_COMM_CREATE_H
 
@@ -17,16 +17,6 @@ void comm_create_end_gather(struct visit visit, MPI_Comm parent, const MPI_Comm 
 void comm_create_end_idup(struct visit visit, MPI_Comm parent, const MPI_Comm *made,
                           MPI_Request *request);
 void comm_create_end(struct visit visit);
-
-/* While a twin is made, variables hold values that no other new communicator may pick up. The
- * first fails if one is being made now; otherwise it makes later ones wait for the second. */
-bool comm_create_suspend(void);
-void comm_create_resume(void);
-
-/* MPI_Comm_idup goes on until its request completes, so completion calls are watched meanwhile. */
-extern _Atomic int idups_pending;
-COLD void comm_create_before_wait(int count, MPI_Request *requests);
-COLD void comm_create_after_wait(void);
 
 #pragma GCC visibility pop
 

@@ -3,9 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "mpit/backend/pvars.h"
-#include "mpit/backend/route.h"
-#include "mpit/backend/trial.h"
 #include "util/text.h"
 
 /* Freed communicators keep their slots, and so their place in the log, until this many are used. */
@@ -78,8 +75,6 @@ static struct communicator *insert(const struct new_comm *made_comm)
         .next = alive,
     };
     publish(comm, made_comm);
-    if (made_comm->switchable)
-        route_inherit(comm, made_comm->heir_of);
     if (alive)
         alive->previous = comm;
     alive = comm;
@@ -88,8 +83,7 @@ static struct communicator *insert(const struct new_comm *made_comm)
     return comm;
 }
 
-/* With an id, only if the handle still means that communicator. */
-static struct communicator *unlink_handle(MPI_Comm handle, const uint64_t *id)
+struct communicator *comm_remove(MPI_Comm handle, const uint64_t *id)
 {
     pthread_mutex_lock(&lock);
     struct communicator *_Atomic *link = link_to(handle);
@@ -104,12 +98,8 @@ static struct communicator *unlink_handle(MPI_Comm handle, const uint64_t *id)
     return comm;
 }
 
-static void retire(struct communicator *comm)
+void comm_recycle(struct communicator *comm)
 {
-    if (!comm)
-        return;
-    trial_end(comm);
-    route_forget(comm);
     pthread_mutex_lock(&lock);
     comm->slot->freed = true;
     if (comm->slot_index)
@@ -121,16 +111,12 @@ static void retire(struct communicator *comm)
     pthread_mutex_unlock(&lock);
 }
 
-void comm_add(const struct new_comm *made_comm)
+struct communicator *comm_insert(const struct new_comm *made_comm)
 {
-    retire(unlink_handle(made_comm->handle, NULL));
     pthread_mutex_lock(&lock);
-    insert(made_comm);
+    struct communicator *comm = insert(made_comm);
     pthread_mutex_unlock(&lock);
-    bool usable =
-        made_comm->made_by != CALL_Comm_idup && made_comm->made_by != CALL_Comm_idup_with_info;
-    if (usable && made_comm->size > 1)
-        pvars_offer_comm(made_comm->handle, made_comm->id);
+    return comm;
 }
 
 struct communicator *comm_find_slowly(MPI_Comm handle)
@@ -192,34 +178,4 @@ int wrap_Comm_set_name(MPI_Comm handle, const char *name)
         text_copy_or_empty(comm->slot->name, sizeof comm->slot->name, name);
     visit_end(visit);
     return status;
-}
-
-/* The record stays while the library runs the program's delete callbacks, which may still use
- * the communicator. After that another thread may be given the same handle at any moment, and
- * its comm_add() then retires the record for us. */
-static int free_communicator(enum call_id call, MPI_Comm *handle)
-{
-    int (*in_library)(MPI_Comm *) = (int (*)(MPI_Comm *))real[call];
-    MPI_Comm freed = handle ? *handle : MPI_COMM_NULL;
-    struct communicator *comm = comm_find(freed);
-    uint64_t id = comm->id;
-    bool by_library = mpit_thread->call && !id;
-    struct visit visit = by_library ? (struct visit){0} : visit_begin(call, comm->slot_index);
-    pvars_withdraw_comm(freed);
-    int status = in_library(handle);
-    if (!by_library)
-        visit_end(visit);
-    if (status == MPI_SUCCESS)
-        retire(unlink_handle(freed, &id));
-    return status;
-}
-
-int wrap_Comm_free(MPI_Comm *handle)
-{
-    return free_communicator(CALL_Comm_free, handle);
-}
-
-int wrap_Comm_disconnect(MPI_Comm *handle)
-{
-    return free_communicator(CALL_Comm_disconnect, handle);
 }

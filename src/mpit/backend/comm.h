@@ -63,7 +63,12 @@ struct new_comm {
     const struct communicator *heir_of; /* whose job-wide settings it starts with; may be NULL */
 };
 
-void comm_add(const struct new_comm *made_comm);
+/* NULL if there is no memory. */
+struct communicator *comm_insert(const struct new_comm *made_comm);
+/* Takes a handle's record out of the table, or gives NULL. With an id, it does so only if the
+ * handle still means that communicator. The record then goes to comm_recycle(). */
+struct communicator *comm_remove(MPI_Comm handle, const uint64_t *id);
+void comm_recycle(struct communicator *comm);
 /* All that are alive, through `next`. The caller keeps other threads out of MPI. */
 struct communicator *comm_first(void);
 struct comm_counts {

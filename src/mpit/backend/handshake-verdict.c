@@ -2,7 +2,6 @@
 
 #include "launch/rank-environment.h"
 #include "mpit/backend/handshake-hosts.h"
-#include "mpit/backend/handshake.h"
 #include "mpit/backend/kvs.h"
 #include "mpit/backend/rank.h"
 
@@ -156,7 +155,7 @@ enum handshake_verdict handshake_verdict_reach(struct handshake *handshake, stru
     await_other_hosts(handshake, await_host(handshake));
     kvs_close();
     enum handshake_verdict verdict = handshake->verdict;
-    if (verdict == HANDSHAKE_COMPLETE && !handshake_is_whole_job())
+    if (verdict == HANDSHAKE_COMPLETE && handshake->present != self.size)
         handshake_hosts_pass_message();
     return verdict == HANDSHAKE_MIXED ? refuse_mixture(handshake, err) : verdict;
 }

@@ -10,6 +10,8 @@
 #include "net/handshake.h"
 #include "util/error.h"
 
+#define LATE_RANK_WAIT (NS_PER_S / 2) /* for ranks that had not announced when Init returned */
+
 /* Each counts this rank, and returns the verdict, which a counted rank must obey.
  * HANDSHAKE_UNDECIDED, with err, means that the handshake has ranks of another job, and that this
  * one is not to be watched. The second never waits: it makes the verdict HANDSHAKE_SESSIONS, unless

@@ -5,8 +5,6 @@
 #include "mpit/backend/rank.h"
 #include "net/handshake.h"
 
-#define LATE_RANK_WAIT (NS_PER_S / 2) /* for ranks that had not announced when Init returned */
-
 /* Before MPI_Init: hands self.page to the job's daemon on this host. */
 int handshake_announce(int page_fd, struct mpit_error *err);
 /* After it: learns, without any MPI message, whether every rank has the shim. All ranks that get

@@ -2,8 +2,6 @@
 #include "mpit/backend/init.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "model/pack.h"
@@ -23,19 +21,7 @@
 #include "mpit/backend/variables.h"
 #include "util/build-id.h"
 
-struct self self;
-any_function real[CALL_COUNT];
 static int page_fd; /* open from init_announce() until the rank is watched or has given up */
-
-void rank_warn(const char *format, ...)
-{
-    char text[1200];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    fprintf(stderr, "mpit: %s\n", text);
-}
 
 void mpit_backend_attach(const struct front *front)
 {
@@ -110,7 +96,8 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
         trial_end(each);
         route_forget(each);
     }
-    spare_drop_all();
+    for (struct route *spare; (spare = spare_take_any());)
+        route_drop(&spare);
     variables_close();
     PMPI_Group_free(&self.world);
     visit_end(visit);
@@ -193,8 +180,10 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
     if (self.by_sessions) {
         struct visit visit = visit_begin(call, NO_SLOT);
         int status = start_library(call, argc, argv, required, provided);
-        if (status == MPI_SUCCESS)
+        if (status == MPI_SUCCESS) {
             session_world_began();
+            comm_create_predefined();
+        }
         visit_end(visit);
         return status;
     }

@@ -6,8 +6,6 @@
 
 #include "model/comms.h"
 #include "model/pack.h"
-#include "mpit/backend/thread-stats.h"
-#include "mpit/backend/variables.h"
 #include "mpit/mpi_t/pvar.h"
 #include "vars/pvar.h"
 
@@ -83,18 +81,14 @@ void pvars_withdraw_comm(MPI_Comm comm)
     pthread_mutex_unlock(&lock);
 }
 
-int wrap_Win_free(MPI_Win *handle)
+void pvars_withdraw_window(MPI_Win window)
 {
-    struct visit visit = visit_begin(CALL_Win_free, NO_SLOT);
     pthread_mutex_lock(&lock);
-    for (struct object *each = windows; handle && each < windows + MOST_OBJECTS; each++) {
-        if (each->offered && each->handle.window == *handle)
+    for (struct object *each = windows; each < windows + MOST_OBJECTS; each++) {
+        if (each->offered && each->handle.window == window)
             forget(each);
     }
     pthread_mutex_unlock(&lock);
-    int status = REAL(Win_free)(handle);
-    visit_end(visit);
-    return status;
 }
 
 static bool may_bind(const struct object *object, const struct pvar_info *info)
@@ -213,7 +207,7 @@ void pvars_answer_query(void)
         if (clock_ns() > query.expires)
             query.action = PVAR_READ;
         has_session = has_session ||
-                      (variables_are_open() && PMPI_T_pvar_session_create(&session) == MPI_SUCCESS);
+                      (self.mpi_t_is_open && PMPI_T_pvar_session_create(&session) == MPI_SUCCESS);
         if (has_session)
             answer(&query);
     }

@@ -10,6 +10,7 @@
 void pvars_offer_comm(MPI_Comm comm, uint64_t id);
 void pvars_withdraw_comm(MPI_Comm comm);
 void pvars_offer_window(MPI_Win window);
+void pvars_withdraw_window(MPI_Win window);
 
 /* Answers the page's query, if there is a new one. */
 void pvars_answer_query(void);

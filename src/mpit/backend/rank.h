@@ -18,6 +18,7 @@ extern struct self {
     int thread_level;  /* the highest of any rank, once `channel` exists */
     bool by_sessions;  /* MPI_Session_init came first; then there is no `world` or `channel` */
     bool twins_differ; /* a twin may lack something that its original has; see obstacles.h */
+    bool mpi_t_is_open;
     MPI_Group world;
     /* Our own copy of world, for agreements. MPI_COMM_NULL unless every rank has the shim. */
     MPI_Comm channel;

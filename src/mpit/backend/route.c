@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "mpit/backend/comm-create.h"
+#include "mpit/backend/creation-lock.h"
 #include "mpit/backend/spare.h"
 #include "mpit/backend/twin.h"
 
@@ -201,17 +201,19 @@ static bool build_with_twin(struct communicator *comm, struct route **list, stru
                             enum twin_purpose purpose)
 {
     uint64_t calls = comm->slot->collectives;
+    struct route *rejected = NULL;
     bool allowed = false;
     if (find_twin(comm, list, recipe))
         return build(comm, list, recipe, false);
     if (purpose != TWIN_INHERITED || calls >= comm->asks_again)
-        allowed = spare_adopt(comm, twin_is_allowed(comm, purpose));
+        allowed = spare_adopt(comm, twin_is_allowed(comm, purpose), &rejected);
+    route_drop(&rejected);
     if (find_twin(comm, list, recipe))
         return build(comm, list, recipe, false);
     bool suspended = allowed && twin_suspend_creation(comm);
     bool built = suspended && build(comm, list, recipe, true);
     if (suspended)
-        comm_create_resume();
+        creation_resume();
     if (built) {
         comm->refusals = 0;
     } else if (calls >= comm->asks_again) {
@@ -418,8 +420,8 @@ void route_forget(struct communicator *comm)
         if (comm->fallbacks[each])
             sort_out(&comm->fallbacks[each], &comm->unused);
     }
-    spare_keep(comm, comm->unused);
-    comm->unused = NULL;
+    comm->unused = spare_keep(comm, comm->unused);
+    route_drop(&comm->unused);
     layer_release(comm->job_wide);
     layer_release(comm->own);
     comm->job_wide = comm->own = NULL;

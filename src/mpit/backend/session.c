@@ -1,27 +1,16 @@
 #include "mpit/backend/session.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
-#include <unistd.h>
 
-#include "mpit/backend/comm-create.h"
-#include "mpit/backend/end.h"
 #include "mpit/backend/handshake.h"
-#include "mpit/backend/init.h"
+#include "mpit/backend/thread-stats.h"
 #include "mpit/backend/variables.h"
-
-#if MPI_VERSION >= 4
-typedef MPI_Session session_handle;
-#else
-typedef void *session_handle; /* Open MPI 5 has sessions, and may be served by version 4's mpi.h */
-#endif
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* for all that follows */
 static session_handle known[16]; /* any one of them will do for asking about world */
 static size_t known_count, open_count;
 static bool world_is_open;
-static pid_t watched_process;
 
 MPI_Group session_world_group(void)
 {
@@ -47,11 +36,18 @@ void session_settle(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void remember(const session_handle *session)
+void session_opened(const session_handle *session)
 {
+    pthread_mutex_lock(&lock);
     if (known_count < COUNT_OF(known))
         known[known_count++] = *session;
     open_count++;
+    pthread_mutex_unlock(&lock);
+}
+
+bool session_any_is_open(void)
+{
+    return open_count > 0;
 }
 
 /* Open MPI crashes if MPI_T outlives the rest of it. */
@@ -61,70 +57,6 @@ static void count_closing(void)
         return;
     session_settle();
     variables_close();
-}
-
-static int start_watching(struct mpit_error *err)
-{
-    MPI_Group world = session_world_group();
-    if (world == MPI_GROUP_NULL)
-        return FAIL(err, "the session has no process set mpi://WORLD");
-    PMPI_Group_rank(world, &self.rank);
-    PMPI_Group_size(world, &self.size);
-    PMPI_Group_free(&world);
-    if (handshake_sign_for_sessions(err) < 0)
-        return -1;
-    self.by_sessions = true;
-    self.thread_level = MPI_THREAD_MULTIPLE; /* each later session chooses its own */
-    watched_process = getpid();
-    struct visit visit = visit_begin(CALL_Session_init, NO_SLOT);
-    init_publish_catalog(true);
-    visit_end(visit);
-    init_watch();
-    return 0;
-}
-
-static int open_first(MPI_Info info, MPI_Errhandler handler, session_handle *session)
-{
-    struct mpit_error err;
-    int saved = errno;
-    bool announced = init_announce(&err) == 0;
-    errno = saved;
-
-    int status = REAL_MPI4(Session_init)(info, handler, session);
-    saved = errno;
-    if (status == MPI_SUCCESS) {
-        remember(session);
-        if (!announced || start_watching(&err) < 0)
-            init_give_up(&err);
-    }
-    if (!self.by_sessions || handshake_has_everyone())
-        handshake_hang_up();
-    errno = saved;
-    return status;
-}
-
-static int open_another(MPI_Info info, MPI_Errhandler handler, session_handle *session)
-{
-    struct visit visit = visit_begin(CALL_Session_init, NO_SLOT);
-    int status = REAL_MPI4(Session_init)(info, handler, session);
-    visit_end(visit);
-    if (status == MPI_SUCCESS && self.by_sessions)
-        remember(session);
-    return status;
-}
-
-int wrap_Session_init(MPI_Info info, MPI_Errhandler handler, void *session)
-{
-    pthread_mutex_lock(&lock);
-    int status;
-    if (!self.plugin.ops)
-        status = open_first(info, handler, session);
-    else if (self.page && self.page->state == RANK_RUNNING)
-        status = open_another(info, handler, session);
-    else /* another thread was first, and gave up */
-        status = REAL_MPI4(Session_init)(info, handler, session);
-    pthread_mutex_unlock(&lock);
-    return status;
 }
 
 int wrap_Session_finalize(void *session)
@@ -149,7 +81,6 @@ void session_world_began(void)
     world_is_open = true;
     open_count++;
     pthread_mutex_unlock(&lock);
-    comm_create_predefined();
     session_settle();
 }
 
@@ -162,13 +93,4 @@ void session_world_ends(void)
     world_is_open = false;
     pthread_mutex_unlock(&lock);
     visit_end(visit);
-}
-
-/* A new session may follow the last one, so only the end of the process is the end of the rank. */
-__attribute__((destructor)) static void finish_at_exit(void)
-{
-    if (!self.by_sessions || open_count || getpid() != watched_process)
-        return;
-    end_finish();
-    end_await_log();
 }

@@ -5,6 +5,14 @@
 
 #include "mpit/backend/rank.h"
 
+#if MPI_VERSION >= 4
+typedef MPI_Session session_handle;
+#else
+typedef void *session_handle; /* a library may have sessions, and be served by an older mpi.h */
+#endif
+
+void session_opened(const session_handle *session);
+bool session_any_is_open(void);
 /* Such a rank may call MPI_Init too: these come after that, and before MPI_Finalize. */
 void session_world_began(void);
 void session_world_ends(void);

@@ -2,8 +2,6 @@
 
 #include <pthread.h>
 
-#include "mpit/backend/route.h"
-
 enum { MOST_SPARES = 8 };
 
 struct spare {
@@ -31,18 +29,16 @@ static uint64_t key_of(const struct communicator *comm)
     return hash_mix(key, comm->slot->job_change);
 }
 
-void spare_keep(const struct communicator *comm, struct route *routes)
+struct route *spare_keep(const struct communicator *comm, struct route *routes)
 {
-    if (!routes || !comm->spare_key) {
-        route_drop(&routes);
-        return;
-    }
+    if (!routes || !comm->spare_key)
+        return routes;
     pthread_mutex_lock(&lock);
     struct spare oldest = spares[MOST_SPARES - 1];
     memmove(spares + 1, spares, sizeof spares - sizeof *spares);
     spares[0] = (struct spare){comm->id, comm->spare_key, routes};
     pthread_mutex_unlock(&lock);
-    route_drop(&oldest.routes);
+    return oldest.routes;
 }
 
 static struct spare take(uint64_t key)
@@ -60,7 +56,7 @@ static struct spare take(uint64_t key)
     return found;
 }
 
-bool spare_adopt(struct communicator *comm, bool wish)
+bool spare_adopt(struct communicator *comm, bool wish, struct route **rejected)
 {
     bool is_first_time = !comm->spare_key;
     comm->spare_key = key_of(comm);
@@ -71,12 +67,11 @@ bool spare_adopt(struct communicator *comm, bool wish)
     if (reduced && spare.owner && all[0] == ~all[1])
         comm->unused = spare.routes;
     else
-        route_drop(&spare.routes);
+        *rejected = spare.routes;
     return reduced && all[2];
 }
 
-void spare_drop_all(void)
+struct route *spare_take_any(void)
 {
-    for (size_t i = 0; i < MOST_SPARES; i++)
-        route_drop(&spares[i].routes);
+    return take(spares[0].key).routes;
 }

@@ -10,12 +10,15 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Takes over a list of routes with twins, from a communicator that has been freed. */
-void spare_keep(const struct communicator *comm, struct route *routes);
-/* Collective. If all members have kept the same list, it becomes comm->unused. The same reduction
- * carries a vote: the result is whether `wish` is true on them all. */
-bool spare_adopt(struct communicator *comm, bool wish);
-void spare_drop_all(void);
+/* Takes over a list of routes with twins, from a communicator that has been freed. Returns a list
+ * that the caller must free, or NULL. */
+struct route *spare_keep(const struct communicator *comm, struct route *routes);
+/* Collective. If all members have kept the same list, it becomes comm->unused; one that they do not
+ * share goes to `rejected`. The same reduction carries a vote: the result is whether `wish` is true
+ * on them all. */
+bool spare_adopt(struct communicator *comm, bool wish, struct route **rejected);
+/* For the rank's end. NULL once none is left. */
+struct route *spare_take_any(void);
 
 #pragma GCC visibility pop
 

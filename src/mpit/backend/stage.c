@@ -1,6 +1,6 @@
 #include "mpit/backend/stage.h"
 
-#include "mpit/backend/comm-create.h"
+#include "mpit/backend/creation-lock.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/trial.h"
 #include "mpit/backend/twin.h"
@@ -99,7 +99,7 @@ struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *
         return (struct vote){VERDICT_THREADS, 0};
     /* Also when no twin is made: opening a variable briefly stores into it, and an idup that is
      * still under way must not see a process-wide value change on some ranks only. */
-    if (!(staged.creation_suspended = comm_create_suspend()))
+    if (!(staged.creation_suspended = creation_suspend()))
         return (struct vote){VERDICT_BUSY, 0};
     if (order.trial.candidates) {
         staged.trial = trial_make(comm, &order, terms->change);
@@ -194,7 +194,7 @@ void stage_discard(void)
     trial_free(staged.trial);
     staged.trial = NULL;
     if (staged.creation_suspended)
-        comm_create_resume();
+        creation_resume();
     if (staged.threads_excluded)
         thread_admit_others();
     staged.creation_suspended = staged.threads_excluded = false;

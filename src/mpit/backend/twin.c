@@ -1,6 +1,6 @@
 #include "mpit/backend/twin.h"
 
-#include "mpit/backend/comm-create.h"
+#include "mpit/backend/creation-lock.h"
 
 enum {
     USUAL_LIMIT = 2048, /* on communicators, in a library that does not say */
@@ -110,11 +110,11 @@ bool twin_suspend_creation(const struct communicator *comm)
             sleep_ns((int64_t)(hash_mix(comm->id, turn) % (50000U << turn)));
         if (threads)
             true_on_all_members(comm, true);
-        bool here = comm_create_suspend();
+        bool here = creation_suspend();
         if (true_on_all_members(comm, here))
             return true;
         if (here)
-            comm_create_resume();
+            creation_resume();
     }
     return false;
 }

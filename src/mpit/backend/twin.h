@@ -27,7 +27,7 @@ void twin_free(MPI_Comm *twin);
 /* All members come to each of these in the same collective, and get the same answer. */
 
 bool true_on_all_members(const struct communicator *comm, bool here);
-/* If true, the caller owes a comm_create_resume(). */
+/* If true, the caller owes a creation_resume(). */
 bool twin_suspend_creation(const struct communicator *comm);
 /* Creations are suspended. MPI_COMM_NULL if the library will not, or any member is not `able`. */
 MPI_Comm twin_make(const struct communicator *comm, struct holds *holds, bool able);

@@ -8,14 +8,14 @@
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
 
-static bool is_open, lacks_unused;
+static bool lacks_unused;
 
 /* Open MPI also makes this level the process's own, so it must be the one in force. */
 static void open_mpi_t(void)
 {
     int level, provided;
-    is_open = PMPI_Query_thread(&level) == MPI_SUCCESS &&
-              REAL(T_init_thread)(level, &provided) == MPI_SUCCESS;
+    self.mpi_t_is_open = PMPI_Query_thread(&level) == MPI_SUCCESS &&
+                         REAL(T_init_thread)(level, &provided) == MPI_SUCCESS;
 }
 
 void variables_open(struct report *report, bool described)
@@ -36,22 +36,17 @@ void variables_open(struct report *report, bool described)
             sigaction(signal, &handlers[signal], NULL);
     }
     writes_publish();
-    if (is_open)
+    if (self.mpi_t_is_open)
         catalog_list(report, &self.plugin, described);
-}
-
-bool variables_are_open(void)
-{
-    return is_open;
 }
 
 void variables_close(void)
 {
     pvars_close();
     cvar_close_named();
-    if (is_open && self.plugin.ops->close_mpi_t)
+    if (self.mpi_t_is_open && self.plugin.ops->close_mpi_t)
         PMPI_T_finalize();
-    is_open = false;
+    self.mpi_t_is_open = false;
 }
 
 /* Open MPI writes `provided` only in the first call, which the program believes this to be. */
@@ -59,11 +54,11 @@ int wrap_T_init_thread(int required, int *provided)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    if (is_open && lacks_unused)
+    if (self.mpi_t_is_open && lacks_unused)
         self.plugin.ops->load_unused();
     lacks_unused = false;
     pthread_mutex_unlock(&lock);
-    if (is_open && provided)
+    if (self.mpi_t_is_open && provided)
         *provided = required;
     return REAL(T_init_thread)(required, provided);
 }

@@ -7,7 +7,6 @@
 /* After MPI_Init, so that the library starts exactly as it would without us. Adds the variables
  * to the report; see catalog_list() for `described`. */
 void variables_open(struct report *report, bool described);
-bool variables_are_open(void);
 void variables_close(void);
 
 #endif

@@ -8,6 +8,7 @@
 #include "mpit/backend/bcast-bytes.h"
 #include "mpit/backend/bytes.h"
 #include "mpit/backend/comm-create.h"
+#include "mpit/backend/creation-lock.h"
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/replay.h"
 #include "mpit/backend/route.h"
@@ -154,7 +155,7 @@ static NOINLINE void enter_generally(struct thread_stats *stats, struct traits t
     else if (traits.kind == BLOCKING)
         record->slot->collectives++;
     if (traits.completes && idups_pending)
-        comm_create_before_wait(arguments.request_count, arguments.requests);
+        creation_before_wait(arguments.request_count, arguments.requests);
     if (traits.kind == BLOCKING && record->trial)
         trial_advance(record);
 }
@@ -182,7 +183,7 @@ static NOINLINE void leave_generally(struct thread_stats *stats, struct traits t
     if (route)
         route_leave(record, route, status);
     if (traits.completes && idups_pending)
-        comm_create_after_wait();
+        creation_after_wait();
     stats->now.call = CALL_NONE;
 }
 
@@ -303,6 +304,16 @@ static void end_window(struct visit visit, const MPI_Win *made)
     if (made)
         pvars_offer_window(*made);
     comm_create_end(visit);
+}
+
+int wrap_Win_free(MPI_Win *handle)
+{
+    struct visit visit = visit_begin(CALL_Win_free, NO_SLOT);
+    if (handle)
+        pvars_withdraw_window(*handle);
+    int status = REAL(Win_free)(handle);
+    visit_end(visit);
+    return status;
 }
 
 #include "gen/calls-wrappers.inc"
