@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "launch/options.h"
+#include "settings/launcher-options.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "vars/plugin.h"

@@ -1,6 +1,6 @@
 /* The options of mpirun, mpiexec and srun that carry settings. */
-#ifndef MPIT_LAUNCH_OPTIONS_H
-#define MPIT_LAUNCH_OPTIONS_H
+#ifndef MPIT_SETTINGS_LAUNCHER_OPTIONS_H
+#define MPIT_SETTINGS_LAUNCHER_OPTIONS_H
 
 #include "settings/file.h"
 #include "settings/shell-words.h"

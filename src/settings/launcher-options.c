@@ -1,4 +1,4 @@
-#include "launch/options.h"
+#include "settings/launcher-options.h"
 
 #include "util/base.h"
 #include "util/text.h"
