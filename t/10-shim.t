@@ -9,7 +9,7 @@ done
 is "it exports both names of each function in calls.txt, and four others" \
     "$(nm -D --defined-only "$shim" | cut -d ' ' -f 3 | sort)" \
     "$({ sed -En 's/^CALL\(([^,]*).*/MPI_\1\nPMPI_\1/p' "$build/gen/calls-names.inc" &&
-        printf '%s\n' mpit_thread __gmon_start__ __{a,l}san_default_options; } | sort)"
+        printf '%s\n' mpit_lane __gmon_start__ __{a,l}san_default_options; } | sort)"
 is "and imports only libc's" "$(nm -D --undefined-only "$shim" | awk '$1 == "U" && $2 !~ /@GLIBC_|^__(a|ub)san/')" ""
 is "a process that never starts MPI is left alone" "$(LD_PRELOAD=$shim sh -c 'echo fine' 2>&1; ls "$scratch")" "$(echo fine; ls "$scratch")"
 
