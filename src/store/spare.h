@@ -1,4 +1,4 @@
-/* A private copy of a log and of its journal, which a reader may handshake back. */
+/* A private copy of a log and of its journal, which a reader may roll back. */
 #ifndef MPIT_STORE_SPARE_H
 #define MPIT_STORE_SPARE_H
 
