@@ -41,7 +41,7 @@ built: $(BUILD)/lib/libmpit-shim.so $(MODULES) $(PLUGINS) $(BUILD)/bin/mpitd $(C
 $(BUILD)/gen/calls-%.inc: src/mpit/calls.txt src/mpit/calls.awk
 	$(call say,GEN) awk -v output=$* -f src/mpit/calls.awk $< >$@
 
-IDENTIFIED := $(sort $(shell find $(addprefix src/,$(BASE) net daemon mpit) -name '*.[ch]') src/mpit/calls.txt plugins/mpit-plugin.h)
+IDENTIFIED := $(sort $(shell find $(addprefix src/,$(BASE) net daemon mpit) -name '*.[ch]') src/mpit/calls.txt $(wildcard plugins/*.h))
 $(BUILD)/gen/build-id.inc: $(IDENTIFIED)
 	$(call say,GEN) cat $^ | sha256sum | sed -E 's/(.{16}).*/"\1"/' >$@
 $(BUILD)/obj/src/util/build-id.o $(BUILD)/tidy/src/util/build-id.c.ok: $(BUILD)/gen/build-id.inc
@@ -49,9 +49,11 @@ $(BUILD)/obj/src/util/build-id.o $(BUILD)/tidy/src/util/build-id.c.ok: $(BUILD)/
 $(BUILD)/obj/%.o: %.c | $(GENERATED)
 	$(call say,CC ) $(COMPILE) $(LIBRARY_CFLAGS) -c $< -o $@
 
-# One archive for each folder, so that a program takes only what it uses.
-$(BUILD)/obj/lib%.a: $$(call objects,$$(filter-out src/daemon/mpitd.c,$$(wildcard src/$$*/*.c)))
-	$(call say,AR ) rm -f $@ && $(AR) rcs $@ $^
+# One archive for each folder, so that a program takes only what it uses. A plugin adds to it what
+# is in its own folder of that name.
+$(BUILD)/obj/lib%.a: $$(call objects,$$(filter-out src/daemon/mpitd.c,$$(wildcard src/$$*/*.c plugins/*/$$*/*.c)))
+	$(call say,AR ) rm -f $@ && $(AR) qcs $@ $^
+$(BUILD)/obj/libsettings.a: $(call objects,plugins/dialects.c)
 archives = $(foreach folder,$1,$(BUILD)/obj/lib$(folder).a)
 
 # The shim edits its own symbol table, so that must have a count (in DT_HASH) and hold no code.

@@ -1,7 +1,7 @@
 /* The rules files of Open MPI's tuned component (ompi/mca/coll/tuned/coll_tuned_dynamic_file.c).
  * They number the collectives as model/collective.h does. */
-#ifndef MPIT_SETTINGS_RULES_FORMAT_H
-#define MPIT_SETTINGS_RULES_FORMAT_H
+#ifndef MPIT_PLUGINS_OPENMPI_RULES_FORMAT_H
+#define MPIT_PLUGINS_OPENMPI_RULES_FORMAT_H
 
 #include "util/base.h"
 #include "vars/plugin.h"

@@ -37,6 +37,18 @@ const char *final_value(const struct final_state *state, const char *name);
 /* The value as the library wants it written. It lasts as long as the state. */
 const char *final_spelling(struct final_state *state, const struct final_setting *setting);
 
+struct export_form {
+    const char *name;
+    /* Adds one setting's line, or gives why the form cannot hold it. NULL for export_rules(). */
+    const char *(*line)(struct buffer *, struct final_state *, const struct final_setting *);
+    const char *title; /* NULL for a table, which has no comments and keeps communicators apart */
+    const struct dialect *dialect; /* of the libraries that read it; NULL for all */
+};
+
+/* The forms of the libraries' own files, up to a zeroed one. They and the functions for rules files
+ * are in plugins/NAME/log/. */
+extern const struct export_form export_library_forms[];
+
 /* Whether a rule holds this variable, and whether it can then go by size. */
 bool export_is_in_rule(const struct plugin *plugin, const char *name);
 bool export_rule_has_sizes(const struct plugin *plugin, const char *name);

@@ -10,7 +10,7 @@
 #include "model/history.h"
 #include "model/sizes.h"
 #include "model/value.h"
-#include "settings/rules-format.h"
+#include "settings/dialect.h"
 #include "util/base.h"
 #include "util/command.h"
 #include "util/encoding.h"
@@ -31,7 +31,6 @@ void export_comment(struct buffer *out, const char *text)
     buffer_add(out, "\n", 1);
 }
 
-/* Each of these adds one setting's line, or gives why its form cannot hold the setting. */
 const char *export_env_line(struct buffer *out, struct final_state *state,
                             const struct final_setting *setting)
 {
@@ -43,28 +42,6 @@ const char *export_env_line(struct buffer *out, struct final_state *state,
     buffer_printf(out, "export %s=%s\n", env, buffer_text(&word));
     out->failed |= word.failed;
     buffer_free(&word);
-    return NULL;
-}
-
-static const char *mca_line(struct buffer *out, struct final_state *state,
-                            const struct final_setting *setting)
-{
-    const char *value = final_spelling(state, setting);
-    if (strpbrk(value, "\r\n") ||
-        (*value && (strchr(" \t", *value) || strchr(" \t", value[strlen(value) - 1]))))
-        return "a parameter file cannot hold a line break, or a blank at either end of a value";
-    buffer_printf(out, "%s =%s%s\n", setting->variable->name, *value ? " " : "", value);
-    return NULL;
-}
-
-/* Versions 4 and 5 read these files differently; this much means the same to both. */
-static const char *tune_line(struct buffer *out, struct final_state *state,
-                             const struct final_setting *setting)
-{
-    const char *value = final_spelling(state, setting);
-    if (!*value || strpbrk(value, " \t\r\n\"'"))
-        return "a tune file cannot hold an empty value, or one with blanks or quotes";
-    buffer_printf(out, "--mca %s %s\n", setting->variable->name, value);
     return NULL;
 }
 
@@ -130,22 +107,15 @@ static const char *csv_line(struct buffer *out, struct final_state *state,
     return NULL;
 }
 
-static const struct form {
-    const char *name;
-    const char *(*line)(struct buffer *, struct final_state *, const struct final_setting *);
-    const char *title; /* NULL for a table, which has no comments and keeps communicators apart */
-    bool open_mpi_only;
-} forms[] = {
-    {"env", export_env_line, "Environment (read it with '.' before the launcher)", false},
-    {"mca", mca_line, "Parameter file (install it as ~/.openmpi/mca-params.conf)", true},
-    {"tune", tune_line, "Tune file (mpirun --tune FILE)", true},
-    {"rules", NULL, "Rules file for coll_tuned", true},
-    {"mpit", mpit_line, "mpit settings (mpit-run -f FILE)", false},
-    {"csv", csv_line, NULL, false},
+static const struct export_form common_forms[] = {
+    {"env", export_env_line, "Environment (read it with '.' before the launcher)", NULL},
+    {"mpit", mpit_line, "mpit settings (mpit-run -f FILE)", NULL},
+    {"csv", csv_line, NULL, NULL},
+    {0},
 };
 
-static void write_setting(struct buffer *out, const struct form *form, struct final_state *state,
-                          const struct final_setting *setting)
+static void write_setting(struct buffer *out, const struct export_form *form,
+                          struct final_state *state, const struct final_setting *setting)
 {
     const char *name = setting->variable->name;
     const char *why = is_name(name) ? form->line(out, state, setting) : "that is not a name";
@@ -154,7 +124,8 @@ static void write_setting(struct buffer *out, const struct form *form, struct fi
 }
 
 /* For a table, after the values for all sizes. */
-static void write_ranges(struct buffer *out, const struct form *form, struct final_state *state)
+static void write_ranges(struct buffer *out, const struct export_form *form,
+                         struct final_state *state)
 {
     struct report in_force = {0};
     history_in_force(state->job, (struct history_scope){.comm = state->comm}, &in_force);
@@ -171,7 +142,7 @@ static void write_ranges(struct buffer *out, const struct form *form, struct fin
     report_free(&in_force);
 }
 
-static void write_other_comms(struct buffer *out, const struct form *form,
+static void write_other_comms(struct buffer *out, const struct export_form *form,
                               struct final_state *state)
 {
     struct report standing = {0};
@@ -198,7 +169,7 @@ static void write_other_comms(struct buffer *out, const struct form *form,
 }
 
 /* Notes go into the file, and to whoever sends it somewhere unread. */
-static int print(const struct form *form, struct final_state *state, struct buffer *head,
+static int print(const struct export_form *form, struct final_state *state, struct buffer *head,
                  const struct buffer *body)
 {
     int status = EXIT_DONE;
@@ -226,7 +197,7 @@ static int print(const struct form *form, struct final_state *state, struct buff
     return status;
 }
 
-static int export(const struct report *job, const struct form *form, const char *comm)
+static int export(const struct report *job, const struct export_form *form, const char *comm)
 {
     struct mpit_error err = {"out of memory"};
     struct plugin plugin = plugin_find(job->jobs.rows->library_text);
@@ -237,10 +208,9 @@ static int export(const struct report *job, const struct form *form, const char 
                                 .by_size = !form->line};
     if (!job->variables.count)
         return command_fail("the job did not list its variables, so its settings are unknown");
-    if (form->open_mpi_only && !is_open_mpi(&plugin))
-        return command_fail(
-            "only Open MPI reads that form, and the job ran on %s; use --format env",
-            plugin.library);
+    if (form->dialect && form->dialect != dialect_of_library(&plugin))
+        return command_fail("only %s reads that form, and the job ran on %s; use --format env",
+                            form->dialect->library, plugin.library);
     if (comm && !(state.comm = comm_resolve(job, comm, &err)))
         return command_fail("%s", err.text);
     if (!comm && form->title)
@@ -264,12 +234,17 @@ static int export(const struct report *job, const struct form *form, const char 
     return status;
 }
 
+static const struct export_form *find_form(const struct export_form *form, const char *name)
+{
+    while (form->name && !same(form->name, name))
+        form++;
+    return form->name ? form : NULL;
+}
+
 int log_export(const char *job, const char *format, const char *comm)
 {
-    const struct form *form = forms;
-    while (form < forms + COUNT_OF(forms) && !same(form->name, format))
-        form++;
-    if (form == forms + COUNT_OF(forms))
+    const struct export_form *form = find_form(common_forms, format);
+    if (!form && !(form = find_form(export_library_forms, format)))
         command_misused("--format takes " LOG_EXPORT_FORMATS);
 
     struct job_ref ref;

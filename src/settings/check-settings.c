@@ -1,9 +1,5 @@
 /* A file's names and values, against the variables of one library. */
-#include <ctype.h>
-#include <strings.h>
-
-#include "settings/check.h"
-#include "settings/rules-format.h"
+#include "settings/dialect.h"
 #include "util/base.h"
 #include "vars/effect.h"
 #include "vars/inspect.h"
@@ -54,7 +50,7 @@ static bool library_knows(const struct check *check, const char *name, bool in_e
 static bool is_for_another_library(const struct check *check, const struct file_setting *setting)
 {
     if (setting->written == WRITTEN_AS_MCA_OPTION)
-        return !is_open_mpi(check->plugin);
+        return dialect_of_form(FORM_MCA) != dialect_of_library(check->plugin);
     return plugin_without_prefix(check->plugin, setting->name) == setting->name;
 }
 
@@ -86,43 +82,6 @@ static const struct variable *check_name(struct check *check, const struct setti
     return NULL;
 }
 
-/* Open MPI reads numbers with strtoull and one letter for a unit, and its switches by exact words
- * (opal/mca/base/mca_base_var.c). Gives how it would misread a value that mpit understood. */
-static const char *open_mpi_misreads(struct check *check, const struct variable *variable,
-                                     const char *typed, const char *value)
-{
-    char *end;
-    struct choice choice;
-    if (same(variable->type, "string") || same(variable->type, "double") || strchr(typed, ','))
-        return NULL;
-    uint64_t number = strtoull(typed, &end, 0);
-    if (same(variable->type, "bool"))
-        return !*end || text_in_list("true,false,yes,no,enabled,disabled", typed)
-                   ? NULL
-                   : "does not take it for a switch";
-    if (*end && variable->choices) {
-        for (const char *at = variable->choices; choice_next(&at, &choice);) {
-            if (strcasecmp(choice.name, typed) == 0)
-                return NULL;
-        }
-        return text_in_list("yes,no,enabled,disabled", typed) ? NULL : "does not take it";
-    }
-    static const char units[] = "kmg";
-    const char *unit = *end && end != typed ? strchr(units, tolower((unsigned char)*end)) : NULL;
-    number <<= unit ? 10 * (unit - units + 1) : 0;
-    return number == strtoull(value, NULL, 10)
-               ? NULL
-               : report_printf(&check->text, "reads it as %s", text_number((int64_t)number).s);
-}
-
-/* Words that Open MPI takes for a switch, and mpit does not. */
-static const char *as_mpit_spells_it(const struct variable *variable, const char *typed)
-{
-    if (!same(variable->type, "bool"))
-        return typed;
-    return text_in_list("t,y", typed) ? "1" : text_in_list("f,n", typed) ? "0" : typed;
-}
-
 static void check_harm(struct check *check, const struct settings_file *file, size_t line,
                        const struct variable *variable, const char *value)
 {
@@ -148,8 +107,9 @@ static const char *check_value(struct check *check, const struct settings_file *
     char value[VALUE_ROOM];
     struct mpit_error why;
     const struct plugin *plugin = check->plugin;
-    bool native = file->form != FORM_MPIT && is_open_mpi(plugin);
-    const char *typed = native ? as_mpit_spells_it(variable, setting->value) : setting->value;
+    const struct dialect *dialect = dialect_of_library(plugin);
+    bool native = file->form != FORM_MPIT && dialect->respell && dialect->misreads;
+    const char *typed = native ? dialect->respell(variable, setting->value) : setting->value;
     struct finding finding = effect_of(plugin, NULL, variable);
     if (finding.effect == MPIT_CONSTANT) {
         check_add(check, setting->line, "dead", "%s %s", variable->name, finding.why);
@@ -162,10 +122,10 @@ static const char *check_value(struct check *check, const struct settings_file *
         check_add(check, setting->line, "value", "%s", why.text);
         return NULL;
     }
-    const char *misread = native ? open_mpi_misreads(check, variable, typed, value) : NULL;
+    const char *misread = native ? dialect->misreads(check, variable, typed, value) : NULL;
     if (misread) {
-        check_add(check, setting->line, "value", "%s=%s: Open MPI %s; write %s", variable->name,
-                  typed, misread, value);
+        check_add(check, setting->line, "value", "%s=%s: %s %s; write %s", variable->name, typed,
+                  dialect->library, misread, value);
         return NULL;
     }
     check_harm(check, file, setting->line, variable, value);
@@ -215,15 +175,17 @@ static void check_duplicate(struct check *check, const struct settings_file *fil
                             const struct verdicts *verdicts, const struct verdict *row)
 {
     const struct file_setting *setting = row->setting;
-    bool fatal = file->form == FORM_TUNE && plugin_version_in(check->plugin, "5:");
+    const struct dialect *dialect = dialect_of_form(file->form);
+    const char *refusal = dialect && dialect->refuses_repeats
+                              ? dialect->refuses_repeats(check->plugin, file->form)
+                              : NULL;
     FOR_EACH (other, *verdicts) {
         if (other == row || other->variable != row->variable ||
             (row->value && same(other->value, row->value)))
             continue;
         if (other->setting->line == setting->shadowed_by)
             check_add(check, setting->line, "shadowed", "%s is also set on line %zu, %s",
-                      setting->name, setting->shadowed_by,
-                      fatal ? "which Open MPI refuses in a tune file" : "and that one wins");
+                      setting->name, setting->shadowed_by, text_or(refusal, "and that one wins"));
         else if (other > row && counts(row) && counts(other) &&
                  other->setting->launch == setting->launch)
             check_add(check, setting->line, "shadowed",
@@ -298,7 +260,9 @@ static void check_named_rules(struct check *check, const struct verdicts *verdic
     FOR_EACH (row, *verdicts) {
         struct buffer bytes = {0};
         struct mpit_error err;
-        if (!counts(row) || !same(row->variable->name, RULES_FILE) || !*text_or(row->value, ""))
+        if (!counts(row) ||
+            !same(row->variable->name, dialect_of_library(check->plugin)->rules_variable) ||
+            !*text_or(row->value, ""))
             continue;
         if (settings_file_load(&bytes, row->value, &err) < 0) {
             check_add(check, row->setting->line, "value", "%s", err.text);
@@ -313,16 +277,14 @@ static void check_named_rules(struct check *check, const struct verdicts *verdic
 
 static void check_form(struct check *check, struct settings_file *file)
 {
-    const struct plugin *plugin = check->plugin;
-    bool is_open_mpis = file->form == FORM_MCA || file->form == FORM_TUNE;
-    if (is_open_mpis != is_open_mpi(plugin) && (is_open_mpis || file->form == FORM_MPICH))
-        check_add(check, 0, "syntax", "is %s kind of file, and %s does not read it; see --mpi",
-                  is_open_mpis ? "Open MPI's" : "MPICH's", plugin->library);
-    else if (file->form == FORM_MPICH && same(plugin->library, "MPICH") &&
-             plugin_version_in(plugin, ":4.2"))
-        check_add(check, 0, CHECK_UNCHECKED,
-                  "is checked as an mpich.conf, which MPICH reads only from 4.2 on, not in %s",
-                  plugin->version);
+    const struct dialect *dialect = dialect_of_form(file->form);
+    const char *too_old =
+        dialect && dialect->version_remark ? dialect->version_remark(check) : NULL;
+    if (dialect && dialect != dialect_of_library(check->plugin))
+        check_add(check, 0, "syntax", "is %s's kind of file, and %s does not read it; see --mpi",
+                  dialect->library, check->plugin->library);
+    else if (too_old)
+        check_add(check, 0, CHECK_UNCHECKED, "%s", too_old);
     FOR_EACH (remark, file->remarks) {
         if (remark->kind != REMARK_VARIES)
             check_add(check, remark->line,
@@ -338,7 +300,7 @@ void check_settings(struct check *check, enum settings_form form, const struct b
     if (!file.form) {
         settings_file_free(&file);
         file = (struct settings_file){.path = check->path,
-                                      .form = is_open_mpi(check->plugin) ? FORM_MCA : FORM_MPICH};
+                                      .form = dialect_of_library(check->plugin)->forms[0]};
         settings_file_parse(&file, buffer_text(bytes), bytes->size);
     }
     check_form(check, &file);

@@ -31,9 +31,11 @@ void check_free(struct check *check);
 
 /* The bytes end with a NUL. */
 void check_settings(struct check *check, enum settings_form form, const struct buffer *bytes);
+/* Rules files, which choose algorithms by size; see plugins/openmpi/settings/. */
 bool check_looks_like_rules(const struct buffer *bytes);
 void check_rules(struct check *check, const struct buffer *bytes);
 
+const char *check_next_line(const char *line);
 /* How the library's own parser would misread the file's bytes, or one setting's text. */
 void check_bytes(struct check *check, const struct settings_file *file, const struct buffer *bytes);
 void check_spelling(struct check *check, const struct settings_file *file,

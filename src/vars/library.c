@@ -5,17 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "abis.h"
 #include "util/base.h"
-
-/* The libraries that share an ABI. Any other is known by its file's name, up to the soname's
- * number; scripts/find-mpi names the modules in the same way. */
-static const struct {
-    const char *text_start, *file_start, *abi;
-} families[] = {
-    {"Open MPI", "libmpi.so.40", "openmpi"}, {"MPICH", "libmpi.so.12", "mpich"},
-    {"MPICH", "libmpi.so.0", "mpich"},       {"MPICH", "libmpich.so", "mpich"},
-    {"MVAPICH", "libmpi.so", "mpich"},       {"Intel(R) MPI", "libmpi.so.12", "mpich"},
-};
 
 int library_identify(struct library *library, void *get_library_version)
 {
@@ -40,10 +31,10 @@ int library_module_path(char path[PATH_MAX], const struct library *library, cons
     const char *file = strrchr(library->path, '/') + 1, *version = strstr(file, ".so.");
     size_t soname = version ? (size_t)(strchrnul(version + 4, '.') - file) : strlen(file);
     bool found = module_exists(path, kind, file, soname);
-    for (size_t i = 0; !found && i < COUNT_OF(families); i++) {
-        found = starts_with(library->text, families[i].text_start) &&
-                starts_with(file, families[i].file_start) &&
-                module_exists(path, kind, families[i].abi, strlen(families[i].abi));
+    for (size_t i = 0; !found && i < COUNT_OF(abi_families); i++) {
+        found = starts_with(library->text, abi_families[i].text_start) &&
+                starts_with(file, abi_families[i].file_start) &&
+                module_exists(path, kind, abi_families[i].abi, strlen(abi_families[i].abi));
     }
     if (!found)
         return FAIL(err,

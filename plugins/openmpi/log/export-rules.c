@@ -8,7 +8,7 @@
 #include "model/history.h"
 #include "model/sizes.h"
 #include "model/value.h"
-#include "settings/rules-format.h"
+#include "openmpi/rules-format.h"
 #include "util/base.h"
 #include "vars/variable.h"
 

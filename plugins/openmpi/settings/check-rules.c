@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "model/value.h"
+#include "openmpi/rules-format.h"
 #include "settings/check.h"
-#include "settings/rules-format.h"
 #include "util/encoding.h"
 #include "vars/variable.h"
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "abis.h"
 #include "model/value.h"
 #include "util/base.h"
 #include "util/memory.h"
@@ -165,25 +166,9 @@ static locale_t use_c_locale(void)
     return uselocale(c_locale);
 }
 
-/* Open MPI copies a string out whole, whatever count it advertised, and MPI_T has no call that
- * gives the real length. Its own registry has one, which serves with or without a plugin. */
-static size_t string_length(const struct cvar *cvar)
-{
-#ifdef OPEN_MPI
-    static int (*get_value)(int, char ***, void *, void *);
-    char **storage = NULL;
-    if (!get_value)
-        get_value = dlsym(RTLD_DEFAULT, "mca_base_var_get_value");
-    if (get_value && get_value(cvar->index, &storage, NULL, NULL) == 0 && storage)
-        return *storage ? strlen(*storage) : 0;
-#endif
-    (void)cvar;
-    return STRING_ROOM;
-}
-
 static int read_string(const struct cvar *cvar, struct buffer *value)
 {
-    size_t room = string_length(cvar) + (size_t)GREATER(cvar->count, 0) + 1;
+    size_t room = abi_string_length(cvar->index, STRING_ROOM) + (size_t)GREATER(cvar->count, 0) + 1;
     char *text = memory_map(-1, room);
     if (!text)
         return -1;
