@@ -1,2 +1,2 @@
-# What t/15-*.t and t/16-footprint.t preload beside the shim.
+# What t/15-handshake.t and t/16-footprint.t preload beside the shim.
 test-programs: $(BUILD)/t/fixtures/failing.so

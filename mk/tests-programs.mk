@@ -17,7 +17,7 @@ FORTRAN_mpif := -DHANDLE=
 FORTRAN_f90 := -DHANDLE= -DMODULE=mpi
 FORTRAN_f08 := -DHANDLE=MPI_Op -DMODULE=mpi_f08
 
-define PROGRAM_KIND_RULES
+define LANGUAGE_RULES
 test-programs: $(addprefix $(BUILD)/t/$1/,languages tool-classic.so tool-chained.so)
 
 $(BUILD)/t/$1/binding-%.o: t/mpi/languages/fortran.F90
@@ -26,7 +26,7 @@ $(BUILD)/t/$1/binding-%.o: t/mpi/languages/fortran.F90
 $(BUILD)/t/$1/binding-cxx.o: t/mpi/languages/bindings.cc
 	$$(call say,CXX) $(subst mpicc,mpicxx,$(MPICC_$1)) -w -c $$< -o $$@
 
-$(BUILD)/t/$1/languages.o: t/mpi/languages/main.c t/mpi/kinds.h
+$(BUILD)/t/$1/languages.o: t/mpi/languages/main.c t/mpi/steps.h
 	$$(call say,CC ) $(MPICC_$1) $(TEST_CFLAGS) -c $$< -o $$@
 
 $(BUILD)/t/$1/languages: $(BUILD)/t/$1/languages.o $(BUILD)/t/$1/witness.o $(BINDINGS_$1:%=$(BUILD)/t/$1/binding-%.o)
@@ -35,4 +35,4 @@ $(BUILD)/t/$1/languages: $(BUILD)/t/$1/languages.o $(BUILD)/t/$1/witness.o $(BIN
 $(BUILD)/t/$1/tool-%.so: t/mpi/fixtures/tool.c
 	$$(call say,CC ) $(MPICC_$1) $(TEST_CFLAGS) $$(if $$(filter chained,$$*),-DCHAINED) -shared -fPIC $$< $(MPI_LIBS_$1) -ldl -o $$@
 endef
-$(foreach library,$(TEST_LIBRARIES),$(eval $(call PROGRAM_KIND_RULES,$(library))))
+$(foreach library,$(TEST_LIBRARIES),$(eval $(call LANGUAGE_RULES,$(library))))

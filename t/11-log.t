@@ -32,7 +32,7 @@ for each in openmpi:coll_tuned_bcast_algorithm mpich:MPIR_CVAR_BCAST_INTRA_ALGOR
     like "mpit-log show tells it" "$(mpit-log show last)" "job $job, finished.*applied on world, from collective $call.*$variable: [a-z]+ \(0\) -> [a-z_]+ \(1\).*MPI_Bcast +$((4 * steps)) "
     is "mpit-get reads a past job" "$(mpit-get "$variable" --job "${job:0:5}" --comm world --json | jq '.[0].value')" 1
     for pid in "${daemons[@]}"; do
-        patience=2 ok "the daemon is gone within 2 s" await is_gone "$pid"
+        await_seconds=2 ok "the daemon is gone within 2 s" await is_gone "$pid"
     done
 
     run shimmed 2 script abort

@@ -28,7 +28,7 @@ if command -v promtool >/dev/null; then
     ok "promtool accepts it" promtool check metrics <"$scratch/metrics"
     ok "and with that name" promtool check metrics <"$scratch/odd"
 else
-    skip "promtool accepts it" "it is not installed; Debian has it in prometheus"
+    missing "promtool accepts it" "it is not installed; Debian has it in prometheus"
 fi
 
 start_job 2 script stuck

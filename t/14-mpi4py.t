@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # mpi4py 4.1, which loads its library privately and tests weak symbols for what that can do.
-. t/lib/kinds.sh
+. t/lib/steps.sh
 
 for each in openmpi5 mpich5; do
     use_library "$each" || continue
     python=$mpi/bin/python
     if ! "$python" -c 'import mpi4py' 2>/dev/null; then
-        skip mpi4py "scripts/test-mpis installs it"
+        missing mpi4py "scripts/test-mpis installs it"
         continue
     fi
     programs=$scratch

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Whatever goes wrong as the ranks find each other, none is left waiting for one that has moved on.
-. t/lib/bed.sh 2
+. t/lib/cluster.sh 2
 once=$scratch/once job_limit=90
 mkdir "$once" && touch "$once/stop"
 failing="$shim $build/t/fixtures/failing.so"
@@ -53,11 +53,11 @@ else
     skip "a frozen folder" "no file system can be mounted here"
 fi
 
-FAILING=speaker FAILING_FILE=$scratch/go LD_PRELOAD=$failing "${launcher[@]}" -x FAILING -x FAILING_FILE \
+FAILING=lookup FAILING_FILE=$scratch/go LD_PRELOAD=$failing "${launcher[@]}" -x FAILING -x FAILING_FILE \
     -n 4 "$programs/pulse" "$once" >"$scratch/stalled" 2>&1 </dev/null &
 both_gave_up() { [ "$(grep -c '^mpit: only 2 of 4' "$scratch/stalled")" = 2 ]; }
-patience=80
-ok "ranks give up on a speaker that stalls" await both_gave_up
+await_seconds=80
+ok "ranks give up on a rank that stalls in its first lookup" await both_gave_up
 touch "$scratch/go"
 wait $!
 is "and it obeys them when it wakes" "$? $(grep -v '^mpit: only' "$scratch/stalled")" '0 1 steps'

@@ -89,9 +89,13 @@ stalled_at_abort() {
     await no_daemon
 }
 
+declare -A needs=([frozen]=mkfs.ext4 [hung]=bindfs)
 for kind in frozen hung; do
     context="$kind: "
-    if ! "use_${kind}_home"; then
+    if ! command -v "${needs[$kind]}" >/dev/null; then
+        missing "a stalled home" "${needs[$kind]} is not installed"
+        continue
+    elif ! "use_${kind}_home"; then
         skip "a stalled home" "it cannot be mounted here"
         continue
     fi

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # A twin keeps all that its original had, and twins never use up the library's communicators.
-. t/lib/kinds.sh
+. t/lib/steps.sh
 
 fixtures=$build/t/fixtures
 linear=coll_tuned_allreduce_algorithm=basic_linear
 four=("$linear" coll_tuned_bcast_algorithm=pipeline coll_tuned_reduce_algorithm=linear coll_tuned_barrier_algorithm=linear)
 
 start_many() {
-    start_job "${ranks:-2}" many "$@"
+    start_job "${ranks:-2}" many-comms "$@"
     ok "the job is running" await all_see world allreduce '.*'
 }
 
@@ -15,7 +15,7 @@ last_change() { jq -r '.changes[-1] | "\(.outcome) \(.reason // "")"' <<<"$log";
 
 nearly_full() {
     context="$library, 65526 communicators: "
-    patience=120 start_many full 65526
+    await_seconds=120 start_many full 65526
     fails "a change is refused" 1 'too many communicators' mpit-set coll_tuned_bcast_algorithm=3
     stop_job
 }
@@ -72,7 +72,7 @@ unknown_component() {
 
 rejected_value() {
     context="$library, a value that the library rejects ${1:+at the second write}: "
-    PICKY_AFTER=$1 shim="$shim $fixtures/picky.so" start_many
+    REJECT_AFTER=$1 shim="$shim $fixtures/reject-value.so" start_many
     fails "is refused" 1 'would not take the value' mpit-set MPIR_CVAR_GATHER_INTER_SHORT_MSG_SIZE=7
     finish_job
     like "and logged so" "$(last_change)" ^refused
@@ -111,7 +111,7 @@ survives() {
     # With no shim too, Open MPI's own fence in MPI_Finalize now and then waits for a dead rank.
     local launcher=("${launcher[@]}" --with-ft ulfm --mca async_mpi_finalize 1)
     context="$library, fault tolerance, $1: "
-    start_job 3 survive "$1"
+    start_job 3 fault-tolerant "$1"
     ok "the job is running" await all_see work allreduce '.*'
     fails "a change is refused" 1 'uses fault tolerance' mpit-set "$linear"
     touch "$job_dir/stop"

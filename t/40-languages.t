@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # C, C++, Fortran's three bindings and Python, and a second PMPI tool on either side of the shim.
-. t/lib/kinds.sh
+. t/lib/steps.sh
 
 declare -A bindings=([openmpi]='mpi_f08 mpif.h mpi c++' [mpich]='mpi_f08 mpif.h mpi c++')
 for each in "${libraries[@]}"; do
@@ -38,7 +38,7 @@ if use_library openmpi && /usr/bin/python3 -c 'import mpi4py' 2>/dev/null; then
     is "its own example gives the same output" "$status $(sort <<<"$out")" "0 $("${theirs[@]}" </dev/null | sort)"
     is "and is seen" "$(mpit-log show last --json | jq '.calls.MPI_Barrier.count > 0')" true
 else
-    skip mpi4py "it is not installed"
+    missing mpi4py "it is not installed"
 fi
 
 # with_tools NAME...: preloads these in order, into the ranks only.

@@ -1,17 +1,17 @@
 #!/usr/bin/env bash
 # Programs that use more of MPI, and of the process, than most: each runs as it would without us.
-. t/lib/kinds.sh
+. t/lib/steps.sh
 
-habits() {
+keeps_process_state() {
     local words=("$1") sums=5
     [[ $library != openmpi* && $library != mpich ]] || words+=(errors) sums=6
-    start_job 2 habits "${words[@]}"
+    start_job 2 process-state "${words[@]}"
     switches world ring merged late
     refuses intercommunicator --comm inter
     finish_job
     sums_counted $((sums * steps + 1))
     is "an intercommunicator is one communicator" "$(jq -r '.comms[] | select(.name == "inter") | "\(.size) \(.members)"' <<<"$log")" "2 0-1"
-    as_without_shim habits "${words[@]}"
+    as_without_shim process-state "${words[@]}"
 }
 
 rare_calls() {
@@ -48,7 +48,7 @@ singleton() {
 levels=(funneled serialized single)
 for index in "${!libraries[@]}"; do
     use_library "${libraries[index]}" || continue
-    habits "${levels[index % 3]}"
+    keeps_process_state "${levels[index % 3]}"
     rare_calls
     singleton
     ends_alike MPI_Abort 'aborted|lost' script abort

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Only some ranks have the shim: the job runs on with right sums, and is marked partial.
-. t/lib/kinds.sh
+. t/lib/steps.sh
 
 # mixed DIR with|without...: one rank of pulse, which checks every element, for each word.
 mixed() {

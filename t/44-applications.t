@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Programs that we did not write, from Debian: the same results with the shim, and under changes.
 . t/lib/harness.sh
-[ -n "${MPIT_TEST_LONG:-}" ] || skip_all "set MPIT_TEST_LONG=1"
+long_test
 job_limit=300 use_library openmpi || done_testing
 export OMP_NUM_THREADS=1 GMX_MAXBACKUP=-1
 
@@ -65,7 +65,7 @@ keep_changing() {
 for each in lammps:lmp hpcc:hpcc gromacs:gmx_mpi; do
     name=${each%:*} context="${each%:*}: "
     if ! command -v "${each#*:}" >/dev/null; then
-        skip "its tests" "it is not installed"
+        missing "its tests" "it is not installed"
         continue
     fi
     mkdir "$scratch/$name" && cd "$scratch/$name" || exit

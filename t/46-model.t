@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Spin checks t/model/switch.pml in every order of steps, and finds the flaw in each broken variant.
 . t/lib/harness.sh
-command -v spin >/dev/null || skip_all "spin is not installed"
+command -v spin >/dev/null || missing_all "spin is not installed"
 cd "$scratch" || exit
 
 check() { # DEFINITION...
@@ -25,7 +25,7 @@ if [ -n "${WHOLE_MODEL:-}" ]; then
 fi
 if [ -n "${MPIT_TEST_LONG:-}" ]; then
     holds RANKS=2 ATTEMPTS=2
-    run check BROKEN_PATIENCE RANKS=2
+    run check BROKEN_GIVE_UP RANKS=2
     like "giving up after a vote splits the ranks" "$out" 'pan:1: assertion violated.*changed_by'
     run check BROKEN_SWAP RANKS=2
     like "without the compare-and-swap, a cancelled change lands" "$out" 'pan:1: assertion violated \(mine>given_up'

@@ -43,7 +43,7 @@ kill -KILL "$supervisor" "$worker"
 ok "with no daemon, the job is lost from sight" await state_is lost
 stop_job
 
-start_job 3 apart
+start_job 3 pair-only
 run mpit-set $bcast=pipeline --timeout 3 --json
 is "a job-wide change that world never hears of is partial" "$status $(jq -r .outcome <<<"$out")" '3 partial'
 ok "and reaches the communicator that is in use" await sees pair bcast 'pipeline pipeline unseen'
@@ -56,14 +56,14 @@ ok "its daemon goes" await no_daemon
 is "and only logs are left" "$(find "$MPIT_HOME" -type f ! -name '*.db')" ''
 
 if [ -n "${MPIT_TEST_LONG:-}" ]; then
-    mkdir "$scratch/crowd" && touch "$scratch/crowd/stop"
+    mkdir "$scratch/twenty" && touch "$scratch/twenty/stop"
     for i in {1..20}; do
-        mkdir "$scratch/crowd/$i"
-        TMPDIR=$scratch/crowd/$i MPIT_HOME=$scratch/crowd/home shimmed 2 pulse "$scratch/crowd" &
-    done >"$scratch/crowd/out" 2>&1
+        mkdir "$scratch/twenty/$i"
+        TMPDIR=$scratch/twenty/$i MPIT_HOME=$scratch/twenty/home shimmed 2 pulse "$scratch/twenty" &
+    done >"$scratch/twenty/out" 2>&1
     wait
-    is "twenty jobs at once all end well" "$(sort "$scratch/crowd/out" | uniq -c | tr -s ' ')" ' 20 1 steps'
-    is "each with a log of its own" "$(MPIT_HOME=$scratch/crowd/home mpit-log list --json -n 30 |
+    is "twenty jobs at once all end well" "$(sort "$scratch/twenty/out" | uniq -c | tr -s ' ')" ' 20 1 steps'
+    is "each with a log of its own" "$(MPIT_HOME=$scratch/twenty/home mpit-log list --json -n 30 |
         jq 'map(select(.state == "finished" and .ranks == 2)) | length')" 20
 fi
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A job across hosts is one job: watched, changed, logged and replayed, from a host with no rank too.
-. t/lib/bed.sh 3
+. t/lib/cluster.sh 3
 bcast=coll_tuned_bcast_algorithm
 four='node1:running node1:running node2:running node2:running'
 once=$scratch/once && mkdir "$once" && touch "$once/stop"
@@ -107,7 +107,7 @@ if use_library openmpi; then
     ip addr del 10.79.0.1/24 dev eth0
 
     launcher+=(-x MPIT_INTERFACE)
-    ip link add six0 type veth peer name six0 netns "$(cat /run/bed/node2)"
+    ip link add six0 type veth peer name six0 netns "$(cat /run/cluster/node2)"
     for number in 1 2; do on "node$number" sh -c "ip link set six0 up; ip addr add fd00::$number/64 dev six0 nodad"; done
     if ip -6 addr show six0 | grep -q fd00; then
         MPIT_INTERFACE=six0 start_pulse 2

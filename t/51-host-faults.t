@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Faults between hosts cost monitoring for as long as they last, and never the job.
-. t/lib/bed.sh 3
-command -v nft >/dev/null || skip_all "nftables is not installed"
+. t/lib/cluster.sh 3
+command -v nft >/dev/null || missing_all "nftables is not installed"
 on node2 nft list ruleset >/dev/null || skip_all "this kernel has no nftables"
 use_library openmpi || done_testing
 bcast=coll_tuned_bcast_algorithm port=40000
@@ -31,7 +31,7 @@ agreed() { [ "$(seen world bcast 4 | tr ' ' '\n' | sort -u | wc -l)" = 1 ] && al
 job_limit=600 start_pulse 3
 await ranks_are "$well"
 
-for how in plain:'cut off' stranger:'cut off' oversized:echoed malformed:echoed; do
+for how in plain:'cut off' wrong-key:'cut off' oversized:echoed malformed:echoed; do
     before=$(dropped)
     is "a caller who is ${how%:*} gets no more than that" "$(on node3 "$build/t/caller" "$job" "${how%:*}")" "${how#*:}"
     ok "and is counted" await dropped_past "$before"
@@ -83,7 +83,7 @@ for host in node2 node3; do hinder $host 'numgen random mod 100 < 15'; done
 algorithms=(chain binary_tree)
 for ((round = 0; round < rounds; round++)); do
     mpit-set $bcast="${algorithms[round % 2]}" --comm world --timeout 3 >/dev/null 2>&1
-    patience=120 await is_settled
+    await_seconds=120 await is_settled
     [ "$(last_outcome)" != applied ] || wanted=${algorithms[round % 2]/_tree/}
     ok "with packets lost, change $round is on all ranks or none, as the log says" await agreed "${wanted/binary/bintree}.*"
 done

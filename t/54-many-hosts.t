@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # More hosts than the head has branches, so that some are reached through another. HOSTS=N runs it.
 [ -n "${HOSTS:-}" ] || exec echo '1..0 # SKIP it is run by hand, as HOSTS=36 t/run t/54-many-hosts.t'
-. t/lib/bed.sh "$HOSTS"
+. t/lib/cluster.sh "$HOSTS"
 use_library openmpi || done_testing
-read -ra hosts <<<"$BED_HOSTS"
-patience=120
+read -ra hosts <<<"$CLUSTER_HOSTS"
+await_seconds=120
 spread 1 "${hosts[@]}"
 
 start_pulse "$HOSTS"

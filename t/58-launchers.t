@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # mpit-run gets the shim and its variables to the ranks of other hosts, whatever the user forwards.
-. t/lib/bed.sh 2
+. t/lib/cluster.sh 2
 . t/lib/launchers.sh
 
 for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # mpit-run gets the shim and its variables through srun, whatever the user exports.
-. t/lib/bed.sh 2 slurm
+. t/lib/cluster.sh 2 slurm
 . t/lib/launchers.sh
 two=(srun -N 2 -n 2 -J test)
 

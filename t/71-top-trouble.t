@@ -3,10 +3,10 @@
 . t/lib/terminal.sh
 use_library openmpi || done_testing
 
-start_job 2 knot ring
+start_job 2 deadlock ring
 ring=$job ring_pid=$job_pid
 trap 'kill "$ring_pid" 2>/dev/null; wait "$ring_pid"; terminal kill-server 2>/dev/null; clean_up' EXIT
-start_job 3 knot missing
+start_job 3 deadlock missing
 
 open_window "mpit-top -i 0.1"
 comes "with several jobs it offers a choice" "2 jobs are running.*$job +running.*$ring +running"

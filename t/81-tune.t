@@ -60,7 +60,7 @@ unattended() {
     job_dir=$(mktemp -d -p "$scratch") job_ranks=2
     mpit-run --tune --reductions "${again[@]}" 2 "$programs/sized" "$job_dir" sums costly >"$job_dir/out" 2>"$job_dir/err" </dev/null &
     job_pid=$!
-    patience=90 ok "--tune finds the dearest calls and tunes them" await has_tuned_large
+    await_seconds=90 ok "--tune finds the costliest calls and tunes them" await has_tuned_large
     touch "$job_dir/stop"
     wait "$job_pid"
     like "the job ends well, and the table is on stderr" "$? [$(cat "$job_dir/out")] $(cat "$job_dir/err")" '^0 \[\] .*16k:64k[^:]* applied'

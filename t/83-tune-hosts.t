@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Ranges of sizes and trials in a job on two hosts, tuned from a host with no rank.
-. t/lib/bed.sh 3
+. t/lib/cluster.sh 3
 . t/lib/sized.sh
 
 for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The Debian package, installed in a throw-away view of this machine and used by an ordinary user.
 . t/lib/installed.sh
-[ -n "${MPIT_TEST_LONG:-}" ] || skip_all "it is for MPIT_TEST_LONG=1"
+long_test
 need_throwaway
 
 mkdir "$scratch/build" && cp -r "$build/bin" "$build/lib" "$scratch/build"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # An ordinary user clones the sources, builds and installs them for one MPI, and adds another.
 . t/lib/installed.sh
-[ -n "${MPIT_TEST_LONG:-}" ] || skip_all "it is for MPIT_TEST_LONG=1"
+long_test
 
 ok "make dist" make -s dist BUILD="$scratch/dist"
 tarball=$(echo "$scratch"/dist/mpit-*.tar.gz)

@@ -28,7 +28,7 @@ follow() {
         eval "$line" >"$scratch/out" 2>&1 </dev/null
         status=$?
         [[ $status:$line != 3:mpit-tune* ]] || status=0 # on a busy machine its budget may run out
-        verdict $status "$line" "$(cat "$scratch/out")"
+        report_test $status "$line" "$(cat "$scratch/out")"
         if [[ $line = *'&' ]]; then
             job_pid=$!
             await is_running

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # harness.sh sets scratch, build and job
 # For the tests of the fabric: a made-up sysfs, and questions about the current job's ports.
-[ -e "$build/lib/mpit/fabric/verbs.so" ] || skip_all "mpit was built without libibverbs"
+[ -e "$build/lib/mpit/fabric/verbs.so" ] || missing_all "mpit was built without libibverbs"
 sysfs=$scratch/sysfs
 
 # put FILE=TEXT...: in the folder $folder. A reader never finds one half written.
@@ -30,5 +30,5 @@ has_answer() { [[ $(answer "$1") =~ ^$2$ ]]; }
 # becomes NAME FILTER REGEX: one test, that the whole answer comes to match.
 becomes() {
     await has_answer "$2" "$3"
-    verdict $? "$1" "   got: $(answer "$2")"$'\n'"wanted: $3"
+    report_test $? "$1" "   got: $(answer "$2")"$'\n'"wanted: $3"
 }

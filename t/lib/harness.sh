@@ -10,8 +10,8 @@ PATH=$build/bin:$PATH
 unset MPIT_SET MPIT_SETTINGS MPIT_DISABLE MPIT_PLUGIN_PATH NO_COLOR
 export MPIT_HOME=$scratch/home LC_ALL=C.UTF-8
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-# Jobs stay on this host, or those of a bed, and skip the search for fabrics that makes them slow to start.
-[ -n "${BED_RSH:-}" ] || export OMPI_MCA_btl=self,vader UCX_TLS=self,sm FI_PROVIDER=shm I_MPI_FABRICS=shm
+# Jobs stay on this host, or those of a cluster, and skip the search for fabrics that makes them slow to start.
+[ -n "${CLUSTER_RSH:-}" ] || export OMPI_MCA_btl=self,vader UCX_TLS=self,sm FI_PROVIDER=shm I_MPI_FABRICS=shm
 export OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx OMPI_MCA_mpi_yield_when_idle=1
 export I_MPI_PIN=0 I_MPI_WAIT_MODE=1 MVP_ENABLE_AFFINITY=0
 
@@ -32,12 +32,12 @@ trap 'exit 1' INT TERM
 all_libraries=(openmpi mpich openmpi5 mpich5 mvapich intelmpi)
 
 # use_library NAME: sets $library, $family (openmpi or mpich), $programs, ${launcher[@]}, and $mpi,
-# the library's prefix or file. If it is not installed, that is one skipped test and a failure.
+# the library's prefix or file. If it is not installed, it reports one missing test and fails.
 use_library() {
     library=$1 programs=$build/t/$1 context="$1: " family=mpich
     mpi=$test_mpis/$1 launcher=("$test_mpis/$1/bin/mpiexec")
     if [ ! -x "$programs/pulse" ]; then
-        skip "its tests" "it is not installed; see t/README.md"
+        missing "its tests" "it is not installed; see t/README.md"
         return 1
     fi
     if [[ $1 = openmpi || $1 = mpich ]]; then
@@ -57,19 +57,23 @@ shimmed() { LD_PRELOAD=$shim bare "$@"; }
 
 # start_job RANKS PROGRAM [ARGUMENT]...: starts it in the background with the shim, and returns once
 # all ranks are watched. The program gets $job_dir first, and stops when $job_dir/stop exists.
+# A job that has ended by then fails the script: use `run shimmed` for one that is meant to.
 start_job() {
     job_dir=$scratch/job$((++jobs_started)) job_ranks=$1
     mkdir "$job_dir"
     LD_PRELOAD=$shim "${launcher[@]}" -n "$1" "$programs/$2" "$job_dir" "${@:3}" \
         >"$job_dir/out" 2>"$job_dir/err" </dev/null &
     job_pid=$!
-    await job_is_up
+    await job_is_up_or_gone
+    job_is_alive || note_problem "the job of $2 ended as it started: $(cat "$job_dir/err")"
     job=$(mpit-log list --json -n 1 | jq -r '.[0].id')
 }
 
+job_is_alive() { kill -0 "$job_pid" 2>/dev/null; }
+job_is_up_or_gone() { job_is_up || ! job_is_alive; }
+
 job_is_up() {
-    kill -0 "$job_pid" || return 0
-    mpit-log list --json -n 1 | jq -e --arg dir "$job_dir" \
+    job_is_alive && mpit-log list --json -n 1 | jq -e --arg dir "$job_dir" \
         '.[0] | .state == "running" and (.command // "" | contains($dir))' >/dev/null
 }
 

@@ -17,7 +17,7 @@ reaches() {
     run mpit-run -- timeout -k 5 60 "${@:3}" </dev/null
     # shellcheck disable=SC2053 # the rows are patterns
     [[ $status = 0 && $(sort <<<"$out") = $2 ]]
-    verdict $? "$1" "   got: $status $out $err"$'\n'"wanted: $2"
+    report_test $? "$1" "   got: $status $out $err"$'\n'"wanted: $2"
 }
 
 # watches NAME COMMAND...: two tests, that both ranks of a real job had the shim and $setting.

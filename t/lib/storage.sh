@@ -20,11 +20,13 @@ use_frozen_home() {
 # One that answers nothing at all, like NFS when its server has gone.
 use_hung_home() {
     new_home hung
-    command -v bindfs >/dev/null && [ -w /dev/fuse ] && mkdir "$MPIT_HOME.files" || return 1
+    [ -w /dev/fuse ] && mkdir "$MPIT_HOME.files" || return 1
     bindfs -f -o attr_timeout=0,entry_timeout=0 "$MPIT_HOME.files" "$MPIT_HOME" &
     server_pid=$!
-    await mountpoint -q "$MPIT_HOME" && mounts+=("$MPIT_HOME")
+    await is_mounted_or_refused && mountpoint -q "$MPIT_HOME" && mounts+=("$MPIT_HOME")
 }
+
+is_mounted_or_refused() { mountpoint -q "$MPIT_HOME" || ! kill -0 "$server_pid" 2>/dev/null; }
 
 use_small_home() {
     new_home ''

@@ -26,5 +26,5 @@ shows() { screen | tr '\n' '~' | grep -Eq "$1"; }
 # comes NAME REGEX: one test, that the screen comes to match.
 comes() {
     await shows "$2"
-    verdict $? "$1" "wanted /$2/ in:"$'\n'"$(screen)"
+    report_test $? "$1" "wanted /$2/ in:"$'\n'"$(screen)"
 }

@@ -112,7 +112,7 @@ active [RANKS] proctype rank() {
             up[me]!vote, mine;
             do
             :: verdict -> break
-#ifdef BROKEN_PATIENCE
+#ifdef BROKEN_GIVE_UP
             :: !verdict -> verdict = CANCELLED
 #endif
             :: atomic {

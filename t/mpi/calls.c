@@ -5,7 +5,7 @@
  *   unfinished  none of them, and no MPI_Finalize */
 #include <dlfcn.h>
 
-#include "kinds.h"
+#include "steps.h"
 
 /* Looked up, because not every mpi.h here declares them. */
 #define MPI4(name, ...) ((int (*)(__VA_ARGS__))dlsym(RTLD_DEFAULT, #name))

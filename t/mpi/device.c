@@ -2,7 +2,7 @@
  * fixtures/cuda.c as libcuda.so.1. The broadcast's witness writes to DIR/seen.RANK. */
 #include <dlfcn.h>
 
-#include "kinds.h"
+#include "steps.h"
 
 int main(int argc, char **argv)
 {

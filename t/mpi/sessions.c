@@ -1,11 +1,11 @@
-/* sessions DIR [WORD]: sums on a communicator made from an MPI-4 session. See kinds.h.
+/* sessions DIR [WORD]: sums on a communicator made from an MPI-4 session. See steps.h.
  *
  *   init-first  calls MPI_Init before the session begins
  *   init-later  calls it after
  *   again       first opens and closes another session */
 #include <dlfcn.h>
 
-#include "kinds.h"
+#include "steps.h"
 
 /* Looked up, so that this builds with an MPI-3 library too. Any ABI's handles are all one size. */
 #define MPI4(name, ...) ((int (*)(__VA_ARGS__))dlsym(RTLD_DEFAULT, #name))

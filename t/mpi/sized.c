@@ -20,7 +20,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "nap.h"
+#include "idle-sleep.h"
 #include "witness.h"
 
 enum { SMALL = 64, LARGE = 8192, MOST_RANKS = 4, ROOM = 64, COST_US = 5000 };

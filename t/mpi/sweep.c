@@ -15,8 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "idle-sleep.h"
 #include "model/collective.h"
-#include "nap.h"
 
 enum { MOST_RANKS = 8, LARGEST = 9001, GROUP = 3, GAP = -7, LINE = 128 };
 enum { ROOM = MOST_RANKS * (4 * LARGEST + 1) * GROUP }; /* ints */
@@ -354,7 +354,7 @@ static void yield(int signal_number)
     syscall(SYS_sched_yield);
 }
 
-/* An MPICH without UCX calls nothing that nap.h could replace, so a timer makes it yield. */
+/* An MPICH without UCX calls nothing that idle-sleep.h could replace, so a timer makes it yield. */
 static void yield_often(void)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN};

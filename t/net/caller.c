@@ -2,7 +2,7 @@
  * whether an empty message is echoed afterwards.
  *
  *   plain      with no key          oversized  with the right key, and a request past the limit
- *   stranger   with a new key       malformed  with the right key, and bytes that are no request
+ *   wrong-key  with a new key       malformed  with the right key, and bytes that are no request
  *   proper     with the right key */
 #include <stdio.h>
 #include <zmq.h>
@@ -19,7 +19,7 @@ int main(int argc, char **argv)
         return 2;
     const char *how = argv[2];
     void *context = zmq_ctx_new(), *socket = zmq_socket(context, ZMQ_DEALER);
-    if (same(how, "stranger"))
+    if (same(how, "wrong-key"))
         zmq_curve_keypair(contact.keys.public_key, contact.keys.secret);
     if (!same(how, "plain")) {
         zmq_setsockopt(socket, ZMQ_CURVE_SERVERKEY, contact.endpoint.key, KEY_ROOM);

@@ -12,7 +12,7 @@ export OMPI_MCA_mca_base_component_show_load_errors=0
 use_version() {
     library=$1 family=${1%-*} context="$1: " mpi=$test_mpis/versions/$1 programs=$scratch/$1
     if [ ! -x "$mpi/bin/mpiexec" ]; then
-        skip "its tests" "it is not installed; see t/README.md"
+        missing "its tests" "it is not installed; see t/README.md"
         return 1
     fi
     launcher=(timeout -k 5 "$job_limit" "$mpi/bin/mpiexec")

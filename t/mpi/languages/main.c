@@ -1,7 +1,7 @@
 /* languages DIR BINDING: starts and ends MPI through that binding. In each step, each rank makes
  * the same MPI_Allreduce through a different one, so a binding that missed a change would hang.
- * With the word "only", all use BINDING. See ../kinds.h. */
-#include "../kinds.h"
+ * With the word "only", all use BINDING. See ../steps.h. */
+#include "../steps.h"
 
 typedef void sum_function(const int *mine, int *sums, const int *count, const MPI_Fint *op);
 

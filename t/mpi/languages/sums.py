@@ -1,4 +1,4 @@
-"""sums.py DIR: an mpi4py program in the manner of ../kinds.h. Python finalizes MPI as it exits."""
+"""sums.py DIR: an mpi4py program in the manner of ../steps.h. Python finalizes MPI as it exits."""
 import os
 import sys
 import time

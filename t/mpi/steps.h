@@ -1,8 +1,8 @@
 /* What the programs of t/4*.t share. Each is run as PROGRAM DIR [WORD...] and takes steps until
  * DIR/stop exists. What it prints does not depend on how many: that goes to DIR/steps. Witnesses
  * write to DIR/seen.RANK, as in pulse.c. */
-#ifndef MPIT_T_KINDS_H
-#define MPIT_T_KINDS_H
+#ifndef MPIT_T_STEPS_H
+#define MPIT_T_STEPS_H
 
 #include <limits.h>
 #include <stdbool.h>

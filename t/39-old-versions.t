@@ -4,10 +4,7 @@
 . t/lib/harness.sh
 . t/safety/sweep.sh
 job_limit=600 sweep_ranks=3
-if [ -z "${MPIT_TEST_LONG:-}" ]; then
-    skip "old versions" "set MPIT_TEST_LONG=1"
-    done_testing
-fi
+long_test
 
 # launch SETTING...: a job of 4 ranks that ends at once.
 launch() {

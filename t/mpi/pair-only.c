@@ -1,4 +1,4 @@
-/* apart DIR: until DIR/stop exists, the first two ranks broadcast between themselves, and no
+/* pair-only DIR: until DIR/stop exists, the first two ranks broadcast between themselves, and no
  * communicator of all ranks is used. Those two write what their witness sees, as pulse does. */
 #include <stdio.h>
 #include <string.h>

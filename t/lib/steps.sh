@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034 # the tests read these variables
-# For the programs that follow t/mpi/kinds.h, on two ranks. MPIT_TEST_LIBRARIES picks the libraries.
+# For the programs that follow t/mpi/steps.h, on two ranks. MPIT_TEST_LIBRARIES picks the libraries.
 . t/lib/harness.sh
 
 read -ra libraries <<<"${MPIT_TEST_LIBRARIES:-openmpi mpich}"

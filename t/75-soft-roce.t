@@ -2,16 +2,17 @@
 # A real RDMA device, in a guest, with an MPI job running over it.
 if [ "${1:-}" != --in-guest ]; then
     . t/lib/tap.sh
-    [ -n "${MPIT_TEST_LONG:-}" ] || skip_all "it is slow; set MPIT_TEST_LONG=1"
+    long_test
     { why=$(t/lib/rxe-vm bash "$0" --in-guest 2>&1 >&3); } 3>&1
     status=$?
+    [[ $status != 77 || $why != *'is not installed' ]] || missing_all "$why"
     [ $status != 77 ] || skip_all "no Soft-RoCE guest: $why"
     [ -z "$why" ] || echo "$why" >&2
     exit $status
 fi
 . t/lib/harness.sh
 . t/lib/fabric.sh
-patience=180 job_limit=800
+await_seconds=180 job_limit=800
 use_library mpich || done_testing
 
 # Without shared memory the two ranks have only rxe0. The emulator may stall for a long time.

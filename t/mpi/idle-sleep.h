@@ -1,7 +1,7 @@
 /* Makes a waiting rank sleep instead of spin, so that five ranks can share two cores. Open MPI
  * yields when it is idle; MPICH never does, but polls UCX. For one file of a program to include. */
-#ifndef MPIT_T_NAP_H
-#define MPIT_T_NAP_H
+#ifndef MPIT_T_IDLE_SLEEP_H
+#define MPIT_T_IDLE_SLEEP_H
 
 #include <dlfcn.h>
 #include <sched.h>
@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-static void nap_now_and_then(void)
+static void sleep_now_and_then(void)
 {
     static unsigned polls;
     if (!polls)
@@ -20,7 +20,7 @@ static void nap_now_and_then(void)
 
 int sched_yield(void)
 {
-    nap_now_and_then();
+    sleep_now_and_then();
     return 0;
 }
 
@@ -29,7 +29,7 @@ unsigned ucp_worker_progress(void *worker)
     static unsigned (*library)(void *);
     if (!library)
         library = (unsigned (*)(void *))dlsym(RTLD_NEXT, __func__);
-    nap_now_and_then();
+    sleep_now_and_then();
     return library ? library(worker) : 0;
 }
 

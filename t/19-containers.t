@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Jobs and ranks in PID, mount and user namespaces of their own, which share the network.
 # ROUNDS is how many times three such jobs start at once.
-. t/lib/kinds.sh
+. t/lib/steps.sh
 container=(unshare --pid --fork --kill-child --mount-proc)
 why=$("${container[@]}" true 2>&1) || skip_all "cannot make namespaces here: $why"
 once=$(stopped_dir) job_limit=${ROUNDS:+600}

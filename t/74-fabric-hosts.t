@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Each host's ports reach the head and the log, and a job that goes over TCP beside them is told so.
-. t/lib/bed.sh 3
+. t/lib/cluster.sh 3
 . t/lib/fabric.sh
 use_library openmpi || done_testing
 spread 1 node1 node2 node3

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Threads, spawned processes, MPI-4 sessions, and communicators by the thousand.
-. t/lib/kinds.sh
+. t/lib/steps.sh
 
 threads() {
     context="$library, threads: "
-    start_job 2 crowd threads
+    start_job 2 dynamic threads
     if [ "$family" = openmpi ]; then
         switches world t0 t1 t2 g0 g1 g2
     else
@@ -28,7 +28,7 @@ does_not_grow() {
 churn() {
     local heap resident
     context="$library, $1 communicators: "
-    start_job 2 crowd churn "$1"
+    start_job 2 dynamic churn "$1"
     switches world
     finish_job
     [ -z "$changed" ] || ok "the last of them had the setting" sees fresh allreduce "$changed"
@@ -41,7 +41,7 @@ churn() {
 churn_alone() {
     local heap resident
     context="$library, 100000 communicators on one rank: "
-    read -r heap resident < <(OMPI_MCA_mpi_yield_when_idle=0 shimmed 1 crowd "$(stopped_dir)" churn 100000)
+    read -r heap resident < <(OMPI_MCA_mpi_yield_when_idle=0 shimmed 1 dynamic "$(stopped_dir)" churn 100000)
     log=$(mpit-log show last --json)
     is "all are counted" "$(counted Comm_dup Comm_free)" "100000 0, 100000 0"
     does_not_grow 100000 "$heap" "$resident"
@@ -49,13 +49,13 @@ churn_alone() {
 
 spawn() {
     context="$library, spawn: "
-    run timeout 30 "${launcher[@]:4}" -n 2 "$programs/crowd" "$(stopped_dir)" spawn
+    run timeout 30 "${launcher[@]:4}" -n 2 "$programs/dynamic" "$(stopped_dir)" spawn
     if [ "$status" != 0 ]; then
         skip "its tests" "this build of the library cannot spawn"
         return
     fi
     local wanted=$out
-    start_job 2 crowd spawn
+    start_job 2 dynamic spawn
     await all_see world allreduce '.*'
     job=$(mpit-log list --json | jq -r 'map(select(.state == "running" and .ranks == 2))[0].id')
     switches world

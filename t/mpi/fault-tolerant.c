@@ -1,10 +1,10 @@
-/* survive DIR die|revoke: a program with ULFM fault tolerance. It sums until DIR/stop exists. Then
- * its last rank is killed, or its first revokes the communicator while the others wait in a sum.
- * Those that are left shrink the communicator, and go on to MPI_Finalize. */
+/* fault-tolerant DIR die|revoke: a program with ULFM fault tolerance. It sums until DIR/stop
+ * exists. Then its last rank is killed, or its first revokes the communicator while the others wait
+ * in a sum. Those that are left shrink the communicator, and go on to MPI_Finalize. */
 #include <dlfcn.h>
 #include <signal.h>
 
-#include "kinds.h"
+#include "steps.h"
 
 int main(int argc, char **argv)
 {

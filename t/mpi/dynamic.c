@@ -1,4 +1,4 @@
-/* crowd DIR WORD: programs with many communicators, threads or processes. See kinds.h.
+/* dynamic DIR WORD: programs with many communicators, threads or processes. See steps.h.
  *
  *   threads  three threads each sum on a communicator, and on others that they keep making
  *   churn N  once DIR/stop exists, makes, uses and frees N communicators, and says by how many
@@ -7,7 +7,7 @@
 #include <malloc.h>
 #include <pthread.h>
 
-#include "kinds.h"
+#include "steps.h"
 
 enum { THREADS = 3 };
 

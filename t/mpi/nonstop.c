@@ -1,6 +1,6 @@
-/* storm DIR bcast|allreduce: until DIR/stop exists, calls that collective without a pause on world
- * and on "rows", which is all ranks but the first, and checks every element. Now and then one rank
- * is late.
+/* nonstop DIR bcast|allreduce: until DIR/stop exists, calls that collective without a pause on
+ * world and on "rows", which is all ranks but the first, and checks every element. Now and then one
+ * rank is late.
  *
  * After each call, the communicator's first rank collects what every rank's witness saw. When that
  * is new, it adds "CALL SEEN,SEEN,..." to DIR/seen.COMM. These are the odd blocking collectives. */
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "nap.h"
+#include "idle-sleep.h"
 #include "witness.h"
 
 enum { COUNT = 64, ROOM = 32, MOST_RANKS = 8 };
@@ -33,7 +33,7 @@ static void beat(struct watched *watched, int step, int sums)
                   : witness_bcast(result, COUNT, MPI_INT, 0, watched->comm));
     for (int i = 0; i < COUNT; i++) {
         if (result[i] != (sums ? size * (step + i) + size * (size - 1) / 2 : step + i)) {
-            fprintf(stderr, "storm: wrong element\n");
+            fprintf(stderr, "nonstop: wrong element\n");
             MPI_Abort(MPI_COMM_WORLD, 99);
         }
     }

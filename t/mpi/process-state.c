@@ -1,5 +1,5 @@
-/* habits DIR [WORD...]: a program with every habit that a preloaded library could disturb. It
- * prints what it finds, for comparing with a run that has no shim. See kinds.h.
+/* process-state DIR [WORD...]: a program that uses all that a preloaded library could disturb. It
+ * prints what it finds, for comparing with a run that has no shim. See steps.h.
  *
  *   funneled, serialized  asks for that thread level
  *   errors                also makes a bad call in each step, which not all libraries check */
@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "kinds.h"
+#include "steps.h"
 
 static long copies, deletions, errors;
 static MPI_Comm blamed;

@@ -1,5 +1,5 @@
-/* many DIR WORD...: programs that need more twins than they can have. See kinds.h. Each sums on
- * world until DIR/stop exists.
+/* many-comms DIR WORD...: programs that need more twins than they can have. See steps.h. Each
+ * sums on world until DIR/stop exists.
  *
  *   full N    first makes N communicators
  *   keep N    then makes N communicators, uses four collectives on each, and keeps them all
@@ -7,7 +7,7 @@
  *             no two ranks freeing at the same point
  *   crossed   then has the ranks broadcast on two communicators in different orders
  *   synced    then checks that a broadcast waits for a late rank, as it does under coll/sync */
-#include "kinds.h"
+#include "steps.h"
 
 static struct watched world = {.name = "world"}, fresh = {.name = "fresh"};
 

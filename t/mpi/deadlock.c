@@ -1,4 +1,4 @@
-/* knot DIR SHAPE: a real deadlock, which lasts until the job is killed.
+/* deadlock DIR SHAPE: a real deadlock, which lasts until the job is killed.
  *
  *   ring     each rank waits for a message from the next
  *   missing  the last rank waits for a message, and the rest for it in MPI_Allreduce
