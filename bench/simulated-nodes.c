@@ -69,7 +69,7 @@ void __wrap_record_report(struct record *record, struct report *report, unsigned
     __real_record_report(record, report, parts, watched);
     size_t fresh = 0;
     FOR_EACH (rank, report->ranks)
-        fresh += same(rank->state, "running");
+        fresh += rank->state == RANK_RUNNING;
     if (report->ranks.count)
         dprintf(STDOUT_FILENO, "refresh %zu\n", fresh);
 }
@@ -95,7 +95,7 @@ static void add_ranks(struct host *host, int32_t each)
         struct page *page = zeroed(sizeof *page);
         host->members[i] = (struct member){page, getpid(), -1, proc_fd, .command = "./simulated"};
         page->rank = tree_place->node * each + i;
-        page->state = RANK_RUNNING;
+        page->state = PAGE_RUNNING;
         page->threads_used = 1;
         page->slots_used = SLOTS;
         page->slots[SLOT_WORLD].id = COMM_ID_WORLD;

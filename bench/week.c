@@ -29,7 +29,7 @@ static void simulate_counters(struct report *now, const struct job *job, int sec
     for (int64_t rank = 0; rank < RANKS; rank++) {
         *REPORT_ADD(now, ranks) = (struct rank){.rank = rank,
                                                 .host = "node1",
-                                                .state = "finished",
+                                                .state = RANK_FINISHED,
                                                 .seconds = second,
                                                 .mpi_seconds = second / 2.0};
         for (int function = 0; second == WEEK && function < FUNCTIONS; function++) {
@@ -58,8 +58,8 @@ static int simulate_change(struct series *series, struct store *store, const str
 {
     struct report change = {0};
     double time = now->jobs.rows->updated;
-    *REPORT_ADD(&change, changes) = (struct change){id,    time, "world", "applied", NULL, RANKS,
-                                                    RANKS, 0.04, false,   UNKNOWN,   NULL};
+    *REPORT_ADD(&change, changes) = (struct change){
+        id, time, "world", OUTCOME_APPLIED, NULL, RANKS, RANKS, 0.04, false, UNKNOWN, NULL};
     *REPORT_ADD(&change, settings) = (struct setting){id, "coll_tuned_bcast_algorithm",
                                                       id % 2 ? "3" : "6", id % 2 ? "6" : "3", NULL};
     *REPORT_ADD(&change, landings) = (struct landing){id, "world", id * CHANGE * 1000};

@@ -49,7 +49,8 @@ static void add_answer(struct query *query, const struct variable *variable, con
     if (change)
         text_table_cellf(table, "%s%s%s, since change %" PRId64 "%s", change->comm ? "on " : "",
                          comm_label(&query->job, change->comm), sizes_suffix(changed->sizes).s,
-                         change->id, same(change->outcome, "partial") ? ", which was partial" : "");
+                         change->id,
+                         change->outcome == OUTCOME_PARTIAL ? ", which was partial" : "");
     else if (rank != UNKNOWN)
         text_table_cellf(table, "on rank %" PRId64, rank);
     else

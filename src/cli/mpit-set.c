@@ -11,7 +11,7 @@
 #include "util/base.h"
 #include "util/command.h"
 
-static const char *const pvar_verbs[] = {"start", "stop", "reset"};
+static const enum verb pvar_verbs[] = {VERB_START, VERB_STOP, VERB_RESET};
 
 static void add_settings(struct report *question, char **words, int count, const char *sizes)
 {
@@ -44,7 +44,8 @@ static void tell_settings(struct text_table *table, const struct report *reply)
 static void tell_landings(struct text_table *table, const struct report *reply,
                           const struct change *change)
 {
-    if (same(change->outcome, "applied") || (!reply->landings.count && change->ranks_changed > 0)) {
+    if (change->outcome == OUTCOME_APPLIED ||
+        (!reply->landings.count && change->ranks_changed > 0)) {
         struct buffer line = {0};
         describe_applied(&line, reply);
         text_table_line(table, STYLE_PLAIN, "%s", buffer_text(&line));
@@ -71,13 +72,13 @@ static void tell(const struct report *reply, int status, bool dry_run)
     const struct change *change = reply->changes.rows;
     struct text_table table = {0};
     if (status == EXIT_FAILED) {
-        if (same(change->outcome, "timed-out"))
+        if (change->outcome == OUTCOME_TIMED_OUT)
             command_fail("timed out%s%s: %s; nothing was changed", change->comm ? " on " : "",
                          change->comm ? comm_label(reply, change->comm) : "",
                          text_or(change->reason, ""));
         else
-            command_fail("%s; nothing was changed", text_or(change->reason, change->outcome));
-        if (same(change->outcome, "needs-restart"))
+            command_fail("%s; nothing was changed", change_reason(change));
+        if (change->outcome == OUTCOME_NEEDS_RESTART)
             tell_restart(reply);
         return;
     }
@@ -91,7 +92,7 @@ static void tell(const struct report *reply, int status, bool dry_run)
     if (status == EXIT_DONE && change->reason)
         text_table_line(&table, STYLE_WARNING, "note: %s", change->reason);
     text_table_print(&table, stdout);
-    if (status == EXIT_UNSETTLED && same(change->outcome, "partial"))
+    if (status == EXIT_UNSETTLED && change->outcome == OUTCOME_PARTIAL)
         command_fail("partial: %s", text_or(change->reason, ""));
     else if (status == EXIT_UNSETTLED)
         command_fail("the outcome is not known yet: %s; mpit-log show will have it once it is",
@@ -100,10 +101,10 @@ static void tell(const struct report *reply, int status, bool dry_run)
 
 static int status_of(const struct report *reply, bool dry_run)
 {
-    const char *outcome = reply->changes.rows[0].outcome;
-    if (same(outcome, "applied") || (dry_run && reply->jobs.count && same(outcome, "unknown")))
+    enum outcome outcome = reply->changes.rows[0].outcome;
+    if (outcome == OUTCOME_APPLIED || (dry_run && reply->jobs.count && outcome == OUTCOME_UNKNOWN))
         return EXIT_DONE;
-    return same(outcome, "partial") || same(outcome, "unknown") ? EXIT_UNSETTLED : EXIT_FAILED;
+    return outcome == OUTCOME_PARTIAL || outcome == OUTCOME_UNKNOWN ? EXIT_UNSETTLED : EXIT_FAILED;
 }
 
 int main(int argc, char **argv)
@@ -145,7 +146,7 @@ int main(int argc, char **argv)
     };
     int first = command_parse(&command, argc, argv);
     int actions = undo + (first < argc);
-    request->verb = undo ? "undo" : "set";
+    request->verb = undo ? VERB_UNDO : VERB_SET;
     for (size_t i = 0; i < COUNT_OF(pvar_verbs); i++) {
         if (pvars[i]) {
             actions++;
@@ -171,7 +172,7 @@ int main(int argc, char **argv)
         daemon_change(job.id, &question, &reply);
     } else {
         struct change *change = REPORT_ADD(&reply, changes);
-        change->outcome = "refused";
+        change->outcome = OUTCOME_REFUSED;
         change->reason = err.text;
     }
     if (reply.failed)

@@ -31,7 +31,7 @@ static int stream_json(const struct job_ref *job, struct report *now, double int
 {
     for (struct mpit_error err;;) {
         print_json(now, true);
-        if (fflush(stdout) != 0 || !same(now->jobs.rows[0].state, "running"))
+        if (fflush(stdout) != 0 || now->jobs.rows[0].state != JOB_RUNNING)
             return EXIT_DONE;
         sleep_ns((int64_t)(interval * 1e9));
         report_free(now);

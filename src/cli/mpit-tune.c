@@ -79,12 +79,12 @@ static int check_job(struct tuner *tuner, struct mpit_error *err)
         (struct trial){.candidates = 1, .batch_calls = 1, .batches = 1, .seconds = 1};
     tune_ask(
         tuner,
-        (struct request){.verb = "try", .comm = comm, .timeout = tuner->budget, .dry_run = true},
+        (struct request){.verb = VERB_TRY, .comm = comm, .timeout = tuner->budget, .dry_run = true},
         &question, &reply);
     const struct change *change = reply.changes.rows;
-    int status = reply.jobs.count && same(change->outcome, "unknown")
+    int status = reply.jobs.count && change->outcome == OUTCOME_UNKNOWN
                      ? 0
-                     : FAIL(err, "%s", text_or(change->reason, change->outcome));
+                     : FAIL(err, "%s", change_reason(change));
     report_free(&question);
     report_free(&reply);
     return status;

@@ -117,8 +117,8 @@ static enum asked ask_here(struct wait wait, bool only_reads, const struct repor
 enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
                       double seconds, struct mpit_error *err)
 {
-    const char *verb = question->requests.rows[0].verb;
-    bool only_reads = same(verb, "report") || same(verb, "read");
+    enum verb verb = question->requests.rows[0].verb;
+    bool only_reads = verb == VERB_REPORT || verb == VERB_READ;
     int64_t timeout = (int64_t)(seconds * 1e9);
     int socket = knock(id), cause = errno;
     enum asked asked = ASK_NOT_DELIVERED;
@@ -147,7 +147,7 @@ void daemon_change(const char *id, const struct report *question, struct report 
         return;
     report_free(reply);
     struct change *change = REPORT_ADD(reply, changes);
-    change->outcome = asked == ASK_NOT_DELIVERED ? "refused" : "unknown";
+    change->outcome = asked == ASK_NOT_DELIVERED ? OUTCOME_REFUSED : OUTCOME_UNKNOWN;
     change->reason = asked == ASK_NOT_DELIVERED
                          ? report_text(reply, err.text)
                          : report_printf(reply, "the mpitd of job %s did not answer", id);

@@ -15,7 +15,7 @@ double job_seconds(const struct job *job)
 {
     if (isfinite(job->ended))
         return job->ended - job->started;
-    return (same(job->state, "running") ? clock_wall() : job->updated) - job->started;
+    return (job->state == JOB_RUNNING ? clock_wall() : job->updated) - job->started;
 }
 
 struct phrase describe_library(const struct job *job)
@@ -62,7 +62,7 @@ void describe_jobs(struct text_table *table, const struct report *jobs)
     text_table_columns(table, "JOB|STATE|STARTED|>TIME|>RANKS|LIBRARY|COMMAND");
     FOR_EACH (job, jobs->jobs) {
         text_table_cellf(table, "%.32s", text_or(job->id, "-"));
-        text_table_cellf(table, "%.32s", text_or(job->state, "-"));
+        text_table_cellf(table, "%.32s", text_or(job_state_word(job->state), "-"));
         text_table_cell(table, text_date(job->started).s);
         text_table_cell(table, text_duration(job_seconds(job)).s);
         text_table_cell(table, describe_size(job).s);

@@ -288,7 +288,7 @@ static int read_empty_log(const struct job_ref *job, struct report *report, cons
 {
     struct job *row = REPORT_ADD(report, jobs);
     row->id = report_text(report, job->id);
-    row->state = daemon_is_there(job->id) ? "running" : "lost";
+    row->state = daemon_is_there(job->id) ? JOB_RUNNING : JOB_LOST;
     if (file)
         row->started = row->updated = (double)file->st_mtime;
     return report->failed ? -1 : 0;
@@ -303,15 +303,14 @@ int job_read_log(const struct job_ref *job, struct report *report, unsigned part
     if (stat(job->log, &file) == 0 && !file.st_size)
         return read_empty_log(job, report, &file);
     int status = store_read(job->log, report, parts, err);
-    if (status < 0 || !same(report->jobs.rows[0].state, "running") ||
-        !is_lost(job, report->jobs.rows))
+    if (status < 0 || report->jobs.rows[0].state != JOB_RUNNING || !is_lost(job, report->jobs.rows))
         return status;
 
     /* The daemon may have finished the log, and gone, since we read it. */
     report_free(report);
     status = store_read(job->log, report, parts, err);
-    if (status == 0 && same(report->jobs.rows[0].state, "running"))
-        report->jobs.rows[0].state = "lost";
+    if (status == 0 && report->jobs.rows[0].state == JOB_RUNNING)
+        report->jobs.rows[0].state = JOB_LOST;
     return status;
 }
 
@@ -327,8 +326,8 @@ static void find_log(struct job_ref *job)
     free(logs);
 }
 
-static int read_by(const char *verb, const struct job_ref *job, struct report *report,
-                   unsigned parts, struct mpit_error *err)
+static int read_by(enum verb verb, const struct job_ref *job, struct report *report, unsigned parts,
+                   struct mpit_error *err)
 {
     struct report question = {0};
     struct mpit_error why;
@@ -356,12 +355,12 @@ static int read_by(const char *verb, const struct job_ref *job, struct report *r
         return status;
     const char *rest =
         !*logged.log ? "it has no log yet"
-        : same(report->jobs.rows[0].state, "lost")
+        : report->jobs.rows[0].state == JOB_LOST
             ? "its ranks have ended, but the log does not say how until mpitd goes on"
             : "this is from the log";
     client_warn("%s; %s", why.text, rest);
     if (asked == ASK_NOT_DELIVERED && parts & PART_NOTES &&
-        same(report->jobs.rows[0].state, "running"))
+        report->jobs.rows[0].state == JOB_RUNNING)
         report_note(report, "network", "this is from the log: %s", why.text);
     return status;
 }
@@ -369,10 +368,10 @@ static int read_by(const char *verb, const struct job_ref *job, struct report *r
 int job_read(const struct job_ref *job, struct report *report, unsigned parts,
              struct mpit_error *err)
 {
-    return read_by("report", job, report, parts, err);
+    return read_by(VERB_REPORT, job, report, parts, err);
 }
 
 int job_read_pvars(const struct job_ref *job, struct report *report, struct mpit_error *err)
 {
-    return read_by("read", job, report, PART_READINGS | PART_COUNTERS, err);
+    return read_by(VERB_READ, job, report, PART_READINGS | PART_COUNTERS, err);
 }

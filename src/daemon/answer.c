@@ -88,9 +88,9 @@ struct rank_counts rank_counts_here(const struct host *host)
                                       .writes = (int64_t)host->writes.writes.count,
                                       .missed_writes = host->missed_writes};
     FOR_EACH_MEMBER (member, host) {
-        enum member_state state = member_state(member);
-        rank_counts.running += state == MEMBER_STATE_RUNNING;
-        rank_counts.died += state == MEMBER_STATE_DIED;
+        enum rank_state state = member_state(member);
+        rank_counts.running += state == RANK_RUNNING;
+        rank_counts.died += state == RANK_DIED;
         for (size_t i = 0; i < COUNT_OF(rank_counts.missed_change); i++) {
             uint32_t change = member->page->missed_change[i];
             rank_counts.missed_change[i] = GREATER(rank_counts.missed_change[i], change);

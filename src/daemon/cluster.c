@@ -32,7 +32,7 @@ static void add_missing_ranks(struct report *report, int64_t size)
 {
     size_t known = report->ranks.count;
     for (int64_t rank = (int64_t)known; rank < size; rank++)
-        REPORT_ADD(report, ranks)->state = "stale";
+        REPORT_ADD(report, ranks)->state = RANK_STALE;
     if (report->failed || known >= (size_t)size)
         return;
     struct rank *rows = report->ranks.rows, missing = rows[known];
@@ -75,8 +75,8 @@ bool cluster_is_over(const struct tree *tree)
     return host_is_over(tree->host) && !tree_rank_counts(tree).running;
 }
 
-const char *cluster_state(const struct tree *tree)
+enum job_state cluster_state(const struct tree *tree)
 {
     struct rank_counts rank_counts = tree_rank_counts(tree);
-    return rank_counts.died ? "aborted" : rank_counts.running ? "running" : "finished";
+    return rank_counts.died ? JOB_ABORTED : rank_counts.running ? JOB_RUNNING : JOB_FINISHED;
 }

@@ -25,7 +25,6 @@ int64_t cluster_ranks(const struct tree *tree);
 int64_t cluster_silent_hosts(const struct tree *tree);
 /* Whether all ranks that can be heard of are past their last MPI call. */
 bool cluster_is_over(const struct tree *tree);
-/* running, finished or aborted */
-const char *cluster_state(const struct tree *tree);
+enum job_state cluster_state(const struct tree *tree);
 
 #endif

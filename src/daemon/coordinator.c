@@ -74,7 +74,7 @@ void coordinator_init(struct coordinator *coordinator, const struct record *reco
     const struct change *last =
         known->changes.count ? &known->changes.rows[known->changes.count - 1] : NULL;
     *coordinator = (struct coordinator){.tree = record->tree};
-    if (last && same(last->outcome, "unknown")) {
+    if (last && last->outcome == OUTCOME_UNKNOWN) {
         struct report change = {0};
         report_add_copy(&change, TABLE_changes, last);
         FOR_EACH (setting, known->settings) {
@@ -313,22 +313,22 @@ static void conclude(struct coordinator *coordinator, bool in_doubt)
     coordinator->active = false;
     change->seconds = clock_wall() - change->time;
     if (in_doubt) {
-        change->outcome = "unknown";
+        change->outcome = OUTCOME_UNKNOWN;
         change->reason = coordinator->unheard
                              ? SILENT_HOSTS
                              : "the ranks agreed, but the job ended before all had confirmed it";
     } else if (coordinator->covered) {
-        change->outcome = "applied";
+        change->outcome = OUTCOME_APPLIED;
         change->ranks_changed = change->ranks;
     } else if (coordinator->reached) {
-        change->outcome = "partial";
+        change->outcome = OUTCOME_PARTIAL;
         change->reason = report_printf(report, "some communicators keep their old settings: %s",
                                        coordinator->obstacle == VERDICT_THREADS
                                            ? "they made no blocking collective call in time"
                                            : obstacle_text(coordinator));
     } else {
         bool refused = coordinator->freed || is_hopeless(coordinator, coordinator->obstacle);
-        change->outcome = refused ? "refused" : "timed-out";
+        change->outcome = refused ? OUTCOME_REFUSED : OUTCOME_TIMED_OUT;
         change->reason = obstacle_text(coordinator);
         change->ranks_changed = 0;
     }

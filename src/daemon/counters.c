@@ -128,10 +128,10 @@ static void report_rank(const struct host *host, const struct member *member, st
     if (!(parts & PART_COUNTERS))
         return;
     struct rank *row = REPORT_ADD(report, ranks);
-    row->rank = member->page->state == RANK_STARTING ? UNKNOWN : member->page->rank;
+    row->rank = member->page->state == PAGE_STARTING ? UNKNOWN : member->page->rank;
     row->host = host->name;
     row->pid = member->pid > 0 ? member->pid : UNKNOWN;
-    row->state = member_state_name(member);
+    row->state = member_state(member);
     row->calls = figure(all.calls);
     row->bytes = figure(all.bytes);
     row->seconds = seconds_of(figure(member->page->sampled_ns));

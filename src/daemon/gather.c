@@ -172,7 +172,7 @@ static int by_rank(const void *a, const void *b)
 
 static bool has_begun(const struct member *member)
 {
-    return member->page->state != RANK_STARTING && member->page->state != RANK_UNWATCHED;
+    return member->page->state != PAGE_STARTING && member->page->state != PAGE_UNWATCHED;
 }
 
 /* A rank that gave up on us runs on unwatched. One that died in MPI_Init is kept only if no rank
@@ -184,7 +184,7 @@ static void drop_unwatched_ranks(struct host *host)
     FOR_EACH_MEMBER (member, host)
         any_began |= has_begun(member);
     FOR_EACH_MEMBER (member, host) {
-        if (any_began ? has_begun(member) : member->page->state == RANK_STARTING)
+        if (any_began ? has_begun(member) : member->page->state == PAGE_STARTING)
             host->members[kept++] = *member;
     }
     host->count = kept;
@@ -201,7 +201,7 @@ static bool take_place(struct host *host)
         job_id_drop(host);
         return *tree_place->own.key && *tree_place->parent.key;
     }
-    if (!*host->id && host->members[0].page->state != RANK_STARTING)
+    if (!*host->id && host->members[0].page->state != PAGE_STARTING)
         job_id_assign(host);
     return *host->id;
 }

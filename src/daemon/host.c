@@ -64,7 +64,7 @@ int64_t host_tick(struct host *host)
 bool host_is_over(const struct host *host)
 {
     FOR_EACH_MEMBER (member, host) {
-        if (member_state(member) == MEMBER_STATE_RUNNING)
+        if (member_state(member) == RANK_RUNNING)
             return false;
     }
     return true;
@@ -86,18 +86,12 @@ bool host_must_stop(void)
     return notice && clock_ns() - notice > SIGTERM_GRACE;
 }
 
-enum member_state member_state(const struct member *member)
+enum rank_state member_state(const struct member *member)
 {
     uint32_t state = member->page->state;
-    if (state == RANK_FINISHED)
-        return MEMBER_STATE_FINISHED;
-    return member->gone || state == RANK_ABORTING ? MEMBER_STATE_DIED : MEMBER_STATE_RUNNING;
-}
-
-const char *member_state_name(const struct member *member)
-{
-    static const char *const words[] = {"running", "finished", "died"};
-    return words[member_state(member)];
+    if (state == PAGE_FINISHED)
+        return RANK_FINISHED;
+    return member->gone || state == PAGE_ABORTING ? RANK_DIED : RANK_RUNNING;
 }
 
 struct slot *member_slot_of(const struct member *member, uint64_t id)

@@ -75,10 +75,7 @@ void host_note_sigterm(int signal);
 bool host_got_sigterm(void);
 bool host_must_stop(void);
 
-enum member_state { MEMBER_STATE_RUNNING, MEMBER_STATE_FINISHED, MEMBER_STATE_DIED };
-enum member_state member_state(const struct member *member);
-/* The same as a word. */
-const char *member_state_name(const struct member *member);
+enum rank_state member_state(const struct member *member);
 /* NULL if it is not a member of that communicator. */
 struct slot *member_slot_of(const struct member *member, uint64_t id);
 /* What a rank says it has used, held within the page's bounds. */

@@ -9,9 +9,10 @@ bool missed_mark_changes(struct report *known, const struct rank_counts *rank_co
         if (!rank_counts->missed_change[each])
             continue;
         FOR_EACH (change, known->changes) {
-            if (change->id != rank_counts->missed_change[each] || !same(change->outcome, "applied"))
+            if (change->id != rank_counts->missed_change[each] ||
+                change->outcome != OUTCOME_APPLIED)
                 continue;
-            change->outcome = "partial";
+            change->outcome = OUTCOME_PARTIAL;
             change->reason = report_printf(
                 known,
                 "%s%ssome calls of %s ran without it: mpit could not make the copy of their "

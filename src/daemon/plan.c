@@ -257,20 +257,20 @@ void plan_make(struct plan *plan, struct record *record, const struct report *as
     planner.change->forced = request->force;
     cluster_report_comms(record->tree, &planner.job);
     lend_changes(&planner.job, known);
-    bool is_trial = same(request->verb, "try");
+    bool is_trial = request->verb == VERB_TRY;
     planner.change->id =
         next_id(&planner.job, record->host->members[0].page->order_change, is_trial);
     planner.change->tuned_in = report_text(&plan->change, request->tuned_in);
     if (request->remark)
         buffer_printf(&planner.validation.limits, "%.500s", request->remark);
 
-    enum validity validity = is_trial                      ? plan_trial(&planner, asked)
-                             : same(request->verb, "undo") ? plan_undo(&planner)
-                                                           : plan_set(&planner, asked);
+    enum validity validity = is_trial                     ? plan_trial(&planner, asked)
+                             : request->verb == VERB_UNDO ? plan_undo(&planner)
+                                                          : plan_set(&planner, asked);
     if (plan->change.failed || planner.job.failed)
         validity = REFUSE(&planner, "mpitd is out of memory");
     if (validity != GO_AHEAD) {
-        planner.change->outcome = validity == REFUSED ? "refused" : "needs-restart";
+        planner.change->outcome = validity == REFUSED ? OUTCOME_REFUSED : OUTCOME_NEEDS_RESTART;
         planner.change->ranks_changed = 0;
     }
     planner.change->reason =

@@ -5,7 +5,7 @@
 #include "daemon/record.h"
 
 struct plan {
-    /* One `change` row with its settings. Its outcome is NULL if the order is to be carried out;
+    /* One `change` row with its settings. Its outcome is NONE if the order is to be carried out;
      * its reason then has whatever limits the user should know of. */
     struct report change;
     struct order order;

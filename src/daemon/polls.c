@@ -23,7 +23,7 @@ struct poll_status polls_status(const struct host *host, uint32_t number)
     FOR_EACH_MEMBER (member, host) {
         const struct pvar_answer *answer = &member->page->pvar_answer;
         bool answered = answer->number == number;
-        status.waiting += !answered && member_state(member) == MEMBER_STATE_RUNNING;
+        status.waiting += !answered && member_state(member) == RANK_RUNNING;
         status.answered += answered;
         status.done += answered && answer->done;
         status.refusing += answered && answer->failed && !answer->done;

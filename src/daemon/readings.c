@@ -8,11 +8,11 @@
 #define READ_TIMEOUT 0.25           /* seconds */
 #define ACTION_GRACE (NS_PER_S / 4) /* for a rank that began just before the query expired */
 
-static const char *const verbs[] = {[PVAR_READ] = "read",
-                                    [PVAR_START] = "start",
-                                    [PVAR_STOP] = "stop",
-                                    [PVAR_RESET] = "reset",
-                                    [PVAR_WRITE] = "write"};
+static const enum verb verb_of_action[] = {[PVAR_READ] = VERB_READ,
+                                           [PVAR_START] = VERB_START,
+                                           [PVAR_STOP] = VERB_STOP,
+                                           [PVAR_RESET] = VERB_RESET,
+                                           [PVAR_WRITE] = VERB_SET};
 
 static int check_action(struct pvar_query *query, const struct record *record,
                         const struct setting *typed, struct mpit_error *err)
@@ -56,9 +56,9 @@ static int check_object(struct pvar_query *query, const struct record *record, c
 
 bool readings_concern(const struct record *record, const struct report *asked)
 {
-    const char *verb = asked->requests.rows[0].verb;
-    if (!same(verb, "set"))
-        return !text_in_list("report,undo,try", verb);
+    enum verb verb = asked->requests.rows[0].verb;
+    if (verb != VERB_SET)
+        return verb != VERB_REPORT && verb != VERB_UNDO && verb != VERB_TRY;
     FOR_EACH (setting, asked->settings) {
         if (setting->name && pvar_resolve(&record->known, &record->plugin, setting->name, NULL))
             return true;
@@ -70,11 +70,11 @@ int readings_plan(struct pvar_query *query, const struct record *record, const s
                   struct mpit_error *err)
 {
     const struct request *request = asked->requests.rows;
-    const char *verb = same(request->verb, "set") ? "write" : request->verb;
     *query = (struct pvar_query){0};
-    while (query->action < COUNT_OF(verbs) && !same(verbs[query->action], verb))
+    while (query->action < COUNT_OF(verb_of_action) &&
+           verb_of_action[query->action] != request->verb)
         query->action++;
-    if (query->action == COUNT_OF(verbs))
+    if (query->action == COUNT_OF(verb_of_action))
         return FAIL(err, "the job's mpitd is too old for that request");
     double timeout = query->action != PVAR_READ && request->timeout > 0
                          ? LESSER(request->timeout, 60)
@@ -120,13 +120,16 @@ void readings_outcome(const struct poll *poll, const struct tree *tree, struct r
     change->comm = *poll->query.object ? report_text(reply, poll->query.object) : NULL;
     change->ranks = done + silent + refusing;
     change->ranks_changed = done;
-    change->outcome = unheard               ? "unknown"
-                      : done                ? (silent || refusing ? "partial" : "applied")
-                      : silent && !refusing ? "timed-out"
-                                            : "refused";
+    change->outcome = unheard ? OUTCOME_UNKNOWN
+                      : done  ? (silent || refusing ? OUTCOME_PARTIAL : OUTCOME_APPLIED)
+                      : silent && !refusing ? OUTCOME_TIMED_OUT
+                                            : OUTCOME_REFUSED;
     if (refusing)
         change->reason = report_printf(reply, "the library would not %s %s",
-                                       verbs[poll->query.action], poll->query.name);
+                                       (poll->query.action == PVAR_WRITE
+                                            ? "write"
+                                            : verb_word(verb_of_action[poll->query.action])),
+                                       poll->query.name);
     else if (silent)
         change->reason = unheard ? SILENT_HOSTS : "some ranks made no MPI call in time";
     else if (!done)

@@ -173,7 +173,7 @@ static void describe_state(const struct record *record, struct job *job)
 {
     job->state = cluster_state(record->tree);
     job->updated = time_of_rows(record);
-    if (!same(job->state, "running") && is_end_known(record))
+    if (job->state != JOB_RUNNING && is_end_known(record))
         job->ended = job->updated;
 }
 

@@ -55,7 +55,7 @@ static uint64_t find_due(const struct report *script, const struct record *recor
         if (!change)
             continue;
         *REPORT_ADD(request, requests) =
-            (struct request){.verb = undoes_the_same(script, record, change) ? "undo" : "set",
+            (struct request){.verb = undoes_the_same(script, record, change) ? VERB_UNDO : VERB_SET,
                              .comm = change->comm,
                              .timeout = TIMEOUT,
                              .force = change->forced,

@@ -49,7 +49,7 @@ void sample_ranks(struct host *host, int64_t now, int64_t elapsed)
 {
     prefetch_pages(host);
     FOR_EACH_MEMBER (member, host) {
-        bool running = !member->gone && member->page->state == RANK_RUNNING;
+        bool running = !member->gone && member->page->state == PAGE_RUNNING;
         sample_rank(member, now, running ? LESSER(elapsed, LONGEST_CREDIT) : 0);
     }
 }

@@ -161,8 +161,7 @@ void series_add_change(struct series *series, const struct report *change, bool 
 {
     struct report *known = series->known;
     const struct change *row = change->changes.rows;
-    bool possible = same(row->outcome, "applied") || same(row->outcome, "partial") ||
-                    same(row->outcome, "unknown");
+    bool possible = outcome_may_have_effect(row->outcome);
     size_t stale = known->change_samples.count;
     for (; stale; stale--) {
         const struct change_sample *last = &known->change_samples.rows[stale - 1];

@@ -163,9 +163,9 @@ static void stand_in(const struct branch *branch, unsigned parts, struct report 
     }
     for (; ranks < rows->ranks.count; ranks++) {
         struct rank *rank = &rows->ranks.rows[ranks];
-        if (!same(rank->state, "running"))
+        if (rank->state != RANK_RUNNING)
             continue;
-        rank->state = "stale";
+        rank->state = RANK_STALE;
         rank->call = rank->comm = NULL;
         rank->peer = rank->tag = UNKNOWN;
         rank->call_seconds = NAN;

@@ -95,7 +95,7 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
     plan_make(plan, &worker->record, asked);
     struct change *change = plan->change.changes.rows;
     if (change && !change->outcome) {
-        change->outcome = "unknown";
+        change->outcome = OUTCOME_UNKNOWN;
         if (request->dry_run) {
             change->ranks_changed = 0;
         } else if ((record_change(&worker->record, &plan->change, false, &why) == 0 && ready) ||
@@ -103,7 +103,7 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
             coordinator_start(&worker->coordinator, plan, expires);
             return;
         } else {
-            change->outcome = "refused";
+            change->outcome = OUTCOME_REFUSED;
             change->reason = report_printf(&plan->change,
                                            "the change could not be logged (%s); --force "
                                            "makes it all the same",
@@ -125,7 +125,7 @@ static void take_change(struct worker *worker, struct client *client)
     report_free(&plan.change);
 }
 
-static void answer_plainly(struct worker *worker, struct client *client, const char *outcome,
+static void answer_plainly(struct worker *worker, struct client *client, enum outcome outcome,
                            const char *reason)
 {
     struct report reply = {0};
@@ -182,9 +182,9 @@ static void begin_poll(struct worker *worker, struct client *client)
     struct pvar_query query;
     struct mpit_error err;
     if (readings_plan(&query, &worker->record, &client->request, &err) < 0) {
-        answer_plainly(worker, client, "refused", err.text);
+        answer_plainly(worker, client, OUTCOME_REFUSED, err.text);
     } else if (client->request.requests.rows[0].dry_run) {
-        answer_plainly(worker, client, "unknown", NULL);
+        answer_plainly(worker, client, OUTCOME_UNKNOWN, NULL);
     } else {
         readings_ask(&worker->poll, &worker->tree, &query);
         worker->reader = (struct waiter){client, client->since};
@@ -226,10 +226,10 @@ static void take_requests(struct worker *worker)
         if (readings_concern(&worker->record, &client->request)) {
             if (!worker->poll.active)
                 begin_poll(worker, client);
-        } else if (same(client->request.requests.rows[0].verb, "report"))
+        } else if (client->request.requests.rows[0].verb == VERB_REPORT)
             answer_report(worker, client);
         else if (worker->coordinator.active && clock_ns() > expiry_of(client))
-            answer_plainly(worker, client, "timed-out",
+            answer_plainly(worker, client, OUTCOME_TIMED_OUT,
                            "another change was under way for the whole time");
         else if (!next || client->since < next->since)
             next = client;
@@ -256,7 +256,7 @@ static void await_log_for_ranks(struct worker *worker)
 static void run_flush(struct worker *worker, int64_t now)
 {
     static bool saw_sigterm, aborted;
-    bool aborting = !aborted && same(cluster_state(&worker->tree), "aborted");
+    bool aborting = !aborted && cluster_state(&worker->tree) == JOB_ABORTED;
     if (now < worker->next_flush && !aborting && saw_sigterm == host_got_sigterm())
         return;
     saw_sigterm = host_got_sigterm();
@@ -308,11 +308,11 @@ static void serve_until_logged(struct worker *worker)
             struct client *client = &worker->clients.each[i];
             if (client->state != CLIENT_WAITING)
                 continue;
-            const char *verb = client->request.requests.rows[0].verb;
-            if (same(verb, "report") || same(verb, "read"))
+            enum verb verb = client->request.requests.rows[0].verb;
+            if (verb == VERB_REPORT || verb == VERB_READ)
                 answer_report(worker, client);
             else
-                answer_plainly(worker, client, "refused",
+                answer_plainly(worker, client, OUTCOME_REFUSED,
                                cluster_is_over(&worker->tree) ? "the job has ended"
                                                               : "mpitd has been told to stop");
         }

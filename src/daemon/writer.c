@@ -41,7 +41,7 @@ static void run_transaction(void *data)
         store_close(it->store);
         it->store = NULL;
         logs_remove(it->path, NULL);
-    } else if (it->store && job && !same(job->state, "running")) {
+    } else if (it->store && job && job->state != JOB_RUNNING) {
         store_put_end(it->store, job);
     }
 }

@@ -49,7 +49,7 @@ static void show_facts(struct text_table *table, const struct report *first,
     struct buffer hosts[2] = {0};
     text_table_columns(table, "|A|B");
     show_fact(table, "job", a->id, b->id);
-    show_fact(table, "state", a->state, b->state);
+    show_fact(table, "state", job_state_word(a->state), job_state_word(b->state));
     show_fact(table, "started", text_date(a->started).s, text_date(b->started).s);
     show_fact(table, "library", describe_library(a).s, describe_library(b).s);
     show_fact(table, "ranks", describe_size(a).s, describe_size(b).s);

@@ -136,7 +136,7 @@ static void add_change(struct final_state *state, const struct setting *setting)
     put(state, (struct final_setting){variable, setting->value,
                                       report_printf(&state->report, "change %" PRId64, change->id),
                                       change, NULL});
-    if (same(change->outcome, "partial"))
+    if (change->outcome == OUTCOME_PARTIAL)
         report_note(&state->report, "note", "%s: change %" PRId64 " reached only part of the job",
                     variable->name, change->id);
     if (change->comm && state->everywhere)

@@ -142,8 +142,7 @@ static bool was_changed_to(const struct report *job, const struct variable *vari
 {
     FOR_EACH (setting, job->settings) {
         const struct change *change = history_change(job, setting->change);
-        if (change && same(setting->name, variable->name) &&
-            (same(change->outcome, "applied") || same(change->outcome, "partial")) &&
+        if (change && same(setting->name, variable->name) && outcome_took_effect(change->outcome) &&
             is_value(variable, setting->value, typed))
             return true;
     }
@@ -173,7 +172,7 @@ static bool has_setting(const struct report *job, const char *typed)
 bool filter_passes(const struct filter *filter, const struct report *job)
 {
     const struct job *row = job->jobs.rows;
-    if ((filter->states && !text_in_list(filter->states, row->state)) ||
+    if ((filter->states && !text_in_list(filter->states, job_state_word(row->state))) ||
         (filter->since && !(row->started >= filter->earliest)) ||
         (filter->before && !(row->started < filter->latest)) ||
         (filter->program && !runs_program(row->command, filter->program)))

@@ -22,7 +22,7 @@ static bool has_live_rank(const struct job_ref *ref)
     gethostname(here, sizeof here - 1);
     bool alive = job_read_log(ref, &report, PART_COUNTERS, NULL) < 0;
     FOR_EACH (rank, report.ranks)
-        alive |= same(rank->host, here) && same(rank->state, "running") && rank->pid > 0 &&
+        alive |= same(rank->host, here) && rank->state == RANK_RUNNING && rank->pid > 0 &&
                  rank->pid <= INT_MAX && kill((pid_t)rank->pid, 0) == 0;
     report_free(&report);
     return alive;
@@ -32,11 +32,11 @@ static bool has_live_rank(const struct job_ref *ref)
 static const char *reason_to_spare(const struct filter *filter, const struct job_ref *ref,
                                    const struct job *job)
 {
-    if (ref->running || same(job->state, "running"))
+    if (ref->running || job->state == JOB_RUNNING)
         return "it is running";
     if (ref->has_daemon)
         return "its mpitd has yet to finish the log";
-    if (same(job->state, "finished") || same(job->state, "aborted") || logs_is_empty(ref->log))
+    if (job_has_ended(job->state) || logs_is_empty(ref->log))
         return NULL;
     if (has_live_rank(ref))
         return "its ranks are still running";

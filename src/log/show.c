@@ -28,7 +28,7 @@ static void show_facts(struct text_table *table, struct report *report, const st
     struct buffer hosts = {0};
     describe_hosts(&hosts, report);
     text_table_line(table, STYLE_HEADING, "job %s, %s", text_or(job->id, "?"),
-                    text_or(job->state, "?"));
+                    text_or(job_state_word(job->state), "?"));
     text_table_columns(table, "|");
     add_fact(table, "command", job->command);
     add_fact(table, "launched as", job->launcher);
@@ -43,7 +43,7 @@ static void show_facts(struct text_table *table, struct report *report, const st
                  report_printf(report, "%s%s%s", job->slurm_job, job->slurm_step ? "." : "",
                                text_or(job->slurm_step, "")));
     add_fact(table, "started", text_date(job->started).s);
-    add_fact(table, same(job->state, "lost") ? "last seen after" : "time",
+    add_fact(table, job->state == JOB_LOST ? "last seen after" : "time",
              text_duration(job_seconds(job)).s);
     if (job_mpi_share(report) >= 0)
         add_fact(table, "in MPI", text_percent(job_mpi_share(report)).s);

@@ -28,9 +28,9 @@ static void show_change(struct text_table *table, const struct report *report,
         buffer_printf(&line, ", undoing change %" PRId64, change->undoes);
     text_table_line(table, STYLE_PLAIN, "%3" PRId64 "  after %s: %s%s %s%s%s", change->id,
                     text_duration(change->time - report->jobs.rows[0].started).s,
-                    text_or(change->outcome, "unknown"), change->forced ? " with --force" : "",
-                    change->comm ? "on " : "", comm_label(report, change->comm),
-                    buffer_text(&line));
+                    text_or(outcome_word(change->outcome), "unknown"),
+                    change->forced ? " with --force" : "", change->comm ? "on " : "",
+                    comm_label(report, change->comm), buffer_text(&line));
     FOR_EACH (setting, report->settings) {
         if (setting->change != change->id)
             continue;
@@ -84,7 +84,7 @@ static bool show_timing(struct text_table *table, const struct report *job,
                         timing_per_call(&timed->side[1]).s, *verdict.s ? ", " : "", verdict.s);
         shown++;
     }
-    if (!shown && text_in_list("applied,partial", change->outcome))
+    if (!shown && outcome_took_effect(change->outcome))
         text_table_line(table, STYLE_PLAIN, "       time per call: unknown");
     buffer_free(&concerned);
     free(timing.rows);

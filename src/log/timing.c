@@ -149,20 +149,15 @@ static struct timing compare(const struct stretch sides[2])
     return timing;
 }
 
-static bool may_have_happened(const struct change *change)
-{
-    return text_in_list("applied,partial,unknown", change->outcome);
-}
-
 struct timing timing_of_change(const struct report *job, const struct change *change)
 {
-    if (!may_have_happened(change))
+    if (!outcome_may_have_effect(change->outcome))
         return (struct timing){.span = {NAN, NAN}};
     const struct change *first = job->changes.rows, *end = first + job->changes.count;
     const struct change *previous = change, *next = change + 1;
-    while (previous > first && !may_have_happened(previous - 1))
+    while (previous > first && !outcome_may_have_effect(previous[-1].outcome))
         previous--;
-    while (next < end && !may_have_happened(next))
+    while (next < end && !outcome_may_have_effect(next->outcome))
         next++;
     struct report room = {0};
     struct timing timing = compare((struct stretch[]){

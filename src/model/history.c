@@ -72,24 +72,18 @@ const struct setting *history_setting_newest(const struct report *in_force, cons
     return NULL;
 }
 
-static bool may_have_happened(const struct change *change)
-{
-    return same(change->outcome, "applied") || same(change->outcome, "partial") ||
-           same(change->outcome, "unknown");
-}
-
 static bool reaches(const struct report *job, const struct change *change,
                     struct history_scope scope)
 {
-    if (!may_have_happened(change))
+    if (!outcome_may_have_effect(change->outcome))
         return false;
     if (change->comm)
         return scope.comm && same(change->comm, scope.comm->id);
     if (!scope.comm || scope.own_only)
         return !scope.own_only;
-    if (scope.comm->job_change < change->id && !same(change->outcome, "unknown"))
+    if (scope.comm->job_change < change->id && change->outcome != OUTCOME_UNKNOWN)
         return false;
-    if (!same(change->outcome, "partial") || scope.comm->job_change == change->id)
+    if (change->outcome != OUTCOME_PARTIAL || scope.comm->job_change == change->id)
         return true;
     FOR_EACH (landing, job->landings) {
         if (landing->change == change->id && same(landing->comm, scope.comm->id))
@@ -106,7 +100,8 @@ static const struct change **takers_back(const struct report *job,
     FOR_EACH (change, job->changes) {
         const struct change *undone =
             change->undoes > 0 ? history_change(job, change->undoes) : NULL;
-        if (takers && undone && (scope ? reaches(job, change, *scope) : may_have_happened(change)))
+        if (takers && undone &&
+            (scope ? reaches(job, change, *scope) : outcome_may_have_effect(change->outcome)))
             takers[undone - job->changes.rows] = change;
     }
     return takers;
@@ -125,7 +120,7 @@ void history_in_force(const struct report *job, struct history_scope scope, stru
             (!scope.with_hidden && is_hidden(out, setting)))
             continue;
         const struct change *taker = takers[change - job->changes.rows];
-        bool in_doubt = same((taker ? taker : change)->outcome, "unknown");
+        bool in_doubt = (taker ? taker : change)->outcome == OUTCOME_UNKNOWN;
         if (taker && !in_doubt)
             continue;
         struct setting *row = report_add_copy(out, TABLE_settings, setting);
@@ -185,8 +180,8 @@ const struct change *history_last_in_force(const struct report *job)
         const struct change *change = &job->changes.rows[i];
         const struct comm *comm = comm_with_id(job, change->comm);
         bool gone = change->comm && (!comm || comm->freed);
-        bool taken_back = takers[i] && same(takers[i]->outcome, "applied");
-        if (may_have_happened(change) && change->undoes <= 0 && !taken_back && !gone)
+        bool taken_back = takers[i] && takers[i]->outcome == OUTCOME_APPLIED;
+        if (outcome_may_have_effect(change->outcome) && change->undoes <= 0 && !taken_back && !gone)
             found = change;
     }
     free(takers);

@@ -33,7 +33,8 @@ static json_t *json_field(const void *row, const struct field *field)
         return json_null();
     switch (field->type) {
     case FIELD_TEXT:
-        return json_text(FIELD_IN(row, field, const char *));
+    case FIELD_WORD:
+        return json_text(field_text(row, field));
     case FIELD_INTEGER:
         return json_integer(FIELD_IN(row, field, int64_t));
     case FIELD_REAL:

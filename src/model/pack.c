@@ -23,8 +23,8 @@ static void pack_field(struct buffer *out, const void *row, const struct field *
     buffer_add(out, "=", 1);
     switch (field->type) {
     case FIELD_TEXT:
-        buffer_add(out, FIELD_IN(row, field, const char *),
-                   strlen(FIELD_IN(row, field, const char *)));
+    case FIELD_WORD:
+        buffer_add(out, field_text(row, field), strlen(field_text(row, field)));
         break;
     case FIELD_INTEGER:
     case FIELD_REAL: /* as its 64 bits: exact, and free of the locale's decimal mark */
@@ -94,8 +94,8 @@ static const char *unpack_field(struct report *report, const struct field *field
             return strchr(text, '=') ? text + strlen(text) : NULL;
     }
     *next = field + 1;
-    if (field->type == FIELD_TEXT) {
-        FIELD_IN(row, field, const char *) = report_text(report, value);
+    if (field_is_text(field)) {
+        field_set_text(report, row, field, value);
         return value + strlen(value);
     }
     int64_t bits;

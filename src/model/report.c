@@ -12,18 +12,20 @@
     {#member,                                                                                      \
      _Generic(((ROW *)0)->member, const char *: FIELD_TEXT, int64_t: FIELD_INTEGER,                \
               double: FIELD_REAL, bool: FIELD_BOOL),                                               \
-     offsetof(ROW, member)}
+     offsetof(ROW, member), NULL}
+#define WORD(member, list) {#member, FIELD_WORD, offsetof(ROW, member), &(list)}
 #define FIELDS(row, ...) static const struct field row##_fields[] = {__VA_ARGS__, {0}}
 /* clang-format on */
 
 #define ROW struct job
-FIELDS(job, F(id), F(state), F(command), F(launcher), F(directory), F(host), F(library), F(version),
-       F(library_text), F(library_path), F(thread_level), F(mpit_version), F(slurm_job),
-       F(slurm_step), F(ranks), F(ranks_seen), F(started), F(ended), F(updated));
+FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory), F(host),
+       F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
+       F(slurm_job), F(slurm_step), F(ranks), F(ranks_seen), F(started), F(ended), F(updated));
 #undef ROW
 #define ROW struct rank
-FIELDS(rank, F(rank), F(host), F(pid), F(state), F(call), F(comm), F(peer), F(tag), F(call_seconds),
-       F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share), F(cpu_seconds), F(memory));
+FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm), F(peer), F(tag),
+       F(call_seconds), F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share),
+       F(cpu_seconds), F(memory));
 #undef ROW
 #define ROW struct call
 FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes));
@@ -52,8 +54,8 @@ FIELDS(pvar, F(name), F(class), F(type), F(binding), F(verbosity), F(continuous)
 FIELDS(rank_value, F(rank), F(name), F(value));
 #undef ROW
 #define ROW struct change
-FIELDS(change, F(id), F(time), F(comm), F(outcome), F(reason), F(ranks), F(ranks_changed),
-       F(seconds), F(forced), F(undoes), F(tuned_in));
+FIELDS(change, F(id), F(time), F(comm), WORD(outcome, outcomes), F(reason), F(ranks),
+       F(ranks_changed), F(seconds), F(forced), F(undoes), F(tuned_in));
 #undef ROW
 #define ROW struct setting
 FIELDS(setting, F(change), F(name), F(value), F(previous), F(sizes));
@@ -99,7 +101,7 @@ FIELDS(batch, F(trial), F(number), F(candidate), F(calls), F(unsuited), F(second
 FIELDS(cost, F(trial), F(collective), F(size_class), F(calls), F(seconds));
 #undef ROW
 #define ROW struct request
-FIELDS(request, F(verb), F(parts), F(comm), F(timeout), F(dry_run), F(force), F(tuned_in),
+FIELDS(request, WORD(verb, verbs), F(parts), F(comm), F(timeout), F(dry_run), F(force), F(tuned_in),
        F(remark));
 #undef ROW
 
@@ -137,11 +139,26 @@ bool table_in_parts(enum table_id table, unsigned parts)
     return table_types[table].part == PART_JOB || (table_types[table].part & parts);
 }
 
+const char *field_text(const void *row, const struct field *field)
+{
+    return field->list ? field->list->words[FIELD_IN(row, field, unsigned)]
+                       : FIELD_IN(row, field, const char *);
+}
+
+void field_set_text(struct report *report, void *row, const struct field *field, const char *text)
+{
+    if (field->list)
+        FIELD_IN(row, field, unsigned) = word_value(field->list, text);
+    else
+        FIELD_IN(row, field, const char *) = report_text(report, text);
+}
+
 bool field_is_known(const void *row, const struct field *field)
 {
     switch (field->type) {
     case FIELD_TEXT:
-        return FIELD_IN(row, field, const char *) != NULL;
+    case FIELD_WORD:
+        return field_text(row, field) != NULL;
     case FIELD_INTEGER:
         return FIELD_IN(row, field, int64_t) != UNKNOWN;
     case FIELD_REAL:

@@ -112,8 +112,9 @@ void report_free(struct report *report);
 /* The tables described, for code that packs, stores or prints any of them. */
 struct field {
     const char *name;
-    enum field_type { FIELD_TEXT, FIELD_INTEGER, FIELD_REAL, FIELD_BOOL } type;
+    enum field_type { FIELD_TEXT, FIELD_INTEGER, FIELD_REAL, FIELD_BOOL, FIELD_WORD } type;
     size_t offset;
+    const struct word_list *list; /* of a FIELD_WORD */
 };
 
 struct table_type {
@@ -131,5 +132,12 @@ const struct table *report_table(const struct report *report, enum table_id tabl
 void *report_row(const struct report *report, enum table_id table, size_t index);
 bool table_in_parts(enum table_id table, unsigned parts);
 bool field_is_known(const void *row, const struct field *field);
+/* Text and words are both text outside this process. */
+static inline bool field_is_text(const struct field *field)
+{
+    return field->type == FIELD_TEXT || field->type == FIELD_WORD;
+}
+const char *field_text(const void *row, const struct field *field);
+void field_set_text(struct report *report, void *row, const struct field *field, const char *text);
 
 #endif

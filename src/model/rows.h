@@ -1,20 +1,22 @@
 /* Everything that mpit knows about a job, as rows. The same rows travel from rank to daemon to
  * command, and are the tables of the log and the objects of --json.
  *
- * A field is text, int64_t, double or bool. Unknown is NULL, UNKNOWN or NAN; a new row starts
- * that way. Times are seconds since 1970. A new field also goes into the lists in report.c and,
- * if its table is logged, into store/schema.c. */
+ * A field is text, int64_t, double, an enum of states.h, or bool. Unknown is NULL, UNKNOWN, NAN or
+ * 0; a new row starts that way. Times are seconds since 1970. A new field also goes into the lists
+ * in report.c and, if its table is logged, into store/schema.c. */
 #ifndef MPIT_MODEL_ROWS_H
 #define MPIT_MODEL_ROWS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/states.h"
+
 #define UNKNOWN INT64_MIN
 
 struct job {
     const char *id;
-    const char *state;    /* running, finished, aborted or lost */
+    enum job_state state;
     const char *command;  /* the program's command line, quoted for a shell */
     const char *launcher; /* the launcher's, where it could be seen */
     const char *directory;
@@ -36,8 +38,8 @@ struct rank {
     int64_t rank;
     const char *host;
     int64_t pid;
-    const char *state; /* running, finished or died; stale if its host has not answered */
-    const char *call;  /* the MPI function it is in; the next four describe that call */
+    enum rank_state state;
+    const char *call; /* the MPI function it is in; the next four describe that call */
     const char *comm;
     int64_t peer, tag; /* -1 is "any" */
     double call_seconds;
@@ -156,8 +158,8 @@ struct rank_value {
 struct change {
     int64_t id; /* from 1, in order */
     double time;
-    const char *comm;    /* an id, or NULL for job-wide */
-    const char *outcome; /* applied, needs-restart, refused, timed-out, partial or unknown */
+    const char *comm; /* an id, or NULL for job-wide */
+    enum outcome outcome;
     const char *reason;
     int64_t ranks, ranks_changed;
     double seconds; /* from request to outcome */
@@ -165,6 +167,11 @@ struct change {
     int64_t undoes;       /* the change that this one takes back */
     const char *tuned_in; /* the job in which mpit-tune found its settings */
 };
+
+static inline const char *change_reason(const struct change *change)
+{
+    return change->reason ? change->reason : outcome_word(change->outcome);
+}
 
 /* One NAME=VALUE of a change or a request. */
 struct setting {
@@ -260,7 +267,7 @@ struct cost {
 
 /* What a command asks of a daemon. Settings come with it as `setting` rows. */
 struct request {
-    const char *verb; /* report, set, undo, try; for pvars read, start, stop, reset */
+    enum verb verb;
     int64_t parts;    /* report: PART_ bits */
     const char *comm; /* as the user typed it */
     double timeout;

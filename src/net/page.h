@@ -204,12 +204,12 @@ struct trial_log {
     } batches[TRIAL_BATCHES];
 };
 
-enum rank_state { RANK_STARTING, RANK_RUNNING, RANK_FINISHED, RANK_ABORTING, RANK_UNWATCHED };
+enum page_state { PAGE_STARTING, PAGE_RUNNING, PAGE_FINISHED, PAGE_ABORTING, PAGE_UNWATCHED };
 
 struct page {
     uint64_t layout; /* tells one version of mpit from another */
     int32_t rank, any_source;
-    _Atomic uint32_t state; /* enum rank_state */
+    _Atomic uint32_t state; /* enum page_state */
     _Atomic uint32_t threads_used, slots_used;
     uint32_t catalog_size;
     double ended; /* clock_wall(), from before the state became FINISHED or ABORTING */

@@ -128,7 +128,7 @@ static void plan_timeline(struct replay *replay)
         bool precedes = landing + 1 < job->landings.rows + job->landings.count &&
                         landing[1].change == change->id;
         struct change step = *change;
-        if (!change->comm && (follows || precedes || same(change->outcome, "partial"))) {
+        if (!change->comm && (follows || precedes || change->outcome == OUTCOME_PARTIAL)) {
             step =
                 (struct change){.id = spare_id++, .comm = landing->comm, .forced = change->forced};
             report_note_once(&replay->remarks, "replay",
@@ -139,7 +139,7 @@ static void plan_timeline(struct replay *replay)
         add_step(replay, step, *landing, job, change->id);
     }
     FOR_EACH (change, job->changes) {
-        if (same(change->outcome, "unknown"))
+        if (change->outcome == OUTCOME_UNKNOWN)
             report_note_once(&replay->remarks, "drift",
                              "change %" PRId64 " is left out: its outcome was never known",
                              change->id);
@@ -166,7 +166,7 @@ static const char *carrier(const struct report *job)
     const char *comm = "world";
     FOR_EACH (landing, job->landings) {
         const struct change *change = history_change(job, landing->change);
-        if (change && !change->comm && same(change->outcome, "applied") && landing->comm)
+        if (change && !change->comm && change->outcome == OUTCOME_APPLIED && landing->comm)
             comm = landing->comm;
     }
     return comm;

@@ -67,9 +67,8 @@ static void read_field(struct reader *reader, struct report *report, void *row,
     int type = sqlite3_value_type(value);
     if (!field->name || type == SQLITE_NULL)
         return;
-    if (field->type == FIELD_TEXT) {
-        FIELD_IN(row, field, const char *) =
-            report_text(report, (const char *)sqlite3_value_text(value));
+    if (field_is_text(field)) {
+        field_set_text(report, row, field, (const char *)sqlite3_value_text(value));
         reader->text_left -= sqlite3_value_bytes(value);
     } else if (field->type == FIELD_REAL && (type == SQLITE_FLOAT || type == SQLITE_INTEGER)) {
         double real = sqlite3_value_double(value);

@@ -78,8 +78,8 @@ static void bind_field(sqlite3_stmt *insert, int column, const void *row, const 
 {
     if (!field_is_known(row, field))
         sqlite3_bind_null(insert, column);
-    else if (field->type == FIELD_TEXT)
-        sqlite3_bind_text(insert, column, FIELD_IN(row, field, const char *), -1, SQLITE_STATIC);
+    else if (field_is_text(field))
+        sqlite3_bind_text(insert, column, field_text(row, field), -1, SQLITE_STATIC);
     else if (field->type == FIELD_REAL)
         sqlite3_bind_double(insert, column, FIELD_IN(row, field, double));
     else if (field->type == FIELD_BOOL)
@@ -174,7 +174,7 @@ void store_put_end(struct store *store, const struct job *job)
     if (sql_run(store->db, "PRAGMA journal_mode = MEMORY") &&
         sqlite3_prepare_v2(store->db, "UPDATE jobs SET state = ?, ended = ?", -1, &update, NULL) ==
             SQLITE_OK) {
-        sqlite3_bind_text(update, 1, job->state, -1, SQLITE_STATIC);
+        sqlite3_bind_text(update, 1, job_state_word(job->state), -1, SQLITE_STATIC);
         sqlite3_bind_double(update, 2, job->ended);
         sqlite3_step(update);
     }

@@ -81,7 +81,7 @@ const char *dialog_edit(struct dialog *dialog, const struct model *model,
     return NULL;
 }
 
-static void begin_ui_request(struct dialog *dialog, const char *job, const char *verb)
+static void begin_ui_request(struct dialog *dialog, const char *job, enum verb verb)
 {
     ui_request_clear(&dialog->request);
     text_copy_or_empty(dialog->request.job, sizeof dialog->request.job, text_or(job, ""));
@@ -100,7 +100,7 @@ const char *dialog_undo(struct dialog *dialog, const struct model *model)
     if (!model_is_live(model))
         return NOT_RUNNING;
     open_at(dialog, DIALOG_CHECKING, "Take the last change back");
-    begin_ui_request(dialog, model->job.id, "undo");
+    begin_ui_request(dialog, model->job.id, VERB_UNDO);
     ui_request_add(&dialog->request, NULL, (struct setting){0});
     send_ui_request(dialog, true);
     return NULL;
@@ -116,10 +116,10 @@ const char *dialog_pvar(struct dialog *dialog, const struct model *model, const 
     FOR_EACH (spread, model->pvars.spreads)
         running |= spread->running && same(spread->name, pvar->name);
     open_at(dialog, DIALOG_CONFIRM, text_or(pvar->name, ""));
-    begin_ui_request(dialog, model->job.id, running ? "stop" : "start");
+    begin_ui_request(dialog, model->job.id, running ? VERB_STOP : VERB_START);
     ui_request_add(&dialog->request, NULL, (struct setting){.name = pvar->name});
     report_note(&dialog->request.told, "plain", "this would %s it on every rank",
-                dialog->request.verb);
+                verb_word(dialog->request.verb));
     return NULL;
 }
 
@@ -175,7 +175,7 @@ static void start_replay(struct dialog *dialog, const struct model *model)
     struct report standing = {0};
     if (!target)
         return;
-    begin_ui_request(dialog, target->id, "set");
+    begin_ui_request(dialog, target->id, VERB_SET);
     history_all_in_force(&model->now, &standing);
     history_oldest_first(&standing);
     FOR_EACH (setting, standing.settings) {
@@ -197,7 +197,7 @@ static void go_on(struct dialog *dialog, const struct model *model)
         take_value(dialog, model);
         break;
     case DIALOG_COMM:
-        begin_ui_request(dialog, model->job.id, "set");
+        begin_ui_request(dialog, model->job.id, VERB_SET);
         ui_request_add(&dialog->request, chosen(dialog),
                        (struct setting){.name = dialog->name, .value = dialog->value});
         send_ui_request(dialog, true);
@@ -218,7 +218,7 @@ bool dialog_can_undo(const struct dialog *dialog, const struct model *model)
 {
     const struct ui_request *request = &dialog->request;
     return dialog->step == DIALOG_VERDICT && !request->dry_run && request->passed == 1 &&
-           same(request->verb, "set") && same(request->job, model->job.id);
+           request->verb == VERB_SET && same(request->job, model->job.id);
 }
 
 void dialog_press(struct dialog *dialog, const struct model *model, int key)

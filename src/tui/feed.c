@@ -70,7 +70,7 @@ static void add_job(struct news *news, const struct job_entry *entry)
         report_free(&report);
         struct job *row = REPORT_ADD(&report, jobs);
         row->id = job.id;
-        row->state = job.running ? "running" : "unreadable";
+        row->state = job.running ? JOB_RUNNING : JOB_UNREADABLE;
     }
     if (report.jobs.count) {
         news->job_refs[news->report.jobs.count] = job;
@@ -124,12 +124,12 @@ static void fetch_job(const struct orders *now, struct progress *done)
         unsigned parts = READING_PARTS | (now->wish.rank_calls ? PART_RANK_CALLS : 0) |
                          (now->wish.port_counters ? PART_PORT_COUNTERS : 0);
         if (job_read(&now->job, &news.report, parts, &news.problem) == 0) {
-            const char *state = news.report.jobs.rows[0].state;
+
             *news.problem.text = '\0';
-            done->over = same(state, "finished") || same(state, "aborted");
+            done->over = job_has_ended(news.report.jobs.rows[0].state);
             changes = 0;
             FOR_EACH (change, news.report.changes)
-                changes = hash_text(changes, text_or(change->outcome, ""));
+                changes = hash_mix(changes, change->outcome);
         } else {
             report_free(&news.report);
         }

@@ -67,10 +67,10 @@ static void draw_title(const struct scene *scene, struct area line)
                   text_duration(fmax(scene->clock - job->updated, 0)).s);
     put(&line, ROLE_STRONG, "job %s  ", text_or(job->id, "?"));
     put(&line,
-        live                           ? ROLE_GOOD
-        : same(job->state, "finished") ? ROLE_ACCENT
-                                       : ROLE_BAD,
-        "%s", text_or(job->state, "?"));
+        live                         ? ROLE_GOOD
+        : job->state == JOB_FINISHED ? ROLE_ACCENT
+                                     : ROLE_BAD,
+        "%s", text_or(job_state_word(job->state), "?"));
     put(&line, ROLE_PLAIN, "  %s  %s rank%s  %s  ", text_duration(seconds).s, describe_size(job).s,
         job->ranks == 1 ? "" : "s", describe_library(job).s);
     put(&line, ROLE_FAINT, "%s", text_or(job->command, ""));

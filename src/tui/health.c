@@ -14,7 +14,7 @@ enum { MOST_WITH_PEERS = 16, MOST_RANK_GROUPS = 256, MOST_IN_RING = 6, MOST_IN_V
 
 static bool is_held_up(const struct rank *rank)
 {
-    return rank->call && rank->call_seconds >= LONG_WAIT && same(rank->state, "running");
+    return rank->call && rank->call_seconds >= LONG_WAIT && rank->state == RANK_RUNNING;
 }
 
 static bool same_peer(const struct rank *a, const struct rank *b)
@@ -25,7 +25,7 @@ static bool same_peer(const struct rank *a, const struct rank *b)
 static bool belongs(const struct rank *rank, const struct rank *like, bool by_peer)
 {
     return same(rank->call, like->call) && same(rank->comm, like->comm) &&
-           same(rank->state, like->state) && is_held_up(rank) == is_held_up(like) &&
+           rank->state == like->state && is_held_up(rank) == is_held_up(like) &&
            (!by_peer || same_peer(rank, like));
 }
 
@@ -117,8 +117,9 @@ static bool sends(const char *call)
 void describe_activity(struct buffer *out, const struct report *job, const struct rank *rank,
                        bool with_peer)
 {
-    if (!same(rank->state, "running"))
-        buffer_printf(out, "%s%s", text_or(rank->state, "-"), rank->call ? " in " : "");
+    if (rank->state != RANK_RUNNING)
+        buffer_printf(out, "%s%s", text_or(rank_state_word(rank->state), "-"),
+                      rank->call ? " in " : "");
     else if (!rank->call)
         buffer_printf(out, "outside MPI");
     buffer_printf(out, "%s", text_or(rank->call, ""));
@@ -196,13 +197,14 @@ struct balance balance_of(const struct model *model)
     return balance;
 }
 
-static void describe_rank_groups(struct buffer *out, const struct report *job, const char *state)
+static void describe_rank_groups(struct buffer *out, const struct report *job,
+                                 enum rank_state state)
 {
     struct rank_groups rank_groups = rank_groups_find(job);
     size_t told = 0;
     FOR_EACH (rank_group, rank_groups) {
-        bool running = same(rank_group->like->state, "running");
-        if ((state && !same(rank_group->like->state, state)) || told++ >= MOST_IN_VERDICT)
+        bool running = rank_group->like->state == RANK_RUNNING;
+        if ((state && rank_group->like->state != state) || told++ >= MOST_IN_VERDICT)
             continue;
         buffer_printf(out, "%s", told > 1 ? "; " : "");
         rank_group_name(out, rank_group);
@@ -241,7 +243,7 @@ static struct verdict judge_running(const struct model *model)
     struct balance balance = balance_of(model);
     size_t running = 0, held = 0, calling = 0;
     for (size_t i = 0; i < job->ranks.count; i++) {
-        running += same(job->ranks.rows[i].state, "running");
+        running += job->ranks.rows[i].state == RANK_RUNNING;
         held += is_held_up(&job->ranks.rows[i]);
         calling += model->loads[i].calls > 0 || job->ranks.rows[i].call;
     }
@@ -249,7 +251,7 @@ static struct verdict judge_running(const struct model *model)
     if (held) {
         bool all = held == running && (int64_t)job->ranks.count >= model_job(model)->ranks;
         verdict = (struct verdict){all ? ROLE_BAD : ROLE_WARNING, all ? "Stuck" : "Waiting", {0}};
-        describe_rank_groups(&verdict.text, job, NULL);
+        describe_rank_groups(&verdict.text, job, RANK_NO_STATE);
     } else if (!balance.ranks) {
         verdict = (struct verdict){ROLE_PLAIN, "Running", {0}};
         describe_time(&verdict.text, model, balance);
@@ -278,7 +280,7 @@ static void describe_stale(struct buffer *out, const struct report *job)
     struct rank_group rank_group = {0};
     bool one_host = true;
     FOR_EACH (rank, job->ranks) {
-        if (!same(rank->state, "stale"))
+        if (rank->state != RANK_STALE)
             continue;
         rank_group.like = rank_group.like ? rank_group.like : rank;
         one_host &= rank->host && same(rank->host, rank_group.like->host);
@@ -300,13 +302,13 @@ struct verdict health_verdict(const struct model *model, double clock, double ov
     struct phrase age = text_duration(fmax(clock - job->updated, 0));
     bool died = false, stale = false;
     FOR_EACH (rank, model->now.ranks) {
-        died |= same(rank->state, "died");
-        stale |= same(rank->state, "stale");
+        died |= rank->state == RANK_DIED;
+        stale |= rank->state == RANK_STALE;
     }
 
     if (*model->problem.text) {
         buffer_printf(&verdict.text, "these figures are %s old: %s", age.s, model->problem.text);
-    } else if (same(job->state, "lost")) {
+    } else if (job->state == JOB_LOST) {
         verdict.word = "Lost";
         buffer_printf(&verdict.text, "mpitd has gone; these figures are %s old", age.s);
     } else if (model_is_live(model) && clock - job->updated > overdue) {
@@ -315,13 +317,13 @@ struct verdict health_verdict(const struct model *model, double clock, double ov
                       age.s);
     } else if (died) {
         verdict.word = model_is_live(model) ? "Failing" : "Aborted";
-        describe_rank_groups(&verdict.text, &model->now, "died");
+        describe_rank_groups(&verdict.text, &model->now, RANK_DIED);
     } else if (model_is_live(model) && stale) {
         describe_stale(&verdict.text, &model->now);
     } else if (model_is_live(model)) {
         return judge_running(model);
     } else {
-        bool well = same(job->state, "finished");
+        bool well = job->state == JOB_FINISHED;
         verdict =
             (struct verdict){well ? ROLE_ACCENT : ROLE_BAD, well ? "Finished" : "Aborted", {0}};
         buffer_printf(&verdict.text, "at %s; ", text_date(job->ended).s);

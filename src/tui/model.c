@@ -39,7 +39,7 @@ const struct job *model_job(const struct model *model)
 
 bool model_is_live(const struct model *model)
 {
-    return model_job(model) && same(model_job(model)->state, "running");
+    return model_job(model) && model_job(model)->state == JOB_RUNNING;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -86,7 +86,7 @@ static struct load load_since(const struct rank *rank, const struct rank *before
         .calls = rate_of(rank->calls, before->calls, seconds),
         .bytes = rate_of(rank->bytes, before->bytes, seconds),
         .cpu = (rank->cpu_seconds - before->cpu_seconds) / seconds,
-        .share = sampled > 0 && same(rank->state, "running") ? fmin(in_mpi / sampled, 1) : NAN,
+        .share = sampled > 0 && rank->state == RANK_RUNNING ? fmin(in_mpi / sampled, 1) : NAN,
         .sampled = sampled,
     };
 }
@@ -95,14 +95,13 @@ static struct load *loads_of(const struct model *model, const struct report *rea
 {
     const struct job *job = reading->jobs.rows, *last = model_job(model);
     struct load *loads = calloc(reading->ranks.count + 1, sizeof *loads);
-    double seconds = last && same(job->state, "running") ? job->updated - last->updated : 0;
+    double seconds = last && job->state == JOB_RUNNING ? job->updated - last->updated : 0;
     double fading = exp(-seconds / SMOOTHING_SECONDS);
     for (size_t i = 0; loads && i < reading->ranks.count; i++) {
         const struct rank *rank = &reading->ranks.rows[i];
         bool follows = seconds > 0 && i < model->now.ranks.count &&
                        model->now.ranks.rows[i].rank == rank->rank;
-        if (same(rank->state, "stale") ||
-            (follows && same(model->now.ranks.rows[i].state, "stale")))
+        if (rank->state == RANK_STALE || (follows && model->now.ranks.rows[i].state == RANK_STALE))
             loads[i] = (struct load){.calls = NAN, .bytes = NAN, .cpu = NAN, .share = NAN};
         else if (follows)
             loads[i] =
@@ -116,13 +115,12 @@ static struct load *loads_of(const struct model *model, const struct report *rea
 void model_take_reading(struct model *model, struct report *reading)
 {
     const struct job *job = reading->jobs.rows;
-    bool over = same(job->state, "finished") || same(job->state, "aborted");
+    bool over = job_has_ended(job->state);
     *model->problem.text = '\0';
     if (model_job(model) && !over && job->updated <= model_job(model)->updated &&
         model_job(model)->updated - job->updated < 600) {
         /* The daemon is silent and this is its log, which is no newer than what we have. */
-        if (!same(job->state, model_job(model)->state))
-            model->now.jobs.rows[0].state = report_text(&model->now, job->state);
+        model->now.jobs.rows[0].state = job->state;
         if (!model->now.port_counters.count)
             report_merge(&model->now, reading, PART_PORT_COUNTERS);
         report_free(reading);

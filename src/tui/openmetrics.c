@@ -101,7 +101,7 @@ void metrics_print(FILE *out, const struct report *job)
     const struct job *row = job->jobs.rows;
     begin_family(out, "job_info", "The job's state and library.");
     begin_sample(out, job, "job_info");
-    print_label(out, "state", row->state);
+    print_label(out, "state", job_state_word(row->state));
     print_label(out, "library", row->library);
     print_label(out, "version", row->version);
     fputs("} 1\n", out);

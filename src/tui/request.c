@@ -36,7 +36,7 @@ static void tell(struct ui_request *request, const struct report *reply)
     const struct change *change = reply->changes.rows;
     const char *where = comm_label(reply, change->comm), *reason = text_or(change->reason, "");
     struct report *told = &request->told;
-    bool unknown = same(change->outcome, "unknown"), applied = same(change->outcome, "applied");
+    bool unknown = change->outcome == OUTCOME_UNKNOWN, applied = change->outcome == OUTCOME_APPLIED;
     bool would_try = request->dry_run && unknown && reply->jobs.count;
     FOR_EACH (setting, reply->settings) {
         struct buffer line = {0};
@@ -50,18 +50,18 @@ static void tell(struct ui_request *request, const struct report *reply)
         report_note(told, "plain", "this would be tried %s%s", change->comm ? "on " : "", where);
     else if (applied)
         tell_as(told, "good", reply, describe_applied);
-    else if (same(change->outcome, "partial"))
+    else if (change->outcome == OUTCOME_PARTIAL)
         report_note(told, "warning", "partial: %s", reason);
     else if (unknown && !request->dry_run)
         report_note(told, "warning", "the outcome is not known yet: %s; the timeline will show it",
                     text_or(change->reason, "some ranks have not confirmed the change"));
     else
         report_note(told, "bad", "%s%s; nothing was changed",
-                    same(change->outcome, "timed-out") ? "timed out: " : "",
-                    text_or(change->reason, change->outcome));
+                    change->outcome == OUTCOME_TIMED_OUT ? "timed out: " : "",
+                    change_reason(change));
     if ((would_try || applied) && change->reason)
         report_note(told, "warning", "note: %s", reason);
-    if (same(change->outcome, "needs-restart"))
+    if (change->outcome == OUTCOME_NEEDS_RESTART)
         tell_as(told, "plain", reply, describe_restart);
 }
 

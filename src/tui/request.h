@@ -6,8 +6,8 @@
 
 struct ui_request {
     char job[JOB_ID_LENGTH + 1];
-    const char *verb; /* as in a request; a literal */
-    bool dry_run;     /* only ask whether it would be tried */
+    enum verb verb;
+    bool dry_run; /* only ask whether it would be tried */
     /* One request for each `change` row, with its `comm` and its `setting` rows. */
     struct report plan;
 

@@ -3,9 +3,9 @@
 #include "tui/views.h"
 #include "util/base.h"
 
-static enum role role_of_state(const char *state)
+static enum role role_of_state(enum job_state state)
 {
-    return same(state, "running") ? ROLE_GOOD : same(state, "finished") ? ROLE_PLAIN : ROLE_BAD;
+    return state == JOB_RUNNING ? ROLE_GOOD : state == JOB_FINISHED ? ROLE_PLAIN : ROLE_BAD;
 }
 
 static void draw_heading(const struct model *model, struct area *area)
@@ -43,7 +43,7 @@ void view_jobs(const struct scene *scene, struct area area)
     FOR_EACH (job, jobs->jobs) {
         const char *search = scene->cursor->search;
         if (search_finds(search, job->command) || search_finds(search, job->id) ||
-            search_finds(search, job->state))
+            search_finds(search, job_state_word(job->state)))
             order_add(&order, (size_t)(job - jobs->jobs.rows), NULL, 0);
     }
     draw_heading(scene->model, &area);
@@ -52,7 +52,7 @@ void view_jobs(const struct scene *scene, struct area area)
          grid_next(&grid);) {
         const struct job *job = &jobs->jobs.rows[order.rows[grid.row].index];
         grid_text(&grid, ROLE_STRONG, job->id);
-        grid_text(&grid, role_of_state(job->state), job->state);
+        grid_text(&grid, role_of_state(job->state), job_state_word(job->state));
         grid_text(&grid, ROLE_FAINT, text_date(job->started).s);
         grid_text(&grid, ROLE_PLAIN, text_duration(job_seconds(job)).s);
         grid_text(&grid, ROLE_PLAIN, text_number(job->ranks).s);

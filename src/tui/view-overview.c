@@ -85,7 +85,7 @@ void draw_settings(const struct scene *scene, struct area area, const struct rep
         struct area where = grid_cell(&grid);
         if (setting->sizes)
             put(&where, ROLE_WARNING, "%s ", setting->sizes);
-        put(&where, ROLE_PLAIN, "%s%s", same(change->outcome, "partial") ? "part of " : "",
+        put(&where, ROLE_PLAIN, "%s%s", change->outcome == OUTCOME_PARTIAL ? "part of " : "",
             comm_label(&scene->job, change->comm));
         grid_text(&grid, ROLE_FAINT, variable ? value_describe(variable, variable->value).s : NULL);
     }

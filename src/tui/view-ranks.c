@@ -54,8 +54,8 @@ static struct order outliers(const struct scene *scene, size_t wanted)
     for (size_t i = 0; order.room && i < scene->job.ranks.count; i++) {
         double share = scene->model->loads[i].share;
         double distance = share >= 0 ? fabs(share - mean) : -1;
-        const char *state = scene->job.ranks.rows[i].state;
-        distance = same(state, "died") ? 3 : same(state, "stale") ? 2 : distance;
+        enum rank_state state = scene->job.ranks.rows[i].state;
+        distance = state == RANK_DIED ? 3 : state == RANK_STALE ? 2 : distance;
         if (order.count == order.room && distance <= order.rows[order.count - 1].figure)
             continue;
         order.count -= order.count == order.room;
@@ -68,8 +68,8 @@ static struct order outliers(const struct scene *scene, size_t wanted)
 static void draw_activity(const struct scene *scene, struct area cell, const struct rank *rank)
 {
     struct buffer text = {0};
-    enum role role = same(rank->state, "died")         ? ROLE_BAD
-                     : same(rank->state, "stale")      ? ROLE_WARNING
+    enum role role = rank->state == RANK_DIED          ? ROLE_BAD
+                     : rank->state == RANK_STALE       ? ROLE_WARNING
                      : rank->call_seconds >= LONG_WAIT ? ROLE_WARNING
                      : rank->call                      ? ROLE_PLAIN
                                                        : ROLE_FAINT;

@@ -11,12 +11,6 @@
 
 enum { MARGIN = 10 };
 
-static bool took_effect(const struct change *change)
-{
-    return same(change->outcome, "applied") || same(change->outcome, "partial") ||
-           same(change->outcome, "unknown");
-}
-
 static struct area column_at(const struct trace *trace, struct area area, double time)
 {
     double start = trace->rows[0].time, span = trace->rows[trace->count - 1].time - start;
@@ -52,7 +46,7 @@ static void draw_measure(const struct scene *scene, struct area area, enum measu
     put_right(&margin, ROLE_HEADING, "%s", labels[measure]);
     draw_graph(area, values, top, measure == MEASURE_SHARE ? ROLE_GOOD : ROLE_ACCENT);
     FOR_EACH (change, scene->model->now.changes) {
-        if (took_effect(change))
+        if (outcome_may_have_effect(change->outcome))
             draw_mark(column_at(trace, area, change->time), ROLE_WARNING);
     }
     if (scene->in_past)
@@ -71,7 +65,7 @@ static void draw_axis(const struct scene *scene, struct area line)
     FOR_EACH (change, scene->model->now.changes) {
         struct area label = column_at(trace, line, change->time);
         label.width = line.x + line.width - label.x;
-        if (took_effect(change))
+        if (outcome_may_have_effect(change->outcome))
             put(&label, ROLE_WARNING, "%s", text_number(change->id).s);
     }
     struct area here = column_at(trace, line, scene->to->time);
@@ -111,7 +105,7 @@ static struct pace pace_beside(const struct model *model, const struct change *c
     double from = nextafter(model_job(model)->started, INFINITY), to = INFINITY;
     for (size_t i = model->now.changes.count; i-- > 0;) {
         const struct change *other = &model->now.changes.rows[i];
-        if (!took_effect(other))
+        if (!outcome_may_have_effect(other->outcome))
             continue;
         if (other < change + after) {
             from = other->time + fmax(other->seconds, 0);
@@ -144,16 +138,17 @@ static void draw_change(const struct scene *scene, struct grid *grid, const stru
                 after = pace_beside(model, change, true, NULL);
     struct buffer what = {0};
     describe_change(&what, model, change);
-    grid_text(grid, took_effect(change) ? ROLE_WARNING : ROLE_FAINT, text_number(change->id).s);
+    grid_text(grid, outcome_may_have_effect(change->outcome) ? ROLE_WARNING : ROLE_FAINT,
+              text_number(change->id).s);
     grid_text(grid, ROLE_PLAIN, text_duration(change->time - model_job(model)->started).s);
     grid_text(grid, ROLE_PLAIN, buffer_text(&what));
     grid_text(grid, ROLE_PLAIN, comm_label(&model->now, change->comm));
     struct area cell = grid_cell(grid);
-    if (same(change->outcome, "applied"))
+    if (change->outcome == OUTCOME_APPLIED)
         put(&cell, ROLE_PLAIN, "%s › %s", text_count(before.calls).s, text_count(after.calls).s);
     else
-        put(&cell, took_effect(change) ? ROLE_WARNING : ROLE_BAD, "%s",
-            text_or(change->outcome, "-"));
+        put(&cell, outcome_may_have_effect(change->outcome) ? ROLE_WARNING : ROLE_BAD, "%s",
+            text_or(outcome_word(change->outcome), "-"));
     buffer_free(&what);
 }
 
@@ -170,15 +165,17 @@ static void draw_details(const struct model *model, struct area area, const stru
 {
     struct pace before = pace_beside(model, change, false, NULL),
                 after = pace_beside(model, change, true, NULL);
-    if (took_effect(change))
+    if (outcome_may_have_effect(change->outcome))
         draw_rule(&area, "change %s, %s: the %s before › the %s after", text_number(change->id).s,
-                  text_or(change->outcome, "-"), text_duration(before.seconds).s,
+                  text_or(outcome_word(change->outcome), "-"), text_duration(before.seconds).s,
                   text_duration(after.seconds).s);
     else
-        draw_rule(&area, "change %s, %s", text_number(change->id).s, text_or(change->outcome, "-"));
+        draw_rule(&area, "change %s, %s", text_number(change->id).s,
+                  text_or(outcome_word(change->outcome), "-"));
     if (change->reason)
-        (took_effect(change) ? put_line : put_wrapped)(&area, ROLE_WARNING, "%s", change->reason);
-    if (!took_effect(change))
+        (outcome_may_have_effect(change->outcome) ? put_line : put_wrapped)(&area, ROLE_WARNING,
+                                                                            "%s", change->reason);
+    if (!outcome_may_have_effect(change->outcome))
         return;
     draw_comparison(&area, "all of MPI", before, after);
     struct order order = order_begin(model->trace.name_count);

@@ -99,7 +99,7 @@ static void draw_details(const struct scene *scene, struct area area, const stru
             put_line(&area, ROLE_WARNING, "now %s %s%s%s%s",
                      value_describe(variable, setting->value).s, change->comm ? "on " : "",
                      comm_label(&scene->job, change->comm), sizes_suffix(setting->sizes).s,
-                     same(change->outcome, "partial") ? " (partial)" : "");
+                     change->outcome == OUTCOME_PARTIAL ? " (partial)" : "");
     }
     line = cut_top(&area, 1);
     put(&line, ROLE_PLAIN, "started as %s", value_describe(variable, variable->value).s);

@@ -66,9 +66,9 @@ void view_waits(const struct scene *scene, struct area area)
     for (struct grid grid = grid_begin(area, columns, rank_groups.count, scene->cursor);
          grid_next(&grid);) {
         const struct rank_group *rank_group = &rank_groups.rows[grid.row];
-        enum role role = same(rank_group->like->state, "died") ? ROLE_BAD
-                         : rank_group->shortest >= LONG_WAIT   ? ROLE_WARNING
-                                                               : ROLE_PLAIN;
+        enum role role = rank_group->like->state == RANK_DIED ? ROLE_BAD
+                         : rank_group->shortest >= LONG_WAIT  ? ROLE_WARNING
+                                                              : ROLE_PLAIN;
         struct buffer who = {0}, what = {0};
         rank_group_name(&who, rank_group);
         describe_activity(&what, &scene->job, rank_group->like, !rank_group->mixed_peers);

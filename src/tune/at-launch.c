@@ -25,7 +25,7 @@ static bool found_winners(const struct report *job)
 {
     FOR_EACH (change, job->changes) {
         if (change->tuned_in && same(change->tuned_in, job->jobs.rows->id) &&
-            same(change->outcome, "applied"))
+            change->outcome == OUTCOME_APPLIED)
             return true;
     }
     return false;

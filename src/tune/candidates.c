@@ -32,12 +32,12 @@ static void offer(struct field_maker *maker, const char *algorithm, const char *
         *REPORT_ADD(&candidate, settings) =
             (struct setting){number, parameter, value, NULL, maker->sizes};
     tune_ask(tuner,
-             (struct request){.verb = "set",
+             (struct request){.verb = VERB_SET,
                               .comm = maker->target->group.ids[0],
                               .timeout = LESSER(VALIDATION_TIMEOUT, tune_seconds_left(tuner)),
                               .dry_run = true},
              &candidate, &reply);
-    bool passed = reply.jobs.count && same(reply.changes.rows->outcome, "unknown");
+    bool passed = reply.jobs.count && reply.changes.rows->outcome == OUTCOME_UNKNOWN;
     if (passed) {
         report_merge(&maker->target->tried, &candidate, PART_CHANGES);
         maker->count++;

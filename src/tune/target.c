@@ -110,17 +110,17 @@ static void apply(struct tuner *tuner, struct target *target)
     for (bool going = true; going && applied < group->count; applied += going) {
         struct report reply = {0};
         tune_ask(tuner,
-                 (struct request){.verb = "set",
+                 (struct request){.verb = VERB_SET,
                                   .comm = group->ids[applied],
                                   .timeout = CHANGE_TIMEOUT,
                                   .tuned_in = tuner->ref.id,
                                   .remark = remark},
                  &target->best, &reply);
         const struct change *change = reply.changes.rows;
-        if (!(going = same(change->outcome, "applied")))
+        if (!(going = change->outcome == OUTCOME_APPLIED))
             target->problem = report_printf(
                 &tuner->told, "the winner is known to be in force on %zu of %zu communicators: %s",
-                applied, group->count, text_or(change->reason, change->outcome));
+                applied, group->count, change_reason(change));
         report_free(&reply);
     }
     target->applied = applied == group->count;

@@ -25,8 +25,8 @@ void tune_pause(double seconds)
 
 bool tune_read(struct tuner *tuner, struct report *report, unsigned parts)
 {
-    tuner->job_is_gone |= job_read(&tuner->ref, report, parts, NULL) < 0 ||
-                          !same(report->jobs.rows[0].state, "running");
+    tuner->job_is_gone |=
+        job_read(&tuner->ref, report, parts, NULL) < 0 || report->jobs.rows[0].state != JOB_RUNNING;
     return !tuner->job_is_gone;
 }
 
@@ -40,7 +40,7 @@ void tune_ask(struct tuner *tuner, struct request request, const struct report *
     report_free(&question);
     if (!reply->changes.count)
         *REPORT_ADD(reply, changes) =
-            (struct change){.outcome = "refused", .reason = "out of memory"};
+            (struct change){.outcome = OUTCOME_REFUSED, .reason = "out of memory"};
 }
 
 /* Gives the trial's id, or 0. */
@@ -48,12 +48,12 @@ static int64_t start(struct tuner *tuner, const char *comm, double timeout,
                      const struct report *question, struct mpit_error *err)
 {
     struct report reply = {0};
-    tune_ask(tuner, (struct request){.verb = "try", .comm = comm, .timeout = timeout}, question,
+    tune_ask(tuner, (struct request){.verb = VERB_TRY, .comm = comm, .timeout = timeout}, question,
              &reply);
     const struct change *change = reply.changes.rows;
-    int64_t id = same(change->outcome, "applied") ? change->id : 0;
+    int64_t id = change->outcome == OUTCOME_APPLIED ? change->id : 0;
     if (!id)
-        error_set(err, "%s", text_or(change->reason, change->outcome));
+        error_set(err, "%s", change_reason(change));
     report_free(&reply);
     return id;
 }

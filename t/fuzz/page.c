@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct member members[2] = {{.page = pages}, {.page = pages + 1}};
     for (int rank = 0; rank < 2; rank++) {
         pages[rank].rank = rank;
-        pages[rank].state = RANK_RUNNING;
+        pages[rank].state = PAGE_RUNNING;
         pages[rank].threads_used = 1;
         pages[rank].slots_used = 4;
         pages[rank].slots[SLOT_WORLD].id = COMM_ID_WORLD;

@@ -15,8 +15,8 @@ static struct buffer text;
 
 static void add_change(struct report *reading)
 {
-    *REPORT_ADD(reading, changes) = (struct change){1, START + 2.5, "world", "applied", HOSTILE, 4,
-                                                    4, 0.01,        false,   UNKNOWN,   NULL};
+    *REPORT_ADD(reading, changes) = (struct change){
+        1, START + 2.5, "world", OUTCOME_APPLIED, HOSTILE, 4, 4, 0.01, false, UNKNOWN, NULL};
     *REPORT_ADD(reading, settings) = (struct setting){1, "algorithm", "1", "0", NULL};
 }
 

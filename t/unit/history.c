@@ -4,7 +4,7 @@
 
 static struct report job;
 
-static void add_change(const char *comm, const char *value, const char *outcome, int64_t undoes)
+static void add_change(const char *comm, const char *value, enum outcome outcome, int64_t undoes)
 {
     struct change *change = REPORT_ADD(&job, changes);
     *change = (struct change){
@@ -34,14 +34,14 @@ static const char *value_on(const struct comm *comm)
 static void the_later_wins_until_undone(void)
 {
     struct comm *comm = start();
-    add_change("a", "1", "applied", UNKNOWN);
+    add_change("a", "1", OUTCOME_APPLIED, UNKNOWN);
     ASSERT_TEXT(value_on(NULL), "start");
-    add_change(NULL, "2", "applied", UNKNOWN);
+    add_change(NULL, "2", OUTCOME_APPLIED, UNKNOWN);
     comm->job_change = 2;
-    add_change(NULL, "3", "timed-out", UNKNOWN);
+    add_change(NULL, "3", OUTCOME_TIMED_OUT, UNKNOWN);
     ASSERT_TEXT(value_on(comm), "2");
     CU_ASSERT_PTR_EQUAL(history_last_in_force(&job), &job.changes.rows[1]);
-    add_change(NULL, "0", "applied", 2);
+    add_change(NULL, "0", OUTCOME_APPLIED, 2);
     comm->job_change = 4;
     ASSERT_TEXT(value_on(comm), "1");
     ASSERT_TEXT(value_on(NULL), "start");
@@ -53,17 +53,17 @@ static void the_later_wins_until_undone(void)
 static void doubt_stays_doubt(void)
 {
     struct comm *comm = start();
-    add_change(NULL, "1", "partial", UNKNOWN);
+    add_change(NULL, "1", OUTCOME_PARTIAL, UNKNOWN);
     ASSERT_TEXT(value_on(comm), "start");
     comm->job_change = 1;
     ASSERT_TEXT(value_on(comm), "1");
-    add_change("a", "2", "unknown", UNKNOWN);
+    add_change("a", "2", OUTCOME_UNKNOWN, UNKNOWN);
     ASSERT_TEXT(value_on(comm), "unknown");
 }
 
 static void add_range(const char *value, const char *sizes)
 {
-    add_change(NULL, value, "applied", UNKNOWN);
+    add_change(NULL, value, OUTCOME_APPLIED, UNKNOWN);
     job.settings.rows[job.settings.count - 1].sizes = sizes;
 }
 
@@ -91,7 +91,7 @@ static void ranges_lie_on_one_another(void)
     ASSERT_TEXT(value_on(NULL), "start");
     add_range("c", NULL);
     ASSERT_TEXT(bands(), "0=c");
-    add_change(NULL, "0", "applied", 3);
+    add_change(NULL, "0", OUTCOME_APPLIED, 3);
     add_range("d", ":30");
     ASSERT_TEXT(bands(), "0=d 20=d 30=b");
 }

@@ -12,6 +12,8 @@ static void fill_field(struct report *report, void *row, const struct field *fie
         FIELD_IN(row, field, int64_t) = (int64_t)index + 1;
     else if (unit_random() % 4 == 0)
         return;
+    else if (field->type == FIELD_WORD)
+        FIELD_IN(row, field, unsigned) = 1 + (unsigned)(unit_random() % 4);
     else if (field->type == FIELD_TEXT)
         FIELD_IN(row, field, const char *) =
             unit_random() % 4 ? report_printf(report, "x='%u\n\xff", (unsigned)unit_random()) : "";
@@ -67,6 +69,18 @@ static void from_a_later_version(void)
     report_free(&read);
 }
 
+static void words_from_a_later_version(void)
+{
+    static const char message[] =
+        "jobs\0state=paused\0\0ranks\0state=died\0\0changes\0outcome=queued\0";
+    struct report read = {0};
+    CU_ASSERT_FATAL(unpack_report(&read, message, sizeof message, NULL) == 0);
+    CU_ASSERT_EQUAL(read.jobs.rows[0].state, JOB_NO_STATE);
+    CU_ASSERT_EQUAL(read.ranks.rows[0].state, RANK_DIED);
+    CU_ASSERT_EQUAL(read.changes.rows[0].outcome, OUTCOME_UNKNOWN);
+    report_free(&read);
+}
+
 static void through_a_log(void)
 {
     const unsigned logged = PART_ALL & ~PART_TRIALS;
@@ -87,4 +101,5 @@ static void through_a_log(void)
     report_free(&made);
 }
 
-SUITE("report", TEST(through_pack), TEST(from_a_later_version), TEST(through_a_log))
+SUITE("report", TEST(through_pack), TEST(from_a_later_version), TEST(words_from_a_later_version),
+      TEST(through_a_log))

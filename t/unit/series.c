@@ -18,12 +18,12 @@ static struct report counters(void)
 }
 
 static void add_change(struct series *series, const struct report *now, int64_t id,
-                       const char *outcome, double time)
+                       enum outcome outcome, double time)
 {
     struct report change = {0};
     *REPORT_ADD(&change, changes) =
-        (struct change){.id = id, .outcome = text_or(outcome, "unknown")};
-    series_add_change(series, &change, outcome != NULL, now, time);
+        (struct change){.id = id, .outcome = outcome ? outcome : OUTCOME_UNKNOWN};
+    series_add_change(series, &change, outcome != OUTCOME_NONE, now, time);
     report_free(&change);
 }
 
@@ -70,18 +70,18 @@ static void changes_have_two_moments(void)
     struct report known = {0}, now = counters();
     struct series series;
     series_start(&series, &known);
-    add_change(&series, &now, 1, NULL, 10);
-    add_change(&series, &now, 1, "unknown", 11);
-    add_change(&series, &now, 1, "applied", 12);
-    add_change(&series, &now, 2, NULL, 20);
-    add_change(&series, &now, 2, "timed-out", 21);
+    add_change(&series, &now, 1, OUTCOME_NONE, 10);
+    add_change(&series, &now, 1, OUTCOME_UNKNOWN, 11);
+    add_change(&series, &now, 1, OUTCOME_APPLIED, 12);
+    add_change(&series, &now, 2, OUTCOME_NONE, 20);
+    add_change(&series, &now, 2, OUTCOME_TIMED_OUT, 21);
     CU_ASSERT_FATAL(known.change_samples.count == (size_t)2 * FUNCTIONS);
     CU_ASSERT(known.change_samples.rows[0].time == 10 &&
               known.change_samples.rows[FUNCTIONS].time == 12);
 
     for (int64_t id = 3; id <= 1000; id++) {
-        add_change(&series, &now, id, NULL, 30);
-        add_change(&series, &now, id, "applied", 30);
+        add_change(&series, &now, id, OUTCOME_NONE, 30);
+        add_change(&series, &now, id, OUTCOME_APPLIED, 30);
     }
     const struct change_sample *rows = known.change_samples.rows;
     CU_ASSERT(known.change_samples.count <= MOST_CHANGE_SAMPLES + FUNCTIONS);

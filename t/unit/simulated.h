@@ -14,7 +14,7 @@ static inline void simulate_reading(struct report *report, int64_t ranks, double
     static const char *const functions[] = {"MPI_Allreduce", "MPI_Recv", "MPI_Waitall", NULL};
     struct job *job = REPORT_ADD(report, jobs);
     job->id = SIMULATED_ID;
-    job->state = "running";
+    job->state = JOB_RUNNING;
     job->command = "simulated";
     job->ranks = job->ranks_seen = ranks;
     job->started = started;
@@ -25,7 +25,7 @@ static inline void simulate_reading(struct report *report, int64_t ranks, double
         rank->rank = i;
         rank->host = report_printf(report, "node%04d", (int)(i / 64));
         rank->pid = 100000 + i;
-        rank->state = "running";
+        rank->state = RANK_RUNNING;
         rank->call = functions[dice % COUNT_OF(functions)];
         rank->comm = rank->call ? "world" : NULL;
         if (same(rank->call, "MPI_Recv"))

@@ -12,7 +12,7 @@ static bool last_to_finish;
 void end_finish(void)
 {
     self.page->ended = clock_wall();
-    self.page->state = RANK_FINISHED;
+    self.page->state = PAGE_FINISHED;
     last_to_finish = ++handshake_shared()->finished == handshake_shared()->present ||
                      handshake_keeps_daemon_alive();
 }
@@ -40,6 +40,6 @@ void end_await_log(void)
 void end_abort(void)
 {
     self.page->ended = clock_wall();
-    self.page->state = RANK_ABORTING;
+    self.page->state = PAGE_ABORTING;
     await_daemon(&handshake_shared()->abort_logged, ABORT_WAIT);
 }

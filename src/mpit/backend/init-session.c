@@ -68,7 +68,7 @@ int wrap_Session_init(MPI_Info info, MPI_Errhandler handler, void *session)
     int status;
     if (!self.plugin.ops)
         status = open_first(info, handler, session);
-    else if (self.page && self.page->state == RANK_RUNNING)
+    else if (self.page && self.page->state == PAGE_RUNNING)
         status = open_another(info, handler, session);
     else /* another thread was first, and gave up */
         status = REAL_MPI4(Session_init)(info, handler, session);

@@ -124,14 +124,14 @@ void init_watch(void)
     close(page_fd);
     self.page->rank = self.rank;
     self.page->any_source = MPI_ANY_SOURCE;
-    self.page->state = RANK_RUNNING;
+    self.page->state = PAGE_RUNNING;
     divert_all(true);
 }
 
 void init_give_up(const struct mpit_error *err)
 {
     if (self.page) {
-        self.page->state = RANK_UNWATCHED;
+        self.page->state = PAGE_UNWATCHED;
         page_destroy(self.page);
         self.page = NULL;
         close(page_fd);
@@ -233,7 +233,7 @@ int wrap_Abort(MPI_Comm comm, int code)
     stats->now.call = CALL_Abort;
     end_abort();
     int status = REAL(Abort)(comm, code);
-    self.page->state = RANK_RUNNING;
+    self.page->state = PAGE_RUNNING;
     stats->now.call = CALL_NONE;
     return status;
 }

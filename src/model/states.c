@@ -1,0 +1,43 @@
+#include "model/states.h"
+
+#include "util/base.h"
+
+const struct word_list job_states = {
+    JOB_NO_STATE, {NULL, "running", "finished", "aborted", "lost", "unreadable"}};
+const struct word_list rank_states = {RANK_NO_STATE,
+                                      {NULL, "running", "finished", "died", "stale"}};
+/* A change with an outcome that a later version added may or may not be in force. */
+const struct word_list outcomes = {
+    OUTCOME_UNKNOWN,
+    {NULL, "applied", "needs-restart", "refused", "timed-out", "partial", "unknown"}};
+const struct word_list verbs = {
+    VERB_NONE, {NULL, "report", "set", "undo", "try", "read", "start", "stop", "reset"}};
+
+unsigned word_value(const struct word_list *list, const char *word)
+{
+    for (unsigned value = 0; value < COUNT_OF(list->words); value++) {
+        if (same(list->words[value], word))
+            return value;
+    }
+    return list->otherwise;
+}
+
+const char *job_state_word(enum job_state state)
+{
+    return job_states.words[state];
+}
+
+const char *rank_state_word(enum rank_state state)
+{
+    return rank_states.words[state];
+}
+
+const char *outcome_word(enum outcome outcome)
+{
+    return outcomes.words[outcome];
+}
+
+const char *verb_word(enum verb verb)
+{
+    return verbs.words[verb];
+}

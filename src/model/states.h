@@ -1,0 +1,65 @@
+/* The fields of rows that hold one of a few words. In memory each is an enum, whose 0 stands for
+ * no word; in messages, logs and JSON it is the word. */
+#ifndef MPIT_MODEL_STATES_H
+#define MPIT_MODEL_STATES_H
+
+#include <stdbool.h>
+
+enum job_state { JOB_NO_STATE, JOB_RUNNING, JOB_FINISHED, JOB_ABORTED, JOB_LOST, JOB_UNREADABLE };
+
+/* A rank is stale while its host does not answer. */
+enum rank_state { RANK_NO_STATE, RANK_RUNNING, RANK_FINISHED, RANK_DIED, RANK_STALE };
+
+enum outcome {
+    OUTCOME_NONE,
+    OUTCOME_APPLIED,
+    OUTCOME_NEEDS_RESTART,
+    OUTCOME_REFUSED,
+    OUTCOME_TIMED_OUT,
+    OUTCOME_PARTIAL,
+    OUTCOME_UNKNOWN,
+};
+
+enum verb {
+    VERB_NONE,
+    VERB_REPORT,
+    VERB_SET,
+    VERB_UNDO,
+    VERB_TRY,
+    VERB_READ, /* this and the rest are for performance variables */
+    VERB_START,
+    VERB_STOP,
+    VERB_RESET,
+};
+
+struct word_list {
+    unsigned otherwise;    /* what a word that is not in the list is read as */
+    const char *words[10]; /* by value */
+};
+
+extern const struct word_list job_states, rank_states, outcomes, verbs;
+
+unsigned word_value(const struct word_list *list, const char *word);
+
+/* Each gives NULL for 0. */
+const char *job_state_word(enum job_state state);
+const char *rank_state_word(enum rank_state state);
+const char *outcome_word(enum outcome outcome);
+const char *verb_word(enum verb verb);
+
+static inline bool job_has_ended(enum job_state state)
+{
+    return state == JOB_FINISHED || state == JOB_ABORTED;
+}
+
+static inline bool outcome_took_effect(enum outcome outcome)
+{
+    return outcome == OUTCOME_APPLIED || outcome == OUTCOME_PARTIAL;
+}
+
+static inline bool outcome_may_have_effect(enum outcome outcome)
+{
+    return outcome_took_effect(outcome) || outcome == OUTCOME_UNKNOWN;
+}
+
+#endif
