@@ -1,20 +1,15 @@
 /* mpit-doctor: why mpit does not work here, and whether a program will load there. */
+#include <stdio.h>
 #include <unistd.h>
 
 #include "doctor/doctor.h"
-#include "model/json.h"
 #include "util/base.h"
 #include "util/command.h"
-#include "util/text-table.h"
-
-static const char *const grades[] = {"ok", "note", "warning", "problem"};
 
 static struct {
     const char *mpi, *root, *launcher;
     bool libraries, no_self_test, json;
 } asked;
-
-static char host[256];
 
 static const char *first_set(const char *const *names)
 {
@@ -57,75 +52,6 @@ static void examine(struct doctor *doctor, const char *program)
         self_test(doctor);
 }
 
-static const char *link_kind(const struct object *object)
-{
-    return !object->plugin ? "hard" : object->plugin == object ? "plugin" : "optional";
-}
-
-static json_t *json_libraries(struct doctor *doctor)
-{
-    json_t *array = json_array();
-    for (const struct object *each = doctor->links; each && (each = each->next);) {
-        json_t *path = json_text(each->missing ? NULL : each->place.path);
-        json_array_append_new(array, json_pack("{so ss so so}", "name", json_text(each->name),
-                                               "link", link_kind(each), "path", path, "chain",
-                                               json_text(doctor_chain(doctor, each))));
-    }
-    return array;
-}
-
-static void print_json(struct doctor *doctor)
-{
-    json_t *array = json_array();
-    FOR_EACH (finding, doctor->findings)
-        json_array_append_new(
-            array, json_pack("{ss ss so so so}", "grade", grades[finding->grade], "topic",
-                             finding->topic, "text", json_text(finding->text), "cause",
-                             json_text(finding->cause), "fix", json_text(finding->fix)));
-    json_t *object = json_pack("{so so}", "host", json_text(host), "findings", array);
-    if (asked.libraries)
-        json_object_set_new(object, "libraries", json_libraries(doctor));
-    json_print(object, doctor->in_rank);
-}
-
-static void add_libraries(struct text_table *table, struct doctor *doctor)
-{
-    text_table_columns(table, "LINK|CHAIN|FILE");
-    for (const struct object *each = doctor->links; each && (each = each->next);) {
-        text_table_cell(table, link_kind(each));
-        text_table_cell(table, doctor_chain(doctor, each));
-        text_table_cell(table, each->missing ? "missing" : each->place.path);
-    }
-    text_table_end_columns(table);
-    text_table_gap(table);
-}
-
-/* Under a launcher each line names its node, since the nodes' lines may be mixed. */
-static void print_findings(struct doctor *doctor)
-{
-    struct text_table table = {0};
-    size_t counts[COUNT_OF(grades)] = {0};
-    const char *node = doctor->in_rank ? SAY(doctor, "%s: ", host) : "";
-    if (asked.libraries)
-        add_libraries(&table, doctor);
-    FOR_EACH (finding, doctor->findings) {
-        counts[finding->grade]++;
-        text_table_line(&table, finding->grade >= GRADE_WARNING ? STYLE_WARNING : STYLE_PLAIN,
-                        "%s%-8s %-11s %s", node, grades[finding->grade], finding->topic,
-                        finding->text);
-        if (finding->cause)
-            text_table_line(&table, STYLE_PLAIN, "%s%20s %s", node, "cause:", finding->cause);
-        if (finding->fix)
-            text_table_line(&table, STYLE_PLAIN, "%s%20s %s", node, "fix:", finding->fix);
-    }
-    if (!doctor->in_rank)
-        text_table_gap(&table);
-    text_table_line(&table, STYLE_HEADING, "%s%zu problem%s, %zu warning%s", node,
-                    counts[GRADE_PROBLEM], counts[GRADE_PROBLEM] == 1 ? "" : "s",
-                    counts[GRADE_WARNING], counts[GRADE_WARNING] == 1 ? "" : "s");
-    text_table_print(&table, stdout);
-}
-
 int main(int argc, char **argv)
 {
     static struct doctor doctor;
@@ -160,14 +86,14 @@ int main(int argc, char **argv)
     doctor.in_rank = is_in_rank();
     if (doctor.in_rank && !is_first_on_node())
         return EXIT_DONE;
-    gethostname(host, sizeof host - 1);
+    gethostname(doctor.host, sizeof doctor.host - 1);
     if (path_in_tree(doctor.tree, NULL, &err) < 0 ||
         image_open(&doctor.image, asked.root, &err) < 0)
         return command_fail("%s", err.text);
     examine(&doctor, argv[first]);
     if (doctor.text.failed)
         return command_fail("out of memory");
-    (asked.json ? print_json : print_findings)(&doctor);
+    (asked.json ? doctor_print_json : doctor_print)(&doctor, asked.libraries);
     int status = doctor_has_problem(&doctor, NULL) ? EXIT_FAILED : EXIT_DONE;
     if (doctor.in_rank && status == EXIT_FAILED && fflush(stdout) == 0)
         sleep_ns(2 * NS_PER_S); /* Open MPI ends the other nodes' checks at the first failure */

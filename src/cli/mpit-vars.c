@@ -1,27 +1,14 @@
 /* mpit-vars: a library's variables, and when each one takes effect. */
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "client/job.h"
-#include "model/history.h"
-#include "model/json.h"
-#include "model/value.h"
 #include "util/base.h"
 #include "util/command.h"
-#include "vars/audit.h"
 #include "vars/inspect.h"
-#include "vars/readings.h"
-#include "vars/variable.h"
+#include "vars/listing.h"
 #include "vars/which-mpi.h"
-#include "vars/why.h"
 
-enum { VALUE_WIDTH = 32 };
-
-static struct {
-    const char *job, *mpi, *effect, *why, *pattern;
-    bool changed, pvars, json;
-    const struct variable *named; /* the variable that the pattern spells, if there is one */
-} asked;
+static const char *job_typed, *mpi;
+static bool pvars;
+static struct listing asked;
 
 static bool any_job_runs(void)
 {
@@ -34,247 +21,33 @@ static bool any_job_runs(void)
     return runs;
 }
 
-/* A job-wide change has replaced what every rank started with. */
-static void apply_changes(struct report *report)
-{
-    struct report in_force = {0};
-    history_in_force(report, (struct history_scope){0}, &in_force);
-    FOR_EACH (variable, report->variables) {
-        const struct setting *changed = history_setting(&in_force, variable->name);
-        if (!changed)
-            continue;
-        variable->value = report_text(report, changed->value);
-        variable->source = report_printf(report, "change %" PRId64, changed->change);
-        FOR_EACH (own, report->rank_values)
-            own->name = same(own->name, variable->name) ? NULL : own->name;
-    }
-    report_free(&in_force);
-}
-
 static int open_subject(struct subject *subject, struct mpit_error *err)
 {
     struct job_ref job;
     char library[PATH_MAX];
     struct report *report = &subject->report;
-    if (!asked.mpi && job_find(&job, asked.job, err) == 0) {
+    if (!mpi && job_find(&job, job_typed, err) == 0) {
         if (job_read(&job, report, PART_VARIABLES | PART_CHANGES, err) < 0)
             return -1;
         if (!report->variables.count)
             return FAIL(err, "job %s did not list its variables", job.id);
         subject->job = report_text(report, job.id);
-    } else if ((!asked.mpi && (asked.job || any_job_runs())) ||
-               which_mpi(library, asked.mpi, err) < 0 ||
+    } else if ((!mpi && (job_typed || any_job_runs())) || which_mpi(library, mpi, err) < 0 ||
                inspect_library(report, library, NULL, err) < 0) {
         return -1;
     }
     subject->plugin = plugin_find(report->jobs.rows->library_text);
-    if (asked.pvars)
-        return 0;
-    /* Loading a library can take longer than all the rest, so a plain listing of a job does not. */
-    if (asked.why || asked.changed || asked.json)
-        inspect_defaults(report, &subject->plugin, asked.why || asked.changed || !subject->job);
-    effect_fill(report, &subject->plugin);
-    apply_changes(report);
     return 0;
-}
-
-static bool has_word(const char *text)
-{
-    return text && strcasestr(text, asked.pattern);
-}
-
-static bool name_is_wanted(const char *name)
-{
-    return strpbrk(asked.pattern, "*?[") ? variable_matches(name, asked.pattern) : has_word(name);
-}
-
-static bool is_changed(const struct subject *subject, const struct variable *variable)
-{
-    const struct plugin *plugin = &subject->plugin;
-    if (subject->job && !asked.pattern && same(variable->source, "environment") &&
-        plugin_set_has(plugin, plugin->ops->launcher_names,
-                       plugin_without_prefix(plugin, variable->name)))
-        return false;
-    FOR_EACH (own, subject->report.rank_values) {
-        if (same(own->name, variable->name))
-            return true;
-    }
-    if (variable->default_value && variable->value)
-        return !same(variable->value, variable->default_value);
-    return variable->source && !same(variable->source, "default");
-}
-
-static bool fits_pattern(const struct subject *subject, const struct variable *variable)
-{
-    if (!asked.pattern || variable == asked.named || name_is_wanted(variable->name) ||
-        (!asked.named && (has_word(variable->description) || has_word(variable->category))))
-        return true;
-    FOR_EACH (other, subject->report.variables) {
-        if (other->synonym_of && same(other->synonym_of, variable->name) &&
-            name_is_wanted(other->name))
-            return true;
-    }
-    return false;
-}
-
-static void add_row(struct text_table *table, const struct subject *subject,
-                    const struct variable *variable)
-{
-    struct buffer others = {0};
-    struct phrase value = value_describe(variable, variable->value);
-    if (strlen(value.s) > VALUE_WIDTH)
-        memcpy(value.s + VALUE_WIDTH - 3, "...", 4);
-    vars_other_ranks(&others, subject, variable);
-    text_table_cell(table, variable->name);
-    text_table_cell(table, value.s);
-    text_table_cell(table, variable->effect);
-    text_table_cell(table, variable->evidence);
-    text_table_cellf(table, "%s%s%s", text_or(variable->source, "-"), others.size ? "; but " : "",
-                     buffer_text(&others));
-    buffer_free(&others);
-}
-
-static void add_summary(struct text_table *table, const struct subject *subject, size_t shown,
-                        size_t known)
-{
-    text_table_gap(table);
-    text_table_line(table, STYLE_PLAIN,
-                    "%zu variable%s of %s %s, %s%s; %zu with a known effect (%s)", shown,
-                    shown == 1 ? "" : "s", subject->plugin.library, subject->plugin.version,
-                    subject->job ? "in job " : "with no job", text_or(subject->job, ""), known,
-                    text_percent(shown ? (double)known / (double)shown : -1).s);
-    FOR_EACH (note, subject->report.notes) {
-        if (same(note->kind, "crash") || same(note->kind, "dead") || same(note->kind, "misspelt"))
-            text_table_line(table, STYLE_WARNING, "note: %s", note->text);
-    }
-}
-
-static int nothing_fits(const struct subject *subject)
-{
-    struct mpit_error err;
-    if (strpbrk(asked.pattern, "*?[") ||
-        variable_resolve(&subject->report, &subject->plugin, asked.pattern, &err))
-        return command_fail("no variable of %s matches '%s'", subject->plugin.library,
-                            asked.pattern);
-    return command_fail("%s", err.text);
-}
-
-static int list_variables(struct subject *subject)
-{
-    struct text_table table = {0};
-    json_t *array = json_array();
-    size_t fitting = 0, shown = 0, known = 0;
-    if (asked.pattern)
-        asked.named = variable_resolve(&subject->report, &subject->plugin, asked.pattern, NULL);
-    text_table_columns(&table, "NAME|VALUE|EFFECT|EVIDENCE|FROM");
-    FOR_EACH (variable, subject->report.variables) {
-        if (variable->synonym_of || !fits_pattern(subject, variable))
-            continue;
-        fitting++;
-        if ((asked.effect && !same(variable->effect, asked.effect)) ||
-            (asked.changed && !is_changed(subject, variable)))
-            continue;
-        shown++;
-        known += variable->evidence != NULL;
-        if (asked.json)
-            json_array_append_new(array, vars_json(subject, variable));
-        else
-            add_row(&table, subject, variable);
-    }
-    text_table_end_columns(&table);
-    if (!subject->job && !asked.json) {
-        audit_environment(&subject->report, &subject->plugin);
-        audit_values(&subject->report, &subject->plugin);
-    }
-    add_summary(&table, subject, shown, known);
-    if (asked.json)
-        json_print(json_incref(array), false);
-    else if (fitting)
-        text_table_print(&table, stdout);
-    json_decref(array);
-    text_table_free(&table);
-    return fitting || !asked.pattern ? EXIT_DONE : nothing_fits(subject);
 }
 
 static int list_pvars(const struct subject *subject)
 {
-    struct text_table table = {0};
-    json_t *array = json_array();
-    struct text_table values = {0};
-    struct report readings = {0};
+    static struct report readings;
     struct job_ref job;
-    struct reading_filter all = {NULL, UNKNOWN};
-    bool has_readings = subject->job &&
-                        job_find(&job, text_or(asked.job, subject->job), NULL) == 0 &&
-                        job_read_pvars(&job, &readings, NULL) == 0 && readings.spreads.count;
-    readings_begin_table(&values, all);
-    text_table_columns(&table, "NAME|CLASS|TYPE|BOUND TO|USE");
-    FOR_EACH (pvar, subject->report.pvars) {
-        if (asked.pattern && !name_is_wanted(pvar->name) && !has_word(pvar->description))
-            continue;
-        json_t *row = json_row(TABLE_pvars, pvar);
-        json_array_append_new(array, row);
-        if (has_readings) {
-            json_object_set_new(row, "readings", json_array());
-            readings_as_json(json_object_get(row, "readings"), &readings, pvar, all);
-            readings_as_cells(&values, &readings, pvar, all);
-        }
-        text_table_cell(&table, pvar->name);
-        text_table_cell(&table, pvar->class);
-        text_table_cell(&table, pvar->type);
-        text_table_cell(&table, pvar->binding);
-        if (pvar->unusable)
-            text_table_cellf(&table, "none: %s", pvar->unusable);
-        else
-            text_table_cellf(&table, "read%s%s", pvar->continuous ? "" : ", start, stop",
-                             pvar->read_only ? "" : ", reset");
-    }
-    text_table_end_columns(&table);
-    if (has_readings) {
-        text_table_gap(&table);
-        text_table_end_columns(&values);
-        buffer_add(&table.lines, values.lines.data, values.lines.size);
-    }
-    text_table_free(&values);
-    report_free(&readings);
-    size_t shown = json_array_size(array);
-    if (asked.json)
-        json_print(json_incref(array), false);
-    else if (shown)
-        text_table_print(&table, stdout);
-    json_decref(array);
-    text_table_free(&table);
-
-    const struct plugin *plugin = &subject->plugin;
-    if (!subject->report.pvars.count)
-        text_table_line(&table, STYLE_PLAIN, "%s %s has no performance variables: %s",
-                        plugin->library, plugin->version,
-                        text_or(plugin->ops->why_no_pvars, "MPI_T lists none"));
-    else if (!shown)
-        return command_fail("no performance variable matches '%s'", asked.pattern);
-    text_table_print(&table, asked.json ? stderr : stdout);
-    return EXIT_DONE;
-}
-
-static int explain(struct subject *subject)
-{
-    struct mpit_error err;
-    struct text_table table = {0};
-    const struct variable *variable =
-        variable_resolve(&subject->report, &subject->plugin, asked.why, &err);
-    if (!variable)
-        return command_fail("%s", err.text);
-    measured_load(&subject->measured, &subject->plugin, subject->report.jobs.rows);
-    if (asked.json) {
-        json_t *object = vars_json(subject, variable);
-        struct finding finding = effect_of(&subject->plugin, &subject->measured, variable);
-        json_object_set_new(object, "why", json_text(finding.why));
-        json_print(json_pack("[o]", object), false);
-    } else {
-        vars_why(&table, subject, variable);
-        text_table_print(&table, stdout);
-    }
-    return EXIT_DONE;
+    if (subject->job && (job_find(&job, text_or(job_typed, subject->job), NULL) < 0 ||
+                         job_read_pvars(&job, &readings, NULL) < 0))
+        report_free(&readings);
+    return listing_pvars(subject, &asked, &readings);
 }
 
 int main(int argc, char **argv)
@@ -292,9 +65,9 @@ int main(int argc, char **argv)
                  .value = &asked.effect},
                 {"changed", .help = "only those that are not at their default",
                  .given = &asked.changed},
-                {"pvars", .help = "the performance variables instead", .given = &asked.pvars},
-                {"job", 'j', "JOB", "of this job, running or past", .value = &asked.job},
-                {"mpi", 'm', "PATH", "of this prefix or library, with no job", .value = &asked.mpi},
+                {"pvars", .help = "the performance variables instead", .given = &pvars},
+                {"job", 'j', "JOB", "of this job, running or past", .value = &job_typed},
+                {"mpi", 'm', "PATH", "of this prefix or library, with no job", .value = &mpi},
                 {"json", .help = "report as JSON", .given = &asked.json},
                 {0},
             },
@@ -306,21 +79,21 @@ int main(int argc, char **argv)
     asked.pattern = argv[first];
     if (argc - first > 1)
         command_misused("give one pattern, in quotes if it has a *");
-    if (asked.job && asked.mpi)
+    if (job_typed && mpi)
         command_misused("give --job or --mpi, not both");
     if (asked.effect && !effect_parse(asked.effect, &effect))
         command_misused("--effect takes constant, before-init, new-comm, live or unknown, not '%s'",
                         asked.effect);
-    if ((asked.why || asked.pvars) && (asked.effect || asked.changed))
+    if ((asked.why || pvars) && (asked.effect || asked.changed))
         command_misused("--effect and --changed do not go with --why or --pvars");
-    if (asked.why && (asked.pattern || asked.pvars))
+    if (asked.why && (asked.pattern || pvars))
         command_misused("--why takes one control variable's name, and no pattern");
 
     static struct subject subject;
     struct mpit_error err;
     if (open_subject(&subject, &err) < 0)
         return command_fail("%s", err.text);
-    return asked.why     ? explain(&subject)
-           : asked.pvars ? list_pvars(&subject)
-                         : list_variables(&subject);
+    return asked.why ? listing_why(&subject, &asked)
+           : pvars   ? list_pvars(&subject)
+                     : listing_variables(&subject, &asked);
 }

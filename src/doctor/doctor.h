@@ -18,6 +18,7 @@ struct diagnosis {
 /* Start it zeroed. */
 struct doctor {
     struct image image;
+    char host[256];
     char tree[PATH_MAX];     /* the folder that holds our bin/ and lib/ */
     bool in_rank;            /* a launcher started us */
     struct object *links;    /* of the program, or else of the MPI library */
@@ -57,5 +58,8 @@ void check_watchpoints(struct doctor *doctor);
 void check_verbs(struct doctor *doctor);
 /* self-test.c */
 void self_test(struct doctor *doctor);
+/* print.c */
+void doctor_print(struct doctor *doctor, bool with_libraries);
+void doctor_print_json(struct doctor *doctor, bool with_libraries);
 
 #endif

@@ -1,0 +1,62 @@
+/* The plan, as --dry-run shows it. */
+#include <inttypes.h>
+
+#include "model/comms.h"
+#include "model/history.h"
+#include "model/json.h"
+#include "model/sizes.h"
+#include "replay/replay.h"
+#include "util/base.h"
+#include "util/text-table.h"
+
+static void add_settings(struct text_table *table, const char *when, const struct report *report,
+                         int64_t change)
+{
+    FOR_EACH (setting, report->settings) {
+        if (!change || setting->change == change) {
+            text_table_cell(table, when);
+            text_table_cellf(table, "%s=%s%s", setting->name, setting->value,
+                             sizes_suffix(setting->sizes).s);
+        }
+    }
+}
+
+void replay_print(struct replay *replay, const char *command, const char *directory)
+{
+    struct text_table table = {0};
+    text_table_line(&table, STYLE_HEADING, "a replay of job %s would run",
+                    text_or(replay->job.jobs.rows[0].id, "?"));
+    text_table_line(&table, STYLE_PLAIN, "  %s", command);
+    if (directory)
+        text_table_line(&table, STYLE_PLAIN, "  in %s", directory);
+    text_table_gap(&table);
+    text_table_columns(&table, "WHEN|SETTING");
+    add_settings(&table, "at launch", &replay->environment, 0);
+    add_settings(&table, "at launch", &replay->launch, 0);
+    FOR_EACH (landing, replay->script.landings) {
+        const char *when = report_printf(
+            &replay->remarks, "collective %" PRId64 " of %s%s", landing->call,
+            comm_label(&replay->job, landing->comm),
+            history_change(&replay->script, landing->change)->comm ? "" : ", job-wide");
+        add_settings(&table, when, &replay->script, landing->change);
+    }
+    text_table_end_columns(&table);
+    FOR_EACH (note, replay->remarks.notes)
+        text_table_line(&table, STYLE_WARNING, "note: %s", note->text);
+    text_table_print(&table, stdout);
+}
+
+void replay_print_json(struct replay *replay, const char *command, const char *directory)
+{
+    json_t *launch = json_object(), *changes = json_array();
+    FOR_EACH (setting, replay->environment.settings)
+        json_object_set_new(launch, setting->name, json_text(setting->value));
+    FOR_EACH (setting, replay->launch.settings)
+        json_object_set_new(launch, setting->name, json_text(setting->value));
+    FOR_EACH (change, replay->script.changes)
+        json_array_append_new(changes, json_change(&replay->script, change));
+    json_print(json_pack("{so so so so so}", "command", json_text(command), "directory",
+                         json_text(directory), "launch", launch, "changes", changes, "notes",
+                         json_rows(&replay->remarks, TABLE_notes)),
+               false);
+}
