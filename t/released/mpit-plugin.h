@@ -1,0 +1,229 @@
+/* What mpit knows about one MPI library. A plugin is a shared object that needs only libc and
+ * exports one constant, `mpit_plugin`. It is loaded into ranks, the daemon and the commands.
+ *
+ * The knowledge is tables. Each ends with a zeroed row, and the first row that fits is used.
+ *   name      is a glob, matched without regard to case, with ksh's @(a|b). One % stands for a
+ *             collective (bcast, ibcast), and for the same one in the row's other names.
+ *   versions  is NULL for all, or "FROM:BEFORE", where either may be empty: "4.1:5", ":4.2". */
+#ifndef MPIT_PLUGIN_H
+#define MPIT_PLUGIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MPIT_PLUGIN_ABI 1
+
+/* How a running job is made to use a collective's variable. */
+enum mpit_route {
+    MPIT_ROUTE_TWIN = 1, /* hold the value while making a twin of the communicator, and use that */
+    MPIT_ROUTE_CALL,     /* hold the value for the length of each call */
+};
+
+/* A variable that picks a collective's algorithm. The value 0 leaves the choice to the library. */
+struct mpit_algorithm {
+    const char *name, *versions;
+    enum mpit_route route;
+    /* What must also hold for any other value to count; mpit brings these along. */
+    struct {
+        const char *name, *value;
+    } needs[2];
+    /* A string variable that, when it is set and `needs` held at launch, wins over this one. */
+    const char *overridden_by;
+};
+
+/* A variable that tunes some of a collective's algorithms. */
+struct mpit_parameter {
+    const char *name, *versions;
+    enum mpit_route route;
+    /* The algorithms that read it, joined by commas. NULL if any may, "" if none does. */
+    const char *read_by;
+    int64_t least, most;
+};
+
+/* A parameter that mpit-tune varies, with each algorithm that reads it. */
+struct mpit_tunable {
+    const char *name, *versions;
+    const char *values; /* joined by commas */
+    bool is_bytes; /* a value is tried on calls of more bytes than it; otherwise, of more ranks */
+};
+
+/* What a call must be like for an algorithm to run it, and get it right. */
+enum mpit_condition {
+    MPIT_NEVER = 1 << 0,
+    MPIT_TWO_RANKS = 1 << 1,
+    MPIT_POWER_OF_TWO_RANKS = 1 << 2,
+    MPIT_EVEN_RANKS = 1 << 3,
+    MPIT_COMMUTATIVE = 1 << 4,
+    MPIT_BUILTIN_OP = 1 << 5,
+    MPIT_IN_PLACE = 1 << 6,
+    MPIT_NOT_IN_PLACE = 1 << 7,
+    MPIT_ELEMENT_PER_RANK = 1 << 8, /* a reduction of at least as many elements as ranks */
+    /* A blocking broadcast with one datatype on all ranks. mpit meets it by passing bytes. */
+    MPIT_AS_BYTES = 1 << 9,
+};
+
+/* As a restriction's `algorithms`, for a parameter: every value but 0. */
+#define MPIT_UNLESS_ZERO "not 0"
+
+struct mpit_restriction {
+    const char *name, *versions;
+    const char *algorithms; /* joined by commas */
+    unsigned conditions;
+    const char *why; /* finishes "ALGORITHM ..."; needed with MPIT_NEVER */
+};
+
+struct mpit_variable_set {
+    const char *name, *versions;
+};
+
+/* Performance variables that only some windows have, though the library binds them to any. */
+struct mpit_window_pvars {
+    const char *name, *versions;
+    const char *window; /* how the name that the library gives such a window starts */
+};
+
+/* When a change to a variable counts. */
+enum mpit_effect { MPIT_UNKNOWN, MPIT_CONSTANT, MPIT_BEFORE_INIT, MPIT_NEW_COMM, MPIT_LIVE };
+
+/* MPIT_NEW_COMM and MPIT_LIVE let mpit write the variable in a running job, so they promise that
+ * this is safe. Algorithms and parameters need no rule: their route says it. */
+struct mpit_rule {
+    const char *name, *versions;
+    enum mpit_effect effect;
+    const char *why;    /* a clause: "sizes a buffer that is made once" */
+    const char *source; /* where that can be seen, in the library's sources */
+    const char *type;   /* if not NULL, the rule is only for variables of this type */
+};
+
+/* A variable that counts only while another has some value. */
+struct mpit_gate {
+    const char *name, *versions;
+    const char *gate, *open;
+    /* The value at which the variable does nothing even then. NULL if the gate matters only in
+     * some jobs: it is opened for a launch setting, but never reported as shut. */
+    const char *resting;
+};
+
+/* What a value must be like, beyond its type, for a job to survive it. */
+struct mpit_limit {
+    const char *name, *versions;
+    enum {
+        MPIT_BETWEEN = 1, /* a number from `least` to `most` */
+        MPIT_ONE_OF,      /* one of `words`, which are joined by commas */
+        MPIT_FILE,        /* empty, or the path of a file that can be read */
+        /* A list of at least `least` components, `words` among them; or ^ and a list without
+         * `words`. X is a component if some variable's name starts with NAME_X_. */
+        MPIT_COMPONENTS,
+    } kind;
+    int64_t least, most;
+    const char *words;
+};
+
+/* A name that users may know, and that is not a variable of this version. */
+struct mpit_rename {
+    const char *name, *versions; /* has no %; with a * at its end, no other wildcard */
+    const char *present;         /* its * stands for the same text; NULL if nothing replaces it */
+    const char *why;             /* a clause; NULL if the library itself accepts the name */
+};
+
+/* A value that starts with a comma is added to a list of components, if the user has given one. */
+struct mpit_setting {
+    const char *name, *versions;
+    const char *value;
+};
+
+/* What a library records about a variable, and MPI_T does not show. */
+struct mpit_origin {
+    const char *source; /* "default", "environment", "file" or "library" */
+    const char *file;
+    int synonym_of; /* an MPI_T index, or -1 */
+    bool fixed;     /* no setting changes it, at any time */
+    bool locked;    /* a write through MPI_T would now be refused */
+};
+
+struct mpit_plugin {
+    uint32_t abi;  /* MPIT_PLUGIN_ABI; checked before any other field is read */
+    uint32_t size; /* sizeof(struct mpit_plugin); fields added after it count as absent */
+    const char *library;
+    /* The plugin serves a library whose MPI_Get_library_version text starts with this. The
+     * first number after it is the version. */
+    const char *version_prefix;
+
+    /* All that follows is optional. */
+    const char *const *env_prefixes; /* ends with NULL */
+    const struct mpit_algorithm *algorithms;
+    const struct mpit_parameter *parameters;
+    const struct mpit_restriction *restrictions;
+    /* Variables that crash the process when they are read or written. */
+    const struct mpit_variable_set *untouchable;
+    /* An info key and value that make a twin obey its algorithm variables. */
+    const char *twin_info_key, *twin_info_value;
+    /* Whether MPI_T must be closed before MPI_Finalize; otherwise it is never closed. */
+    bool close_mpi_t;
+
+    /* Writes "0=auto,1=binomial" for a variable that MPI_T gives no enumeration for. */
+    bool (*choices)(const char *name, const char *description, char *choices, size_t room);
+    /* Where the library keeps an integer or bool variable, given its MPI_T index and handle.
+     * mpit checks the answer against MPI_T before it stores there. */
+    void *(*storage)(int index, const void *handle);
+
+    const struct mpit_rule *rules;
+    const struct mpit_rule *inherited_rules; /* those of the library that it is built from */
+    const struct mpit_gate *gates;
+    const struct mpit_limit *limits;
+    const struct mpit_rename *renames;
+    /* While this variable has this value, no algorithm needs its `needs`. */
+    struct {
+        const char *name, *value;
+    } needs_waived_by;
+    /* Variables that take any number, though they have names for some. */
+    const struct mpit_variable_set *open_ended;
+    /* Names in the environment, less their prefix, that a launcher sets for its own use. */
+    const struct mpit_variable_set *launcher_names;
+    /* The same for those that only a launcher or a compiler wrapper reads. */
+    const struct mpit_variable_set *read_outside_ranks;
+    /* "NAME=VALUE" for the environment, to make the library read none of its settings files. */
+    const char *no_files;
+    /* Whether the environment sets even a variable whose scope is constant. */
+    bool constant_scope_is_settable;
+    /* Whether MPI_T shows a string's default, whatever the environment made it. */
+    bool strings_are_copies;
+    /* Whether a value in the environment that the library cannot parse ends the job. */
+    bool strict_environment;
+
+    /* Performance variables that crash a process that uses them. */
+    const struct mpit_variable_set *untouchable_pvars;
+    const struct mpit_setting *for_pvars; /* launch settings that make it offer more of them */
+    const struct mpit_variable_set *unwritable_pvars; /* a write crashes; all else is safe */
+    const struct mpit_window_pvars *window_pvars;
+    const char *why_no_pvars; /* a clause, for a build that has none */
+
+    /* The names that its launcher may have, best first, and an option that lets it start more
+     * ranks than there are cores. */
+    const char *const *launchers; /* ends with NULL */
+    const char *oversubscribe;
+
+    /* Fills in `origin`, given an MPI_T index. Without it, mpit looks in the environment. */
+    bool (*origin)(int index, struct mpit_origin *origin);
+    /* Writes the nth name, from 0, that sets a variable in the environment; the first wins over
+     * the rest. Without it, they are each of `env_prefixes` and the variable's name. */
+    bool (*env_name)(const char *name, const char *description, int nth, char *env, size_t room);
+    /* For what `limits` cannot say: false, with a clause in `why`, if the value is not legal. */
+    bool (*is_legal)(const char *description, const char *value, char *why, size_t room);
+
+    const struct mpit_tunable *tunables;
+
+    /* The versions whose MPI_Finalize can hang, across hosts, after messages that went one way
+     * or came late. mpit then sends its own both ways, and pauses after the last. */
+    const char *needs_quiet_finalize;
+
+    /* Calls `open_mpi_t` in a running job, having kept the library from loading parts that the job
+     * cannot use. If it did, `load_unused` is called before the program itself opens MPI_T. */
+    bool (*open_without_unused)(void (*open_mpi_t)(void));
+    void (*load_unused)(void);
+};
+
+extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;
+
+#endif
