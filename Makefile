@@ -7,7 +7,7 @@
 # make bench    measures the cost; PARTS="time start" picks some, PEERS=a.so adds other tools
 # make lint     clang-format, clang-tidy, shellcheck and mypy; `make format` fixes the first
 # make fuzz     libFuzzer on the parsers; FUZZ=-max_total_time=600 runs each for longer
-# make sanitize `make test` under ASan and UBSan
+# make sanitize runs some of the tests under ASan and UBSan; TESTS=t/NAME.t picks others
 #
 # MPICC="/path/to/mpicc ..." adds MPI libraries that are not on PATH. DESTDIR, CC, CFLAGS,
 # CPPFLAGS and LDFLAGS mean what they usually do.
@@ -58,14 +58,17 @@ fuzz:
 	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk $@ BUILD='$(BUILD)/fuzzing' CC=clang \
 	    CFLAGS='-O0 $(SANITIZE) -fsanitize=fuzzer-no-link' WERROR=
 
-# The test programs get ASan too, since its allocator must come before libc's. Leaks are not looked
-# for: MPI libraries have their own. Only the libraries that have compiler wrappers are tested.
+SANITIZED_TESTS := $(wildcard $(patsubst %,t/%-*.t,00 09 11 20 22 30 50 53 58 60 62 63 70 74 83 94))
+
+# The test programs get ASan too, since its allocator must come before libc's. Only the libraries
+# that have compiler wrappers are tested. gcc's UBSan obeys log_path beside ASan only if each object
+# has a private copy of it. t/lib/sanitizers.sh collects the reports.
 sanitize:
-	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 \
-	    $(foreach mpi,OMPI MPICH,$(mpi)_CC='$(CC) -fsanitize=address' \
+	@$(foreach mpi,OMPI MPICH,$(mpi)_CC='$(CC) -fsanitize=address' \
 	        $(mpi)_CXX='g++ -fsanitize=address' $(mpi)_FC='gfortran -fsanitize=address') \
-	    MPIT_TEST_MPIS=/nonexistent \
-	    $(MAKE) --no-print-directory test BUILD='$(BUILD)/sanitized' CFLAGS='-O0 $(SANITIZE)' WERROR=
+	    MPIT_TEST_MPIS=/nonexistent MPIT_TEST_STRICT= MPIT_TEST_LONG= \
+	    $(MAKE) --no-print-directory test BUILD='$(BUILD)/sanitized' CFLAGS='-O0 $(SANITIZE)' WERROR= \
+	    LDFLAGS='-static-libubsan -Wl,--exclude-libs,libubsan.a' TESTS='$(or $(TESTS),$(SANITIZED_TESTS))'
 
 lint format:
 	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk $@

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # What the shim takes from a rank is small, and a job that is short of anything runs on without it.
 . t/lib/steps.sh
-if ldd "$shim" | grep -q libasan; then
+if [ -n "$sanitized" ]; then
     skip_all "a sanitizer's own memory would be measured"
 fi
 unwatched=$'; the job runs on unwatched$'

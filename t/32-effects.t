@@ -2,7 +2,7 @@
 # A sample of each effect against what the library does when a program writes the variable itself,
 # and mpit-probe against the plugins' rules.
 . t/lib/harness.sh
-[ -z "${ASAN_OPTIONS:-}" ] || skip_all "the probe of MPICH does not finish under ASan"
+[ -z "$sanitized" ] || skip_all "the probe of MPICH does not finish under ASan"
 
 effect() { mpit-vars --mpi "$mpi" --why "$1" --json | jq -r '.[0] | "\(.effect) \(.evidence)"'; }
 bcast=coll_tuned_bcast_algorithm

@@ -17,7 +17,7 @@ threads() {
 # does_not_grow COUNT HEAP RESIDENT: a library may enlarge a table once. Over 100,000, even the
 # smallest leak, 32 bytes for each, would show.
 does_not_grow() {
-    if [ -n "${ASAN_OPTIONS:-}" ]; then
+    if [ -n "$sanitized" ]; then
         skip "the rank does not grow" "ASan holds on to freed memory"
         return
     fi

@@ -18,6 +18,6 @@ reaches "inside salloc" "$(both '' '')" salloc -N 2 srun --export=NONE "$show"
 
 if use_library openmpi; then
     watches "a real job" "${two[@]}" --mpi=pmix \
-        --export="$(compgen -e -X '!@(OMPI|PMIX|ASAN)_*' | paste -sd ,),HOME,PATH" "$programs/effects"
+        --export="$(compgen -e -X '!@(OMPI|PMIX|ASAN|UBSAN)_*' | paste -sd ,),HOME,PATH" "$programs/effects"
 fi
 done_testing

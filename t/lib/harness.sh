@@ -18,12 +18,20 @@ export I_MPI_PIN=0 I_MPI_WAIT_MODE=1 MVP_ENABLE_AFFINITY=0
 # shellcheck source=t/lib/tap.sh
 . "$top/t/lib/tap.sh"
 
+sanitized=$(grep -ls __asan_init "$shim")
+# shellcheck source=t/lib/sanitizers.sh
+[ -z "$sanitized" ] || . "$top/t/lib/sanitizers.sh"
+
 job_pid='' jobs_started=0
+end_job_left_running() {
+    [ -n "$job_pid" ] || return 0
+    kill "$job_pid" 2>/dev/null
+    wait "$job_pid"
+    job_pid=
+}
+
 clean_up() {
-    if [ -n "$job_pid" ]; then
-        kill "$job_pid" 2>/dev/null
-        wait "$job_pid"
-    fi
+    end_job_left_running
     rm -rf "$scratch"
 }
 trap clean_up EXIT

@@ -237,7 +237,7 @@ static void update_linked(struct update *update)
 }
 
 /* It needs no lock: the loader holds its own, or the program has not begun. */
-static void on_load(void)
+static void update_objects(void)
 {
     static unsigned long long seen;
     static bool busy;
@@ -262,6 +262,15 @@ static void on_load(void)
     dlerror();
     errno = saved;
     busy = false;
+}
+
+BEFORE_SANITIZERS static void on_load(void)
+{
+#ifdef __SANITIZE_ADDRESS__ /* in `make sanitize`: this runs before any constructor */
+    void start_asan(void) __asm__("__asan_init");
+    start_asan();
+#endif
+    update_objects();
 }
 
 /* A program that was built for gprof has the hook itself. */

@@ -4,8 +4,6 @@
 
 #include "mpit/front/front.h"
 
-#define BEFORE_SANITIZERS __attribute__((no_sanitize("address", "undefined")))
-
 static struct link_map *renamed;
 static char *true_name;
 

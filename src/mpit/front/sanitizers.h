@@ -3,6 +3,8 @@
 #ifndef MPIT_FRONT_SANITIZERS_H
 #define MPIT_FRONT_SANITIZERS_H
 
+#define BEFORE_SANITIZERS __attribute__((no_sanitize("address", "undefined")))
+
 /* To be called once the sanitizers have made that check. */
 void sanitizers_started(void);
 
