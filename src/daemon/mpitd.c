@@ -71,6 +71,10 @@ static int supervise(struct host *host)
         pid_t worker = fork();
         if (worker == 0) {
             (host->tree_place.node ? node_run : worker_run)(host);
+#ifdef __SANITIZE_ADDRESS__ /* in `make sanitize`: _exit skips the check for leaks */
+            void check_leaks(void) __asm__("__lsan_do_leak_check");
+            check_leaks();
+#endif
             _exit(0);
         }
         host->is_replacement |= worker > 0;
