@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The commands of the README and of the tutorial, as they are written: every indented line.
+# Nothing here waits for a job to start, since a reader who pastes them would not.
 . t/lib/installed.sh
 use_library openmpi || done_testing
 export HOME=$home OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
@@ -19,8 +20,6 @@ make() {
     esac
 }
 
-is_running() { "$build/bin/mpit-log" --json --state running | jq -e 'length == 1' >/dev/null; }
-
 follow() {
     local line
     context="$1: "
@@ -29,12 +28,17 @@ follow() {
         status=$?
         [[ $status:$line != 3:mpit-tune* ]] || status=0 # on a busy machine its budget may run out
         report_test $status "$line" "$(cat "$scratch/out")"
-        if [[ $line = *'&' ]]; then
-            job_pid=$!
-            await is_running
-        fi
+        [[ $line != *'&' ]] || job_pid=$!
     done 3< <(awk '/^```/ { fenced = !fenced } !fenced && sub(/^    /, "") { sub(/ +#.*/, ""); print }' "$top/$1")
 }
+
+fails "with no job starting, a command does not wait long" 1 'no job is running' \
+    timeout 10 "$build/bin/mpit-get" coll_tuned_bcast_algorithm
+"$build/bin/mpit-run" -- sh -c 'sleep 2; exec mpirun -n 2 ./app' >/dev/null </dev/null &
+job_pid=$!
+ok "it waits for a job that is slow to start" "$build/bin/mpit-get" coll_tuned_bcast_algorithm
+touch stop
+wait "$job_pid"
 
 follow README.md
 touch stop

@@ -150,7 +150,7 @@ static int answer_pattern(struct query *query, const struct plugin *plugin, cons
 static int open_query(struct query *query, const char *job_typed, const char *comm_typed,
                       struct mpit_error *err)
 {
-    if (job_find(&query->ref, job_typed, err) < 0 ||
+    if (job_await(&query->ref, job_typed, err) < 0 ||
         job_read(&query->ref, &query->job,
                  PART_VARIABLES | PART_CHANGES | PART_COUNTERS | PART_WRITES, err) < 0 ||
         (comm_typed && !(query->comm = comm_resolve(&query->job, comm_typed, err))))

@@ -168,7 +168,7 @@ int main(int argc, char **argv)
     add_settings(&question, argv + first, argc - first, sizes);
 
     struct job_ref job = {0};
-    if (job_find(&job, job_typed, &err) == 0) {
+    if (job_await(&job, job_typed, &err) == 0) {
         daemon_change(job.id, &question, &reply);
     } else {
         struct change *change = REPORT_ADD(&reply, changes);

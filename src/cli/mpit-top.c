@@ -102,7 +102,7 @@ int main(int argc, char **argv)
     /* On a terminal it waits for a job, since it is often started right after the launcher. */
     struct mpit_error err;
     if (job || !interactive) {
-        if (job_find(&model.job, job, &err) < 0)
+        if (job_await(&model.job, job, &err) < 0)
             return command_fail("%s", err.text);
         model.has_job = true;
     }

@@ -93,7 +93,7 @@ static int check_job(struct tuner *tuner, struct mpit_error *err)
 static int open_job(struct tuner *tuner, const char *typed, struct mpit_error *err)
 {
     char lock[64];
-    if (job_find(&tuner->ref, typed, err) < 0)
+    if (job_await(&tuner->ref, typed, err) < 0)
         return -1;
     if (!tune_read(tuner, &tuner->job, PART_VARIABLES | PART_COUNTERS))
         return FAIL(err, "job %s is not running; mpit-run --tune starts a job and tunes it",

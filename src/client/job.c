@@ -8,6 +8,7 @@
 
 #include "client/ask.h"
 #include "client/home.h"
+#include "client/starting.h"
 #include "client/status.h"
 #include "client/warn.h"
 #include "net/contact.h"
@@ -22,7 +23,7 @@
 
 #define DIGITS "0123456789"
 
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED = 8, START_SECONDS = 15 };
 
 static void mark_daemon(struct buffer *entries, const char *id)
 {
@@ -271,6 +272,33 @@ int job_find(struct job_ref *job, const char *typed, struct mpit_error *err)
     }
     free(list.rows);
     return meant == 1 ? 0 : -1;
+}
+
+static bool none_is_running(void)
+{
+    struct job_list list;
+    bool none = job_list(&list, NULL) == 0;
+    FOR_EACH (entry, list)
+        none &= !entry->running;
+    free(list.rows);
+    return none;
+}
+
+int job_await(struct job_ref *job, const char *typed, struct mpit_error *err)
+{
+    /* A process cannot be recognised between its fork and its exec, so a short gap is allowed. */
+    const int64_t gap = 300 * NS_PER_MS, began = clock_ns();
+    int64_t seen = began;
+    int status = job_find(job, typed, err);
+    if (status == 0 || typed)
+        return status;
+    while (clock_ns() - seen < gap && seen - began < START_SECONDS * NS_PER_S &&
+           none_is_running()) {
+        sleep_ns(50 * NS_PER_MS);
+        if (starting_job_seen(START_SECONDS))
+            seen = clock_ns();
+    }
+    return job_find(job, NULL, err);
 }
 
 static bool is_lost(const struct job_ref *ref, const struct job *job)

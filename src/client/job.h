@@ -29,6 +29,9 @@ struct job_ref job_from_entry(const struct job_entry *entry);
 /* `typed` is an id, the start of one, Slurm's JOB or JOB.STEP, "last" or a log's path. NULL means
  * the only running job. */
 int job_find(struct job_ref *job, const char *typed, struct mpit_error *err);
+/* The same, but if `typed` is NULL and no job is running, it waits up to 15 s for one that is
+ * starting on this host. */
+int job_await(struct job_ref *job, const char *typed, struct mpit_error *err);
 
 /* Fills an empty report: from the daemon if it answers, or else from the log, whose job row then
  * says when it was last `updated`, and is `lost` if nobody is left to finish it. */
