@@ -37,6 +37,10 @@ if use_library openmpi; then
     printf '\xef\xbb\xbf# mine\r\nbtl_self_eager_limit\t= "16k" # why\r\n%s=2' $bcast >"$scratch/settings"
     MPIT_SETTINGS=$scratch/settings MPIT_SET=$bcast=3 MPIT_HOME=/dev/null/none run shimmed 2 effects early
     like "a file and a list, with no log and MPI_T opened first" "$out" 'eager=1.* bcast=pipeline'
+    MPIT_SETTINGS=$scratch/nowhere run shimmed 2 effects
+    like "a file that is missing" "$status $err" '^0 mpit: ignored a launch setting: cannot read .*nowhere'
+    MPIT_SETTINGS=/dev/fd/7 LD_PRELOAD=$shim run "$programs/effects" 7<"$scratch/settings"
+    is "a file that only the rank has open" "$status $err" "0 "
 
     MPIT_SET="btl_self_eager_limit=16k;coll_tuned_barrier_algorithm=two_proc;pml=bogus;btl=self;$bcast=99;nonsense" \
         run shimmed 3 effects

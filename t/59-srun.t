@@ -10,6 +10,7 @@ LD_PRELOAD=$theirs reaches "a list of names" "$(both $theirs inherited)" "${two[
 reaches "a list of values" "$(both $theirs a,b)" "${two[@]}" --export="\"OTHER=a,b\",LD_PRELOAD=$theirs" "$show"
 reaches "ALL, with the user's LD_PRELOAD" "$(both $theirs inherited)" "${two[@]}" --export=ALL,LD_PRELOAD=$theirs "$show"
 reaches "the program's arguments are left alone" "$(both '' '*' --export=NONE)" "${two[@]}" --exact "$show" --export=NONE
+reaches "an option's value that names a program" "$(both '' '')" "${two[@]}" --comment test --export=NONE "$show"
 SLURM_EXPORT_ENV=NONE reaches "SLURM_EXPORT_ENV" "$(both '' '')" "${two[@]}" "$show"
 SRUN_EXPORT_ENV=OTHER reaches "SRUN_EXPORT_ENV, for an srun in a script" "$(both '' inherited)" sh -c "${two[*]} $show"
 printf '%s\n' "0 $show one" "1 $show one" >"$scratch/programs"

@@ -40,6 +40,11 @@ like "and the self-test with it fails" "$found" 'problem self-test: '
 problem "no such launcher" 'launcher: there is no nowhere' "$mpich_program" --launcher nowhere
 doctor "$mpich_program" --launcher mpirun.mpich --no-self-test
 like "Hydra forwards the shim" "$found" 'ok shim: the launcher passes'
+for variable in SLURM_EXPORT_ENV=NONE SRUN_EXPORT_ENV=PATH HYDRA_ENV=none; do
+    run env "$variable" mpit-doctor "$mpich_program" --launcher mpirun.mpich --no-self-test
+    like "$variable keeps the shim back" "$out" "LD_PRELOAD alone may not reach.*$variable"
+    unlike "and the opposite is not said" "$out" 'the launcher passes'
+done
 
 use_library openmpi
 context='' sound=("$programs/script" --launcher mpirun.openmpi)

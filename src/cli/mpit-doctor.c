@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "doctor/doctor.h"
+#include "launch/rank-environment.h"
 #include "util/base.h"
 #include "util/command.h"
 
@@ -10,29 +11,6 @@ static struct {
     const char *mpi, *root, *launcher;
     bool libraries, no_self_test, json;
 } asked;
-
-static const char *first_set(const char *const *names)
-{
-    while (*names && !getenv(*names))
-        names++;
-    return *names ? getenv(*names) : NULL;
-}
-
-/* A batch script has a task number but no step, and a shell from `srun --pty` has both. */
-static bool is_in_rank(void)
-{
-    if (getenv("SLURM_PTY_PORT") && !getenv("OMPI_COMM_WORLD_RANK") && !getenv("MPI_LOCALRANKID"))
-        return false;
-    return first_set((const char *[]){"PMIX_RANK", "PMI_RANK", "PMI_ID", "PALS_RANKID", NULL}) ||
-           (getenv("SLURM_PROCID") && getenv("SLURM_STEP_NUM_TASKS"));
-}
-
-static bool is_first_on_node(void)
-{
-    const char *place = first_set((const char *[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                                   "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL});
-    return !place || same(place, "0");
-}
 
 static void examine(struct doctor *doctor, const char *program)
 {
@@ -83,8 +61,8 @@ int main(int argc, char **argv)
         command_misused("--root checks only files, so it takes no --launcher");
 
     struct mpit_error err;
-    doctor.in_rank = is_in_rank();
-    if (doctor.in_rank && !is_first_on_node())
+    doctor.in_rank = launcher_started_us();
+    if (doctor.in_rank && launcher_rank_here() > 0)
         return EXIT_DONE;
     gethostname(doctor.host, sizeof doctor.host - 1);
     if (path_in_tree(doctor.tree, NULL, &err) < 0 ||

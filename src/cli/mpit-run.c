@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "launch/forward.h"
-#include "launch/shape.h"
+#include "launch/line.h"
 #include "settings/assignments.h"
+#include "settings/file.h"
 #include "tune/at-launch.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -30,8 +31,9 @@ static size_t count_refusals(const struct report *asked, char **command)
 {
     char library[PATH_MAX];
     struct launch_plan plan = {0};
+    struct launch_line line = launch_line_of(command);
     bool planned = asked->settings.count && which_mpi_of_command(library, command) &&
-                   launch_plan_make(&plan, asked, library, shape_ranks(command), NULL) == 0;
+                   launch_plan_make(&plan, asked, library, launch_line_ranks(&line), NULL) == 0;
     size_t count = print_refusals(planned ? &plan.report : asked);
     launch_plan_free(&plan);
     return count;
@@ -42,7 +44,7 @@ static int pass_settings(const struct words *files, const struct words *settings
 {
     struct report asked = {0};
     struct buffer list = {0};
-    assignments_from_environment(&asked);
+    assignments_from_environment(&asked, assignments_from_file);
     for (size_t i = 0; i < files->count; i++)
         assignments_from_file(&asked, files->rows[i]);
     for (size_t i = 0; i < settings->count; i++)
@@ -124,5 +126,5 @@ int main(int argc, char **argv)
     if (pvars)
         setenv("MPIT_PVARS", "1", 1);
     __typeof__(&run_tuning) run = tuning.tune || tuning.tuned ? load_tuning() : NULL;
-    return run ? run(&tuning, argv + first) : launcher_become(argv + first);
+    return run ? run(&tuning, argv + first) : launcher_become(argv + first, settings_file_value);
 }

@@ -13,6 +13,7 @@
 #include "net/local.h"
 #include "util/base.h"
 #include "util/paths.h"
+#include "util/peer.h"
 
 /* Beyond a change's own timeout: the daemon's wait for confirmations, and its writing the log. */
 #define CHANGE_GRACE 5.0
@@ -51,7 +52,7 @@ bool daemon_shares_pids(const char *id)
         return false;
     char path[64];
     struct stat theirs, ours;
-    snprintf(path, sizeof path, "/proc/%d/ns/pid", (int)local_peer(socket));
+    snprintf(path, sizeof path, "/proc/%d/ns/pid", (int)peer_credentials(socket).pid);
     close(socket);
     return stat(path, &theirs) == 0 && stat("/proc/self/ns/pid", &ours) == 0 &&
            theirs.st_ino == ours.st_ino;

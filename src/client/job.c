@@ -151,7 +151,7 @@ struct job_ref job_from_entry(const struct job_entry *entry)
 }
 
 /* "1234" or "1234.0" */
-static bool may_be_slurms(const char *typed)
+static bool may_be_batch_id(const char *typed)
 {
     const char *end = typed + strspn(typed, DIGITS);
     if (end > typed && *end == '.' && end[1])
@@ -159,7 +159,7 @@ static bool may_be_slurms(const char *typed)
     return end > typed && !*end && (strchr(typed, '.') || end - typed < JOB_ID_LENGTH);
 }
 
-static bool has_slurm_id(const struct job_entry *entry, const char *typed)
+static bool has_batch_id(const struct job_entry *entry, const char *typed)
 {
     struct job_ref job = job_from_entry(entry);
     struct report report = {0};
@@ -175,7 +175,7 @@ static bool has_slurm_id(const struct job_entry *entry, const char *typed)
     return has;
 }
 
-enum meaning { SLURM_RUNNING, SLURM_ANY, OWN_ID };
+enum meaning { BATCH_RUNNING, BATCH_ANY, OWN_ID };
 
 static bool is_meant(const struct job_entry *entry, size_t place, const char *typed,
                      enum meaning meaning)
@@ -183,7 +183,7 @@ static bool is_meant(const struct job_entry *entry, size_t place, const char *ty
     if (!typed)
         return entry->running;
     if (meaning != OWN_ID)
-        return (entry->running || meaning == SLURM_ANY) && has_slurm_id(entry, typed);
+        return (entry->running || meaning == BATCH_ANY) && has_batch_id(entry, typed);
     return same(typed, "last") ? place == 0 : *typed && starts_with(entry->log.id, typed);
 }
 
@@ -191,7 +191,7 @@ static bool is_meant(const struct job_entry *entry, size_t place, const char *ty
 static size_t find_meant(struct job_list *list, const char *typed)
 {
     size_t meant = 0;
-    for (enum meaning meaning = typed && may_be_slurms(typed) ? SLURM_RUNNING : OWN_ID;
+    for (enum meaning meaning = typed && may_be_batch_id(typed) ? BATCH_RUNNING : OWN_ID;
          meaning <= OWN_ID && !meant; meaning++) {
         for (size_t i = 0; i < list->count; i++) {
             if (is_meant(&list->rows[i], i, typed, meaning))
@@ -255,13 +255,13 @@ static int find_by_path(struct job_ref *job, const char *path, struct mpit_error
 
 int job_find(struct job_ref *job, const char *typed, struct mpit_error *err)
 {
-    if (typed && strpbrk(typed, "/.") && !may_be_slurms(typed))
+    if (typed && strpbrk(typed, "/.") && !may_be_batch_id(typed))
         return find_by_path(job, typed, err);
     struct job_list list;
     if (list_entries(&list, err) < 0)
         return -1;
     if (!typed ||
-        may_be_slurms(typed)) /* otherwise the other jobs' daemons need not be waited for */
+        may_be_batch_id(typed)) /* otherwise the other jobs' daemons need not be waited for */
         find_running(&list);
     size_t meant = find_meant(&list, typed);
     if (meant == 1) {

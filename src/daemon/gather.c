@@ -14,6 +14,7 @@
 #include "daemon/process.h"
 #include "net/local.h"
 #include "util/base.h"
+#include "util/peer.h"
 #include "util/text.h"
 
 #define PAGE_WAIT (10 * NS_PER_S)
@@ -55,7 +56,7 @@ static bool give_endpoint(struct host *host, int socket)
 static bool admit(struct host *host, int socket, const int fds[LOCAL_MOST_FDS])
 {
     struct member member = {
-        .page = page_map(fds[0]), .pid = local_peer(socket), .pid_fd = -1, .proc_fd = -1};
+        .page = page_map(fds[0]), .pid = peer_credentials(socket).pid, .pid_fd = -1, .proc_fd = -1};
     close(fds[0]);
     struct member *members =
         member.page ? reallocarray(host->members, host->count + 1, sizeof *members) : NULL;

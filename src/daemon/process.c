@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "launch/launcher.h"
 #include "util/base.h"
 #include "util/buffer.h"
+#include "util/text.h"
 
 static int read_entry(struct buffer *out, int folder, const char *name)
 {
@@ -62,14 +64,13 @@ void process_usage(struct rank *row, int folder)
     buffer_free(&stat);
 }
 
-static bool is_launcher(const char *name)
+/* The text is a process's name, up to a closing bracket. */
+static bool is_launcher(const char *text)
 {
-    static const char *const starts[] = {"mpirun", "mpiexec", "orterun", "prterun", "srun"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (starts_with(name, starts[i]))
-            return true;
-    }
-    return false;
+    char name[32];
+    const struct launcher *which;
+    text_part_or_empty(name, sizeof name, text, strcspn(text, ")"));
+    return launcher_by_name(name, NULL, &which);
 }
 
 const char *process_launcher(struct report *text, int folder)

@@ -8,6 +8,7 @@
 #include "daemon/readings.h"
 #include "daemon/writes.h"
 #include "fabric/ports.h"
+#include "launch/batch.h"
 #include "model/pack.h"
 #include "util/text.h"
 #include "vars/effect.h"
@@ -64,8 +65,8 @@ static void describe_job(struct record *record)
     job->library = job->library_text ? record->plugin.library : NULL;
     job->version = *record->plugin.version ? record->plugin.version : NULL;
     job->mpit_version = MPIT_VERSION;
-    job->slurm_job = getenv("SLURM_JOB_ID");
-    job->slurm_step = job->slurm_job ? getenv("SLURM_STEP_ID") : NULL;
+    job->slurm_job = batch_job();
+    job->slurm_step = batch_step();
     job->ranks_seen = cluster_ranks(record->tree);
     job->started = host->started;
     if (host->handshake->verdict == HANDSHAKE_PARTIAL || job->ranks_seen < job->ranks)

@@ -10,6 +10,7 @@
 #include "doctor/doctor.h"
 #include "fabric/describe.h"
 #include "fabric/ports.h"
+#include "launch/line.h"
 #include "net/endpoint.h"
 #include "util/base.h"
 #include "util/text.h"
@@ -62,18 +63,19 @@ static bool shim_is_loaded(void)
 
 static void check_reach(struct doctor *doctor, bool preloaded)
 {
-    const char *forwarded = text_or(getenv("OMPI_MCA_mca_base_env_list"), "");
     const struct file_system *system = file_system_of(doctor->tree, NULL);
-    if (!same(doctor->plugin.library, "Open MPI") || strstr(forwarded, "LD_PRELOAD") ||
-        same(basename(doctor->launcher), "srun")) {
-        if (*doctor->launcher && doctor->plugin.ops && doctor->plugin.ops->library)
-            doctor_find(doctor, GRADE_OK, "shim", "the launcher passes LD_PRELOAD to every node");
-    } else {
+    const struct launcher *launcher = launcher_at(doctor->launcher);
+    struct mpit_error why;
+    if (!launcher && doctor->plugin.ops && doctor->plugin.ops->library)
+        launcher = launcher_of_library(doctor->plugin.library);
+    const char *remedy = launch_keeps_preload_back(launcher, &why);
+    if (remedy)
         explain(doctor_find(doctor, preloaded ? GRADE_WARNING : GRADE_NOTE, "shim",
                             "LD_PRELOAD alone may not reach ranks on other nodes"),
-                "over ssh, Open MPI passes on only what it is told to",
-                "start jobs with mpit-run, or give mpirun -x LD_PRELOAD");
-    }
+                SAY(doctor, "%s", why.text),
+                SAY(doctor, "start jobs with mpit-run, or give %s", remedy));
+    else if (launcher && *doctor->launcher)
+        doctor_find(doctor, GRADE_OK, "shim", "the launcher passes LD_PRELOAD to every node");
     if (system->kind == LOCAL || system->kind == MEMORY)
         doctor_find(doctor, GRADE_NOTE, "shim",
                     "mpit is on this node's own %s, so other nodes need it at the same path",

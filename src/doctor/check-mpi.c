@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "doctor/doctor.h"
+#include "launch/launcher.h"
 #include "util/base.h"
 #include "util/child.h"
 #include "util/text.h"
@@ -151,30 +152,18 @@ void check_mpi(struct doctor *doctor, const char *program, const char *mpi)
 
 /* As a launcher describes itself. */
 struct make {
-    const char *family; /* NULL if it is none that we know */
+    const struct launcher *kind; /* NULL if it is none that we know */
     char version[24];
 };
 
 static struct make make_of(const char *launcher)
 {
-    static const struct {
-        const char *says, *family;
-    } families[] = {{"Open MPI)", "Open MPI"},
-                    {"OpenRTE)", "Open MPI"},
-                    {"HYDRA", "Hydra"},
-                    {"Intel(R) MPI", "Hydra"},
-                    {"slurm", "Slurm"}};
     struct make make = {0};
+    const char *at = "";
     struct buffer output = {0};
     child_run(&output, (const char *[]){launcher, "--version", NULL});
-    for (size_t i = 0; !make.family && i < COUNT_OF(families); i++) {
-        const char *at = strstr(buffer_text(&output), families[i].says);
-        if (at) {
-            at += strcspn(at, "0123456789");
-            make.family = families[i].family;
-            text_part_or_empty(make.version, sizeof make.version, at, strspn(at, "0123456789."));
-        }
-    }
+    make.kind = launcher_by_version(buffer_text(&output), &at);
+    text_part_or_empty(make.version, sizeof make.version, at, strspn(at, "0123456789."));
     buffer_free(&output);
     return make;
 }
@@ -183,32 +172,32 @@ static void compare_launchers(struct doctor *doctor, const char *used, const cha
 {
     const struct plugin *plugin = &doctor->plugin;
     struct make theirs = make_of(used), ours = *own ? make_of(own) : (struct make){0};
-    const char *family = same(plugin->library, "Open MPI") ? "Open MPI"
-                         : plugin->ops->library            ? "Hydra"
-                                                           : ours.family;
-    bool have_own = family && same(ours.family, family);
+    const struct launcher *wanted =
+        plugin->ops->library ? launcher_of_library(plugin->library) : ours.kind;
+    bool have_own = wanted && ours.kind == wanted;
     const char *fix = have_own ? SAY(doctor, "start jobs with %s", own)
                                : "start jobs with the launcher that came with the library";
-    if (same(theirs.family, "Slurm"))
-        doctor_find(doctor, GRADE_NOTE, "launcher", "%s is Slurm's, and may need --mpi=%s", used,
-                    same(family, "Open MPI") ? "pmix" : "pmi2");
-    else if (!theirs.family || !family)
+    if (theirs.kind && theirs.kind->protocol_option)
+        doctor_find(doctor, GRADE_NOTE, "launcher", "%s is %s's, and may need %s=%s", used,
+                    theirs.kind->family, theirs.kind->protocol_option,
+                    text_or(wanted ? wanted->protocol : NULL, "pmi2"));
+    else if (!theirs.kind || !wanted)
         doctor_find(doctor, GRADE_NOTE, "launcher", "cannot tell which MPI %s belongs to", used);
-    else if (!same(theirs.family, family))
+    else if (theirs.kind != wanted)
         explain(doctor_find(doctor, GRADE_PROBLEM, "launcher", "%s is from a different MPI", used),
                 SAY(doctor,
                     "it is %s %s, under which each rank of %s fails or runs as a job of its own",
-                    theirs.family, theirs.version, plugin->library),
+                    theirs.kind->family, theirs.version, plugin->library),
                 fix);
     else if (have_own && !same(theirs.version, ours.version))
-        explain(doctor_find(doctor, same(family, "Hydra") ? GRADE_WARNING : GRADE_PROBLEM,
+        explain(doctor_find(doctor, wanted->needs_same_version ? GRADE_PROBLEM : GRADE_WARNING,
                             "launcher", "%s is from a different MPI", used),
-                SAY(doctor, "it is %s %s, and the library came with %s", theirs.family,
+                SAY(doctor, "it is %s %s, and the library came with %s", theirs.kind->family,
                     theirs.version, ours.version),
                 fix);
     else
         doctor_find(doctor, GRADE_OK, "launcher", "%s is %s %s, which suits the library", used,
-                    theirs.family, theirs.version);
+                    theirs.kind->family, theirs.version);
 }
 
 void check_launcher(struct doctor *doctor, const char *typed)

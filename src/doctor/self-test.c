@@ -10,6 +10,7 @@
 #include "client/ask.h"
 #include "doctor/doctor.h"
 #include "doctor/rank/sums.h"
+#include "launch/line.h"
 #include "model/value.h"
 #include "store/logs.h"
 #include "util/base.h"
@@ -165,7 +166,8 @@ static void run(struct test *test, const char *folder)
     const char *words[10] = {SAY(doctor, "%s/bin/mpit-run", doctor->tree), "--", doctor->launcher};
     const char *rest[] = {"-n", "2", SAY(doctor, "%s/lib/mpit/selftest", doctor->tree),
                           doctor->library.jobs.rows->library_path, stop_file};
-    if (!same(basename(doctor->launcher), "srun") && !doctor_has_problem(doctor, "launcher"))
+    const struct launcher *launcher = launcher_base(launcher_at(doctor->launcher));
+    if ((!launcher || launcher->protocol) && !doctor_has_problem(doctor, "launcher"))
         words[3] = doctor->plugin.ops->oversubscribe;
     memcpy(words + 3 + !!words[3], rest, sizeof rest);
     if (child_start(&test->job, words, SUMS_SECONDS, &err) < 0) {

@@ -4,9 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "net/local.h"
+#include "launch/launcher.h"
 #include "util/base.h"
 #include "util/buffer.h"
+#include "util/peer.h"
+#include "util/text.h"
+#include "vars/plugin.h"
 
 static uint64_t key_of(uint64_t key, const char *const *names)
 {
@@ -18,34 +21,44 @@ static uint64_t key_of(uint64_t key, const char *const *names)
     return key;
 }
 
-static int number_in(const char *const *names)
+static int number_in(const char *name)
 {
-    for (; *names; names++) {
-        const char *value = getenv(*names);
-        if (value)
-            return (int)strtol(value, NULL, 10);
+    const char *value = name ? getenv(name) : NULL;
+    return value ? (int)strtol(value, NULL, 10) : -1;
+}
+
+/* From the first launcher that has set it to `least` or more; -1 if none has. */
+static int rank_number(enum rank_variable variable, int least)
+{
+    for (const struct launcher *const *each = launchers; *each; each++) {
+        int number = number_in((*each)->variables[variable]);
+        if (number >= least)
+            return number;
     }
     return -1;
 }
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static int ranks_here_by_mpirun(void)
+static uint64_t key_of_job_names(void)
 {
-    return number_in(NAMES("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"));
+    uint64_t key = key_of(0, NAMES("PMIX_NAMESPACE", "PMI_JOBID"));
+    for (const struct launcher *const *each = launchers; *each; each++)
+        key = key_of(key, NAMES((*each)->variables[RANK_JOB_ID]));
+    return key;
 }
 
 static pid_t proxy(void)
 {
-    int socket = number_in(NAMES("PMI_FD"));
-    return socket < 0 ? -1 : local_peer(socket);
+    int socket = number_in("PMI_FD");
+    return socket < 0 ? -1 : peer_credentials(socket).pid;
 }
 
 /* The ranks inherit the socket between mpiexec and the proxy that it starts on its own host. */
 static uint64_t hydra_control_socket(void)
 {
     struct stat status;
-    int socket = number_in(NAMES("HYDI_CONTROL_FD"));
+    int socket = number_in("HYDI_CONTROL_FD");
     return fstat(socket, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
 }
 
@@ -54,13 +67,14 @@ static uint64_t hydra_control_socket(void)
  * the process at the other end of PMI_FD. */
 uint64_t launcher_host_key(void)
 {
-    uint64_t key = key_of(0, NAMES("PMIX_NAMESPACE", "PMIX_SERVER_URI2", "PMIX_SERVER_URI21",
-                                   "PMIX_SERVER_URI3", "PMIX_SERVER_URI4", "PMIX_SERVER_URI41",
-                                   "PMIX_SERVER_TMPDIR", "OMPI_MCA_orte_precondition_transports",
-                                   "PMI_PORT", "PMI_JOBID", "PALS_APID", "I_MPI_HYDRA_UUID"));
-    int socket = number_in(NAMES("PMI_FD"));
+    uint64_t key =
+        key_of(key_of_job_names(),
+               NAMES("PMIX_SERVER_URI2", "PMIX_SERVER_URI21", "PMIX_SERVER_URI3",
+                     "PMIX_SERVER_URI4", "PMIX_SERVER_URI41", "PMIX_SERVER_TMPDIR",
+                     "OMPI_MCA_orte_precondition_transports", "PMI_PORT", "I_MPI_HYDRA_UUID"));
+    int socket = number_in("PMI_FD");
     if (socket >= 0) {
-        uint64_t server = local_peer_identity(socket);
+        uint64_t server = peer_identity(socket);
         server = server ? server : hydra_control_socket();
         if (!server && getenv("MPI_LOCALNRANKS") && !getenv("I_MPI_HYDRA_UUID"))
             return 0; /* all else was inherited from whatever started mpiexec */
@@ -102,7 +116,7 @@ uint64_t launcher_job_key(void)
         uint64_t key = hydra_key();
         return key || getenv("PMI_SPAWNED") ? key : key_of(0, NAMES("I_MPI_HYDRA_UUID"));
     }
-    uint64_t key = key_of(0, NAMES("PMIX_NAMESPACE", "PMI_JOBID", "PALS_APID"));
+    uint64_t key = key_of_job_names();
     if (!key || launcher_has_names())
         return key ? key_of(key, NAMES("OMPI_MCA_orte_precondition_transports")) : 0;
     return key_of(key, NAMES("SLURM_SRUN_COMM_PORT", "SLURM_RESTART_COUNT"));
@@ -110,7 +124,7 @@ uint64_t launcher_job_key(void)
 
 int launcher_ranks_here(void)
 {
-    int count = ranks_here_by_mpirun();
+    int count = rank_number(RANKS_ON_HOST, 1);
     if (count > 0)
         return count;
     const char *tasks = getenv("SLURM_GTIDS");
@@ -121,10 +135,45 @@ int launcher_ranks_here(void)
 
 int launcher_rank(void)
 {
-    return number_in(NAMES("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"));
+    return rank_number(RANK_IN_JOB, 0);
+}
+
+int launcher_ranks(void)
+{
+    return GREATER(rank_number(RANKS_IN_JOB, 1), 0);
+}
+
+int launcher_rank_here(void)
+{
+    return rank_number(RANK_ON_HOST, 0);
 }
 
 bool launcher_has_names(void)
 {
-    return ranks_here_by_mpirun() > 0;
+    for (const struct launcher *const *each = launchers; *each; each++) {
+        if ((*each)->has_name_server && number_in((*each)->variables[RANKS_ON_HOST]) > 0)
+            return true;
+    }
+    return false;
+}
+
+/* A batch script has a task number but no step, and a shell from `srun --pty` has both. */
+bool launcher_started_us(void)
+{
+    if (getenv("SLURM_PTY_PORT"))
+        return launcher_has_names();
+    return launcher_rank() >= 0 || getenv("PMI_ID") ||
+           (getenv("SLURM_PROCID") && getenv("SLURM_STEP_NUM_TASKS"));
+}
+
+void launcher_restore_variables(void)
+{
+    for (size_t i = 0; environ && environ[i]; i++) {
+        char name[ENV_NAME_ROOM];
+        size_t length = strcspn(environ[i], "=");
+        if (starts_with(environ[i], "OMPI_MPIT_") && environ[i][length] && length < sizeof name) {
+            text_part_or_empty(name, sizeof name, environ[i], length);
+            setenv(name + strlen("OMPI_"), environ[i] + length + 1, 0);
+        }
+    }
 }

@@ -9,10 +9,17 @@
  * others; the second for all its ranks on all hosts. */
 uint64_t launcher_host_key(void);
 uint64_t launcher_job_key(void);
+int launcher_ranks(void);
 int launcher_ranks_here(void);
-/* This process's rank, or -1. */
+/* This process's number in the job, and among the job's ranks on this host, or -1. */
 int launcher_rank(void);
+int launcher_rank_here(void);
+/* Whether this process is a rank at all. */
+bool launcher_started_us(void);
 /* Whether MPI_Publish_name is known to work. Under srun it fails, prints, or crashes. */
 bool launcher_has_names(void);
+/* Where Open MPI cannot be told to forward one of our variables, mpit-run sends it as one of Open
+ * MPI's. This gives those their own names back. */
+void launcher_restore_variables(void);
 
 #endif

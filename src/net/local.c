@@ -1,25 +1,16 @@
 #include "net/local.h"
 
 #include <errno.h>
-#include <linux/magic.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "util/base.h"
-
-/* Linux has these from 6.5 and 6.9 on, which is later than many systems' headers. */
-#ifndef SO_PEERPIDFD
-#define SO_PEERPIDFD 77
-#endif
-#ifndef PID_FS_MAGIC
-#define PID_FS_MAGIC 0x50494446
-#endif
+#include "util/peer.h"
 
 /* A name holds no user id, since one user has different ids in different user namespaces. Those
  * of version 0.1.0 do, and its jobs may still be running. */
@@ -48,13 +39,6 @@ static int give_up(int fd, int reason)
     return -1;
 }
 
-static struct ucred credentials(int socket)
-{
-    struct ucred peer = {.pid = -1, .uid = (uid_t)-1};
-    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-    return peer;
-}
-
 /* All users whom a user namespace does not map have one id in it. Is that our own id too? */
 static bool shares_id_with_strangers(void)
 {
@@ -72,7 +56,7 @@ static int if_same_user(int socket)
 {
     if (shares_id_with_strangers())
         return give_up(socket, EOVERFLOW);
-    return credentials(socket).uid == geteuid() ? socket : give_up(socket, EACCES);
+    return peer_credentials(socket).uid == geteuid() ? socket : give_up(socket, EACCES);
 }
 
 int local_listen(const char *name)
@@ -107,29 +91,6 @@ int local_accept(int listener)
 {
     int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     return fd < 0 ? -1 : if_same_user(fd);
-}
-
-pid_t local_peer(int socket)
-{
-    return credentials(socket).pid;
-}
-
-uint64_t local_peer_identity(int socket)
-{
-    int pid_fd = -1;
-    struct statfs system;
-    struct stat status;
-    getsockopt(socket, SOL_SOCKET, SO_PEERPIDFD, &pid_fd, &(socklen_t){sizeof pid_fd});
-    bool has_own_inode = fstatfs(pid_fd, &system) == 0 && system.f_type == PID_FS_MAGIC &&
-                         fstat(pid_fd, &status) == 0;
-    if (pid_fd >= 0)
-        close(pid_fd);
-    if (has_own_inode)
-        return hash_mix(0, status.st_ino);
-    pid_t pid = local_peer(socket);
-    return pid > 0 && stat("/proc/self/ns/pid", &status) == 0
-               ? hash_mix(hash_mix(1, status.st_ino), (uint64_t)pid)
-               : 0;
 }
 
 int local_list(const char *prefix, struct buffer *names)

@@ -21,11 +21,6 @@ int local_listen(const char *name);
 int local_connect(const char *name);
 /* Drops another user's connection, with EACCES. */
 int local_accept(int listener);
-/* The process at the other end: 0 if it is outside our PID namespace, or -1. */
-pid_t local_peer(int socket);
-/* A number that no other process of this host has, in any namespace; 0 if that cannot be told.
- * Before Linux 6.9, only callers in one PID namespace get the same number. */
-uint64_t local_peer_identity(int socket);
 /* Adds the rest of each listening socket's name that starts with prefix, with a NUL after each. */
 int local_list(const char *prefix, struct buffer *names);
 

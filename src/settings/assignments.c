@@ -9,9 +9,8 @@
 #define BLANKS " \t"
 #define LIST_ENDS ";\n"
 
-/* A later setting of a name replaces the earlier one, and moves to the end. */
-static struct setting *add(struct report *report, const char *name, size_t length,
-                           const char *value)
+struct setting *assignments_set(struct report *report, const char *name, size_t length,
+                                const char *value)
 {
     FOR_EACH (old, report->settings) {
         if (strncmp(old->name, name, length) == 0 && !old->name[length]) {
@@ -30,9 +29,48 @@ void assignments_add(struct report *report, const char *word)
 {
     size_t length = strspn(word, SETTING_NAME_LETTERS);
     if (length && word[length] == '=')
-        add(report, word, length, word + length + 1);
+        assignments_set(report, word, length, word + length + 1);
     else
         report_note(report, "refused", "'%.80s' is not NAME=VALUE", word);
+}
+
+/* Whether a comment starts here, given that a blank came before. */
+static bool starts_comment(const char *at)
+{
+    return *at == '#' || (*at == '/' && at[1] && strchr("/*", at[1]) && strchr(BLANKS "\n", at[2]));
+}
+
+static bool take_quoted(const char **at, const char *ends, struct buffer *value)
+{
+    char quote = *(*at)++;
+    for (; **at && !(*ends == '\n' && **at == '\n'); ++*at) {
+        if (**at == quote && *++*at != quote)
+            return true;
+        buffer_add(value, *at, 1);
+    }
+    return false;
+}
+
+const char *assignments_take_value(const char **at, const char *ends, struct buffer *value)
+{
+    bool comments = *ends == '\n';
+    *at += strspn(*at, BLANKS);
+    if (**at == '"' || **at == '\'') {
+        if (!take_quoted(at, ends, value))
+            return "has no closing quote";
+        *at += strspn(*at, BLANKS);
+        return strchr(ends, **at) || (comments && starts_comment(*at))
+                   ? NULL
+                   : "has text after its closing quote";
+    }
+    const char *start = *at, *end = start;
+    for (; **at && !strchr(ends, **at); ++*at) {
+        if (comments && starts_comment(*at) && strchr(BLANKS, (*at)[-1]))
+            break;
+        end = strchr(BLANKS, **at) ? end : *at + 1;
+    }
+    buffer_add(value, start, (size_t)(end - start));
+    return NULL;
 }
 
 /* Gives what is wrong with it, or NULL, and leaves *at after what it took. */
@@ -48,9 +86,9 @@ static const char *take_setting(struct report *report, const char **at)
     ++*at;
 
     struct buffer value = {0};
-    const char *fault = settings_take_value(at, LIST_ENDS, &value);
+    const char *fault = assignments_take_value(at, LIST_ENDS, &value);
     if (!fault)
-        add(report, name, length, buffer_text(&value));
+        assignments_set(report, name, length, buffer_text(&value));
     report->failed |= value.failed;
     buffer_free(&value);
     return fault;
@@ -73,47 +111,8 @@ void assignments_from_list(struct report *report, const char *list)
     }
 }
 
-static void take_file(struct report *report, const struct settings_file *file)
-{
-    bool varies = false;
-    FOR_EACH (remark, file->remarks) {
-        const char *kind = remark->kind == REMARK_SKIPPED ? "skipped" : "refused";
-        varies |= remark->kind == REMARK_VARIES;
-        if (remark->line)
-            report_note(report, kind, "%s:%zu: %s", file->path, remark->line, remark->text);
-        else
-            report_note(report, kind, "%s %s", file->path, remark->text);
-    }
-    FOR_EACH (setting, file->settings) {
-        if (setting->idle)
-            report_note(report, "skipped", "%s:%zu: %s %s, so it is left out", file->path,
-                        setting->line, setting->name, setting->idle);
-        else if (!setting->shadowed_by && !setting->expands && !setting->conditional && !varies)
-            add(report, setting->name, strlen(setting->name), setting->value)->previous =
-                report_printf(report, "%s:%zu", file->path, setting->line);
-    }
-    if (file->others.size)
-        report_note(report, "skipped", "%s: not settings of MPI, so left out: %s", file->path,
-                    file->others.data);
-    report->failed |= file->text.failed;
-}
-
-void assignments_from_file(struct report *report, const char *path)
-{
-    struct settings_file file = {.path = path};
-    struct buffer bytes = {0};
-    struct mpit_error err;
-    if (settings_file_load(&bytes, path, &err) < 0) {
-        report_note(report, "refused", "%s", err.text);
-    } else {
-        settings_file_parse(&file, buffer_text(&bytes), bytes.size);
-        take_file(report, &file);
-    }
-    settings_file_free(&file);
-    buffer_free(&bytes);
-}
-
-void assignments_from_environment(struct report *report)
+void assignments_from_environment(struct report *report,
+                                  void (*from_file)(struct report *, const char *))
 {
     struct stat file;
     const char *path = secure_getenv("MPIT_SETTINGS"), *list = secure_getenv("MPIT_SET");
@@ -121,7 +120,7 @@ void assignments_from_environment(struct report *report)
     if (path && stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         report_note(report, "refused", "MPIT_SETTINGS: %s is not a regular file", path);
     else if (path && *path)
-        assignments_from_file(report, path);
+        from_file(report, path);
     if (list)
         assignments_from_list(report, list);
 }

@@ -16,10 +16,20 @@ void assignments_from_list(struct report *report, const char *list);
 /* Any file that settings/file.h reads. A row's `previous` is its place, as "PATH:LINE", and a
  * note of kind "skipped" tells of what the file has besides settings. */
 void assignments_from_file(struct report *report, const char *path);
-/* The file that $MPIT_SETTINGS names, then $MPIT_SET, so that the list wins. */
-void assignments_from_environment(struct report *report);
+/* The file that $MPIT_SETTINGS names, then $MPIT_SET, so that the list wins. A rank reads the
+ * file with inspect_settings(), and a command with assignments_from_file(). */
+void assignments_from_environment(struct report *report,
+                                  void (*from_file)(struct report *, const char *));
 
 /* Adds the report's settings as a list that assignments_from_list() reads back unchanged. */
 void assignments_to_list(struct buffer *out, const struct report *report);
+
+/* For the readers of files. A later setting of a name replaces the earlier, and moves to the end.
+ */
+struct setting *assignments_set(struct report *report, const char *name, size_t length,
+                                const char *value);
+/* Takes a value, plain or quoted, that runs up to one of `ends`, and leaves *at after it. Comments
+ * are allowed if `ends` starts with a line break. Gives what is wrong with it, or NULL. */
+const char *assignments_take_value(const char **at, const char *ends, struct buffer *value);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "settings/assignments.h"
 #include "settings/form.h"
 #include "settings/job-script.h"
 #include "util/base.h"
@@ -79,45 +80,6 @@ void settings_file_add_other(struct settings_file *file, const char *name)
         buffer_item(&file->others, ",", name);
 }
 
-/* Whether a comment starts here, given that a blank came before. */
-static bool starts_comment(const char *at)
-{
-    return *at == '#' || (*at == '/' && at[1] && strchr("/*", at[1]) && strchr(BLANKS "\n", at[2]));
-}
-
-static bool take_quoted(const char **at, const char *ends, struct buffer *value)
-{
-    char quote = *(*at)++;
-    for (; **at && !(*ends == '\n' && **at == '\n'); ++*at) {
-        if (**at == quote && *++*at != quote)
-            return true;
-        buffer_add(value, *at, 1);
-    }
-    return false;
-}
-
-const char *settings_take_value(const char **at, const char *ends, struct buffer *value)
-{
-    bool comments = *ends == '\n';
-    *at += strspn(*at, BLANKS);
-    if (**at == '"' || **at == '\'') {
-        if (!take_quoted(at, ends, value))
-            return "has no closing quote";
-        *at += strspn(*at, BLANKS);
-        return strchr(ends, **at) || (comments && starts_comment(*at))
-                   ? NULL
-                   : "has text after its closing quote";
-    }
-    const char *start = *at, *end = start;
-    for (; **at && !strchr(ends, **at); ++*at) {
-        if (comments && starts_comment(*at) && strchr(BLANKS, (*at)[-1]))
-            break;
-        end = strchr(BLANKS, **at) ? end : *at + 1;
-    }
-    buffer_add(value, start, (size_t)(end - start));
-    return NULL;
-}
-
 /* `line` is the start of the line, and *at that of its first word. */
 static void take_pair(struct settings_file *file, const char *line, const char **at, size_t number)
 {
@@ -134,7 +96,7 @@ static void take_pair(struct settings_file *file, const char *line, const char *
     const char *fault = "is not NAME=VALUE";
     if (name.size && **at == '=') {
         ++*at;
-        fault = settings_take_value(at, "\n", &value);
+        fault = assignments_take_value(at, "\n", &value);
     }
     /* After a block comment, one line may have any number of settings. */
     size_t rest = strnlen(*at, LONGEST_COMMENT);
@@ -211,9 +173,9 @@ static bool later_wins(struct settings_file *file, const struct file_setting *ea
     int lead = strength(file, later) - strength(file, earlier);
     if (file->form == FORM_SCRIPT && earlier->written == WRITTEN_AS_MCA_OPTION && !lead &&
         !same(earlier->value, later->value))
-        settings_file_remark(file, later->line, REMARK_WRONG,
-                             "%.100s is given twice with different values, which mpirun refuses",
-                             later->name);
+        settings_file_remark(
+            file, later->line, REMARK_WRONG,
+            "%.100s is given twice with different values, which the launcher refuses", later->name);
     return lead ? lead > 0 : file->form != FORM_MPICH || later->forced;
 }
 
@@ -267,6 +229,22 @@ void settings_file_parse(struct settings_file *file, const char *bytes, size_t s
             0, REMARK_WRONG, "does not look like settings; the rest was not read"};
     file->text.failed |= lines.failed || file->others.failed;
     buffer_free(&lines);
+}
+
+const char *settings_file_value(struct report *text, const char *path, const char *name)
+{
+    struct settings_file file = {.path = path};
+    struct buffer bytes = {0};
+    const char *value = NULL;
+    if (settings_file_load(&bytes, path, NULL) == 0 && strstr(buffer_text(&bytes), name))
+        settings_file_parse(&file, bytes.data, bytes.size);
+    FOR_EACH (setting, file.settings) {
+        if (same(setting->name, name))
+            value = report_text(text, setting->value);
+    }
+    settings_file_free(&file);
+    buffer_free(&bytes);
+    return value;
 }
 
 void settings_file_free(struct settings_file *file)

@@ -74,9 +74,8 @@ int settings_file_load(struct buffer *bytes, const char *path, struct mpit_error
 void settings_file_parse(struct settings_file *file, const char *bytes, size_t size);
 void settings_file_free(struct settings_file *file);
 
-/* Takes a value, plain or quoted, that runs up to one of `ends`, and leaves *at after it. Comments
- * are allowed if `ends` starts with a line break. Gives what is wrong with it, or NULL. */
-const char *settings_take_value(const char **at, const char *ends, struct buffer *value);
+/* The value that a file gives to a name, as a string of `text`, or NULL. */
+const char *settings_file_value(struct report *text, const char *path, const char *name);
 /* Whether a name in the environment is a setting of some MPI library. */
 bool settings_name_is_mpi(const char *name);
 

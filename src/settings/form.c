@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "settings/job-script.h"
+#include "launch/launcher.h"
 #include "util/base.h"
 #include "util/text.h"
 
@@ -19,12 +19,14 @@ enum sign {
 
 static bool has_launcher(const char *at)
 {
+    const struct launcher *which;
+    char last[256] = "", word[256];
     while (*(at += strspn(at, BLANKS)) && *at != '\n' && *at != '#' && !starts_with(at, "//")) {
-        char word[256] = "";
         size_t length = strcspn(at, BLANKS "\n");
-        memcpy(word, at, length < sizeof word ? length : 0);
-        if (job_script_is_launcher(word))
+        text_part_or_empty(word, sizeof word, at, length);
+        if (launcher_by_name(word, NULL, &which) || launcher_by_name(last, word, &which))
             return true;
+        memcpy(last, word, sizeof last);
         at += length;
     }
     return false;

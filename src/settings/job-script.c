@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "launch/options.h"
 #include "settings/launcher-options.h"
 #include "util/base.h"
 #include "util/text.h"
@@ -33,17 +34,6 @@ struct script {
     size_t launches, first_launch;
     uint64_t last_settings;
 };
-
-bool job_script_is_launcher(const char *word)
-{
-    const char *slash = strrchr(word, '/'), *name = slash ? slash + 1 : word;
-    if (strchr(word, '='))
-        return false;
-    if (*word == '$' && !slash)
-        return strcasestr(word, "mpirun") || strcasestr(word, "mpiexec");
-    return starts_with(name, "mpirun.") || starts_with(name, "mpiexec.") ||
-           text_in_list("mpirun,mpiexec,srun,orterun,prterun,ibrun,aprun,jsrun", name);
-}
 
 static void open_block(struct script *script, bool condition, bool subshell)
 {
@@ -89,7 +79,7 @@ static void bind(struct script *script, const char *name, const char *value,
 {
     struct settings_file *file = script->file;
     if (!settings_name_is_mpi(name)) {
-        if (value && launcher_options_within(value))
+        if (value && launch_options_within(value))
             settings_file_remark(file, word->line, REMARK_UNKNOWN,
                                  "%.100s holds launcher options; put them on the launcher's line",
                                  name);
@@ -173,7 +163,8 @@ static void add_environment(struct script *script, size_t launch, const char *on
             continue;
         bool passed = !only || text_in_list(only, binding->name);
         if (passed || binding->value)
-            add_binding(script, binding, launch, passed ? NULL : "is not in srun's --export");
+            add_binding(script, binding, launch,
+                        passed ? NULL : "is not in the launcher's --export");
     }
 }
 
@@ -201,7 +192,8 @@ static void compare_launch(struct script *script, size_t first, size_t line)
 static void launch(struct script *script, const struct shell_word *word,
                    const struct shell_word *launcher, const struct shell_word *end)
 {
-    struct launcher_options options = {.file = script->file, .launch = launcher->line};
+    struct launcher_options options = {
+        .file = script->file, .command = launcher->text, .launch = launcher->line};
     size_t first = script->file->settings.count;
     launcher_options_read(&options, launcher + 1, end);
     add_environment(script, launcher->line, options.exported);
@@ -225,14 +217,16 @@ static void run_other(struct script *script, const struct shell_word *start,
     char name[ENV_NAME_ROOM];
     const struct shell_word *launcher = command;
     bool given = false;
-    while (launcher < end && !job_script_is_launcher(launcher->text))
+    const struct launcher *which;
+    while (launcher < end &&
+           !launcher_by_name(launcher->text, launcher + 1 < end ? launcher[1].text : NULL, &which))
         launcher++;
     while (command + 1 < end && (same(command->text, "env") || split(command->text, name)))
         command++;
     for (const struct shell_word *word = start; word < end; word++) {
         given |= word < command ? split(word->text, name) && settings_name_is_mpi(name)
                                 : text_in_list("--mca,-mca,-genv", word->text);
-        if (launcher == end && word > command && launcher_options_within(word->text))
+        if (launcher == end && word > command && launch_options_within(word->text))
             settings_file_remark(script->file, word->line, REMARK_UNKNOWN,
                                  "the launcher options within '%.60s' are not read", word->text);
     }
@@ -368,7 +362,7 @@ void job_script_read(struct settings_file *file, const char *text)
         if (guarded)
             open_block(&script, true, false);
         follow_end(&script, &shell);
-        if (document && (launcher_options_within(document) || strstr(document, "OMPI_MCA_") ||
+        if (document && (launch_options_within(document) || strstr(document, "OMPI_MCA_") ||
                          strstr(document, "MPIR_CVAR_")))
             settings_file_remark(file, shell.document.line, REMARK_SKIPPED,
                                  "the settings in this here-document are not read");

@@ -10,6 +10,5 @@
 void job_script_read(struct settings_file *file, const char *text);
 /* Reads one line of launcher options, as in a tune file, and moves `at` and `line` past it. */
 void job_script_read_options(struct settings_file *file, const char **at, size_t *line);
-bool job_script_is_launcher(const char *word);
 
 #endif

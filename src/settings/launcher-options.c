@@ -1,17 +1,8 @@
 #include "settings/launcher-options.h"
 
+#include "launch/options.h"
 #include "util/base.h"
 #include "util/text.h"
-
-bool launcher_options_within(const char *text)
-{
-    static const char *const signs[] = {"-mca ", "-gmca ", "-genv ", "-x OMPI_MCA_", "-env MPI"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (strstr(text, signs[i]))
-            return true;
-    }
-    return false;
-}
 
 void launcher_options_add(struct settings_file *file, struct file_setting setting, bool expands)
 {
@@ -62,74 +53,91 @@ static void add_exports(struct launcher_options *options, const struct shell_wor
     }
 }
 
-static bool has_second_program(const struct shell_word *word, const struct shell_word *end)
+/* `word` is the option's first. Gives how many words it has, or 0 if it carries no setting. */
+static size_t take_option(struct launcher_options *options, const struct launch_option *option,
+                          const struct shell_word *word)
 {
-    while (word < end && strcmp(word->text, ":") != 0)
-        word++;
-    return word < end;
-}
-
-/* Gives how many words the option has, or 0 if it carries no setting. */
-static size_t take_option(struct launcher_options *options, const struct shell_word *word,
-                          size_t left)
-{
-    const char *name = word->text + strspn(word->text, "-");
-    bool is_mca = text_in_list("mca,gmca,omca,gomca", name),
-         is_env = text_in_list("genv,env", name);
-    if (starts_with(name, "export=")) {
-        add_exports(options, word, name + strlen("export="));
-        return 1;
-    }
-    if (!is_mca && !is_env && !text_in_list("x,export,tune,am", name))
+    size_t count = (size_t)(option->end - option->word);
+    const struct shell_word *last = word + count - 1;
+    bool is_mca = option->role == OPTION_MCA, has_key = is_mca || option->key;
+    if (!is_mca && option->role != OPTION_ENV && option->role != OPTION_ENV_PAIR &&
+        option->role != OPTION_EXPORT && option->role != OPTION_SETTINGS_FILE)
         return 0;
-    size_t wanted = is_mca || (is_env && left > 1 && !strchr(word[1].text, '=')) ? 3 : 2;
-    if (left < wanted || (is_mca && starts_with(word[2].text, "--"))) {
+    if (!option->value || (is_mca && starts_with(option->value, "--"))) {
         settings_file_remark(options->file, word->line, REMARK_WRONG, "%.20s needs %s", word->text,
-                             wanted == 3 ? "a name and a value" : "a word after it");
-        return LESSER(left, 2);
+                             has_key ? "a name and a value" : "a word after it");
+        return LESSER(count, 2);
     }
-    if (wanted == 3)
+    if (has_key)
         launcher_options_add(
             options->file,
-            (struct file_setting){word[1].line, word[1].text, word[2].text,
+            (struct file_setting){last[-1].line, option->key, option->value,
                                   is_mca ? WRITTEN_AS_MCA_OPTION : WRITTEN_AS_ENV_OPTION,
                                   word->text, .launch = options->launch},
-            word[1].expands || word[2].expands);
-    else if (same(name, "export"))
-        add_exports(options, word + 1, word[1].text);
-    else if (is_env || same(name, "x"))
-        add_pair(options, word + 1, word[1].text, strlen(word[1].text));
-    else
+            last[-1].expands || last->expands);
+    else if (option->role == OPTION_EXPORT)
+        add_exports(options, last, option->value);
+    else if (option->role == OPTION_SETTINGS_FILE)
         settings_file_remark(options->file, word->line, REMARK_SKIPPED,
-                             "%.200s is not read; give that file too", word[1].text);
-    return wanted;
+                             "%.200s is not read; give that file too", option->value);
+    else
+        add_pair(options, last, option->value, strlen(option->value));
+    return count;
+}
+
+/* After a shell variable, which may hold options, or a command that is not known to be a launcher,
+ * only a word that starts with ./ is sure to be the program. */
+static void read_words(struct launcher_options *options, const struct shell_word *word, char **text)
+{
+    struct settings_file *file = options->file;
+    struct launch_line line = {0};
+    bool known = options->command && *options->command != '$' &&
+                 launcher_by_name(options->command, *text, &line.launcher);
+    bool several = launch_next_program(&line, text), in_program = false, is_local = false;
+    for (size_t step; *text && !file->given_up; word += step, text += step) {
+        struct launch_option option = {.end = text};
+        size_t before = file->settings.count;
+        bool is_option = !in_program && launch_next_option(&line, &option);
+        step = is_option ? take_option(options, &option, word) : 0;
+        if (several && option.per_program && file->settings.count > before)
+            settings_file_remark(file, word->line, REMARK_UNKNOWN,
+                                 "%s is for only one of the job's programs", *text);
+        if (step)
+            continue;
+        if (options->only_them) {
+            settings_file_remark(file, word->line, REMARK_WRONG,
+                                 "'%.80s' is neither --mca NAME VALUE nor -x NAME=VALUE", *text);
+            return;
+        }
+        const struct launcher *inner;
+        step = 1;
+        if (is_option) {
+            step = (size_t)(option.end - text);
+        } else if (same(*text, ":")) {
+            in_program = is_local = false;
+        } else if (!is_local && launcher_by_name(*text, text[1], &inner)) {
+            line.launcher = inner; /* as in: srun -N 1 mpirun ... */
+            in_program = false;
+        } else if (**text == '$' && !in_program && text[1]) {
+            settings_file_remark(file, word->line, REMARK_SKIPPED,
+                                 "any options in %.80s are not known", *text);
+            known = false;
+        } else if (!line.launcher || !same(*text, line.launcher->subcommand)) {
+            is_local |= starts_with(*text, "./");
+            in_program |= known || is_local;
+        }
+    }
 }
 
 void launcher_options_read(struct launcher_options *options, const struct shell_word *word,
                            const struct shell_word *end)
 {
-    struct settings_file *file = options->file;
-    bool several = has_second_program(word, end), after_option = false, in_program = false;
-    while (word < end && !file->given_up) {
-        size_t before = file->settings.count, taken = 0;
-        in_program &= strcmp(word->text, ":") != 0;
-        if (*word->text == '-' && !in_program)
-            taken = take_option(options, word, (size_t)(end - word));
-        if (several && file->settings.count > before && text_in_list("-env,-x", word->text))
-            settings_file_remark(file, word->line, REMARK_UNKNOWN,
-                                 "%s is for only one of the job's programs", word->text);
-        if (!taken && options->only_them) {
-            settings_file_remark(file, word->line, REMARK_WRONG,
-                                 "'%.80s' is neither --mca NAME VALUE nor -x NAME=VALUE",
-                                 word->text);
-            return;
-        }
-        if (!taken && !after_option && !in_program && *word->text == '$' && word + 1 < end)
-            settings_file_remark(file, word->line, REMARK_SKIPPED,
-                                 "any options in %.80s are not known", word->text);
-        /* After a long option it is most likely a file that the option takes. */
-        in_program |= starts_with(word->text, "./") && !after_option;
-        after_option = !taken && *word->text == '-' && !strchr(word->text, '=');
-        word += taken ? taken : 1;
-    }
+    char **text = calloc((size_t)(end - word) + 1, sizeof *text);
+    options->file->text.failed |= !text;
+    if (!text)
+        return;
+    for (ptrdiff_t i = 0; i < end - word; i++)
+        text[i] = (char *)word[i].text;
+    read_words(options, word, text);
+    free(text);
 }

@@ -1,4 +1,4 @@
-/* The options of mpirun, mpiexec and srun that carry settings. */
+/* The settings among a launcher's options in a script. launch/ says what each option is. */
 #ifndef MPIT_SETTINGS_LAUNCHER_OPTIONS_H
 #define MPIT_SETTINGS_LAUNCHER_OPTIONS_H
 
@@ -7,8 +7,9 @@
 
 struct launcher_options {
     struct settings_file *file;
-    size_t launch;  /* for the settings' field of that name */
-    bool only_them; /* any other word is wrong, as in a tune file */
+    const char *command; /* the word before the options, if any */
+    size_t launch;       /* for the settings' field of that name */
+    bool only_them;      /* any other word is wrong, as in a tune file */
     /* Set to the list of an --export that does not pass on the whole environment. */
     const char *exported;
 };
@@ -18,7 +19,5 @@ void launcher_options_read(struct launcher_options *options, const struct shell_
                            const struct shell_word *end);
 /* Adds a setting whose value is in this word, or a remark if the text cannot tell the value. */
 void launcher_options_add(struct settings_file *file, struct file_setting setting, bool expands);
-/* Whether some text looks as if it had such an option in it. */
-bool launcher_options_within(const char *text);
 
 #endif

@@ -9,11 +9,12 @@
 
 #include "client/describe.h"
 #include "launch/forward.h"
-#include "launch/shape.h"
 #include "model/comms.h"
 #include "model/history.h"
 #include "model/sizes.h"
 #include "replay/replay.h"
+#include "settings/file.h"
+#include "tune/shape.h"
 #include "util/base.h"
 #include "util/command.h"
 #include "vars/which-mpi.h"
@@ -88,7 +89,7 @@ static bool find_winners(struct replay *replay, char **command)
 static void become_launcher(struct replay *replay, char **command)
 {
     (void)replay;
-    _exit(launcher_become(command));
+    _exit(launcher_become(command, settings_file_value));
 }
 
 /* Its table goes to stderr, since stdout is the job's. */
@@ -139,7 +140,7 @@ int run_tuning(const struct run_tuning *tuning, char **command)
     asked = tuning;
     bool has_winners = tuning->tuned && find_winners(&replay, command);
     if (!has_winners && !tuning->tune)
-        return launcher_become(command);
+        return launcher_become(command, settings_file_value);
     const char *note = "started by mpit-run --tune";
     if (has_winners)
         note = report_printf(&replay.script, "started with the winners from job %s",

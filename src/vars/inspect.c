@@ -84,6 +84,21 @@ int inspect_library(struct report *report, const char *path, const char *const *
     return status;
 }
 
+void inspect_settings(struct report *report, const char *path)
+{
+    char real[PATH_MAX];
+    struct buffer answer = {0};
+    struct mpit_error err = {"the process that reads it gave no answer"};
+    /* A name such as /dev/stdin would mean something else to another process. */
+    if ((starts_with(path, "/dev/") || starts_with(path, "/proc/")) && realpath(path, real))
+        path = real;
+    if (ask(&answer, "settings", path, NULL, &err) < 0 || take(report, &answer, path, NULL) < 0) {
+        report_free(report);
+        report_note(report, "refused", "%s was not read: %s", path, err.text);
+    }
+    buffer_free(&answer);
+}
+
 static void load_defaults(struct report *defaults, const struct plugin *plugin,
                           const struct job *job, bool may_run)
 {

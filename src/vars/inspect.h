@@ -17,4 +17,8 @@ int inspect_library(struct report *report, const char *path, const char *const *
  * nothing is done unless it is there already. */
 void inspect_defaults(struct report *report, const struct plugin *plugin, bool may_run);
 
+/* Does what assignments_from_file() does, in that process, so that no rank holds a shell parser.
+ * The report must be empty. */
+void inspect_settings(struct report *report, const char *path);
+
 #endif

@@ -65,6 +65,12 @@ static void the_options_of_a_launcher(void)
           "MPICH_A=<1> MPICH_B=<2>");
     GIVES("export " A "=1\nsrun --export=" B "=2 ./a", B "=<2>");
     GIVES("echo mpirun --mca a 1\n$MPIRUN --mca b 2 ./a", "b=<2>");
+    GIVES("mpirun --oversubscribe app --mca a 1 : --mca b 2 app", "b=<2>");
+    GIVES("srun -N 1 mpirun --mca a 1 app", "a=<1>");
+    GIVES("$MPIRUN 4 --mca a 1 app", "a=<1>");
+    GIVES("flux run -n4 --env=MPICH_A=1 app --env=MPICH_B=2", "MPICH_A=<1>");
+    GIVES("aprun -n 4 -e MPICH_A=1 app", "MPICH_A=<1>");
+    GIVES("jsrun -e individual -EMPICH_A=1 app", "MPICH_A=<1>");
     GIVES("mpirun --mca a 1 --mca a 2 ./a", "a=<2> wrong:1");
     GIVES("mpiexec -env MPICH_A 1 ./a : ./b", "MPICH_A=<1> unknown:1");
     GIVES("mpirun --mca a 1 ./a\nmpirun --mca a 1 ./b", "a=<1>");

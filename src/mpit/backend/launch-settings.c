@@ -1,51 +1,28 @@
 #include "mpit/backend/launch-settings.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "launch/rank-environment.h"
 #include "model/value.h"
 #include "mpit/backend/route.h"
 #include "settings/assignments.h"
 #include "vars/audit.h"
+#include "vars/inspect.h"
 #include "vars/launch-plan.h"
 #include "vars/pvar.h"
 #include "vars/variable.h"
 
 static struct launch_plan plan;
 
-/* MPI cannot be asked yet. */
-static int64_t job_size(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        int64_t size = strtoll(text_or(getenv(names[i]), ""), NULL, 10);
-        if (size > 0)
-            return size;
-    }
-    return RANKS_UNKNOWN;
-}
-
-/* Where Open MPI cannot be told to forward one of ours, mpit-run sends it as one of Open MPI's. */
-static void take_forwarded(void)
-{
-    for (size_t i = 0; environ && environ[i]; i++) {
-        char name[ENV_NAME_ROOM];
-        size_t length = strcspn(environ[i], "=");
-        if (starts_with(environ[i], "OMPI_MPIT_") && environ[i][length] && length < sizeof name) {
-            text_part_or_empty(name, sizeof name, environ[i], length);
-            setenv(name + strlen("OMPI_"), environ[i] + length + 1, 0);
-        }
-    }
-}
-
 void launch_apply(void)
 {
-    take_forwarded();
+    launcher_restore_variables();
     struct report asked = {0};
     struct mpit_error err;
-    assignments_from_environment(&asked);
+    assignments_from_environment(&asked, inspect_settings);
+    int64_t ranks = launcher_ranks() ? launcher_ranks() : RANKS_UNKNOWN;
     plan.for_pvars = pvars_wanted();
-    if (launch_plan_make(&plan, &asked, self.front->library_path, job_size(), &err) < 0)
+    if (launch_plan_make(&plan, &asked, self.front->library_path, ranks, &err) < 0)
         report_note(&plan.report, "refused", "none could be checked: %s", err.text);
     report_free(&asked);
 

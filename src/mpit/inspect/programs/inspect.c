@@ -2,9 +2,10 @@
  *
  *   inspect list LIBRARY [NAME[=VALUE]...]  its variables, with the environment changed so
  *   inspect defaults LIBRARY                the same, with every setting taken away
+ *   inspect settings FILE                   the settings in a file, with no library loaded
  *   inspect workload LIBRARY                one rank of mpit-probe's job
  *
- * A listing is a packed report on descriptor 3, in which a failure is a note of kind "error". */
+ * An answer is a packed report on descriptor 3, in which a failure is a note of kind "error". */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 
 #include "model/pack.h"
 #include "mpit/inspect/module.h"
+#include "settings/assignments.h"
 #include "util/base.h"
 #include "vars/library.h"
 
@@ -51,10 +53,17 @@ static void forget_settings(void)
         putenv((char *)plugin.ops->no_files);
 }
 
+static int answer(const struct report *report)
+{
+    struct buffer packed = {0};
+    pack_report(&packed, report, PART_ALL);
+    FILE *out = packed.failed || report->failed ? NULL : fdopen(ANSWER_FD, "w");
+    return out && fwrite(packed.data, packed.size, 1, out) == 1 && fclose(out) == 0 ? 0 : 1;
+}
+
 static int list(const char *path, bool defaults)
 {
     struct report report = {0};
-    struct buffer packed = {0};
     struct mpit_error err = {"mpit's own files do not match each other; build it again"};
     const struct inspect_module *module = load(path, &err);
     if (module && defaults)
@@ -66,10 +75,15 @@ static int list(const char *path, bool defaults)
     job->version = plugin.version;
     job->library_text = library.text;
     job->library_path = library.path;
-    pack_report(&packed, &report, PART_ALL);
-    FILE *answer = packed.failed ? NULL : fdopen(ANSWER_FD, "w");
-    return answer && fwrite(packed.data, packed.size, 1, answer) == 1 && fclose(answer) == 0 ? 0
-                                                                                             : 1;
+    return answer(&report);
+}
+
+static int settings(const char *path)
+{
+    struct report report = {0};
+    assignments_from_file(&report, path);
+    REPORT_ADD(&report, jobs); /* so that even the answer for an empty file is not empty */
+    return answer(&report);
 }
 
 static int workload(const char *path)
@@ -94,6 +108,8 @@ int main(int argc, char **argv)
         else
             unsetenv(argv[i]);
     }
+    if (same(argv[1], "settings"))
+        _exit(settings(argv[2]));
     /* Libraries crash in their exit handlers when MPI_T is still open. */
     if (!same(argv[1], "workload"))
         _exit(list(argv[2], same(argv[1], "defaults")));

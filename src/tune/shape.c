@@ -1,36 +1,13 @@
-#include "launch/shape.h"
+#include "tune/shape.h"
 
 #include <limits.h>
 #include <stdio.h>
 
+#include "launch/batch.h"
+#include "launch/line.h"
 #include "settings/shell-words.h"
 #include "util/base.h"
-#include "util/text.h"
-#include "vars/launch-plan.h"
-
-/* The argument of this word if it is one of these options, which are joined by commas. */
-static const char *argument_of(char **word, const char *options)
-{
-    char option[32];
-    size_t length = strcspn(*word, "=");
-    text_part_or_empty(option, sizeof option, *word, length);
-    if (!text_in_list(options, option))
-        return NULL;
-    return (*word)[length] ? *word + length + 1 : word[1];
-}
-
-/* Only a command with a single count is understood; the ranks check again in any case. */
-int64_t shape_ranks(char **command)
-{
-    int64_t ranks = 0;
-    for (int counts = 0; *command; command++) {
-        const char *count = argument_of(command, "-n,-np,--ntasks");
-        if (same(*command, ":") || (count && counts++))
-            return RANKS_NOT_YET_KNOWN;
-        ranks = count ? strtoll(count, NULL, 10) : ranks;
-    }
-    return ranks > 0 ? ranks : RANKS_NOT_YET_KNOWN;
-}
+#include "util/buffer.h"
 
 int64_t shape_hosts(const struct report *job)
 {
@@ -42,27 +19,6 @@ int64_t shape_hosts(const struct report *job)
         hosts += earlier == job->ranks.rows;
     }
     return hosts;
-}
-
-/* 0 if the launcher's options and the batch system do not say. */
-static int64_t hosts_asked(char **command)
-{
-    for (char **word = command; *word; word++) {
-        const char *list = argument_of(word, "-H,-host,--host,-hosts");
-        const char *nodes =
-            argument_of(word, same(basename(*command), "srun") ? "-N,--nodes" : "--nodes");
-        int64_t hosts = 1;
-        for (const char *at = list; at && (at = strchr(at, ',')); at++)
-            hosts++;
-        if (list || nodes)
-            return list ? hosts : strtoll(nodes, NULL, 10);
-        if (argument_of(word, "-f,-hostfile,--hostfile,-machinefile,--machinefile"))
-            return 0;
-    }
-    const char *allocated = getenv("SLURM_JOB_NUM_NODES");
-    return allocated                                       ? strtoll(allocated, NULL, 10)
-           : getenv("PBS_NODEFILE") || getenv("LSB_HOSTS") ? 0
-                                                           : 1;
 }
 
 /* A name with no slash was found on PATH, and could be any file of that name. */
@@ -116,16 +72,12 @@ bool shape_has_program(const struct job *job, char **command)
 bool shape_fits(const struct report *job, char **command, const char *library)
 {
     const struct job *row = job->jobs.rows;
-    char *launcher[256] = {0};
-    size_t place = place_of_program(row, command);
-    for (size_t i = 0; command[i] && (!place || i < place) && i + 1 < COUNT_OF(launcher); i++)
-        launcher[i] = command[i];
-    bool alike = began_alike(row, command, place), in_slurm = getenv("SLURM_JOB_NUM_NODES");
-    int64_t ranks = shape_ranks(launcher), hosts = hosts_asked(launcher);
-    if (ranks == RANKS_NOT_YET_KNOWN && getenv("SLURM_NTASKS"))
-        ranks = strtoll(text_or(getenv("SLURM_NTASKS"), ""), NULL, 10);
+    struct launch_line line = launch_line_of(command);
+    bool alike = began_alike(row, command, place_of_program(row, command));
+    int64_t ranks = launch_line_ranks(&line), hosts = launch_line_hosts(&line);
+    ranks = ranks > 0 ? ranks : batch_ranks();
     return (library ? row->library_path && is_same_file(row->library_path, NULL, library)
                     : alike) &&
            (ranks > 0 ? ranks == row->ranks : alike) &&
-           (LESSER(hosts, row->ranks) == shape_hosts(job) || (alike && !(in_slurm && hosts)));
+           (LESSER(hosts, row->ranks) == shape_hosts(job) || (alike && !(batch_hosts() && hosts)));
 }

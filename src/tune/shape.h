@@ -1,11 +1,9 @@
-/* What a launcher's command line tells of the job that it will start. */
-#ifndef MPIT_LAUNCH_SHAPE_H
-#define MPIT_LAUNCH_SHAPE_H
+/* Whether a command will start a job like one in the log. */
+#ifndef MPIT_TUNE_SHAPE_H
+#define MPIT_TUNE_SHAPE_H
 
 #include "model/report.h"
 
-/* Or RANKS_NOT_YET_KNOWN. */
-int64_t shape_ranks(char **command);
 /* How many hosts a job's ranks are on. */
 int64_t shape_hosts(const struct report *job);
 

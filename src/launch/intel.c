@@ -1,0 +1,17 @@
+/* Intel MPI's version of Hydra. Its -tune has a value only at times, so it is not listed. */
+#include "launch/launcher.h"
+
+const struct launcher launcher_intel = {
+    .base = &launcher_hydra,
+    .shared_names = "mpirun,mpiexec,mpiexec.hydra",
+    .beside = "hydra_bstrap_proxy",
+    .says = "Intel(R) MPI",
+    .options =
+        {
+            [OPTION_FLAG] = "aps,mps,gdb,nolocal,silent-abort,print-rank-map,prepend-timestamp,"
+                            "prot,rr",
+            [OPTION_VALUE] = "s,perhost,grr,path,gwdir,gtool,gtoolfile,gdb-args,hosts-group",
+            [OPTION_HOST_FILE] = "machine",
+            [OPTION_BINDING] = "binding,cpu-bind",
+        },
+};

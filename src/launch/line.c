@@ -1,0 +1,124 @@
+#include "launch/line.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "launch/batch.h"
+#include "util/base.h"
+#include "util/text.h"
+#include "vars/launch-plan.h"
+#include "vars/which-mpi.h"
+
+/* Commands that run the rest of their line. Only the options whose values could be taken for a
+ * program need to be named. */
+static const struct launcher wrapper = {
+    .names = "env,ionice,nice,nohup,numactl,salloc,setsid,stdbuf,taskset,time,timeout",
+    .options = {[OPTION_VALUE] = "u,unset,C,chdir,o,output"},
+};
+
+char **launch_skip_wrappers(char **word)
+{
+    char path[PATH_MAX];
+    while (*word && text_in_list(wrapper.names, basename(*word))) {
+        const char *name = basename(*word++);
+        struct launch_line line = {.launcher = same(name, "salloc") ? &launcher_srun : &wrapper,
+                                   .find_program = which_program};
+        FOR_EACH_OPTION (option, &line, word)
+            word = option.end;
+        word += same(*word, "--");
+        while (same(name, "env") && *word && strchr(*word, '='))
+            word++;
+        /* A time or a mask, unless it was taken for the value of the option before it. */
+        word += *word && text_in_list("taskset,timeout", name) && !which_program(path, *word);
+    }
+    return word;
+}
+
+static bool is_its_folder(const struct launcher *launcher, const char *folder)
+{
+    char path[PATH_MAX + 32];
+    if (launcher->installed_in)
+        return strstr(folder, launcher->installed_in);
+    snprintf(path, sizeof path, "%s/%s", folder, launcher->beside);
+    return access(path, X_OK) == 0;
+}
+
+/* mpirun is often a link to one launcher of several. Some have a file of that name, and only its
+ * folder tells whose it is. */
+static const struct launcher *identify(const char *program, char folder[PATH_MAX])
+{
+    char path[PATH_MAX];
+    if (!which_program(path, program) || !realpath(path, folder))
+        return NULL;
+    char *name = strrchr(folder, '/');
+    *name++ = '\0';
+    for (const struct launcher *const *each = launchers; *each; each++) {
+        const struct launcher *launcher = *each;
+        if (text_in_list(launcher->names, name) || same(launcher->real_name, name) ||
+            text_in_list(launcher->names, basename(program)) ||
+            (text_in_list(launcher->shared_names, name) && is_its_folder(launcher, folder)))
+            return launcher;
+    }
+    return NULL;
+}
+
+const struct launcher *launcher_at(const char *program)
+{
+    char folder[PATH_MAX];
+    return identify(program, folder);
+}
+
+struct launch_line launch_line_of(char **command)
+{
+    struct launch_line line = {.find_program = which_program};
+    const struct launcher *named;
+    char **word = launch_skip_wrappers(command);
+    if (!*word)
+        return line;
+    line.launcher = identify(*word, line.folder);
+    if (line.launcher && line.launcher->subcommand && !same(*++word, line.launcher->subcommand))
+        line.launcher = NULL;
+    else if (line.launcher || launcher_by_name(*word, NULL, &named))
+        line.options = word + 1;
+    return line;
+}
+
+/* Only a line with a single count is understood; the ranks check again in any case. */
+int64_t launch_line_ranks(const struct launch_line *line)
+{
+    int64_t ranks = 0, counts = 0;
+    FOR_EACH_OPTION (option, line, line->options) {
+        if (option.role == OPTION_RANKS && option.value && !counts++)
+            ranks = strtoll(option.value, NULL, 10);
+    }
+    return ranks > 0 && counts == 1 && !launch_next_program(line, line->options)
+               ? ranks
+               : RANKS_NOT_YET_KNOWN;
+}
+
+int64_t launch_line_hosts(const struct launch_line *line)
+{
+    FOR_EACH_OPTION (option, line, line->options) {
+        if (option.role == OPTION_HOST_FILE)
+            return 0;
+        if (option.role == OPTION_HOST_COUNT && option.value)
+            return strtoll(option.value, NULL, 10);
+        if (option.role == OPTION_HOST_LIST && option.value) {
+            int64_t hosts = 1;
+            for (const char *at = option.value; (at = strchr(at, ',')); at++)
+                hosts++;
+            return hosts;
+        }
+    }
+    return batch_hosts() ? batch_hosts() : batch_hides_hosts() ? 0 : 1;
+}
+
+const char *launch_keeps_preload_back(const struct launcher *launcher, struct mpit_error *why)
+{
+    const char *remedy = NULL;
+    for (const struct launcher *const *each = launchers; *each && !remedy; each++) {
+        if ((*each)->keeps_preload_back)
+            remedy = (*each)->keeps_preload_back(*each == launcher_base(launcher), why);
+    }
+    return remedy;
+}

@@ -1,0 +1,23 @@
+/* Finding the launcher in a command that is about to run here, and what it says of the job. */
+#ifndef MPIT_LAUNCH_LINE_H
+#define MPIT_LAUNCH_LINE_H
+
+#include <stdint.h>
+
+#include "launch/options.h"
+
+/* The launcher may come after `timeout 60` or the like. */
+struct launch_line launch_line_of(char **command);
+/* The first word that does not belong to such a command. */
+char **launch_skip_wrappers(char **command);
+/* Or RANKS_NOT_YET_KNOWN. */
+int64_t launch_line_ranks(const struct launch_line *line);
+/* 0 if neither the options nor the batch system say. */
+int64_t launch_line_hosts(const struct launch_line *line);
+/* The description of a launcher's file, or NULL. */
+const struct launcher *launcher_at(const char *program);
+/* If a launcher would keep LD_PRELOAD from the ranks of a job that is started without mpit-run,
+ * this says why, and gives the option that passes it on. Otherwise it gives NULL. */
+const char *launch_keeps_preload_back(const struct launcher *launcher, struct mpit_error *why);
+
+#endif

@@ -1,0 +1,19 @@
+/* Open MPI's mpirun from version 5 on, which is PRRTE's prterun. */
+#include "launch/launcher.h"
+
+const struct launcher launcher_openmpi5 = {
+    .base = &launcher_openmpi4,
+    .names = "prterun,mpirun.openmpi",
+    .real_name = "prte",
+    .shared_names = "mpirun,mpiexec",
+    .beside = "ompi_info",
+    .says = "Open MPI)",
+    .options =
+        {
+            [OPTION_VALUE] = "display,output,runtime-options,spawn-timeout,add-host,add-hostfile,"
+                             "pset,tmpdir,forward-signals,unset-env",
+            [OPTION_ENV] = "set-env",
+            [OPTION_MCA] = "omca,gomca",
+            [OPTION_TWO_VALUES] = "prtemca,pmixmca,gpmixmca,append-env,prepend-env",
+        },
+};
