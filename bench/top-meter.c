@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "../t/unit/simulated.h"
+#include "model/pack.h"
 #include "net/control.h"
 #include "net/local.h"
 
@@ -21,22 +22,23 @@ static int listener, terminal;
 static void answer(int socket, double started)
 {
     struct transfer in = {0}, out = {0};
-    struct report question = {0}, reply = {0};
+    struct request request;
+    struct report owner = {0}, reply = {0};
     int64_t deadline = clock_ns() + PATIENCE;
-    while (!transfer_receive(&in, socket, REQUEST_LIMIT, &question) &&
+    while (!transfer_receive(&in, socket, REQUEST_LIMIT) &&
            local_wait(socket, POLLIN, deadline) == 0)
         ;
-    if (question.requests.count) {
-        unsigned parts = (unsigned)question.requests.rows[0].parts;
+    if (in.message && unpack_request(&request, &owner, in.message, in.size) == 0) {
+        unsigned parts = (unsigned)request.parts;
         simulate_reading(&reply, parts & PART_COUNTERS ? ranks : 1, started,
                          clock_wall() - started);
-        transfer_load(&out, &reply, parts);
+        pack_report(transfer_begin(&out), &reply, parts);
         while (!transfer_send(&out, socket) && local_wait(socket, POLLOUT, deadline) == 0)
             ;
     }
     buffer_free(&in.bytes);
     buffer_free(&out.bytes);
-    report_free(&question);
+    report_free(&owner);
     report_free(&reply);
     close(socket);
 }

@@ -13,15 +13,15 @@
 
 static const enum verb pvar_verbs[] = {VERB_START, VERB_STOP, VERB_RESET};
 
-static void add_settings(struct report *question, char **words, int count, const char *sizes)
+static void add_settings(struct report *typed, char **words, int count, const char *sizes)
 {
     size_t size = 0;
     for (int i = 0; i < count; i++) {
         const char *equals = strchr(words[i], '=');
         if (!equals || equals == words[i])
             command_misused("'%s' is not NAME=VALUE (mpit-get reads a variable)", words[i]);
-        struct setting *setting = REPORT_ADD(question, settings);
-        setting->name = report_printf(question, "%.*s", (int)(equals - words[i]), words[i]);
+        struct setting *setting = REPORT_ADD(typed, settings);
+        setting->name = report_printf(typed, "%.*s", (int)(equals - words[i]), words[i]);
         setting->value = equals + 1;
         setting->sizes = sizes;
         size += strlen(words[i]) + 32;
@@ -112,8 +112,8 @@ int main(int argc, char **argv)
     const char *job_typed = NULL, *timeout = "10", *sizes = NULL,
                *pvars[COUNT_OF(pvar_verbs)] = {NULL};
     bool undo = false, json = false;
-    struct report question = {0}, reply = {0};
-    struct request *request = REPORT_ADD(&question, requests);
+    struct report typed = {0}, reply = {0};
+    struct request request = {0};
     const struct command command = {
         .name = "mpit-set",
         .usage = "NAME=VALUE... [--comm C] [--size RANGE] [OPTION]...\n--undo "
@@ -124,15 +124,15 @@ int main(int argc, char **argv)
         .flags =
             (const struct flag[]){
                 {"comm", 'c', "C", "only on this communicator: world, a name or an id",
-                 .value = &request->comm},
+                 .value = &request.comm},
                 {"size", 0, "RANGE", "only for calls of FROM:BEFORE bytes, such as 64k: or :4k",
                  .value = &sizes},
                 {"job", 'j', "JOB", "the job, if several are running", .value = &job_typed},
                 {"timeout", 't', "S", "give up after S seconds (10)", .value = &timeout},
                 {"dry-run", 'n', .help = "check the change, but do not make it",
-                 .given = &request->dry_run},
+                 .given = &request.dry_run},
                 {"force", .help = "override a refusal, at the job's risk; this is logged",
-                 .given = &request->force},
+                 .given = &request.force},
                 {"undo", .help = "take the last change back", .given = &undo},
                 {"start", 0, "PVAR", "start a performance variable", .value = &pvars[0]},
                 {"stop", 0, "PVAR", "stop one", .value = &pvars[1]},
@@ -146,30 +146,33 @@ int main(int argc, char **argv)
     };
     int first = command_parse(&command, argc, argv);
     int actions = undo + (first < argc);
-    request->verb = undo ? VERB_UNDO : VERB_SET;
+    request.verb = undo ? VERB_UNDO : VERB_SET;
     for (size_t i = 0; i < COUNT_OF(pvar_verbs); i++) {
         if (pvars[i]) {
             actions++;
-            request->verb = pvar_verbs[i];
-            REPORT_ADD(&question, settings)->name = pvars[i];
+            request.verb = pvar_verbs[i];
+            REPORT_ADD(&typed, settings)->name = pvars[i];
         }
     }
     if (actions != 1)
         command_misused(
             "give NAME=VALUE settings, or else one of --undo, --start, --stop and --reset");
-    if (undo && request->comm)
+    if (undo && request.comm)
         command_misused("--undo takes no --comm: it takes back the last change, wherever that was");
-    request->timeout = command_number("timeout", timeout, 0.001, 86400);
+    request.timeout = command_number("timeout", timeout, 0.001, 86400);
     struct mpit_error err;
     if (sizes && first == argc)
         command_misused("--size goes only with NAME=VALUE settings");
     if (sizes_parse(&(struct sizes){0}, sizes, &err) < 0)
         command_misused("%s", err.text);
-    add_settings(&question, argv + first, argc - first, sizes);
+    add_settings(&typed, argv + first, argc - first, sizes);
 
     struct job_ref job = {0};
+    if (typed.failed)
+        return command_fail("out of memory");
     if (job_await(&job, job_typed, &err) == 0) {
-        daemon_change(job.id, &question, &reply);
+        request.settings = settings_in(&typed);
+        daemon_change(job.id, &request, &reply);
     } else {
         struct change *change = REPORT_ADD(&reply, changes);
         change->outcome = OUTCOME_REFUSED;
@@ -178,16 +181,16 @@ int main(int argc, char **argv)
     if (reply.failed)
         return command_fail("out of memory");
 
-    int status = status_of(&reply, request->dry_run);
+    int status = status_of(&reply, request.dry_run);
     if (json) {
         json_t *result = json_change(&reply, reply.changes.rows);
         json_object_set_new(result, "job", json_text(*job.id ? job.id : NULL));
-        json_object_set_new(result, "dry_run", json_boolean(request->dry_run));
+        json_object_set_new(result, "dry_run", json_boolean(request.dry_run));
         json_print(result, false);
     } else {
-        tell(&reply, status, request->dry_run);
+        tell(&reply, status, request.dry_run);
     }
-    report_free(&question);
+    report_free(&typed);
     report_free(&reply);
     return status;
 }

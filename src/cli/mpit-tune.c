@@ -69,23 +69,20 @@ static int check_library(const struct tuner *tuner, struct mpit_error *err)
 /* The daemon's answer to a trial that would change nothing says whether the job can have any. */
 static int check_job(struct tuner *tuner, struct mpit_error *err)
 {
-    struct report question = {0}, reply = {0};
+    struct report reply = {0};
     const char *comm = text_or(tuner->comm, "world");
     FOR_EACH (each, tuner->job.comms) {
         if (tuner->comm && same(each->name, tuner->comm) && each->switchable)
             comm = each->id;
     }
-    *REPORT_ADD(&question, trials) =
-        (struct trial){.candidates = 1, .batch_calls = 1, .batches = 1, .seconds = 1};
-    tune_ask(
-        tuner,
-        (struct request){.verb = VERB_TRY, .comm = comm, .timeout = tuner->budget, .dry_run = true},
-        &question, &reply);
-    const struct change *change = reply.changes.rows;
-    int status = reply.jobs.count && change->outcome == OUTCOME_UNKNOWN
-                     ? 0
-                     : FAIL(err, "%s", change_reason(change));
-    report_free(&question);
+    struct trial nothing = {.candidates = 1, .batch_calls = 1, .batches = 1, .seconds = 1};
+    struct request request = {.verb = VERB_TRY,
+                              .comm = comm,
+                              .timeout = tuner->budget,
+                              .dry_run = true,
+                              .trial = &nothing};
+    const struct change *change = daemon_change(tuner->ref.id, &request, &reply);
+    int status = dry_run_passed(&reply) ? 0 : FAIL(err, "%s", change_reason(change));
     report_free(&reply);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef MPIT_CLIENT_ASK_H
 #define MPIT_CLIENT_ASK_H
 
-#include "model/report.h"
+#include "model/request.h"
 
 bool daemon_is_there(const char *id);
 /* Whether it is on this host, and process ids mean the same to it as to us. */
@@ -10,13 +10,17 @@ bool daemon_shares_pids(const char *id);
 
 enum asked { ASK_ANSWERED, ASK_NOT_DELIVERED, ASK_UNANSWERED };
 
-/* Sends `question`, which has a `request` row, and waits at most `seconds` for the reply, but
+/* Sends the request, and waits at most `seconds` for the reply, but
  * under a second for a daemon that shows no sign of life. `err` says why there is none. */
-enum asked daemon_ask(const char *id, const struct report *question, struct report *reply,
+enum asked daemon_ask(const char *id, const struct request *request, struct report *reply,
                       double seconds, struct mpit_error *err);
 
-/* Has the job carry out a `set` or `undo` request. The reply always has one `change` row with an
- * outcome, which is `unknown` if the daemon took the request and then fell silent. */
-void daemon_change(const char *id, const struct report *question, struct report *reply);
+/* Has the job carry out a request that changes something, and gives the reply's one `change` row,
+ * even without memory. Its outcome is unknown if the daemon took the request and then fell silent.
+ */
+const struct change *daemon_change(const char *id, const struct request *request,
+                                   struct report *reply);
+/* Whether such a reply to a dry run says that the change would be tried. */
+bool dry_run_passed(const struct report *reply);
 
 #endif

@@ -357,15 +357,10 @@ static void find_log(struct job_ref *job)
 static int read_by(enum verb verb, const struct job_ref *job, struct report *report, unsigned parts,
                    struct mpit_error *err)
 {
-    struct report question = {0};
+    struct request request = {.verb = verb, .parts = parts};
     struct mpit_error why;
-    struct request *request = REPORT_ADD(&question, requests);
-    request->verb = verb;
-    request->parts = parts;
-    enum asked asked = job->has_daemon
-                           ? daemon_ask(job->id, &question, report, ANSWER_TIMEOUT, &why)
-                           : ASK_UNANSWERED;
-    report_free(&question);
+    enum asked asked = job->has_daemon ? daemon_ask(job->id, &request, report, ANSWER_TIMEOUT, &why)
+                                       : ASK_UNANSWERED;
     if (asked == ASK_ANSWERED)
         return 0;
     if (!job->has_daemon)

@@ -74,14 +74,14 @@ static bool await(const struct talk *talk, bool past_echoes, struct buffer *byte
     return false;
 }
 
-enum asked remote_ask(const char *id, bool only_reads, const struct report *question,
-                      struct report *reply, int64_t timeout, struct mpit_error *err)
+enum asked remote_ask(const char *id, const struct request *request, struct report *reply,
+                      int64_t timeout, struct mpit_error *err)
 {
     struct contact contact;
     struct mpit_error why = {"ZeroMQ would not start"};
     if (!find(id, &contact))
         return ASK_NOT_DELIVERED;
-    if (only_reads && !status_may_wait_for(id)) {
+    if (request_only_reads(request) && !status_may_wait_for(id)) {
         error_set(err, "the mpitd of job %s on %s was not asked, after a wait for another one", id,
                   contact.host);
         return ASK_NOT_DELIVERED;
@@ -100,7 +100,7 @@ enum asked remote_ask(const char *id, bool only_reads, const struct report *ques
     talk.ops->dial(talk.overlay, &contact.endpoint);
     if (await(&talk, false, &packed, clock_ns() + REACH_TIMEOUT)) {
         error_set(err, "the mpitd of job %s on %s does not answer", id, contact.host);
-        pack_report(&packed, question, PART_ALL | PART_NONE);
+        pack_request(&packed, request);
         if (!packed.failed)
             talk.ops->send(talk.overlay, NULL, packed.data, packed.size);
         asked = await(&talk, true, &answer, clock_ns() + timeout) &&

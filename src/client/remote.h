@@ -6,7 +6,7 @@
 
 bool remote_is_there(const char *id);
 /* `timeout` is in nanoseconds, once the head is reached. Leaves err alone if there is no head. */
-enum asked remote_ask(const char *id, bool only_reads, const struct report *question,
-                      struct report *reply, int64_t timeout, struct mpit_error *err);
+enum asked remote_ask(const char *id, const struct request *request, struct report *reply,
+                      int64_t timeout, struct mpit_error *err);
 
 #endif

@@ -14,7 +14,7 @@ static void drop(struct client *client)
     if (!client->connection.size)
         close(client->socket);
     buffer_free(&client->transfer.bytes);
-    report_free(&client->request);
+    report_free(&client->owner);
     *client = (struct client){0};
 }
 
@@ -27,11 +27,13 @@ static bool has_hung_up(const struct client *client)
 static void move_along(struct client *client)
 {
     if (client->state == CLIENT_ASKING) {
-        int got =
-            transfer_receive(&client->transfer, client->socket, REQUEST_LIMIT, &client->request);
+        struct transfer *in = &client->transfer;
+        int got = transfer_receive(in, client->socket, REQUEST_LIMIT);
         if (got == 0)
             return;
-        if (got > 0 && client->request.requests.count == 1 && !has_hung_up(client)) {
+        if (got > 0 &&
+            unpack_request(&client->request, &client->owner, in->message, in->size) == 0 &&
+            !has_hung_up(client)) {
             client->state = CLIENT_WAITING;
             client->since = clock_ns();
             return;
@@ -54,7 +56,7 @@ void client_reply(struct clients *clients, struct client *client, const struct r
         drop(client);
         return;
     }
-    transfer_load(&client->transfer, reply, PART_ALL);
+    pack_report(transfer_begin(&client->transfer), reply, PART_ALL);
     client->state = CLIENT_READING;
     client->since = clock_ns();
     move_along(client);
@@ -90,9 +92,8 @@ static bool take_message(void *context, const struct message *message)
     if (message->bytes.size > sizeof echoed)
         memcpy(&echoed, message->bytes.data, sizeof echoed);
     bool good = vacant && echoed <= now && echoed > now - REQUEST_LIFETIME && echoed &&
-                unpack_report(&client.request, message->bytes.data + sizeof echoed,
-                              message->bytes.size - sizeof echoed, NULL) == 0 &&
-                client.request.requests.count == 1;
+                unpack_request(&client.request, &client.owner, message->bytes.data + sizeof echoed,
+                               message->bytes.size - sizeof echoed) == 0;
     if (good)
         *vacant = client;
     else

@@ -4,6 +4,7 @@
 #define MPIT_DAEMON_CLIENTS_H
 
 #include "daemon/tree.h"
+#include "model/request.h"
 #include "net/control.h"
 
 enum { MOST_CLIENTS = 64 }; /* more wait in the socket's queue */
@@ -15,7 +16,8 @@ struct client {
     int64_t heard;                /* when that last said that it was still there */
     int64_t since;                /* when it came to that state */
     struct transfer transfer;
-    struct report request; /* while it waits: has a `request` row */
+    struct request request; /* while it waits */
+    struct report owner;    /* of the request's text and rows */
 };
 
 struct clients {

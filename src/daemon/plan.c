@@ -122,17 +122,17 @@ static enum validity plan_settings(struct planner *planner, const struct setting
     return validity;
 }
 
-static enum validity plan_set(struct planner *planner, const struct report *asked)
+static enum validity plan_set(struct planner *planner, const struct request *request)
 {
     struct report before = {0};
-    enum validity validity = choose_comm(planner, asked->requests.rows[0].comm);
+    enum validity validity = choose_comm(planner, request->comm);
     history_in_force(&planner->job, (struct history_scope){.comm = planner->validation.comm},
                      &before);
     if (validity == GO_AHEAD)
-        validity = plan_settings(planner, asked->settings.rows, asked->settings.count, &before);
+        validity = plan_settings(planner, request->settings.rows, request->settings.count, &before);
     if (!planner->plan->change.settings.count) { /* the log then shows them as they were typed */
-        for (size_t i = 0; i < LESSER(asked->settings.count, ORDER_SETTINGS); i++)
-            add_setting(planner, asked->settings.rows[i]);
+        for (size_t i = 0; i < LESSER(request->settings.count, ORDER_SETTINGS); i++)
+            add_setting(planner, request->settings.rows[i]);
     }
     if (validity == GO_AHEAD && planner->change->ranks == 1)
         validity = REFUSE(planner, ALONE);
@@ -141,25 +141,25 @@ static enum validity plan_set(struct planner *planner, const struct report *aske
 }
 
 /* Each candidate is judged as the change that would make it last. */
-static enum validity plan_trial(struct planner *planner, const struct report *asked)
+static enum validity plan_trial(struct planner *planner, const struct request *request)
 {
     struct plan *plan = planner->plan;
     struct mpit_error *why = &planner->validation.why;
     struct report before = {0};
     struct order order = {0};
-    if (asked->trials.count != 1 || !asked->requests.rows[0].comm)
+    if (!request->trial || !request->comm)
         return REFUSE(planner, "a trial needs its terms and a communicator");
-    if (choose_comm(planner, asked->requests.rows[0].comm) != GO_AHEAD ||
-        trials_order(&order, asked->trials.rows, why) < 0)
+    if (choose_comm(planner, request->comm) != GO_AHEAD ||
+        trials_order(&order, request->trial, why) < 0)
         return REFUSED;
     enum validity validity = planner->change->ranks == 1 ? REFUSE(planner, ALONE) : GO_AHEAD;
     history_in_force(&planner->job, (struct history_scope){.comm = planner->validation.comm},
                      &before);
     planner->validation.force = false;
-    const struct setting *typed = asked->settings.rows;
-    for (size_t first = 0, end = 0; validity == GO_AHEAD && first < asked->settings.count;
+    const struct setting *typed = request->settings.rows;
+    for (size_t first = 0, end = 0; validity == GO_AHEAD && first < request->settings.count;
          first = end) {
-        while (end < asked->settings.count && typed[end].change == typed[first].change)
+        while (end < request->settings.count && typed[end].change == typed[first].change)
             end++;
         validity = plan_settings(planner, typed + first, end - first, &before);
         if (validity == GO_AHEAD &&
@@ -245,9 +245,8 @@ static int64_t next_id(const struct report *job, int64_t ordered, bool is_trial)
     return GREATER(last, is_trial_id(ordered) ? 0 : ordered) + 1;
 }
 
-void plan_make(struct plan *plan, struct record *record, const struct report *asked)
+void plan_make(struct plan *plan, struct record *record, const struct request *request)
 {
-    const struct request *request = asked->requests.rows;
     const struct report *known = &record->known;
     memset(plan, 0, sizeof *plan);
     struct planner planner = {plan, REPORT_ADD(&plan->change, changes), known,
@@ -264,9 +263,9 @@ void plan_make(struct plan *plan, struct record *record, const struct report *as
     if (request->remark)
         buffer_printf(&planner.validation.limits, "%.500s", request->remark);
 
-    enum validity validity = is_trial                     ? plan_trial(&planner, asked)
+    enum validity validity = is_trial                     ? plan_trial(&planner, request)
                              : request->verb == VERB_UNDO ? plan_undo(&planner)
-                                                          : plan_set(&planner, asked);
+                                                          : plan_set(&planner, request);
     if (plan->change.failed || planner.job.failed)
         validity = REFUSE(&planner, "mpitd is out of memory");
     if (validity != GO_AHEAD) {

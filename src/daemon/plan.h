@@ -3,15 +3,16 @@
 #define MPIT_DAEMON_PLAN_H
 
 #include "daemon/record.h"
+#include "model/request.h"
 
 struct plan {
-    /* One `change` row with its settings. Its outcome is NONE if the order is to be carried out;
+    /* One `change` row with its settings. It has no outcome if the order is to be carried out;
      * its reason then has whatever limits the user should know of. */
     struct report change;
     struct order order;
 };
 
-/* `asked` has one `request` row. The caller frees plan->change. */
-void plan_make(struct plan *plan, struct record *record, const struct report *asked);
+/* The caller frees plan->change. */
+void plan_make(struct plan *plan, struct record *record, const struct request *request);
 
 #endif

@@ -54,22 +54,21 @@ static int check_object(struct pvar_query *query, const struct record *record, c
     return status;
 }
 
-bool readings_concern(const struct record *record, const struct report *asked)
+bool readings_concern(const struct record *record, const struct request *request)
 {
-    enum verb verb = asked->requests.rows[0].verb;
+    enum verb verb = request->verb;
     if (verb != VERB_SET)
         return verb != VERB_REPORT && verb != VERB_UNDO && verb != VERB_TRY;
-    FOR_EACH (setting, asked->settings) {
+    FOR_EACH (setting, request->settings) {
         if (setting->name && pvar_resolve(&record->known, &record->plugin, setting->name, NULL))
             return true;
     }
     return false;
 }
 
-int readings_plan(struct pvar_query *query, const struct record *record, const struct report *asked,
-                  struct mpit_error *err)
+int readings_plan(struct pvar_query *query, const struct record *record,
+                  const struct request *request, struct mpit_error *err)
 {
-    const struct request *request = asked->requests.rows;
     *query = (struct pvar_query){0};
     while (query->action < COUNT_OF(verb_of_action) &&
            verb_of_action[query->action] != request->verb)
@@ -82,9 +81,9 @@ int readings_plan(struct pvar_query *query, const struct record *record, const s
     query->expires = clock_ns() + (int64_t)(timeout * 1e9);
     if (query->action == PVAR_READ)
         return 0;
-    if (asked->settings.count != 1)
+    if (request->settings.count != 1)
         return FAIL(err, "performance variables are changed one at a time");
-    if (check_action(query, record, asked->settings.rows, err) < 0)
+    if (check_action(query, record, request->settings.rows, err) < 0)
         return -1;
     return request->comm ? check_object(query, record, request->comm, err) : 0;
 }

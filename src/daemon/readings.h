@@ -3,6 +3,7 @@
 #define MPIT_DAEMON_READINGS_H
 
 #include "daemon/record.h"
+#include "model/request.h"
 
 /* One query to all ranks. Start it zeroed. */
 struct poll {
@@ -12,9 +13,9 @@ struct poll {
 };
 
 /* Whether a request is for this file: all but `report`, `undo` and a `set` of control variables. */
-bool readings_concern(const struct record *record, const struct report *asked);
-int readings_plan(struct pvar_query *query, const struct record *record, const struct report *asked,
-                  struct mpit_error *err);
+bool readings_concern(const struct record *record, const struct request *request);
+int readings_plan(struct pvar_query *query, const struct record *record,
+                  const struct request *request, struct mpit_error *err);
 void readings_ask(struct poll *poll, struct tree *tree, const struct pvar_query *query);
 /* Ends the poll, and says so, once all ranks have answered or its time is up. */
 bool readings_are_in(struct poll *poll, struct tree *tree);

@@ -44,7 +44,7 @@ static bool undoes_the_same(const struct report *script, const struct record *re
 }
 
 static uint64_t find_due(const struct report *script, const struct record *record,
-                         const struct progress_list *progress_list, struct report *request)
+                         const struct progress_list *progress_list, struct request *request)
 {
     FOR_EACH (comm, *progress_list) {
         int64_t call = comm->count == comm->size ? (int64_t)comm->stop : 0;
@@ -54,23 +54,20 @@ static uint64_t find_due(const struct report *script, const struct record *recor
             stop && stop->call == call ? history_change(script, stop->change) : NULL;
         if (!change)
             continue;
-        *REPORT_ADD(request, requests) =
+        *request =
             (struct request){.verb = undoes_the_same(script, record, change) ? VERB_UNDO : VERB_SET,
                              .comm = change->comm,
                              .timeout = TIMEOUT,
                              .force = change->forced,
-                             .tuned_in = change->tuned_in};
-        FOR_EACH (setting, script->settings) {
-            if (setting->change == change->id)
-                report_add_copy(request, TABLE_settings, setting);
-        }
-        return request->failed ? 0 : comm->id;
+                             .tuned_in = change->tuned_in,
+                             .settings = history_settings_of(script, change->id)};
+        return comm->id;
     }
     return 0;
 }
 
 uint64_t replay_due(const struct report *script, const struct record *record,
-                    struct report *request)
+                    struct request *request)
 {
     struct progress_list progress_list = cluster_progress(record->tree);
     uint64_t comm = find_due(script, record, &progress_list, request);

@@ -54,8 +54,7 @@ static struct client *still_waiting(struct waiter waiter)
 static void answer_report(struct worker *worker, struct client *client)
 {
     struct report reply = {0};
-    record_report(&worker->record, &reply,
-                  (unsigned)client->request.requests.rows[0].parts & PART_ALL, true);
+    record_report(&worker->record, &reply, (unsigned)client->request.parts & PART_ALL, true);
     client_reply(&worker->clients, client, &reply);
     report_free(&reply);
 }
@@ -79,20 +78,19 @@ static void answer_change(struct worker *worker, struct client *client, const st
 
 static int64_t expiry_of(const struct client *client)
 {
-    double timeout = client->request.requests.rows[0].timeout;
+    double timeout = client->request.timeout;
     return client->since + (timeout > 0 ? (int64_t)(LESSER(timeout, LONGEST_TIMEOUT) * 1e9) : 0);
 }
 
 /* Either starts the coordinator, or leaves the outcome in plan->change. The intent is logged before
  * any rank hears of it, so that no change can be missing from the log, whenever this process dies.
  * A replay's changes are in another log already, and its ranks are waiting, so they go ahead. */
-static void begin_change(struct worker *worker, struct plan *plan, const struct report *asked,
+static void begin_change(struct worker *worker, struct plan *plan, const struct request *request,
                          int64_t expires, bool is_replayed)
 {
     struct mpit_error why;
     bool ready = record_await_effects(&worker->record, &why) == 0;
-    const struct request *request = asked->requests.rows;
-    plan_make(plan, &worker->record, asked);
+    plan_make(plan, &worker->record, request);
     struct change *change = plan->change.changes.rows;
     if (change && !change->outcome) {
         change->outcome = OUTCOME_UNKNOWN;
@@ -163,18 +161,16 @@ static void run_replay(struct worker *worker)
     int64_t start = clock_ns();
     if (!worker->script.landings.count || worker->coordinator.active || start < worker->next_replay)
         return;
-    struct report asked = {0};
-    uint64_t comm = replay_due(&worker->script, &worker->record, &asked);
+    struct request request;
+    uint64_t comm = replay_due(&worker->script, &worker->record, &request);
     worker->next_replay = start + LESSER(REPLAY_TIME_SHARE * (clock_ns() - start), NS_PER_S);
     if (comm) {
         struct plan plan;
-        begin_change(worker, &plan, &asked,
-                     clock_ns() + (int64_t)(asked.requests.rows[0].timeout * 1e9), true);
+        begin_change(worker, &plan, &request, clock_ns() + (int64_t)(request.timeout * 1e9), true);
         run_coordinator(worker);
         replay_release(&worker->tree, comm);
         report_free(&plan.change);
     }
-    report_free(&asked);
 }
 
 static void begin_poll(struct worker *worker, struct client *client)
@@ -183,7 +179,7 @@ static void begin_poll(struct worker *worker, struct client *client)
     struct mpit_error err;
     if (readings_plan(&query, &worker->record, &client->request, &err) < 0) {
         answer_plainly(worker, client, OUTCOME_REFUSED, err.text);
-    } else if (client->request.requests.rows[0].dry_run) {
+    } else if (client->request.dry_run) {
         answer_plainly(worker, client, OUTCOME_UNKNOWN, NULL);
     } else {
         readings_ask(&worker->poll, &worker->tree, &query);
@@ -226,7 +222,7 @@ static void take_requests(struct worker *worker)
         if (readings_concern(&worker->record, &client->request)) {
             if (!worker->poll.active)
                 begin_poll(worker, client);
-        } else if (client->request.requests.rows[0].verb == VERB_REPORT)
+        } else if (client->request.verb == VERB_REPORT)
             answer_report(worker, client);
         else if (worker->coordinator.active && clock_ns() > expiry_of(client))
             answer_plainly(worker, client, OUTCOME_TIMED_OUT,
@@ -308,8 +304,7 @@ static void serve_until_logged(struct worker *worker)
             struct client *client = &worker->clients.each[i];
             if (client->state != CLIENT_WAITING)
                 continue;
-            enum verb verb = client->request.requests.rows[0].verb;
-            if (verb == VERB_REPORT || verb == VERB_READ)
+            if (request_only_reads(&client->request))
                 answer_report(worker, client);
             else
                 answer_plainly(worker, client, OUTCOME_REFUSED,

@@ -80,24 +80,18 @@ static const struct variable *allreduce_variable(const struct doctor *doctor)
 /* False if it was refused, as some algorithms are for two ranks, or with `failure` set. */
 static bool change(struct test *test, const char *name, const char *value)
 {
-    struct report question = {0}, reply = {0};
-    struct request *request = REPORT_ADD(&question, requests);
-    struct setting *setting = REPORT_ADD(&question, settings);
-    request->verb = VERB_SET;
-    request->comm = "world";
-    request->timeout = 20;
-    setting->name = name;
-    setting->value = value;
-    daemon_change(test->log.id, &question, &reply);
-    const struct change *made = reply.changes.rows;
+    struct report reply = {0};
+    struct setting setting = {.name = name, .value = value};
+    struct request request = {
+        .verb = VERB_SET, .comm = "world", .timeout = 20, .settings = {&setting, 1}};
+    const struct change *made = daemon_change(test->log.id, &request, &reply);
     bool applied = reply.landings.count && made->outcome == OUTCOME_APPLIED;
     if (applied && !await_call(test, reply.landings.rows->call))
         test->failure = SAY(test->doctor, "the job stopped after %s=%s", name, value);
-    else if (!applied && made && made->outcome != OUTCOME_REFUSED)
+    else if (!applied && made->outcome != OUTCOME_REFUSED)
         test->failure =
             SAY(test->doctor, "the outcome of %s=%s was %s: %s", name, value,
                 outcome_word(made->outcome), text_or(made->reason, "no reason was given"));
-    report_free(&question);
     report_free(&reply);
     return applied && !test->failure;
 }

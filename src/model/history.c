@@ -17,6 +17,18 @@ const struct change *history_change(const struct report *job, int64_t id)
     return NULL;
 }
 
+struct setting_list history_settings_of(const struct report *job, int64_t change)
+{
+    struct setting_list list = {0};
+    FOR_EACH (setting, job->settings) {
+        if (setting->change != change && list.count)
+            break;
+        if (setting->change == change && !list.count++)
+            list.rows = setting;
+    }
+    return list;
+}
+
 const struct setting *history_setting_for(const struct report *in_force, const char *name,
                                           const char *sizes)
 {

@@ -2,9 +2,12 @@
 #ifndef MPIT_MODEL_HISTORY_H
 #define MPIT_MODEL_HISTORY_H
 
-#include "model/report.h"
+#include "model/request.h"
 
 const struct change *history_change(const struct report *job, int64_t id);
+
+/* A change's settings, which lie side by side. */
+struct setting_list history_settings_of(const struct report *job, int64_t change);
 
 struct history_scope {
     const struct comm *comm; /* NULL for what holds job-wide */

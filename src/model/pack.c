@@ -41,22 +41,33 @@ static void pack_field(struct buffer *out, const void *row, const struct field *
     buffer_add(out, "", 1);
 }
 
+static void pack_row(struct buffer *out, const struct table_type *type, const void *row)
+{
+    buffer_add(out, type->name, strlen(type->name) + 1);
+    for (const struct field *field = type->fields; field->name; field++) {
+        if (field_is_known(row, field))
+            pack_field(out, row, field);
+    }
+    buffer_add(out, "", 1);
+}
+
 void pack_report(struct buffer *out, const struct report *report, unsigned parts)
 {
     for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        const struct table_type *type = &table_types[table];
         size_t count = table_in_parts(table, parts) ? report_table(report, table)->count : 0;
-        for (size_t i = 0; i < count; i++) {
-            const void *row = report_row(report, table, i);
-            buffer_add(out, type->name, strlen(type->name) + 1);
-            for (const struct field *field = type->fields; field->name; field++) {
-                if (field_is_known(row, field))
-                    pack_field(out, row, field);
-            }
-            buffer_add(out, "", 1);
-        }
+        for (size_t i = 0; i < count; i++)
+            pack_row(out, &table_types[table], report_row(report, table, i));
     }
     out->failed |= report->failed;
+}
+
+void pack_request(struct buffer *out, const struct request *request)
+{
+    FOR_EACH (setting, request->settings)
+        pack_row(out, &table_types[TABLE_settings], setting);
+    if (request->trial)
+        pack_row(out, &table_types[TABLE_trials], request->trial);
+    pack_row(out, &request_type, request);
 }
 
 /* What follows "NAME=" if the text starts so, or else NULL. */
@@ -107,25 +118,50 @@ static const char *unpack_field(struct report *report, const struct field *field
     return end;
 }
 
-int unpack_report(struct report *report, const char *data, size_t size, struct mpit_error *err)
+/* Gives how many requests there were, or -1. They are skipped if `request` is NULL. */
+static int unpack_rows(struct report *report, struct request *request, const char *data,
+                       size_t size, struct mpit_error *err)
 {
+    int requests = 0;
     if (size && (size < 2 || data[size - 1] || data[size - 2]))
         return FAIL(err, "the message is cut short");
     for (size_t at = 0; at < size; at++) {
         enum table_id table = 0;
         while (table < TABLE_COUNT && !same(table_types[table].name, data + at))
             table++;
-        void *row = table < TABLE_COUNT ? report_add(report, table) : NULL;
-        const struct field *fields = row ? table_types[table].fields : NULL, *next = fields;
+        const struct table_type *type = &request_type;
+        void *row = NULL;
+        if (table < TABLE_COUNT) {
+            type = &table_types[table];
+            row = report_add(report, table);
+        } else if (same(request_type.name, data + at)) {
+            row = request;
+            requests++;
+        }
+        const struct field *next = type->fields;
         for (at += strlen(data + at) + 1; at < size && data[at]; at++) {
-            const char *end =
-                row ? unpack_field(report, fields, &next, row, data + at) : strchr(data + at, '\0');
+            const char *end = row ? unpack_field(report, type->fields, &next, row, data + at)
+                                  : strchr(data + at, '\0');
             if (!end)
-                return FAIL(err, "the message has a malformed row of %s", table_types[table].name);
+                return FAIL(err, "the message has a malformed row of %s", type->name);
             at = (size_t)(end - data);
         }
     }
-    return report->failed ? FAIL(err, "out of memory") : 0;
+    return report->failed ? FAIL(err, "out of memory") : requests;
+}
+
+int unpack_report(struct report *report, const char *data, size_t size, struct mpit_error *err)
+{
+    return unpack_rows(report, NULL, data, size, err) < 0 ? -1 : 0;
+}
+
+int unpack_request(struct request *request, struct report *owner, const char *data, size_t size)
+{
+    *request = (struct request){0};
+    int requests = unpack_rows(owner, request, data, size, NULL);
+    request->settings = settings_in(owner);
+    request->trial = owner->trials.count == 1 ? owner->trials.rows : NULL;
+    return requests == 1 ? 0 : -1;
 }
 
 int unpack_shared(struct report *report, const char *data, size_t size, size_t room)

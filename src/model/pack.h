@@ -6,7 +6,7 @@
 #ifndef MPIT_MODEL_PACK_H
 #define MPIT_MODEL_PACK_H
 
-#include "model/report.h"
+#include "model/request.h"
 #include "util/buffer.h"
 
 void pack_report(struct buffer *out, const struct report *report, unsigned parts);
@@ -15,5 +15,9 @@ int unpack_report(struct report *report, const char *data, size_t size, struct m
 
 /* The same for memory that another process may change meanwhile, or may have given a wrong size. */
 int unpack_shared(struct report *report, const char *data, size_t size, size_t room);
+
+void pack_request(struct buffer *out, const struct request *request);
+/* The empty report `owner` gets the text and the rows that the request borrows. */
+int unpack_request(struct request *request, struct report *owner, const char *data, size_t size);
 
 #endif

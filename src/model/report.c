@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/request.h"
 #include "util/base.h"
 
 /* clang-format off */
@@ -104,6 +105,8 @@ FIELDS(cost, F(trial), F(collective), F(size_class), F(calls), F(seconds));
 FIELDS(request, WORD(verb, verbs), F(parts), F(comm), F(timeout), F(dry_run), F(force), F(tuned_in),
        F(remark));
 #undef ROW
+
+const struct table_type request_type = {.name = "requests", .fields = request_fields};
 
 const struct table_type table_types[TABLE_COUNT] = {
 #define X(name, row, part)                                                                         \

@@ -25,7 +25,6 @@ enum part {
     PART_PORT_COUNTERS = 2048,
     PART_TRIALS = 0x4000, /* each rank's latest; never logged */
     PART_ALL = 0xffff,
-    PART_NONE = 0x10000, /* a table that is never logged */
 };
 
 /* table, row type, part */
@@ -54,8 +53,7 @@ enum part {
     X(port_counters, port_counter, PART_PORT_COUNTERS)                                             \
     X(trials, trial, PART_TRIALS)                                                                  \
     X(batches, batch, PART_TRIALS)                                                                 \
-    X(costs, cost, PART_TRIALS)                                                                    \
-    X(requests, request, PART_NONE)
+    X(costs, cost, PART_TRIALS)
 
 struct table {
     void *rows;
@@ -125,6 +123,7 @@ struct table_type {
 };
 
 extern const struct table_type table_types[TABLE_COUNT];
+extern const struct table_type request_type; /* in no report, but packed like a row */
 
 #define FIELD_IN(row, field, type) (*(type *)((char *)(row) + (field)->offset))
 

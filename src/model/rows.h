@@ -234,8 +234,7 @@ struct port_counter {
     int64_t resets;
 };
 
-/* Candidates for one collective, which take turns on one communicator; see backend/trial.h. As
- * part of a request it has the terms, and each candidate's settings have its number as `change`. */
+/* Candidates for one collective, which take turns on one communicator; see backend/trial.h. */
 struct trial {
     int64_t id;
     const char *comm;
@@ -263,16 +262,6 @@ struct cost {
     int64_t size_class; /* 0 for a collective whose ranks share no size */
     int64_t calls;
     double seconds;
-};
-
-/* What a command asks of a daemon. Settings come with it as `setting` rows. */
-struct request {
-    enum verb verb;
-    int64_t parts;    /* report: PART_ bits */
-    const char *comm; /* as the user typed it */
-    double timeout;
-    bool dry_run, force;
-    const char *tuned_in, *remark; /* for the change's row and its reason */
 };
 
 #endif

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
-#include "model/pack.h"
 #include "util/base.h"
 
 void control_name(char name[64], const char *home, const char *id)
@@ -18,16 +17,12 @@ void control_status_name(char name[64], const char *id)
     snprintf(name, 64, "%s/status", id);
 }
 
-void transfer_load(struct transfer *transfer, const struct report *report, unsigned parts)
+struct buffer *transfer_begin(struct transfer *transfer)
 {
-    uint32_t length = 0;
     buffer_free(&transfer->bytes);
-    transfer->sent = 0;
-    buffer_add(&transfer->bytes, &length, sizeof length);
-    pack_report(&transfer->bytes, report, parts);
-    length = (uint32_t)(transfer->bytes.size - sizeof length);
-    if (!transfer->bytes.failed)
-        memcpy(transfer->bytes.data, &length, sizeof length);
+    *transfer = (struct transfer){0};
+    buffer_add(&transfer->bytes, &transfer->size, sizeof transfer->size);
+    return &transfer->bytes;
 }
 
 static int again_or_failed(void)
@@ -39,6 +34,8 @@ int transfer_send(struct transfer *transfer, int socket)
 {
     if (transfer->bytes.failed)
         return -1;
+    transfer->size = (uint32_t)(transfer->bytes.size - sizeof transfer->size);
+    memcpy(transfer->bytes.data, &transfer->size, sizeof transfer->size);
     while (transfer->sent < transfer->bytes.size) {
         ssize_t sent = send(socket, transfer->bytes.data + transfer->sent,
                             transfer->bytes.size - transfer->sent, MSG_NOSIGNAL);
@@ -49,7 +46,7 @@ int transfer_send(struct transfer *transfer, int socket)
     return 1;
 }
 
-int transfer_receive(struct transfer *transfer, int socket, size_t limit, struct report *report)
+int transfer_receive(struct transfer *transfer, int socket, size_t limit)
 {
     struct buffer *bytes = &transfer->bytes;
     for (;;) {
@@ -58,8 +55,11 @@ int transfer_receive(struct transfer *transfer, int socket, size_t limit, struct
             memcpy(&length, bytes->data, sizeof length);
         if (length > limit || bytes->failed)
             return -1;
-        if (bytes->size >= sizeof length + length)
-            return unpack_report(report, bytes->data + sizeof length, length, NULL) == 0 ? 1 : -1;
+        if (bytes->size >= sizeof length + length) {
+            transfer->message = bytes->data + sizeof length;
+            transfer->size = length;
+            return 1;
+        }
         char block[16384];
         ssize_t got = recv(socket, block, sizeof block, 0);
         if (got <= 0)

@@ -1,4 +1,4 @@
-/* A job's control socket. A command sends one report with a `request` row and gets one back;
+/* A job's control socket. A command sends one request and gets one report back;
  * each is its length in 4 bytes, then its packed rows. Hanging up withdraws the request.
  *
  * From another host the rows are a message of the overlay. An empty message says that the command
@@ -7,7 +7,8 @@
 #ifndef MPIT_NET_CONTROL_H
 #define MPIT_NET_CONTROL_H
 
-#include "model/report.h"
+#include <stdint.h>
+
 #include "util/buffer.h"
 
 enum { REQUEST_LIMIT = 256 << 10, REPLY_LIMIT = 1 << 30 };
@@ -31,11 +32,14 @@ void control_status_name(char name[64], const char *id);
 struct transfer {
     struct buffer bytes;
     size_t sent;
+    const char *message; /* once it has been received */
+    uint32_t size;
 };
 
-void transfer_load(struct transfer *transfer, const struct report *report, unsigned parts);
+/* Gives the buffer that the message is to be packed into, before transfer_send(). */
+struct buffer *transfer_begin(struct transfer *transfer);
 /* Both give 1 when the message is through, 0 to be called again after poll(), or -1. */
 int transfer_send(struct transfer *transfer, int socket);
-int transfer_receive(struct transfer *transfer, int socket, size_t limit, struct report *report);
+int transfer_receive(struct transfer *transfer, int socket, size_t limit);
 
 #endif

@@ -68,23 +68,18 @@ static void tell(struct ui_request *request, const struct report *reply)
 void ui_request_run(struct ui_request *request)
 {
     FOR_EACH (change, request->plan.changes) {
-        struct report question = {0}, reply = {0};
-        struct request *row = REPORT_ADD(&question, requests);
-        row->verb = request->verb;
-        row->comm = change->comm;
-        row->timeout = TIMEOUT;
-        row->dry_run = request->dry_run;
-        FOR_EACH (setting, request->plan.settings) {
-            if (setting->change == change->id)
-                report_add_copy(&question, TABLE_settings, setting);
-        }
-        if (!question.failed && !request->plan.failed)
-            daemon_change(request->job, &question, &reply);
+        struct report reply = {0};
+        struct request one = {.verb = request->verb,
+                              .comm = change->comm,
+                              .timeout = TIMEOUT,
+                              .dry_run = request->dry_run,
+                              .settings = history_settings_of(&request->plan, change->id)};
+        if (!request->plan.failed)
+            daemon_change(request->job, &one, &reply);
         if (reply.changes.count)
             tell(request, &reply);
         else
             report_note(&request->told, "bad", "out of memory");
-        report_free(&question);
         report_free(&reply);
     }
 }

@@ -8,7 +8,7 @@
 
 #define VALIDATION_TIMEOUT 5.0
 
-struct field_maker {
+struct candidate_maker {
     struct tuner *tuner;
     struct target *target;
     const struct variable *algorithm;
@@ -18,7 +18,7 @@ struct field_maker {
 };
 
 /* The daemon judges each as it would a change, and so turns down what is known to be harmful. */
-static void offer(struct field_maker *maker, const char *algorithm, const char *parameter,
+static void offer(struct candidate_maker *maker, const char *algorithm, const char *parameter,
                   const char *value)
 {
     struct tuner *tuner = maker->tuner;
@@ -31,25 +31,24 @@ static void offer(struct field_maker *maker, const char *algorithm, const char *
     if (parameter)
         *REPORT_ADD(&candidate, settings) =
             (struct setting){number, parameter, value, NULL, maker->sizes};
-    tune_ask(tuner,
-             (struct request){.verb = VERB_SET,
+    struct request request = {.verb = VERB_SET,
                               .comm = maker->target->group.ids[0],
                               .timeout = LESSER(VALIDATION_TIMEOUT, tune_seconds_left(tuner)),
-                              .dry_run = true},
-             &candidate, &reply);
-    bool passed = reply.jobs.count && reply.changes.rows->outcome == OUTCOME_UNKNOWN;
-    if (passed) {
+                              .dry_run = true,
+                              .settings = settings_in(&candidate)};
+    const struct change *change = daemon_change(tuner->ref.id, &request, &reply);
+    if (dry_run_passed(&reply)) {
         report_merge(&maker->target->tried, &candidate, PART_CHANGES);
         maker->count++;
     } else {
-        maker->target->problem = report_text(&tuner->told, reply.changes.rows->reason);
+        maker->target->problem = report_text(&tuner->told, change->reason);
     }
     report_free(&candidate);
     report_free(&reply);
 }
 
 /* A value from the launch may be lying dormant. */
-static bool is_in_force(const struct field_maker *maker, const struct variable *variable,
+static bool is_in_force(const struct candidate_maker *maker, const struct variable *variable,
                         const char *value)
 {
     const struct setting *changed =
@@ -65,7 +64,7 @@ static bool is_in_force(const struct field_maker *maker, const struct variable *
     return true;
 }
 
-static void vary(struct field_maker *maker, const struct variable *variable,
+static void vary(struct candidate_maker *maker, const struct variable *variable,
                  const struct mpit_tunable *tunable)
 {
     const struct target *target = maker->target;
@@ -94,7 +93,7 @@ size_t tune_list_candidates(struct tuner *tuner, struct target *target)
     struct report now = {0};
     struct choice choice;
     struct phrase sizes = sizes_spelt(target->sizes);
-    struct field_maker maker = {
+    struct candidate_maker maker = {
         tuner, target, variable_for_algorithm(&tuner->job, &tuner->plugin, target->collective),
         .count = 1, .sizes = sizes_are_all(target->sizes) ? NULL : sizes.s};
     if (maker.algorithm && tune_read(tuner, &now, PART_COUNTERS | PART_CHANGES)) {

@@ -109,14 +109,13 @@ static void apply(struct tuner *tuner, struct target *target)
         tune_gain_text(target->result.in_calls).s, tune_gain_text(target->result.overall).s);
     for (bool going = true; going && applied < group->count; applied += going) {
         struct report reply = {0};
-        tune_ask(tuner,
-                 (struct request){.verb = VERB_SET,
+        struct request request = {.verb = VERB_SET,
                                   .comm = group->ids[applied],
                                   .timeout = CHANGE_TIMEOUT,
                                   .tuned_in = tuner->ref.id,
-                                  .remark = remark},
-                 &target->best, &reply);
-        const struct change *change = reply.changes.rows;
+                                  .remark = remark,
+                                  .settings = settings_in(&target->best)};
+        const struct change *change = daemon_change(tuner->ref.id, &request, &reply);
         if (!(going = change->outcome == OUTCOME_APPLIED))
             target->problem = report_printf(
                 &tuner->told, "the winner is known to be in force on %zu of %zu communicators: %s",

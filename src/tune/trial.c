@@ -30,27 +30,15 @@ bool tune_read(struct tuner *tuner, struct report *report, unsigned parts)
     return !tuner->job_is_gone;
 }
 
-void tune_ask(struct tuner *tuner, struct request request, const struct report *settings,
-              struct report *reply)
-{
-    struct report question = {0};
-    *REPORT_ADD(&question, requests) = request;
-    report_merge(&question, settings, PART_CHANGES | PART_TRIALS);
-    daemon_change(tuner->ref.id, &question, reply);
-    report_free(&question);
-    if (!reply->changes.count)
-        *REPORT_ADD(reply, changes) =
-            (struct change){.outcome = OUTCOME_REFUSED, .reason = "out of memory"};
-}
-
 /* Gives the trial's id, or 0. */
-static int64_t start(struct tuner *tuner, const char *comm, double timeout,
-                     const struct report *question, struct mpit_error *err)
+static int64_t start(struct tuner *tuner, const char *comm, double timeout, struct request request,
+                     struct mpit_error *err)
 {
     struct report reply = {0};
-    tune_ask(tuner, (struct request){.verb = VERB_TRY, .comm = comm, .timeout = timeout}, question,
-             &reply);
-    const struct change *change = reply.changes.rows;
+    request.verb = VERB_TRY;
+    request.comm = comm;
+    request.timeout = timeout;
+    const struct change *change = daemon_change(tuner->ref.id, &request, &reply);
     int64_t id = change->outcome == OUTCOME_APPLIED ? change->id : 0;
     if (!id)
         error_set(err, "%s", change_reason(change));
@@ -70,11 +58,8 @@ static bool is_running(const struct report *seen, int64_t id)
 /* A trial would end by itself. One that changes nothing, and takes its place, ends it sooner. */
 static void stop(struct tuner *tuner, const char *comm)
 {
-    struct report question = {0};
-    *REPORT_ADD(&question, trials) =
-        (struct trial){.candidates = 1, .batch_calls = 1, .batches = 1, .seconds = 1e-3};
-    start(tuner, comm, 0.25, &question, NULL);
-    report_free(&question);
+    struct trial nothing = {.candidates = 1, .batch_calls = 1, .batches = 1, .seconds = 1e-3};
+    start(tuner, comm, 0.25, (struct request){.trial = &nothing}, NULL);
 }
 
 /* Each look takes a core from the job, so the first comes when the trial should be over. */
@@ -130,6 +115,7 @@ int tune_trial(struct tuner *tuner, const struct group *group, struct report *qu
     struct trial *terms = question->trials.rows, asked = *terms;
     double batch_seconds = (double)asked.batch_calls * group->interval;
     double expected = LESSER((double)asked.batches * batch_seconds, asked.seconds);
+    struct request request = {.settings = settings_in(question), .trial = terms};
     int64_t ids[MOST_SIBLINGS] = {0};
     size_t started = 0;
     for (; started < group->count; started++) {
@@ -140,7 +126,7 @@ int tune_trial(struct tuner *tuner, const struct group *group, struct report *qu
         if (timeout <= 0)
             error_set(err, "time ran out");
         if (timeout <= 0 ||
-            !(ids[started] = start(tuner, group->ids[started], timeout, question, err)))
+            !(ids[started] = start(tuner, group->ids[started], timeout, request, err)))
             break;
     }
     *terms = asked;

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "client/ask.h"
 #include "client/job.h"
 #include "tune/race.h"
 
@@ -58,7 +59,7 @@ struct tuner {
 
 extern volatile sig_atomic_t tune_interrupted;
 
-/* tune-trial.c */
+/* trial.c */
 /* What is left of the budget; none once interrupted, or the job has gone. */
 double tune_seconds_left(const struct tuner *tuner);
 /* Returns early if interrupted. */
@@ -70,22 +71,19 @@ bool tune_read(struct tuner *tuner, struct report *report, unsigned parts);
  * run, with the slowest one's times. */
 int tune_trial(struct tuner *tuner, const struct group *group, struct report *question,
                struct report *out, struct mpit_error *err);
-/* Asks for a change on one communicator. The reply has a `change` row. */
-void tune_ask(struct tuner *tuner, struct request request, const struct report *settings,
-              struct report *reply);
 
-/* tune-census.c: watches the job, and adds the targets that are new, dearest first. False if the
+/* find-calls.c: watches the job, and adds the targets that are new, dearest first. False if the
  * job made no blocking collective call meanwhile. */
 bool tune_find_targets(struct tuner *tuner, double window);
 
-/* tune-field.c: fills in `tried` with the candidates that are safe for the target. Gives how many
+/* candidates.c: fills in `tried` with the candidates that are safe for the target. Gives how many
  * there are with number 0, which has no settings. */
 size_t tune_list_candidates(struct tuner *tuner, struct target *target);
 
-/* tune-target.c: races the candidates for at most so long, and applies a winner. */
+/* target.c: races the candidates for at most so long, and applies a winner. */
 void tune_target(struct tuner *tuner, struct target *target, double seconds);
 
-/* tune-tell.c */
+/* print.c */
 /* On a terminal, in place of the last such line; NULL clears it. */
 void tune_show_progress(const struct tuner *tuner, const struct target *target, const char *doing);
 /* "31% (28% to 35%)" of time saved. */

@@ -81,6 +81,25 @@ static void words_from_a_later_version(void)
     report_free(&read);
 }
 
+/* Version 0.1.0 sends and expects these rows. */
+static void a_request_keeps_its_form(void)
+{
+    static const char message[] =
+        "settings\0change=0\0name=x\0value=1\0\0"
+        "requests\0verb=set\0parts=0\0comm=world\0timeout=0\0dry_run=1\0force=0\0";
+    struct report owner = {0};
+    struct request request;
+    struct buffer packed = {0};
+    CU_ASSERT_FATAL(unpack_request(&request, &owner, message, sizeof message) == 0);
+    CU_ASSERT(request.verb == VERB_SET && request.dry_run && request.settings.count == 1);
+    pack_request(&packed, &request);
+    CU_ASSERT(packed.size == sizeof message && memcmp(packed.data, message, packed.size) == 0);
+    buffer_free(&packed);
+    report_free(&owner);
+    CU_ASSERT_EQUAL(unpack_request(&request, &owner, "notes\0", sizeof "notes\0"), -1);
+    report_free(&owner);
+}
+
 static void through_a_log(void)
 {
     const unsigned logged = PART_ALL & ~PART_TRIALS;
@@ -102,4 +121,4 @@ static void through_a_log(void)
 }
 
 SUITE("report", TEST(through_pack), TEST(from_a_later_version), TEST(words_from_a_later_version),
-      TEST(through_a_log))
+      TEST(a_request_keeps_its_form), TEST(through_a_log))
