@@ -9,7 +9,7 @@ struct validation {
     const struct record *record;
     const struct report *comms;
     const struct comm *comm;     /* NULL for job-wide */
-    const struct report *values; /* `setting` rows: what will hold there, first match first */
+    const struct report *values; /* `setting` rows: what will be in force there */
     bool force;
     struct buffer limits;  /* what the user should know, though the setting goes ahead */
     struct mpit_error why; /* for a refusal */

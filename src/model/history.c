@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "model/comms.h"
-#include "model/sizes.h"
+#include "model/precedence.h"
 #include "util/base.h"
 
 const struct change *history_change(const struct report *job, int64_t id)
@@ -44,11 +44,23 @@ const struct setting *history_setting(const struct report *in_force, const char 
     return history_setting_for(in_force, name, NULL);
 }
 
+static struct precedence precedence_among(const struct report *others,
+                                          const struct setting *setting, uint64_t bytes)
+{
+    struct precedence precedence = precedence_of(setting->change, sizes_of(setting->sizes), bytes);
+    FOR_EACH (other, others->settings) {
+        if (same(other->name, setting->name))
+            precedence_against(&precedence, other->change, sizes_of(other->sizes));
+    }
+    return precedence;
+}
+
 const struct setting *history_setting_at(const struct report *in_force, const char *name,
                                          uint64_t bytes)
 {
     FOR_EACH (setting, in_force->settings) {
-        if (same(setting->name, name) && sizes_have(sizes_of(setting->sizes), bytes))
+        if (same(setting->name, name) && sizes_have(sizes_of(setting->sizes), bytes) &&
+            precedence_among(in_force, setting, bytes).counts)
             return setting;
     }
     return NULL;
@@ -56,23 +68,10 @@ const struct setting *history_setting_at(const struct report *in_force, const ch
 
 uint64_t history_band_end(const struct report *in_force, uint64_t from)
 {
-    uint64_t end = UINT64_MAX;
-    FOR_EACH (setting, in_force->settings) {
-        struct sizes sizes = sizes_of(setting->sizes);
-        if (sizes.before > from)
-            end = LESSER(end, sizes.from > from ? sizes.from : sizes.before);
-    }
-    return end;
-}
-
-static bool is_hidden(const struct report *later, const struct setting *setting)
-{
-    FOR_EACH (other, later->settings) {
-        if (same(other->name, setting->name) &&
-            sizes_cover(sizes_of(other->sizes), sizes_of(setting->sizes)))
-            return true;
-    }
-    return false;
+    struct sizes band = SIZES_ALL;
+    FOR_EACH (setting, in_force->settings)
+        band_narrow(&band, from, sizes_of(setting->sizes));
+    return band.before;
 }
 
 const struct setting *history_setting_newest(const struct report *in_force, const char *name)
@@ -129,7 +128,7 @@ void history_in_force(const struct report *job, struct history_scope scope, stru
         if (!change || change->undoes > 0 || change->id == scope.without ||
             !reaches(job, change, scope) ||
             history_setting_for(out, setting->name, setting->sizes) ||
-            (!scope.with_hidden && is_hidden(out, setting)))
+            (!scope.with_hidden && precedence_among(out, setting, 0).hidden))
             continue;
         const struct change *taker = takers[change - job->changes.rows];
         bool in_doubt = (taker ? taker : change)->outcome == OUTCOME_UNKNOWN;

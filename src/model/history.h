@@ -17,7 +17,7 @@ struct history_scope {
 };
 
 /* Adds to out a `setting` row for each variable and range of sizes that a change has left at some
- * value, newest first. Where ranges overlap, the first counts. The value is NULL while that
+ * value, newest first. For ranges that overlap, see precedence.h. The value is NULL while that
  * change's outcome is unknown. */
 void history_in_force(const struct report *job, struct history_scope scope, struct report *out);
 /* The same for the whole job: the job-wide settings, then each communicator's own. */

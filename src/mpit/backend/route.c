@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/precedence.h"
 #include "mpit/backend/creation-lock.h"
 #include "mpit/backend/spare.h"
 #include "mpit/backend/twin.h"
@@ -38,37 +39,29 @@ static void add_hold(struct recipe *recipe, enum mpit_route how, struct hold hol
         recipe->twin_key += hash_mix((uintptr_t)hold.cvar, (uint64_t)hold.value);
 }
 
-static bool has_successor(const struct layer_entry *entry, const struct layer *layer,
-                          struct sizes sizes)
+static void compare_with_layer(struct precedence *precedence, const struct cvar *cvar,
+                               const struct layer *layer)
 {
     for (size_t i = 0; layer && i < layer->count; i++) {
         const struct layer_entry *other = &layer->entries[i];
-        if (other->holds[0].cvar == entry->holds[0].cvar && other->stamp > entry->stamp &&
-            sizes_cover(other->sizes, sizes))
-            return true;
+        if (other->holds[0].cvar == cvar)
+            precedence_against(precedence, other->stamp, other->sizes);
     }
-    return false;
 }
 
 static void add_layer(struct recipe *recipe, enum collective collective, uint64_t bytes,
                       const struct layer *layer, const struct layer *rival)
 {
-    struct sizes *band = &recipe->band, call = {bytes, bytes + 1};
     for (size_t i = 0; layer && i < layer->count; i++) {
         const struct layer_entry *entry = &layer->entries[i];
-        struct sizes sizes = entry->sizes;
-        if (entry->collective != collective || has_successor(entry, layer, sizes) ||
-            has_successor(entry, rival, sizes))
+        if (entry->collective != collective)
             continue;
-        uint64_t ends[] = {sizes.from, sizes.before};
-        for (size_t j = 0; j < COUNT_OF(ends); j++) {
-            if (ends[j] <= bytes)
-                band->from = GREATER(band->from, ends[j]);
-            else
-                band->before = LESSER(band->before, ends[j]);
-        }
-        if (!sizes_have(sizes, bytes) || has_successor(entry, layer, call) ||
-            has_successor(entry, rival, call))
+        struct precedence precedence = precedence_of(entry->stamp, entry->sizes, bytes);
+        compare_with_layer(&precedence, entry->holds[0].cvar, layer);
+        compare_with_layer(&precedence, entry->holds[0].cvar, rival);
+        if (!precedence.hidden)
+            band_narrow(&recipe->band, bytes, entry->sizes);
+        if (!precedence.counts)
             continue;
         for (size_t j = 0; j < COUNT_OF(entry->holds); j++)
             add_hold(recipe, entry->route, entry->holds[j]);
