@@ -64,7 +64,7 @@ $(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(c
 $(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon store net $(BASE))
 	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,$(FEATURES) client store net $(BASE))
+$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,$(FEATURES) client diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $+ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
 
 # A plugin is its folder. Those built from MPICH add what that family shares.

@@ -3,7 +3,7 @@
 built: $(BUILD)/lib/mpit/selftest $(ABIS:%=$(BUILD)/lib/mpit/selftest-%.so)
 
 $(BUILD)/obj/src/doctor/elf-file.o: COMPILE += $(shell pkg-config --cflags libelf)
-$(BUILD)/bin/mpit-doctor: $(call objects,src/cli/mpit-doctor.c) $(call archives,doctor $(FEATURES) client store net $(BASE))
+$(BUILD)/bin/mpit-doctor: $(call objects,src/cli/mpit-doctor.c) $(call archives,doctor $(FEATURES) client diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $^ $(shell pkg-config --libs libelf jansson) -lm $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/lib/mpit/selftest: $(call objects,src/doctor/rank/selftest.c) $(call archives,$(BASE))

@@ -2,10 +2,10 @@
 
 built: $(BUILD)/lib/mpit/complete $(BUILD)/lib/mpit/tuning.so
 
-$(BUILD)/lib/mpit/tuning.so: $(call objects,src/tune/at-launch.c) $(call archives,$(FEATURES) client store net $(BASE))
+$(BUILD)/lib/mpit/tuning.so: $(call objects,src/tune/at-launch.c) $(call archives,$(FEATURES) client diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) -shared $^ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/lib/mpit/complete: $(call objects,$(wildcard src/complete/*.c)) $(call archives,$(FEATURES) client store net $(BASE))
+$(BUILD)/lib/mpit/complete: $(call objects,$(wildcard src/complete/*.c)) $(call archives,$(FEATURES) client diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $^ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
 
 # The MPI that MPICC names comes first.

@@ -29,7 +29,7 @@ for each in openmpi:coll_tuned_bcast_algorithm mpich:MPIR_CVAR_BCAST_INTRA_ALGOR
     is "every variable, at its starting value" "$(query "SELECT value FROM variables WHERE name = '$variable'; SELECT count(*) > 300 FROM variables")" $'0\n1'
     is "each change" "$(query 'SELECT c.comm, outcome, call, name, previous, value FROM changes c JOIN settings s ON s.change = c.id LEFT JOIN landings l ON l.change = c.id')" \
         "world|applied|$call|$variable|0|1"$'\n'"|refused||$variable||1"
-    like "mpit-log show tells it" "$(mpit-log show last)" "job $job, finished.*applied on world, from collective $call.*$variable: [a-z]+ \(0\) -> [a-z_]+ \(1\).*MPI_Bcast +$((4 * steps)) "
+    like "mpit-log show tells it" "$(mpit-log show last)" "job $job, finished.*applied on world, from collective call $call.*$variable: [a-z]+ \(0\) -> [a-z_]+ \(1\).*MPI_Bcast +$((4 * steps)) "
     is "mpit-get reads a past job" "$(mpit-get "$variable" --job "${job:0:5}" --comm world --json | jq '.[0].value')" 1
     for pid in "${daemons[@]}"; do
         await_seconds=2 ok "the daemon is gone within 2 s" await is_gone "$pid"

@@ -29,7 +29,7 @@ fails "a variable that is only read at the start" 1 'before MPI_Init.*again with
 fails "nothing to undo" 1 'no change to take back' mpit-set --undo
 fails "an unknown job" 1 "no job's id starts with 'zz'" mpit-set $bcast=3 --job zz
 fails "an unknown rank" 1 'rank 3 is not among' mpit-get $bcast --rank 3
-fails "an idle communicator" 1 'timed out on idle: no blocking collective' mpit-set $bcast=3 --comm idle --timeout 0.3
+fails "an idle communicator" 1 'timed out on "idle": no blocking collective' mpit-set $bcast=3 --comm idle --timeout 0.3
 run mpit-set $'\033[2Jx=1'
 unlike "what was typed cannot reach the terminal" "$err" $'\033'
 run mpit-set $bcast=3 --dry-run

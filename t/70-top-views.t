@@ -24,20 +24,20 @@ comes "an edit offers the legal values" 'Which value.*ignore \(0\) +job-wide now
 press j j j Enter
 comes "and the communicators" 'On which communicator.*job-wide.*world.*rows'
 press G Enter
-comes "and asks first" 'ignore \(0\) -> pipeline \(3\).*tried on rows.*Go ahead'
+comes "and asks first" 'ignore \(0\) -> pipeline \(3\).*tried on "rows".*Go ahead'
 before=$(seen rows bcast)
 press Enter
 let_it_run
 is "nothing changes without a yes" "$(seen rows bcast) $(mpit-top --once --json | jq -c .settings)" "$before []"
 press y
-comes "the verdict is shown" 'in force on rows, 2 of 2 ranks, from collective [0-9]+'
+comes "the verdict is shown" 'in force on "rows", on 2 of 2 ranks, from collective call [0-9]+'
 ok "and the witness confirms it" await all_see rows bcast '.*pipeline'
 is "on that communicator alone" "$(seen world bcast)" "$before"
 press u
 comes "undo asks too" 'pipeline \(3\) -> ignore \(0\).*Go ahead'
 press y
 ok "and the witness sees it taken back" await sees rows bcast "$before"
-await shows 'in force on rows'
+await shows 'in force on "rows"'
 
 press Enter / C-u
 press -l btl_self_eager_limit

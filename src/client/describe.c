@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "client/ask.h"
 #include "model/comms.h"
 #include "model/sizes.h"
 #include "model/value.h"
@@ -164,27 +165,88 @@ void describe_setting(struct buffer *out, const struct report *job, const struct
     buffer_printf(out, "%s", sizes_suffix(setting->sizes).s);
 }
 
-void describe_applied(struct buffer *out, const struct report *reply)
+struct place_text describe_place(const struct report *job, const char *id)
+{
+    struct place_text place;
+    const struct comm *comm = comm_with_id(job, id);
+    if (!id)
+        snprintf(place.s, sizeof place.s, "job-wide");
+    else if (same(id, "world") || same(id, "self"))
+        snprintf(place.s, sizeof place.s, "on %s", id);
+    else if (comm && comm->name)
+        snprintf(place.s, sizeof place.s, "on \"%.128s\"", comm->name);
+    else if (comm && comm->made_by)
+        snprintf(place.s, sizeof place.s, "on communicator %.32s (made by %.64s)", id,
+                 comm->made_by);
+    else
+        snprintf(place.s, sizeof place.s, "on communicator %.32s", id);
+    return place;
+}
+
+void describe_landings(struct buffer *out, const struct report *job, const struct change *change)
+{
+    const char *separator = ", from";
+    FOR_EACH (landing, job->landings) {
+        if (landing->change != change->id)
+            continue;
+        buffer_printf(out, "%s collective call %s", separator, text_number(landing->call).s);
+        if (!change->comm)
+            buffer_printf(out, " %s", describe_place(job, landing->comm).s);
+        separator = " and";
+    }
+}
+
+void describe_reach(struct buffer *out, const struct report *reply)
 {
     const struct change *change = reply->changes.rows;
-    const struct landing *landing = reply->landings.rows;
     struct phrase changed = text_number(change->ranks_changed), all = text_number(change->ranks);
-    struct phrase took = text_duration(change->seconds);
-    if (!reply->landings.count) /* a performance variable */
-        buffer_printf(out, "done on %s of %s ranks", changed.s, all.s);
-    else if (reply->landings.count == 1)
-        buffer_printf(out, "in force %s%s, %s of %s ranks, from collective %s%s%s (%s)",
-                      change->comm ? "on " : "", comm_label(reply, change->comm), changed.s, all.s,
-                      text_number(landing->call).s, change->comm ? "" : " of ",
-                      change->comm ? "" : comm_label(reply, landing->comm), took.s);
+    if (!reply->landings.count) { /* a performance variable */
+        buffer_printf(out, "This was done on %s of %s ranks.", changed.s, all.s);
+        return;
+    }
+    buffer_printf(out, "The change is in force");
+    if (change->outcome != OUTCOME_APPLIED) {
+        buffer_printf(out, " %s",
+                      change->comm ? describe_place(reply, change->comm).s
+                                   : "on some communicators");
+        describe_landings(out, reply, change);
+    } else if (reply->landings.count == 1) {
+        buffer_printf(out, " %s, on %s of %s ranks", describe_place(reply, change->comm).s,
+                      changed.s, all.s);
+        describe_landings(out, reply, change);
+    } else {
+        buffer_printf(out, " job-wide; %zu communicators agreed on it one by one",
+                      reply->landings.count);
+    }
+    buffer_printf(out, ". That took %s.", text_duration(change->seconds).s);
+}
+
+void describe_outcome(struct buffer *out, const struct report *reply, bool dry_run)
+{
+    const struct change *change = reply->changes.rows;
+    struct place_text place = describe_place(reply, change->comm);
+    if (dry_run && dry_run_passed(reply))
+        buffer_printf(out,
+                      "The change would be tried %s. This was a dry run, so nothing was changed.",
+                      place.s);
+    else if (change->outcome == OUTCOME_APPLIED)
+        describe_reach(out, reply);
+    else if (change->outcome == OUTCOME_PARTIAL)
+        buffer_printf(out, "the change is only partial: %s", change_reason(change));
+    else if (change->outcome == OUTCOME_UNKNOWN && !dry_run)
+        buffer_printf(out,
+                      "the outcome is not known yet: %s; mpit-log show will have it once it is",
+                      text_or(change->reason, "some ranks have not confirmed the change"));
+    else if (change->outcome == OUTCOME_TIMED_OUT)
+        buffer_printf(out, "the request timed out%s%s: %s; nothing was changed",
+                      change->comm ? " " : "", change->comm ? place.s : "", change_reason(change));
     else
-        buffer_printf(out, "in force job-wide, agreed on %zu communicators one by one (%s)",
-                      reply->landings.count, took.s);
+        buffer_printf(out, "%s; nothing was changed", change_reason(change));
 }
 
 void describe_restart(struct buffer *out, const struct report *reply)
 {
-    buffer_printf(out, "to run this job again with it: mpit-replay %s",
+    buffer_printf(out, "To run this job again with it: mpit-replay %s",
                   text_or(reply->jobs.rows[0].id, "last"));
     FOR_EACH (setting, reply->settings) {
         struct buffer pair = {0};

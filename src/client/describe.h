@@ -26,9 +26,22 @@ void describe_calls(struct text_table *table, const struct report *job, size_t l
 void describe_comms(struct text_table *table, const struct report *job, bool with_freed);
 /* "name: ignore (0) -> pipeline (3)". The report has the variables, to name values by. */
 void describe_setting(struct buffer *out, const struct report *job, const struct setting *setting);
-/* For a daemon's reply with one change: where it is in force, if it was applied; and the command
- * that would run the job again with it, if it needs a restart. */
-void describe_applied(struct buffer *out, const struct report *reply);
+
+struct place_text {
+    char s[160];
+};
+
+/* "job-wide" for a NULL id. Otherwise "on" and the communicator's name, or if it has none, its id
+ * and the function that made it. */
+struct place_text describe_place(const struct report *job, const char *id);
+/* Adds ", from collective call 9783 on world", if the change came into force. */
+void describe_landings(struct buffer *out, const struct report *job, const struct change *change);
+
+/* The rest are for a daemon's reply with one change. What came of it: */
+void describe_outcome(struct buffer *out, const struct report *reply, bool dry_run);
+/* Where it is in force, if it took effect anywhere. */
+void describe_reach(struct buffer *out, const struct report *reply);
+/* The command that would run the job again with it, if it needs a restart. */
 void describe_restart(struct buffer *out, const struct report *reply);
 
 #endif

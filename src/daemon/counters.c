@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "daemon/comm-views.h"
-#include "daemon/fabric.h"
 #include "daemon/process.h"
 #include "daemon/trials.h"
+#include "fabric/reader.h"
 #include "util/base.h"
 
 struct call_total {
@@ -220,7 +220,7 @@ void counters_report(const struct host *host, struct report *report, unsigned pa
 {
     if (parts & PART_TRIALS)
         trials_report(host, report);
-    fabric_report(host, report, parts);
+    fabric_report(host->name, host_is_over(host), report, parts);
     if (!(parts & (PART_COUNTERS | PART_RANK_CALLS)))
         return;
     FOR_EACH_MEMBER (member, host)

@@ -43,8 +43,8 @@ struct host {
 
     struct tree_place tree_place;
     struct keys keys;
-    int port;                  /* the listening socket, if place in the tree.own has a port */
-    struct mpit_error problem; /* why place in the tree.own has no key */
+    int port;                  /* the listening socket, if tree_place.own has a port */
+    struct mpit_error problem; /* why tree_place.own has no key */
 
     /* Each worker's own. */
     bool is_replacement; /* there was a worker before it */

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon/fabric.h"
 #include "daemon/kvs-folder.h"
 #include "daemon/node.h"
 #include "daemon/worker.h"
+#include "fabric/reader.h"
 #include "net/local.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -122,6 +122,6 @@ int main(int argc, char **argv)
         return kvs_folder_serve(DAEMON_LISTENER_FD) < 0 ? EXIT_FAILED : 0;
     if (host_gather(&host, DAEMON_LISTENER_FD) < 0)
         return EXIT_FAILED;
-    fabric_start(&host);
+    fabric_start(host.name);
     return supervise(&host);
 }

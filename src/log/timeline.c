@@ -6,7 +6,6 @@
 
 #include "client/describe.h"
 #include "log/timing.h"
-#include "model/comms.h"
 #include "model/json.h"
 #include "util/base.h"
 
@@ -17,20 +16,14 @@ static void show_change(struct text_table *table, const struct report *report,
                         const struct change *change)
 {
     struct buffer line = {0};
-    FOR_EACH (landing, report->landings) {
-        if (landing->change != change->id)
-            continue;
-        buffer_printf(&line, ", from collective %" PRId64, landing->call);
-        if (!change->comm)
-            buffer_printf(&line, " of %s", comm_label(report, landing->comm));
-    }
+    describe_landings(&line, report, change);
     if (change->undoes > 0)
         buffer_printf(&line, ", undoing change %" PRId64, change->undoes);
-    text_table_line(table, STYLE_PLAIN, "%3" PRId64 "  after %s: %s%s %s%s%s", change->id,
+    text_table_line(table, STYLE_PLAIN, "%3" PRId64 "  after %s: %s%s %s%s", change->id,
                     text_duration(change->time - report->jobs.rows[0].started).s,
                     text_or(outcome_word(change->outcome), "unknown"),
-                    change->forced ? " with --force" : "", change->comm ? "on " : "",
-                    comm_label(report, change->comm), buffer_text(&line));
+                    change->forced ? " with --force" : "", describe_place(report, change->comm).s,
+                    buffer_text(&line));
     FOR_EACH (setting, report->settings) {
         if (setting->change != change->id)
             continue;
@@ -102,9 +95,9 @@ void timeline_describe(struct text_table *table, const struct report *job,
         timed |= show_timing(table, job, plugin, change);
     }
     if (timed)
-        text_table_line(
-            table, STYLE_PLAIN,
-            "Times are sampled, over all communicators, and unknown where samples are too few.");
+        text_table_line(table, STYLE_PLAIN,
+                        "These times come from samples over all communicators. With too few "
+                        "samples, a time is unknown.");
 }
 
 json_t *timeline_json(const struct report *job)

@@ -96,11 +96,16 @@ static void draw_tabs(const struct scene *scene, struct area line)
 
 static void draw_verdict(const struct scene *scene, struct area *area, int most_lines)
 {
+    static const enum role roles[] = {[HEALTH_UNCLEAR] = ROLE_PLAIN,
+                                      [HEALTH_GOOD] = ROLE_GOOD,
+                                      [HEALTH_FINISHED] = ROLE_ACCENT,
+                                      [HEALTH_DOUBTFUL] = ROLE_WARNING,
+                                      [HEALTH_BAD] = ROLE_BAD};
     const struct job *job = model_job(scene->model);
     double clock = scene->ui->paused ? job->updated : scene->clock;
     struct verdict verdict = health_verdict(scene->model, clock, scene->ui->interval + STALE_AFTER);
     struct area rest = *area, lines = cut_top(&rest, most_lines), line = lines;
-    put(&line, verdict.role, "● %s", verdict.word);
+    put(&line, roles[verdict.health], "● %s", verdict.word);
     put(&line, ROLE_PLAIN, ": ");
     put_wrapped(&line, ROLE_PLAIN, "%s", buffer_text(&verdict.text));
     cut_top(area, GREATER(lines.height - line.height, 1));

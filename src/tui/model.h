@@ -4,6 +4,7 @@
 #define MPIT_TUI_MODEL_H
 
 #include "client/job.h"
+#include "diagnose/verdict.h"
 #include "tui/trace.h"
 #include "vars/plugin.h"
 
@@ -12,14 +13,6 @@
 enum {
     MOST_DETAILED = 512, /* ranks or ports, up to which each one's details are worth fetching */
     MOST_JOBS = 100,
-};
-
-/* A rank's recent pace: since the start, in the first reading and in a job that has ended. */
-struct load {
-    double calls, bytes; /* each second */
-    double cpu;          /* cores */
-    double share;        /* of its time that is in MPI, smoothed over a few seconds */
-    double sampled;      /* the weight of that share */
 };
 
 struct model {

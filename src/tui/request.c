@@ -2,7 +2,6 @@
 
 #include "client/ask.h"
 #include "client/describe.h"
-#include "model/comms.h"
 #include "model/history.h"
 #include "util/base.h"
 
@@ -22,47 +21,38 @@ void ui_request_add(struct ui_request *request, const char *comm, struct setting
         report_add_copy(plan, TABLE_settings, &setting);
 }
 
-static void tell_as(struct report *told, const char *kind, const struct report *reply,
-                    void (*describe)(struct buffer *, const struct report *))
+static void tell_line(struct ui_request *request, const char *kind, struct buffer *line)
 {
-    struct buffer line = {0};
-    describe(&line, reply);
-    report_note(told, kind, "%s", buffer_text(&line));
-    buffer_free(&line);
+    report_note(&request->told, kind, "%s", buffer_text(line));
+    buffer_free(line);
 }
 
 static void tell(struct ui_request *request, const struct report *reply)
 {
     const struct change *change = reply->changes.rows;
-    const char *where = comm_label(reply, change->comm), *reason = text_or(change->reason, "");
-    struct report *told = &request->told;
-    bool unknown = change->outcome == OUTCOME_UNKNOWN, applied = change->outcome == OUTCOME_APPLIED;
-    bool would_try = request->dry_run && unknown && reply->jobs.count;
+    struct buffer line = {0};
     FOR_EACH (setting, reply->settings) {
-        struct buffer line = {0};
+        if (!setting->value)
+            continue;
         describe_setting(&line, reply, setting);
-        if (setting->value)
-            report_note(told, "plain", "%s", buffer_text(&line));
-        buffer_free(&line);
+        tell_line(request, "plain", &line);
     }
-    request->passed += would_try || applied;
-    if (would_try)
-        report_note(told, "plain", "this would be tried %s%s", change->comm ? "on " : "", where);
-    else if (applied)
-        tell_as(told, "good", reply, describe_applied);
-    else if (change->outcome == OUTCOME_PARTIAL)
-        report_note(told, "warning", "partial: %s", reason);
-    else if (unknown && !request->dry_run)
-        report_note(told, "warning", "the outcome is not known yet: %s; the timeline will show it",
-                    text_or(change->reason, "some ranks have not confirmed the change"));
-    else
-        report_note(told, "bad", "%s%s; nothing was changed",
-                    change->outcome == OUTCOME_TIMED_OUT ? "timed out: " : "",
-                    change_reason(change));
-    if ((would_try || applied) && change->reason)
-        report_note(told, "warning", "note: %s", reason);
-    if (change->outcome == OUTCOME_NEEDS_RESTART)
-        tell_as(told, "plain", reply, describe_restart);
+    bool passed = request->dry_run ? dry_run_passed(reply) : change->outcome == OUTCOME_APPLIED;
+    bool unsettled = !request->dry_run && outcome_may_have_effect(change->outcome);
+    request->passed += passed;
+    if (passed && request->dry_run) {
+        report_note(&request->told, "plain", "this would be tried %s",
+                    describe_place(reply, change->comm).s);
+    } else {
+        describe_outcome(&line, reply, request->dry_run);
+        tell_line(request, passed ? "good" : unsettled ? "warning" : "bad", &line);
+    }
+    if (passed && change->reason)
+        report_note(&request->told, "warning", "note: %s", change->reason);
+    if (change->outcome == OUTCOME_NEEDS_RESTART) {
+        describe_restart(&line, reply);
+        tell_line(request, "plain", &line);
+    }
 }
 
 void ui_request_run(struct ui_request *request)

@@ -29,7 +29,7 @@ static void draw_meter(const struct scene *scene, struct area *area, enum measur
 {
     static const char *const labels[] = {"Calls/s", "Bytes/s", "In MPI"};
     struct pace pace = trace_pace(&scene->model->trace, scene->from, scene->to, NULL);
-    struct balance balance = balance_of(scene->model);
+    struct balance balance = balance_of(&scene->model->now, scene->model->loads);
     struct area line = cut_top(area, 1), label = cut_left(&line, 10), figure = cut_left(&line, 22);
     double share = scene->in_past || !balance.ranks ? pace.share : balance.mean;
     put(&label, ROLE_HEADING, "%s", labels[measure]);
@@ -44,7 +44,7 @@ static void draw_meter(const struct scene *scene, struct area *area, enum measur
 
 static void draw_imbalance(const struct scene *scene, struct area line)
 {
-    struct balance balance = balance_of(scene->model);
+    struct balance balance = balance_of(&scene->model->now, scene->model->loads);
     struct area label = cut_left(&line, 10);
     put(&label, ROLE_HEADING, "Imbalance");
     if (balance.ranks < 2 || scene->in_past) {

@@ -50,7 +50,7 @@ static struct order sorted_ranks(const struct scene *scene, const struct cursor 
 static struct order outliers(const struct scene *scene, size_t wanted)
 {
     struct order order = order_begin(wanted);
-    double mean = balance_of(scene->model).mean;
+    double mean = balance_of(&scene->model->now, scene->model->loads).mean;
     for (size_t i = 0; order.room && i < scene->job.ranks.count; i++) {
         double share = scene->model->loads[i].share;
         double distance = share >= 0 ? fabs(share - mean) : -1;
@@ -153,7 +153,7 @@ void draw_heat_map(const struct scene *scene, struct area *area, int most_lines)
     size_t count = scene->job.ranks.count, across = (size_t)GREATER((area->width - 8) / 8 * 8, 8);
     size_t cells = across * (size_t)most_lines, each = (count + cells - 1) / cells;
     int width = (int)LESSER(GREATER(across / count, 1), 4);
-    double mean = balance_of(scene->model).mean;
+    double mean = balance_of(&scene->model->now, scene->model->loads).mean;
     struct area line = cut_top(area, 1);
     put(&line, ROLE_HEADING, "  RANKS");
     put(&line, ROLE_FAINT, " in MPI 0%% ");

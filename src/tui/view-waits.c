@@ -5,17 +5,17 @@
 
 enum { MOST_BEHIND = 4 };
 
-static bool is_waited_on(const struct rank_groups *rank_groups, const struct comm *comm)
+static bool is_waited_on(const struct rank_groups *groups, const struct comm *comm)
 {
-    FOR_EACH (rank_group, *rank_groups) {
-        if (rank_group->longest >= 1 && same(rank_group->like->comm, comm->id))
+    FOR_EACH (group, *groups) {
+        if (group->longest >= 1 && same(group->like->comm, comm->id))
             return true;
     }
     return false;
 }
 
 static void draw_causes(const struct scene *scene, struct area *area,
-                        const struct rank_groups *rank_groups)
+                        const struct rank_groups *groups)
 {
     struct buffer ring = {0};
     int told = describe_ring(&ring, &scene->job);
@@ -23,7 +23,7 @@ static void draw_causes(const struct scene *scene, struct area *area,
         put_wrapped(area, ROLE_BAD, "Likely deadlock: %s.", buffer_text(&ring));
     buffer_free(&ring);
     FOR_EACH (comm, scene->job.comms) {
-        if (comm->behind && is_waited_on(rank_groups, comm) && told++ < MOST_BEHIND)
+        if (comm->behind && is_waited_on(groups, comm) && told++ < MOST_BEHIND)
             put_wrapped(area, ROLE_WARNING, "Not yet in collective %s of %s: %s %.200s%s",
                         text_number(comm->collectives).s, comm_label(&scene->job, comm->id),
                         rank_or_ranks(comm->behind), comm->behind,
@@ -32,17 +32,16 @@ static void draw_causes(const struct scene *scene, struct area *area,
     cut_top(area, told > 0);
 }
 
-static void draw_members(struct area area, const struct rank_group *rank_group)
+static void draw_members(struct area area, const struct rank_group *group)
 {
     struct buffer list = {0};
-    if (rank_group->like->rank >= 0)
-        text_ranges(&list, (const int64_t *)rank_group->ranks.data,
-                    LESSER(rank_group_size(rank_group), 20000));
-    draw_rule(&area, "%zu rank%s", rank_group_size(rank_group),
-              rank_group_size(rank_group) == 1 ? "" : "s");
-    if (rank_group->longest >= 1 && rank_group_size(rank_group) > 1)
+    if (group->like->rank >= 0)
+        text_ranges(&list, (const int64_t *)group->ranks.data,
+                    LESSER(rank_group_size(group), 20000));
+    draw_rule(&area, "%zu rank%s", rank_group_size(group), rank_group_size(group) == 1 ? "" : "s");
+    if (group->longest >= 1 && rank_group_size(group) > 1)
         put_line(&area, ROLE_FAINT, "the first came %s ago, and the last %s ago",
-                 text_duration(rank_group->longest).s, text_duration(rank_group->shortest).s);
+                 text_duration(group->longest).s, text_duration(group->shortest).s);
     for (char *at = list.data; at && (at = strchr(at, ','));) /* so that lines break there */
         *at = ' ';
     put_wrapped(&area, ROLE_PLAIN, "%s", buffer_text(&list));
@@ -58,29 +57,29 @@ void view_waits(const struct scene *scene, struct area area)
         {"WHAT", 0, 0, LEFT},
         {0},
     };
-    struct rank_groups rank_groups = rank_groups_find(&scene->job);
+    struct rank_groups groups = rank_groups_find(&scene->job);
     if (scene->in_past)
         put_line(&area, ROLE_WARNING, "Waits have no history: these are the latest.");
-    draw_causes(scene, &area, &rank_groups);
+    draw_causes(scene, &area, &groups);
     struct area pane = cut_pane(&area, 5);
-    for (struct grid grid = grid_begin(area, columns, rank_groups.count, scene->cursor);
+    for (struct grid grid = grid_begin(area, columns, groups.count, scene->cursor);
          grid_next(&grid);) {
-        const struct rank_group *rank_group = &rank_groups.rows[grid.row];
-        enum role role = rank_group->like->state == RANK_DIED ? ROLE_BAD
-                         : rank_group->shortest >= LONG_WAIT  ? ROLE_WARNING
-                                                              : ROLE_PLAIN;
+        const struct rank_group *group = &groups.rows[grid.row];
+        enum role role = group->like->state == RANK_DIED ? ROLE_BAD
+                         : group->shortest >= LONG_WAIT  ? ROLE_WARNING
+                                                         : ROLE_PLAIN;
         struct buffer who = {0}, what = {0};
-        rank_group_name(&who, rank_group);
-        describe_activity(&what, &scene->job, rank_group->like, !rank_group->mixed_peers);
+        rank_group_name(&who, group);
+        describe_activity(&what, &scene->job, group->like, !group->mixed_peers);
         grid_text(&grid, ROLE_STRONG, buffer_text(&who));
         grid_text(&grid, role,
-                  rank_group->shortest < 0.1 ? "a moment" : text_duration(rank_group->shortest).s);
+                  group->shortest < 0.1 ? "a moment" : text_duration(group->shortest).s);
         grid_cell(&grid);
         grid_text(&grid, role, buffer_text(&what));
         buffer_free(&who);
         buffer_free(&what);
     }
-    if (rank_groups.count)
-        draw_members(pane, &rank_groups.rows[scene->cursor->selected]);
-    rank_groups_free(&rank_groups);
+    if (groups.count)
+        draw_members(pane, &groups.rows[scene->cursor->selected]);
+    rank_groups_free(&groups);
 }

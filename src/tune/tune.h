@@ -59,6 +59,9 @@ struct tuner {
 
 extern volatile sig_atomic_t tune_interrupted;
 
+/* job.c: does what was asked for, prints what came of it, and gives the exit status. */
+int tune_job(struct tuner *tuner, const char *job, bool json);
+
 /* trial.c */
 /* What is left of the budget; none once interrupted, or the job has gone. */
 double tune_seconds_left(const struct tuner *tuner);
