@@ -10,8 +10,7 @@
 struct planner {
     struct plan *plan;
     struct change *change;
-    const struct report *known;
-    struct report job; /* the changes so far, with the communicators as they are now */
+    struct report job; /* borrows the record's rows, with the communicators as they are now */
     struct validation validation;
 };
 
@@ -36,7 +35,7 @@ static void add_setting(struct planner *planner, struct setting setting)
 
 static enum validity choose_comm(struct planner *planner, const char *typed)
 {
-    const struct job *job = planner->known->jobs.rows;
+    const struct job *job = planner->job.jobs.rows;
     if (planner->validation.record->host->handshake->verdict == HANDSHAKE_SESSIONS)
         return REFUSE(planner,
                       "this job started MPI with MPI_Session_init, so there is no call at which "
@@ -45,7 +44,7 @@ static enum validity choose_comm(struct planner *planner, const char *typed)
         return REFUSE(planner,
                       "some of this job's ranks lack the shim, or missed the handshake, so "
                       "they cannot agree on a change; give the setting at launch with mpit-run -s");
-    const char *obstacle = validate_obstacle(planner->known, NOTE_NO_CHANGES);
+    const char *obstacle = validate_obstacle(&planner->job, NOTE_NO_CHANGES);
     if (obstacle)
         return REFUSE(planner, "%s; give the setting at launch with mpit-run -s", obstacle);
     const struct comm *comm =
@@ -73,7 +72,7 @@ static enum validity read_setting(struct planner *planner, const struct setting 
     char value[VALUE_ROOM];
     struct sizes sizes;
     const struct variable *variable = variable_resolve(
-        planner->known, &planner->validation.record->plugin, text_or(typed->name, ""), why);
+        &planner->job, &planner->validation.record->plugin, text_or(typed->name, ""), why);
     if (!variable || value_parse(variable, text_or(typed->value, ""), value, why) < 0 ||
         sizes_parse(&sizes, typed->sizes, why) < 0)
         return REFUSED;
@@ -110,7 +109,7 @@ static enum validity plan_settings(struct planner *planner, const struct setting
     planner->validation.values = &after;
     for (size_t i = 0; validity == GO_AHEAD && i < plan->change.settings.count; i++) {
         const struct setting *setting = &plan->change.settings.rows[i];
-        const struct variable *variable = variable_find(planner->known, setting->name);
+        const struct variable *variable = variable_find(&planner->job, setting->name);
         struct order_setting *ordered = &plan->order.settings[plan->order.count++];
         validate_describe(&planner->validation, variable, setting->value, ordered);
         ordered->sizes = sizes_of(setting->sizes);
@@ -172,15 +171,6 @@ static enum validity plan_trial(struct planner *planner, const struct request *r
     return validity;
 }
 
-static bool was_forced(const struct report *job, int64_t id)
-{
-    FOR_EACH (change, job->changes) {
-        if (change->id == id)
-            return change->forced;
-    }
-    return false;
-}
-
 /* Each variable goes back to what the same layer held before, under that change's old stamp, so
  * that a communicator's own value shows again when a job-wide one is taken back. */
 static enum validity plan_undo(struct planner *planner)
@@ -200,7 +190,7 @@ static enum validity plan_undo(struct planner *planner)
     history_in_force(&planner->job, (struct history_scope){comm, false, false, undone->id}, &after);
     FOR_EACH (setting, planner->job.settings) {
         const struct variable *variable =
-            setting->change == undone->id ? variable_find(planner->known, setting->name) : NULL;
+            setting->change == undone->id ? variable_find(&planner->job, setting->name) : NULL;
         if (!variable || plan->order.count == ORDER_SETTINGS)
             continue;
         const struct setting *earlier = history_setting_for(&layer, variable->name, setting->sizes);
@@ -208,7 +198,8 @@ static enum validity plan_undo(struct planner *planner)
         validate_describe(&planner->validation, variable,
                           earlier ? earlier->value : variable->value, ordered);
         ordered->sizes = sizes_of(setting->sizes);
-        if (earlier && was_forced(&planner->job, earlier->change)) { /* lifts the same conditions */
+        if (earlier && history_change(&planner->job, earlier->change)
+                           ->forced) { /* lifts the same conditions */
             planner->validation.force = true;
             planner->validation.values = &after;
             validate_setting(&planner->validation, variable, ordered);
@@ -225,14 +216,6 @@ static enum validity plan_undo(struct planner *planner)
     return GO_AHEAD;
 }
 
-/* Lends the planner the record's changes, which may be many, instead of copying them. */
-static void lend_changes(struct report *to, const struct report *from)
-{
-    to->changes = from->changes;
-    to->settings = from->settings;
-    to->landings = from->landings;
-}
-
 /* The ranks may have had a forced change that no log holds, from a worker that has died. A trial's
  * number only has to differ from those of the trials that ranks still remember. */
 static int64_t next_id(const struct report *job, int64_t ordered, bool is_trial)
@@ -245,17 +228,16 @@ static int64_t next_id(const struct report *job, int64_t ordered, bool is_trial)
     return GREATER(last, is_trial_id(ordered) ? 0 : ordered) + 1;
 }
 
-void plan_make(struct plan *plan, struct record *record, const struct request *request)
+void plan_make(struct plan *plan, const struct record *record, const struct report *comms,
+               const struct request *request)
 {
-    const struct report *known = &record->known;
     memset(plan, 0, sizeof *plan);
-    struct planner planner = {plan, REPORT_ADD(&plan->change, changes), known,
+    struct planner planner = {plan, REPORT_ADD(&plan->change, changes), record->known,
                               .validation = {.record = record, .force = request->force}};
     planner.validation.comms = &planner.job;
     planner.change->time = clock_wall();
     planner.change->forced = request->force;
-    cluster_report_comms(record->tree, &planner.job);
-    lend_changes(&planner.job, known);
+    planner.job.comms = comms->comms;
     bool is_trial = request->verb == VERB_TRY;
     planner.change->id =
         next_id(&planner.job, record->host->members[0].page->order_change, is_trial);
@@ -266,7 +248,7 @@ void plan_make(struct plan *plan, struct record *record, const struct request *r
     enum validity validity = is_trial                     ? plan_trial(&planner, request)
                              : request->verb == VERB_UNDO ? plan_undo(&planner)
                                                           : plan_set(&planner, request);
-    if (plan->change.failed || planner.job.failed)
+    if (plan->change.failed || comms->failed)
         validity = REFUSE(&planner, "mpitd is out of memory");
     if (validity != GO_AHEAD) {
         planner.change->outcome = validity == REFUSED ? OUTCOME_REFUSED : OUTCOME_NEEDS_RESTART;
@@ -276,7 +258,5 @@ void plan_make(struct plan *plan, struct record *record, const struct request *r
         report_text(&plan->change, validity == GO_AHEAD ? planner.validation.limits.data
                                                         : planner.validation.why.text);
 
-    lend_changes(&planner.job, &(struct report){0});
-    report_free(&planner.job);
     buffer_free(&planner.validation.limits);
 }

@@ -12,7 +12,8 @@ struct plan {
     struct order order;
 };
 
-/* The caller frees plan->change. */
-void plan_make(struct plan *plan, struct record *record, const struct request *request);
+/* `comms` has the communicators as they are now. The caller frees plan->change. */
+void plan_make(struct plan *plan, const struct record *record, const struct report *comms,
+               const struct request *request);
 
 #endif

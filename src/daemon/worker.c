@@ -59,13 +59,23 @@ static void answer_report(struct worker *worker, struct client *client)
     report_free(&reply);
 }
 
-/* With the change come its variables and the communicators, so that it can be put into words. */
+static bool goes_beyond_world(const struct report *change)
+{
+    bool beyond =
+        change->changes.count && !same(text_or(change->changes.rows->comm, "world"), "world");
+    FOR_EACH (landing, change->landings)
+        beyond |= !same(landing->comm, "world");
+    return beyond;
+}
+
+/* With the change come its variables and the communicators, so that it can be put into words. World
+ * needs no description, which saves a question to every host. */
 static void answer_change(struct worker *worker, struct client *client, const struct report *change)
 {
     struct report reply = {0};
     record_report(&worker->record, &reply, PART_JOB, false);
     report_merge(&reply, change, PART_CHANGES);
-    if (!worker->record.is_closed)
+    if (!worker->record.is_closed && goes_beyond_world(change))
         cluster_report_comms(&worker->tree, &reply);
     FOR_EACH (setting, change->settings) {
         const struct variable *variable = variable_find(&worker->record.known, setting->name);
@@ -90,7 +100,10 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
 {
     struct mpit_error why;
     bool ready = record_await_effects(&worker->record, &why) == 0;
-    plan_make(plan, &worker->record, request);
+    struct report comms = {0};
+    cluster_report_comms(&worker->tree, &comms);
+    plan_make(plan, &worker->record, &comms, request);
+    report_free(&comms);
     struct change *change = plan->change.changes.rows;
     if (change && !change->outcome) {
         change->outcome = OUTCOME_UNKNOWN;
