@@ -84,7 +84,7 @@ const char *edit_extend_list(struct edit *edit, const char *theirs, const char *
     FOR_EACH (name, edit->names) {
         /* Open MPI's lists garble such a value, so it travels under another name. */
         bool garbled = delimiter != edit_commas && strchr(text_or(getenv(*name), ""), '=');
-        bool replaced = shim_alone && edit->had_preload && same(*name, PRELOAD);
+        bool replaced = shim_alone && edit->had_preload && strcmp(*name, PRELOAD) == 0;
         if (!garbled && !edit_list_has(theirs, delimiter, *name))
             list = joined(edit, list, delimiter,
                           replaced ? edit_pair_with_shim(edit, PRELOAD "=") : *name);

@@ -17,27 +17,21 @@ static void after_options(struct edit *edit, char **options)
 const struct launcher launcher_flux = {
     .names = "flux",
     .subcommand = "run",
-    .options =
-        {
-            [OPTION_FLAG] = "x,exclusive,l,label-io,u,unbuffered,v,verbose,quiet,dry-run",
-            [OPTION_VALUE] = "c,cores-per-task,g,gpus-per-task,cores,tasks-per-node,"
-                             "tasks-per-core,gpus-per-node,q,queue,B,bank,t,time-limit,o,setopt,"
-                             "S,setattr,job-name,cwd,input,output,error,urgency,requires,"
-                             "dependency,begin-time,signal,rlimit,flags,add-file,env-file",
-            [OPTION_RANKS] = "n,ntasks",
-            [OPTION_HOST_COUNT] = "N,nodes",
-            [OPTION_BINDING] = "taskmap",
-            [OPTION_ENV] = "env",
-            [OPTION_ENV_DROP] = "env-remove",
-        },
+    .options[OPTION_FLAG] = "x,exclusive,l,label-io,u,unbuffered,v,verbose,quiet,dry-run",
+    .options[OPTION_VALUE] = ("c,cores-per-task,g,gpus-per-task,cores,tasks-per-node,"
+                              "tasks-per-core,gpus-per-node,q,queue,B,bank,t,time-limit,o,setopt,"
+                              "S,setattr,job-name,cwd,input,output,error,urgency,requires,"
+                              "dependency,begin-time,signal,rlimit,flags,add-file,env-file"),
+    .options[OPTION_RANKS] = "n,ntasks",
+    .options[OPTION_HOST_COUNT] = "N,nodes",
+    .options[OPTION_BINDING] = "taskmap",
+    .options[OPTION_ENV] = "env",
+    .options[OPTION_ENV_DROP] = "env-remove",
     .uses_getopt = true,
     .one_program = true,
-    .variables =
-        {
-            [RANK_IN_JOB] = "FLUX_TASK_RANK",
-            [RANKS_IN_JOB] = "FLUX_JOB_SIZE",
-            [RANK_ON_HOST] = "FLUX_TASK_LOCAL_ID",
-        },
+    .variables[RANK_IN_JOB] = "FLUX_TASK_RANK",
+    .variables[RANKS_IN_JOB] = "FLUX_JOB_SIZE",
+    .variables[RANK_ON_HOST] = "FLUX_TASK_LOCAL_ID",
     .family = "Flux",
     .after_options = after_options,
 };

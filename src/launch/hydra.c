@@ -41,31 +41,25 @@ const struct launcher launcher_hydra = {
     .shared_names = "mpirun,mpiexec",
     .beside = "mpiexec.hydra",
     .says = "HYDRA",
-    .options =
-        {
-            [OPTION_FLAG] = "genvall,envall,v,verbose,l,prepend-rank,print-all-exitcodes,profile,"
-                            "enable-x,disable-x,disable-auto-cleanup,"
-                            "disable-hostname-propagation,pmi-port,skip-launch-node",
-            [OPTION_ENV_NONE] = "genvnone,envnone",
-            [OPTION_VALUE] = "configfile,wdir,ppn,launcher,launcher-exec,bootstrap,"
-                             "bootstrap-exec,rmk,topolib,demux,iface,prepend-pattern,"
-                             "outfile-pattern,errfile-pattern,outfile,errfile,nameserver,"
-                             "order-nodes,localhost,usize,gpus-per-proc",
-            [OPTION_RANKS] = "n,np",
-            [OPTION_HOST_LIST] = "hosts,host,hostlist",
-            [OPTION_HOST_FILE] = "f,hostfile,machinefile",
-            [OPTION_BINDING] = "bind-to,map-by,membind",
-            [OPTION_ENV_LIST] = "genvlist,envlist",
-            [OPTION_ENV_PAIR] = "genv,env",
-        },
+    .options[OPTION_FLAG] = ("genvall,envall,v,verbose,l,prepend-rank,print-all-exitcodes,"
+                             "profile,enable-x,disable-x,disable-auto-cleanup,"
+                             "disable-hostname-propagation,pmi-port,skip-launch-node"),
+    .options[OPTION_ENV_NONE] = "genvnone,envnone",
+    .options[OPTION_VALUE] = ("configfile,wdir,ppn,launcher,launcher-exec,bootstrap,"
+                              "bootstrap-exec,rmk,topolib,demux,iface,prepend-pattern,"
+                              "outfile-pattern,errfile-pattern,outfile,errfile,nameserver,"
+                              "order-nodes,localhost,usize,gpus-per-proc"),
+    .options[OPTION_RANKS] = "n,np",
+    .options[OPTION_HOST_LIST] = "hosts,host,hostlist",
+    .options[OPTION_HOST_FILE] = "f,hostfile,machinefile",
+    .options[OPTION_BINDING] = "bind-to,map-by,membind",
+    .options[OPTION_ENV_LIST] = "genvlist,envlist",
+    .options[OPTION_ENV_PAIR] = "genv,env",
     .per_program = "env,envlist,envnone",
-    .variables =
-        {
-            [RANK_IN_JOB] = "PMI_RANK",
-            [RANKS_IN_JOB] = "PMI_SIZE",
-            [RANK_ON_HOST] = "MPI_LOCALRANKID",
-            [RANKS_ON_HOST] = "MPI_LOCALNRANKS",
-        },
+    .variables[RANK_IN_JOB] = "PMI_RANK",
+    .variables[RANKS_IN_JOB] = "PMI_SIZE",
+    .variables[RANK_ON_HOST] = "MPI_LOCALRANKID",
+    .variables[RANKS_ON_HOST] = "MPI_LOCALNRANKS",
     .has_name_server = true,
     .family = "Hydra",
     .protocol = "pmi2",

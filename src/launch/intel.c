@@ -6,12 +6,9 @@ const struct launcher launcher_intel = {
     .shared_names = "mpirun,mpiexec,mpiexec.hydra",
     .beside = "hydra_bstrap_proxy",
     .says = "Intel(R) MPI",
-    .options =
-        {
-            [OPTION_FLAG] = "aps,mps,gdb,nolocal,silent-abort,print-rank-map,prepend-timestamp,"
-                            "prot,rr",
-            [OPTION_VALUE] = "s,perhost,grr,path,gwdir,gtool,gtoolfile,gdb-args,hosts-group",
-            [OPTION_HOST_FILE] = "machine",
-            [OPTION_BINDING] = "binding,cpu-bind",
-        },
+    .options[OPTION_FLAG] = ("aps,mps,gdb,nolocal,silent-abort,print-rank-map,prepend-timestamp,"
+                             "prot,rr"),
+    .options[OPTION_VALUE] = "s,perhost,grr,path,gwdir,gtool,gtoolfile,gdb-args,hosts-group",
+    .options[OPTION_HOST_FILE] = "machine",
+    .options[OPTION_BINDING] = "binding,cpu-bind",
 };

@@ -13,7 +13,7 @@
  * program need to be named. */
 static const struct launcher wrapper = {
     .names = "env,ionice,nice,nohup,numactl,salloc,setsid,stdbuf,taskset,time,timeout",
-    .options = {[OPTION_VALUE] = "u,unset,C,chdir,o,output"},
+    .options[OPTION_VALUE] = "u,unset,C,chdir,o,output",
 };
 
 char **launch_skip_wrappers(char **word)

@@ -89,35 +89,29 @@ static const char *keeps_preload_back(bool on_line, struct mpit_error *why)
 const struct launcher launcher_openmpi4 = {
     .names = "orterun",
     .says = "OpenRTE)",
-    .options =
-        {
-            [OPTION_FLAG] = "allow-run-as-root,oversubscribe,nooversubscribe,use-hwthread-cpus,q,"
-                            "quiet,v,verbose,d,s,preload-binary,report-bindings,display-map,"
-                            "display-allocation,tag-output,timestamp-output,"
-                            "merge-stderr-to-stdout,nolocal,noprefix,pernode,bynode,byslot,"
-                            "bycore,bind-to-core,bind-to-socket,enable-recovery,get-stack-traces,"
-                            "report-state-on-timeout",
-            [OPTION_VALUE] = "app,N,npernode,npersocket,ppr,wd,wdir,path,prefix,preload-files,"
-                             "stdin,timeout,output-filename,xml-file,xterm,debugger,launch-agent,"
-                             "personality,hnp,ompi-server,report-pid,report-uri,report-events,"
-                             "max-restarts,max-vm-size,cf,cartofile",
-            [OPTION_RANKS] = "n,np,c",
-            [OPTION_HOST_LIST] = "H,host",
-            [OPTION_HOST_FILE] = "hostfile,machinefile,default-hostfile",
-            [OPTION_BINDING] = "bind-to,map-by,rank-by,cpu-list,cpu-set,cpus-per-proc,"
-                               "cpus-per-rank,rf,rankfile",
-            [OPTION_SETTINGS_FILE] = "tune,am",
-            [OPTION_ENV] = "x",
-            [OPTION_MCA] = "mca,gmca",
-        },
+    .options[OPTION_FLAG] = ("allow-run-as-root,oversubscribe,nooversubscribe,use-hwthread-cpus,"
+                             "q,quiet,v,verbose,d,s,preload-binary,report-bindings,display-map,"
+                             "display-allocation,tag-output,timestamp-output,"
+                             "merge-stderr-to-stdout,nolocal,noprefix,pernode,bynode,byslot,"
+                             "bycore,bind-to-core,bind-to-socket,enable-recovery,"
+                             "get-stack-traces,report-state-on-timeout"),
+    .options[OPTION_VALUE] = ("app,N,npernode,npersocket,ppr,wd,wdir,path,prefix,preload-files,"
+                              "stdin,timeout,output-filename,xml-file,xterm,debugger,"
+                              "launch-agent,personality,hnp,ompi-server,report-pid,report-uri,"
+                              "report-events,max-restarts,max-vm-size,cf,cartofile"),
+    .options[OPTION_RANKS] = "n,np,c",
+    .options[OPTION_HOST_LIST] = "H,host",
+    .options[OPTION_HOST_FILE] = "hostfile,machinefile,default-hostfile",
+    .options[OPTION_BINDING] = ("bind-to,map-by,rank-by,cpu-list,cpu-set,cpus-per-proc,"
+                                "cpus-per-rank,rf,rankfile"),
+    .options[OPTION_SETTINGS_FILE] = "tune,am",
+    .options[OPTION_ENV] = "x",
+    .options[OPTION_MCA] = "mca,gmca",
     .per_program = "x",
-    .variables =
-        {
-            [RANK_IN_JOB] = "OMPI_COMM_WORLD_RANK",
-            [RANKS_IN_JOB] = "OMPI_COMM_WORLD_SIZE",
-            [RANK_ON_HOST] = "OMPI_COMM_WORLD_LOCAL_RANK",
-            [RANKS_ON_HOST] = "OMPI_COMM_WORLD_LOCAL_SIZE",
-        },
+    .variables[RANK_IN_JOB] = "OMPI_COMM_WORLD_RANK",
+    .variables[RANKS_IN_JOB] = "OMPI_COMM_WORLD_SIZE",
+    .variables[RANK_ON_HOST] = "OMPI_COMM_WORLD_LOCAL_RANK",
+    .variables[RANKS_ON_HOST] = "OMPI_COMM_WORLD_LOCAL_SIZE",
     .has_name_server = true,
     .family = "Open MPI",
     .protocol = "pmix",

@@ -8,12 +8,9 @@ const struct launcher launcher_openmpi5 = {
     .shared_names = "mpirun,mpiexec",
     .beside = "ompi_info",
     .says = "Open MPI)",
-    .options =
-        {
-            [OPTION_VALUE] = "display,output,runtime-options,spawn-timeout,add-host,add-hostfile,"
-                             "pset,tmpdir,forward-signals,unset-env",
-            [OPTION_ENV] = "set-env",
-            [OPTION_MCA] = "omca,gomca",
-            [OPTION_TWO_VALUES] = "prtemca,pmixmca,gpmixmca,append-env,prepend-env",
-        },
+    .options[OPTION_VALUE] = ("display,output,runtime-options,spawn-timeout,add-host,"
+                              "add-hostfile,pset,tmpdir,forward-signals,unset-env"),
+    .options[OPTION_ENV] = "set-env",
+    .options[OPTION_MCA] = "omca,gomca",
+    .options[OPTION_TWO_VALUES] = "prtemca,pmixmca,gpmixmca,append-env,prepend-env",
 };

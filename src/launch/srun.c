@@ -57,40 +57,34 @@ static const char *keeps_preload_back(bool on_line, struct mpit_error *why)
 const struct launcher launcher_srun = {
     .names = "srun",
     .says = "slurm",
-    .options =
-        {
-            [OPTION_FLAG] = "E,preserve-env,H,hold,I,immediate,K,kill-on-bad-exit,k,no-kill,l,"
-                            "label,O,overcommit,Q,quiet,s,oversubscribe,u,unbuffered,v,verbose,X,"
-                            "disable-status,Z,no-allocate,bcast,compress,contiguous,exact,"
-                            "exclusive,multi-prog,nice,overlap,propagate,pty,quit-on-interrupt,"
-                            "reboot,resv-ports,send-libs,spread-job,test-only,use-min-nodes,x11",
-            [OPTION_VALUE] = "A,account,B,extra-node-info,b,begin,C,constraint,c,cpus-per-task,D,"
-                             "chdir,d,dependency,e,error,G,gpus,i,input,J,job-name,L,licenses,M,"
-                             "clusters,o,output,p,partition,q,qos,r,relative,S,core-spec,T,"
-                             "threads,t,time,W,wait,w,nodelist,x,exclude,acctg-freq,bb,bbf,"
-                             "bcast-exclude,cluster-constraint,comment,container,"
-                             "cores-per-socket,cpu-freq,cpus-per-gpu,deadline,delay-boot,epilog,"
-                             "gid,gpu-freq,gpus-per-node,gpus-per-socket,gpus-per-task,gres,"
-                             "gres-flags,het-group,jobid,mail-type,mail-user,mcs-label,mem,"
-                             "mem-per-cpu,mem-per-gpu,mincpus,mpi,msg-timeout,network,"
-                             "ntasks-per-core,ntasks-per-gpu,ntasks-per-node,ntasks-per-socket,"
-                             "open-mode,power,prefer,priority,profile,prolog,reservation,signal,"
-                             "slurmd-debug,sockets-per-node,switches,task-epilog,task-prolog,"
-                             "thread-spec,threads-per-core,time-min,tmp,uid,wckey",
-            [OPTION_RANKS] = "n,ntasks",
-            [OPTION_HOST_COUNT] = "N,nodes",
-            [OPTION_HOST_FILE] = "F,nodefile",
-            [OPTION_BINDING] = "cpu-bind,cpu_bind,mem-bind,gpu-bind,accel-bind,hint,m,"
-                               "distribution",
-            [OPTION_EXPORT] = "export",
-        },
+    .options[OPTION_FLAG] = ("E,preserve-env,H,hold,I,immediate,K,kill-on-bad-exit,k,no-kill,l,"
+                             "label,O,overcommit,Q,quiet,s,oversubscribe,u,unbuffered,v,verbose,"
+                             "X,disable-status,Z,no-allocate,bcast,compress,contiguous,exact,"
+                             "exclusive,multi-prog,nice,overlap,propagate,pty,quit-on-interrupt,"
+                             "reboot,resv-ports,send-libs,spread-job,test-only,use-min-nodes,x11"),
+    .options[OPTION_VALUE] = ("A,account,B,extra-node-info,b,begin,C,constraint,c,cpus-per-task,"
+                              "D,chdir,d,dependency,e,error,G,gpus,i,input,J,job-name,L,licenses,"
+                              "M,clusters,o,output,p,partition,q,qos,r,relative,S,core-spec,T,"
+                              "threads,t,time,W,wait,w,nodelist,x,exclude,acctg-freq,bb,bbf,"
+                              "bcast-exclude,cluster-constraint,comment,container,"
+                              "cores-per-socket,cpu-freq,cpus-per-gpu,deadline,delay-boot,epilog,"
+                              "gid,gpu-freq,gpus-per-node,gpus-per-socket,gpus-per-task,gres,"
+                              "gres-flags,het-group,jobid,mail-type,mail-user,mcs-label,mem,"
+                              "mem-per-cpu,mem-per-gpu,mincpus,mpi,msg-timeout,network,"
+                              "ntasks-per-core,ntasks-per-gpu,ntasks-per-node,ntasks-per-socket,"
+                              "open-mode,power,prefer,priority,profile,prolog,reservation,signal,"
+                              "slurmd-debug,sockets-per-node,switches,task-epilog,task-prolog,"
+                              "thread-spec,threads-per-core,time-min,tmp,uid,wckey"),
+    .options[OPTION_RANKS] = "n,ntasks",
+    .options[OPTION_HOST_COUNT] = "N,nodes",
+    .options[OPTION_HOST_FILE] = "F,nodefile",
+    .options[OPTION_BINDING] = ("cpu-bind,cpu_bind,mem-bind,gpu-bind,accel-bind,hint,m,"
+                                "distribution"),
+    .options[OPTION_EXPORT] = "export",
     .uses_getopt = true,
-    .variables =
-        {
-            [RANK_IN_JOB] = "PMIX_RANK", /* a batch script has SLURM_PROCID too */
-            [RANKS_IN_JOB] = "SLURM_STEP_NUM_TASKS",
-            [RANK_ON_HOST] = "SLURM_LOCALID",
-        },
+    .variables[RANK_IN_JOB] = "PMIX_RANK", /* a batch script has SLURM_PROCID too */
+    .variables[RANKS_IN_JOB] = "SLURM_STEP_NUM_TASKS",
+    .variables[RANK_ON_HOST] = "SLURM_LOCALID",
     .family = "Slurm",
     .protocol_option = "--mpi",
     .prepare = prepare,

@@ -113,7 +113,7 @@ static void read_words(struct launcher_options *options, const struct shell_word
         step = 1;
         if (is_option) {
             step = (size_t)(option.end - text);
-        } else if (same(*text, ":")) {
+        } else if (strcmp(*text, ":") == 0) {
             in_program = is_local = false;
         } else if (!is_local && launcher_by_name(*text, text[1], &inner)) {
             line.launcher = inner; /* as in: srun -N 1 mpirun ... */
