@@ -1,12 +1,12 @@
 # shellcheck shell=bash disable=SC2154,SC2034 # harness.sh sets scratch, and tap.sh reads context
 # For a build made by `make sanitize`: a report from any process fails the script. Reports go to
-# files, since a detached mpitd has no stderr, and they leave exit statuses alone.
+# files, since a detached mpitd has no stderr, and a leak leaves the exit status alone.
 
 reports=$scratch/sanitizers
 mkdir -m 1777 "$reports"
 export UBSAN_OPTIONS=log_path=$reports/report:log_exe_name=1:print_stacktrace=1
-export ASAN_OPTIONS=log_path=$reports/report:log_exe_name=1:exitcode=0:verify_asan_link_order=0
-ASAN_OPTIONS+=":stack_trace_format='#%n %m+%o %f %S'"
+export ASAN_OPTIONS=log_path=$reports/report:log_exe_name=1:verify_asan_link_order=0
+ASAN_OPTIONS+=":exitcode=0:abort_on_error=1:stack_trace_format='#%n %m+%o %f %S'"
 
 # counted_part FILE: all of a report, except leaks in a process that is not ours alone. MPI libraries
 # leak, and unload the code that did, which defeats suppressions. So there a leak counts only if
