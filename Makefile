@@ -58,7 +58,7 @@ fuzz:
 	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk $@ BUILD='$(BUILD)/fuzzing' CC=clang \
 	    CFLAGS='-O0 $(SANITIZE) -fsanitize=fuzzer-no-link' WERROR=
 
-SANITIZED_TESTS := $(wildcard $(patsubst %,t/%-*.t,00 09 11 20 22 30 50 53 58 60 62 63 70 74 83 94))
+SANITIZED_TESTS := $(wildcard $(patsubst %,t/%-*.t,00 09 11 20 22 30 50 53 58 60 62 63 70 71 74 83 94))
 
 # The test programs get ASan too, since its allocator must come before libc's. Only the libraries
 # that have compiler wrappers are tested. gcc's UBSan obeys log_path beside ASan only if each object

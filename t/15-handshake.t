@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Whatever goes wrong as the ranks find each other, none is left waiting for one that has moved on.
 . t/lib/cluster.sh 2
+[ -z "$sanitized" ] || skip_all "failing.so replaces functions that ASan needs in order to start"
 once=$scratch/once job_limit=90
 mkdir "$once" && touch "$once/stop"
 failing="$shim $build/t/fixtures/failing.so"

@@ -95,6 +95,9 @@ for kind in frozen hung; do
     if ! command -v "${needs[$kind]}" >/dev/null; then
         missing "a stalled home" "${needs[$kind]} is not installed"
         continue
+    elif [ -n "$sanitized" ]; then
+        skip "a stalled home" "the check for leaks waits for a thread that is stalled"
+        continue
     elif ! "use_${kind}_home"; then
         skip "a stalled home" "it cannot be mounted here"
         continue

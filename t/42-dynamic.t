@@ -71,6 +71,10 @@ sessions() {
         skip "its tests" "with no shim too, a second session now and then finds the first's shared memory gone"
         return
     fi
+    if [[ $library = mpich && $1 = again && $sanitized ]]; then
+        skip "its tests" "with no shim too, the library crashes, which ASan would report"
+        return
+    fi
     run bare 2 sessions "$(stopped_dir)" "$1"
     if [ "$status" != 0 ]; then
         skip "its tests" "the library cannot run this program"

@@ -8,6 +8,10 @@ export UBSAN_OPTIONS=log_path=$reports/report:log_exe_name=1:print_stacktrace=1
 export ASAN_OPTIONS=log_path=$reports/report:log_exe_name=1:verify_asan_link_order=0
 ASAN_OPTIONS+=":exitcode=0:abort_on_error=1:stack_trace_format='#%n %m+%o %f %S'"
 
+# When mpit-top exits, what its threads have fetched may be known only by a pointer in a pipe.
+echo 'leak:^post$' >"$scratch/suppressions"
+export LSAN_OPTIONS=suppressions=$scratch/suppressions:print_suppressions=0
+
 # counted_part FILE: all of a report, except leaks in a process that is not ours alone. MPI libraries
 # leak, and unload the code that did, which defeats suppressions. So there a leak counts only if
 # a named function in one of our shared objects called the allocator. A frame with no name is in
