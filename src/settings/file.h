@@ -64,7 +64,7 @@ struct settings_file {
         size_t count;
     } remarks;
     struct buffer others; /* variables of the environment that are not MPI's, joined by commas */
-    size_t complaints;
+    size_t complaints, launcher_options;
     bool given_up;
     struct report text; /* owns the strings; `failed` if memory ran out */
 };

@@ -4,6 +4,9 @@
 #include "util/base.h"
 #include "util/text.h"
 
+/* In one file. Each is looked up in every description, which would be slow for millions. */
+enum { MOST_OPTIONS = 8 * MOST_SETTINGS };
+
 void launcher_options_add(struct settings_file *file, struct file_setting setting, bool expands)
 {
     if (setting.written != WRITTEN_AS_MCA_OPTION && !settings_name_is_mpi(setting.name)) {
@@ -98,6 +101,7 @@ static void read_words(struct launcher_options *options, const struct shell_word
         struct launch_option option = {.end = text};
         size_t before = file->settings.count;
         bool is_option = !in_program && launch_next_option(&line, &option);
+        file->given_up |= is_option && ++file->launcher_options > MOST_OPTIONS;
         step = is_option ? take_option(options, &option, word) : 0;
         if (several && option.per_program && file->settings.count > before)
             settings_file_remark(file, word->line, REMARK_UNKNOWN,
