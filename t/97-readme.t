@@ -20,16 +20,25 @@ make() {
     esac
 }
 
+commands_of() { awk '/^```/ { fenced = !fenced } !fenced && sub(/^    /, "") { sub(/ +#.*/, ""); print }' "$top/$1"; }
+
+# As in a terminal, a command in the foreground can read the lines that were pasted after it.
 follow() {
-    local line
+    local line followed=0
     context="$1: "
-    while read -r line <&3; do
-        eval "$line" >"$scratch/out" 2>&1 </dev/null
-        status=$?
+    while read -r line; do
+        if [[ $line = *'&' ]]; then
+            eval "$line" >"$scratch/out" 2>&1 </dev/null
+            status=$? job_pid=$!
+        else
+            eval "$line" >"$scratch/out" 2>&1
+            status=$?
+        fi
         [[ $status:$line != 3:mpit-tune* ]] || status=0 # on a busy machine its budget may run out
         report_test $status "$line" "$(cat "$scratch/out")"
-        [[ $line != *'&' ]] || job_pid=$!
-    done 3< <(awk '/^```/ { fenced = !fenced } !fenced && sub(/^    /, "") { sub(/ +#.*/, ""); print }' "$top/$1")
+        followed=$((followed + 1))
+    done < <(commands_of "$1")
+    is "no command reads the later ones" "$followed" "$(commands_of "$1" | wc -l)"
 }
 
 fails "with no job starting, a command does not wait long" 1 'no job is running' \
