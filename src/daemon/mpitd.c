@@ -17,6 +17,7 @@
 #include "net/local.h"
 #include "util/base.h"
 #include "util/command.h"
+#include "util/spawn.h"
 
 #define RESTART_PAUSE (100 * NS_PER_MS)
 #define LONGEST_RESTART_PAUSE (3 * NS_PER_S)
@@ -56,6 +57,17 @@ static bool await_worker(struct host *host, pid_t worker)
     return status == 0;
 }
 
+static int work(void *context)
+{
+    struct host *host = context;
+    (host->tree_place.node ? node_run : worker_run)(host);
+#ifdef __SANITIZE_ADDRESS__ /* in `make sanitize`: _exit skips the check for leaks */
+    void check_leaks(void) __asm__("__lsan_do_leak_check");
+    check_leaks();
+#endif
+    return 0;
+}
+
 static int supervise(struct host *host)
 {
     sigset_t child;
@@ -68,17 +80,9 @@ static int supervise(struct host *host)
     for (int last_chances = 2; last_chances > 0 && !host_got_sigterm();
          last_chances -= host_is_over(host)) {
         int64_t started = clock_ns();
-        pid_t worker = fork();
-        if (worker == 0) {
-            (host->tree_place.node ? node_run : worker_run)(host);
-#ifdef __SANITIZE_ADDRESS__ /* in `make sanitize`: _exit skips the check for leaks */
-            void check_leaks(void) __asm__("__lsan_do_leak_check");
-            check_leaks();
-#endif
-            _exit(0);
-        }
-        host->is_replacement |= worker > 0;
-        if (worker > 0 && await_worker(host, worker))
+        struct child worker = {.function = work, .context = host};
+        host->is_replacement |= spawn_start(&worker, NULL) == 0;
+        if (worker.pid && await_worker(host, worker.pid))
             return 0;
         pause = clock_ns() - started > RESTART_PAUSE ? RESTART_PAUSE
                                                      : LESSER(2 * pause, LONGEST_RESTART_PAUSE);

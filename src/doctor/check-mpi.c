@@ -6,7 +6,7 @@
 #include "doctor/doctor.h"
 #include "launch/launcher.h"
 #include "util/base.h"
-#include "util/child.h"
+#include "util/spawn.h"
 #include "util/text.h"
 #include "vars/inspect.h"
 #include "vars/which-mpi.h"
@@ -160,11 +160,12 @@ static struct make make_of(const char *launcher)
 {
     struct make make = {0};
     const char *at = "";
-    struct buffer output = {0};
-    child_run(&output, (const char *[]){launcher, "--version", NULL});
-    make.kind = launcher_by_version(buffer_text(&output), &at);
+    struct child child = {
+        .argv = (const char *[]){launcher, "--version", NULL}, .captured = true, .seconds = 20};
+    spawn_run(&child);
+    make.kind = launcher_by_version(buffer_text(&child.output), &at);
     text_part_or_empty(make.version, sizeof make.version, at, strspn(at, "0123456789."));
-    buffer_free(&output);
+    buffer_free(&child.output);
     return make;
 }
 

@@ -14,7 +14,7 @@
 #include "model/value.h"
 #include "store/logs.h"
 #include "util/base.h"
-#include "util/child.h"
+#include "util/spawn.h"
 
 enum { SAID_SHOWN = 600, STOP_SECONDS = 20 };
 
@@ -38,7 +38,7 @@ static void interrupt(int signal)
 /* Reads until the job reports this collective call, or a later one. */
 static bool await_call(struct test *test, int64_t call)
 {
-    for (const char *line; !interrupted && (line = child_line(&test->job));) {
+    for (const char *line; !interrupted && (line = spawn_line(&test->job));) {
         char *rest;
         if (!starts_with(line, SUMS_REPORT)) {
             line += strspn(line, "- ");
@@ -138,18 +138,22 @@ static void steer(struct test *test)
 
 static void stop(struct test *test, const char *stop_file)
 {
-    struct buffer shown = {0};
     const char *mpit_log = SAY(test->doctor, "%s/bin/mpit-log", test->doctor->tree);
+    struct child shown = {.argv = (const char *[]){mpit_log, "show", test->log.id, NULL},
+                          .captured = true,
+                          .seconds = STOP_SECONDS};
     close(open(stop_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    test->job.deadline = clock_ns() + (interrupted ? 0 : STOP_SECONDS * NS_PER_S);
+    test->job.deadline = clock_ns() + STOP_SECONDS * NS_PER_S;
     await_call(test, INT64_MAX);
-    if (!child_finish(&test->job))
+    if (!spawn_finish(&test->job))
         test->failure = text_or(test->failure, "the job did not end well");
     if (!test->failure &&
-        (!child_run(&shown, (const char *[]){mpit_log, "show", test->log.id, NULL}) ||
-         !strstr(buffer_text(&shown), test->result ? "applied" : "MPI_Allreduce")))
-        test->failure = SAY(test->doctor, "its log is not whole: %.300s", buffer_text(&shown));
-    buffer_free(&shown);
+        (!spawn_run(&shown) ||
+         !strstr(buffer_text(&shown.output), test->result ? "applied" : "MPI_Allreduce")))
+        test->failure =
+            SAY(test->doctor, "its log is not whole: %.300s", buffer_text(&shown.output));
+    buffer_free(&shown.output);
+    buffer_free(&test->job.output);
 }
 
 static void run(struct test *test, const char *folder)
@@ -164,7 +168,9 @@ static void run(struct test *test, const char *folder)
     if ((!launcher || launcher->protocol) && !doctor_has_problem(doctor, "launcher"))
         words[3] = doctor->plugin.ops->oversubscribe;
     memcpy(words + 3 + !!words[3], rest, sizeof rest);
-    if (child_start(&test->job, words, SUMS_SECONDS, &err) < 0) {
+    test->job = (struct child){
+        .argv = words, .captured = true, .seconds = SUMS_SECONDS, .interrupted = &interrupted};
+    if (spawn_start(&test->job, &err) < 0) {
         test->failure = SAY(doctor, "%s", err.text);
         return;
     }

@@ -8,12 +8,12 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "fabric/ports.h"
 #include "model/pack.h"
 #include "util/base.h"
+#include "util/spawn.h"
 
 #define IDLE_INTERVAL (10 * NS_PER_S)
 #define FRESH (NS_PER_S / 2)
@@ -99,7 +99,7 @@ static void close_all_but_channel(void)
     closedir(open_now);
 }
 
-static void read_until_alone(const char *host)
+static int read_until_alone(void *host)
 {
     struct ports ports = {0};
     prctl(PR_SET_NAME, "mpitd-fabric");
@@ -110,6 +110,7 @@ static void read_until_alone(const char *host)
     } while (!shared->final &&
              await_byte(GREATER(IDLE_INTERVAL, IDLE_SPACING * shared->cost) / NS_PER_MS));
     ports_free(&ports);
+    return 0;
 }
 
 void fabric_start(const char *host)
@@ -121,14 +122,10 @@ void fabric_start(const char *host)
         return;
     shared = memory;
     channel = ends[1];
-    pid_t middle = fork(); /* so that a reader that ends early is not left as a zombie */
-    if (middle == 0) {
-        if (fork() == 0)
-            read_until_alone(host);
-        _exit(0);
-    }
-    if (middle > 0)
-        waitpid(middle, NULL, 0);
+    /* Detached, so that a reader that ends early is not left as a zombie. */
+    spawn_start(
+        &(struct child){.function = read_until_alone, .context = (void *)host, .detached = true},
+        NULL);
     close(channel);
     channel = ends[0];
 }

@@ -5,11 +5,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/base.h"
 #include "util/paths.h"
+#include "util/spawn.h"
 #include "util/text.h"
 
 #define FOLDER "running"
@@ -126,37 +126,38 @@ void contact_remove(const char *id)
         unlink(path);
 }
 
-static void add_knock(const char *path)
+/* Whoever reads the command's output must not be kept waiting by a process that is stuck. */
+static void close_descriptors(void)
 {
-    static const char line[] = "knock\n";
-    int fd = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
-    _exit(fd < 0 || write(fd, line, sizeof line - 1) < 0);
+    enum { DESCRIPTORS = 1024 };
+    for (int fd = 0; fd < DESCRIPTORS; fd++)
+        close(fd);
 }
 
-static void remove_file(const char *path)
+static int add_knock(void *path)
 {
-    _exit(unlink(path) < 0);
+    static const char line[] = "knock\n";
+    close_descriptors();
+    int fd = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK);
+    return fd < 0 || write(fd, line, sizeof line - 1) < 0;
+}
+
+static int remove_file(void *path)
+{
+    close_descriptors();
+    return unlink(path) < 0;
 }
 
 /* A thread would not do: a process cannot exit while one of its threads waits for a frozen file
  * system. The dashboard comes here again and again, so the number of processes is limited. */
-static void in_background(void (*act)(const char *path), const char *id)
+static void in_background(int (*act)(void *path), const char *id)
 {
-    enum { MOST_PROCESSES = 64, DESCRIPTORS = 1024 };
+    enum { MOST_PROCESSES = 64 };
     static _Atomic int removals;
     char path[PATH_MAX];
     if ((act == remove_file && removals++ >= MOST_PROCESSES) || path_of(path, id, "", NULL) < 0)
         return;
-    pid_t child = fork();
-    if (child == 0) {
-        for (int fd = 0; fd < DESCRIPTORS; fd++)
-            close(fd);
-        if (fork() == 0)
-            act(path);
-        _exit(0);
-    }
-    if (child > 0)
-        waitpid(child, NULL, 0);
+    spawn_start(&(struct child){.function = act, .context = path, .detached = true}, NULL);
 }
 
 void contact_knock(const char *id)

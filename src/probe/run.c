@@ -4,18 +4,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/base.h"
+#include "util/spawn.h"
 #include "vars/library-files.h"
 #include "vars/probe-protocol.h"
 
-enum { GRACE_SECONDS = 5, OUTPUT_SHOWN = 700 };
+enum { OUTPUT_SHOWN = 700 };
 
 static volatile sig_atomic_t interrupted;
 
@@ -87,40 +86,6 @@ static int offer(const struct runner *runner, const char *const *names, size_t c
     return status;
 }
 
-static int start(const struct runner *runner, pid_t *pid)
-{
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, file_in(runner, "output", 0).s,
-                                     O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    errno = posix_spawnp(pid, *runner->command, &files, &attributes, runner->command, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    return errno ? -1 : 0;
-}
-
-/* Whether it ended by itself. A launcher is asked first, since only it knows where its ranks are.
- */
-static bool await(pid_t pid, int64_t deadline, int *status)
-{
-    int64_t asked = 0;
-    while (waitpid(pid, status, WNOHANG) == 0) {
-        if (!asked && (interrupted || clock_ns() > deadline)) {
-            asked = clock_ns();
-            kill(-pid, SIGTERM);
-        } else if (asked && clock_ns() > asked + GRACE_SECONDS * NS_PER_S) {
-            kill(-pid, SIGKILL);
-        }
-        sleep_ns(5 * NS_PER_MS);
-    }
-    return !asked;
-}
-
 static void collect(struct runner *runner, struct measured *seen)
 {
     runner->batches_taken = 0;
@@ -150,19 +115,27 @@ static int fail_with_output(const struct runner *runner, const char *how, struct
 int runner_run(struct runner *runner, const char *const *names, size_t count, size_t batch,
                struct measured *seen, struct mpit_error *err)
 {
-    pid_t pid;
-    int status = -1;
     int64_t started = clock_ns();
     empty_folder(runner);
     if (offer(runner, names, count, batch, err) < 0)
         return -1;
-    if (start(runner, &pid) < 0)
-        return FAIL(err, "cannot run %s: %s", *runner->command, strerror(errno));
-    bool ended = await(pid, started + (int64_t)(runner->timeout * 1e9), &status);
+    struct child job = {
+        .argv = (const char *const *)runner->command,
+        .fd = open(file_in(runner, "output", 0).s, O_WRONLY | O_CREAT | O_CLOEXEC, 0600),
+        .own_group = true,
+        .seconds = runner->timeout,
+        .interrupted = &interrupted};
+    if (job.fd < 0)
+        return FAIL(err, "cannot write in %s: %s", runner->folder, strerror(errno));
+    int status = spawn_start(&job, err);
+    close(job.fd);
+    if (status < 0)
+        return -1;
+    bool succeeded = spawn_finish(&job);
     runner->seconds = seconds_of(clock_ns() - started);
-    if (!ended || status != 0)
-        return fail_with_output(runner, ended ? "failed" : "did not end in time (see --timeout)",
-                                err);
+    if (!succeeded)
+        return fail_with_output(
+            runner, job.given_up ? "did not end in time (see --timeout)" : "failed", err);
     collect(runner, seen);
     return 0;
 }

@@ -10,6 +10,7 @@ struct replay {
     struct report job;       /* the log */
     struct report library;   /* the one that the new run will use, as it is in this environment */
     struct report overrides; /* `setting` rows, as typed */
+    char **command;          /* of the new run; set when that starts */
     bool final, trusted;
     bool only_tuned; /* with `final`: nothing but what mpit-tune found */
 

@@ -20,8 +20,8 @@ int replay_run(struct replay *replay, char **command);
 
 struct replay_escort {
     const char *note; /* for the new run's log */
-    /* In a child: starts the job, and does not return. */
-    void (*become)(struct replay *replay, char **command);
+    /* Called in a child with the struct replay: becomes the launcher, or gives an exit status. */
+    int (*become)(void *replay);
     /* Called once the new run has begun, unless it is NULL or the run is over too soon. */
     void (*meet)(struct replay *replay, const struct job_ref *job, const struct report *run);
 };

@@ -14,19 +14,20 @@
 #include "replay/replay.h"
 #include "util/base.h"
 #include "util/command.h"
+#include "util/spawn.h"
 #include "vars/variable.h"
 
 #define FIRST_PAUSE (20 * NS_PER_MS) /* between looks for the new run */
 #define LONGEST_PAUSE NS_PER_S
 
-static volatile pid_t child;
+static volatile pid_t launcher;
 
 /* The terminal's interrupt reaches the launcher by itself; it must not get it twice. */
 static void pass_on(int number, siginfo_t *about, void *context)
 {
     (void)context;
-    if (child > 0 && !(number == SIGINT && about->si_code == SI_KERNEL))
-        kill(child, number);
+    if (launcher > 0 && !(number == SIGINT && about->si_code == SI_KERNEL))
+        kill(launcher, number);
 }
 
 /* In MPIT_HOME, which ranks are likelier to share than /tmp. The log of the new run gets a note
@@ -53,12 +54,14 @@ static int write_script(struct replay *replay, const char *note, char path[PATH_
     return -1;
 }
 
-static _Noreturn void become_mpit_run(struct replay *replay, char **command)
+static int become_mpit_run(void *context)
 {
+    struct replay *replay = context;
+    char **command = replay->command;
     char run[PATH_MAX], name[ENV_NAME_ROOM];
     struct mpit_error err;
     if (path_in_tree(run, "bin/mpit-run", &err) < 0)
-        _exit(command_fail("%s", err.text));
+        return command_fail("%s", err.text);
     FOR_EACH (setting, replay->environment.settings) {
         if (plugin_env_name(&replay->plugin, variable_find(&replay->library, setting->name), 0,
                             name))
@@ -82,7 +85,7 @@ static _Noreturn void become_mpit_run(struct replay *replay, char **command)
     while (*command++);
     if (!words.failed)
         execv(run, (char **)words.data);
-    _exit(command_fail("cannot run %s: %s", run, strerror(errno)));
+    return command_fail("cannot run %s: %s", run, strerror(errno));
 }
 
 /* Fills in `job` and `run`, if the run that has this script has begun. */
@@ -112,11 +115,11 @@ static int run_and_wait(struct replay *replay, char **command, const struct repl
     static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
     int status = 0;
     fflush(NULL);
-    child = fork();
-    if (child == 0)
-        escort->become(replay, command);
-    if (child < 0)
+    replay->command = command;
+    struct child child = {.function = escort->become, .context = replay};
+    if (spawn_start(&child, NULL) < 0)
         return command_fail("cannot start the job: %s", strerror(errno));
+    launcher = child.pid;
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         sigaction(passed_on[i],
                   &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, NULL);
@@ -134,9 +137,9 @@ static int run_and_wait(struct replay *replay, char **command, const struct repl
             sleep_ns(pause);
         }
         report_free(&run);
-        ended = waitpid(child, &status, looking ? WNOHANG : 0);
+        ended = waitpid(launcher, &status, looking ? WNOHANG : 0);
     }
-    child = 0;
+    launcher = 0;
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

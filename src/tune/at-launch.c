@@ -17,10 +17,11 @@
 #include "tune/shape.h"
 #include "util/base.h"
 #include "util/command.h"
+#include "util/spawn.h"
 #include "vars/which-mpi.h"
 
 static const struct run_tuning *asked;
-static pid_t tuner;
+static struct child tuner;
 
 static bool found_winners(const struct report *job)
 {
@@ -86,38 +87,23 @@ static bool find_winners(struct replay *replay, char **command)
     return found;
 }
 
-static void become_launcher(struct replay *replay, char **command)
+static int become_launcher(void *replay)
 {
-    (void)replay;
-    _exit(launcher_become(command, settings_file_value));
+    return launcher_become(((struct replay *)replay)->command, settings_file_value);
 }
 
 /* Its table goes to stderr, since stdout is the job's. */
-static void start_tuner(const char *job)
+static int become_tuner(void *job)
 {
     char path[PATH_MAX];
     struct mpit_error err;
-    if (path_in_tree(path, "bin/mpit-tune", &err) < 0) {
-        command_fail("%s", err.text);
-        return;
-    }
-    if ((tuner = fork()) == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
-        dup2(STDERR_FILENO, STDOUT_FILENO);
-        const char *words[] = {path,
-                               "--follow",
-                               "--job",
-                               job,
-                               "--budget",
-                               text_or(asked->budget, "60"),
-                               asked->reductions ? "--reductions" : NULL,
-                               NULL};
-        execv(path, (char **)words);
-    }
-    if (tuner <= 0)
-        command_fail("cannot run %s: %s", path, strerror(errno));
-    if (tuner == 0)
-        _exit(EXIT_FAILED);
+    if (path_in_tree(path, "bin/mpit-tune", &err) < 0)
+        return command_fail("%s", err.text);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    execl(path, path, "--follow", "--job", job, "--budget", text_or(asked->budget, "60"),
+          asked->reductions ? "--reductions" : NULL, NULL);
+    return command_fail("cannot run %s: %s", path, strerror(errno));
 }
 
 static void meet(struct replay *replay, const struct job_ref *job, const struct report *run)
@@ -130,8 +116,9 @@ static void meet(struct replay *replay, const struct job_ref *job, const struct 
                      "; --tune finds its own",
                      describe_library(then).s, then->ranks, shape_hosts(&replay->job),
                      describe_library(now).s, now->ranks, shape_hosts(run));
-    if (asked->tune)
-        start_tuner(job->id);
+    tuner = (struct child){.function = become_tuner, .context = (void *)job->id};
+    if (asked->tune && spawn_start(&tuner, NULL) < 0)
+        command_fail("cannot start mpit-tune: %s", strerror(errno));
 }
 
 int run_tuning(const struct run_tuning *tuning, char **command)
@@ -149,10 +136,10 @@ int run_tuning(const struct run_tuning *tuning, char **command)
         REPORT_ADD(&replay.script, jobs);
     int status =
         replay_escort(&replay, command, &(struct replay_escort){note, become_launcher, meet});
-    if (tuner > 0 && kill(tuner, SIGTERM) == 0) {
-        while (waitpid(tuner, NULL, 0) < 0 && errno == EINTR)
+    if (tuner.pid && kill(tuner.pid, SIGTERM) == 0) {
+        while (waitpid(tuner.pid, NULL, 0) < 0 && errno == EINTR)
             ;
-    } else if (tuning->tune && !tuner) {
+    } else if (tuning->tune && !tuner.function) {
         command_fail("nothing was tuned: no job was seen to be running");
     }
     return status;

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
@@ -21,7 +20,7 @@
 #include "util/base.h"
 #include "util/memory.h"
 
-enum { STACK_SIZE = 64 << 10, PASSED_FD = 3, COMPLAINT_WAIT_MS = 2000 };
+enum { STACK_SIZE = 64 << 10, PASSED_FD = 3, GRACE_SECONDS = 5, COMPLAINT_SECONDS = 2 };
 
 struct launch {
     char *const *argv;
@@ -42,7 +41,7 @@ struct go_between {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static int spawn(struct launch *launch, pid_t *pid)
+static int spawn_here(struct launch *launch, pid_t *pid)
 {
     return posix_spawn(pid, launch->argv[0], &launch->files, &launch->attributes, launch->argv,
                        launch->environment);
@@ -50,7 +49,7 @@ static int spawn(struct launch *launch, pid_t *pid)
 
 static int spawn_and_exit(void *launch)
 {
-    return spawn(launch, &(pid_t){0});
+    return spawn_here(launch, &(pid_t){0});
 }
 
 /* A subreaper would adopt the orphan, so the caller is none for this moment. Gives an errno. */
@@ -79,7 +78,7 @@ static _Noreturn int spawn_and_stay(void *argument)
     signal(SIGCHLD, SIG_IGN);
     prctl(PR_SET_CHILD_SUBREAPER, 1L);
     prctl(PR_SET_NAME, "mpit-parent");
-    between->error = spawn(between->launch, &(pid_t){0});
+    between->error = spawn_here(between->launch, &(pid_t){0});
     between->busy = 0;
     syscall(SYS_futex, &between->busy, FUTEX_WAKE, 1);
     for (;;)
@@ -107,7 +106,6 @@ static int spawn_grandchild(struct go_between *between)
 /* False if memory or descriptors ran out. */
 static bool plan_files(posix_spawn_file_actions_t *files, int fd)
 {
-    posix_spawn_file_actions_init(files);
     int error = posix_spawn_file_actions_adddup2(files, fd, PASSED_FD);
     for (int standard = 0; standard < PASSED_FD; standard++)
         error |= posix_spawn_file_actions_addopen(files, standard, "/dev/null", O_RDWR, 0);
@@ -126,7 +124,6 @@ static bool plan_files(posix_spawn_file_actions_t *files, int fd)
 static void plan_signals(posix_spawnattr_t *attributes)
 {
     sigset_t signals;
-    posix_spawnattr_init(attributes);
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(attributes, &signals);
     sigfillset(&signals);
@@ -135,60 +132,184 @@ static void plan_signals(posix_spawnattr_t *attributes)
                              POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
 }
 
-static char **without_preload(void)
+static bool is_changed(const struct child *child, const char *entry)
 {
-    size_t count = 0, kept = 0;
-    while (environ && environ[count])
-        count++;
-    char **copy = calloc(count + 1, sizeof *copy);
-    for (size_t i = 0; copy && i < count; i++) {
-        if (!starts_with(environ[i], "LD_PRELOAD="))
-            copy[kept++] = environ[i];
+    for (const char *const *change = child->environment; change && *change; change++) {
+        size_t length = strcspn(*change, "=");
+        if (strncmp(entry, *change, length) == 0 && entry[length] == '=')
+            return true;
     }
-    return copy;
+    return child->detached && starts_with(entry, "LD_PRELOAD=");
 }
 
-int spawn_detached(char *const argv[], int fd)
+/* NULL if memory ran out. */
+static char **environment_of(const struct child *child)
 {
-    struct launch launch = {.argv = argv, .environment = without_preload()};
-    bool planned = plan_files(&launch.files, fd) && launch.environment;
-    struct go_between *between = planned ? memory_map(-1, sizeof *between) : NULL;
-    int error = errno == EMFILE ? EMFILE : ENOMEM;
-    plan_signals(&launch.attributes);
-
-    if (between) {
-        sigset_t all, before; /* the program's handlers must not run in the go-between */
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before);
-        pthread_mutex_lock(&lock);
-        between->launch = &launch;
-        error = getpid() == 1 ? spawn_grandchild(between) : spawn_orphan(between);
-        pthread_mutex_unlock(&lock);
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    struct buffer list = {0};
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (!is_changed(child, *entry))
+            buffer_add(&list, entry, sizeof *entry);
     }
+    for (const char *const *change = child->environment; change && *change; change++) {
+        if (strchr(*change, '='))
+            buffer_add(&list, change, sizeof *change);
+    }
+    buffer_add(&list, &(char *){NULL}, sizeof(char *));
+    if (list.failed)
+        buffer_free(&list);
+    return (char **)(void *)list.data;
+}
 
+/* This and the next two give an errno. */
+static int start_detached(struct launch *launch, int fd)
+{
+    struct go_between *between =
+        plan_files(&launch->files, fd) ? memory_map(-1, sizeof *between) : NULL;
+    if (!between)
+        return errno == EMFILE ? EMFILE : ENOMEM;
+    plan_signals(&launch->attributes);
+    sigset_t all, before; /* the program's handlers must not run in the go-between */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_mutex_lock(&lock);
+    between->launch = launch;
+    int error = getpid() == 1 ? spawn_grandchild(between) : spawn_orphan(between);
+    pthread_mutex_unlock(&lock);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+static int start_program(struct child *child)
+{
+    struct launch launch = {.argv = (char *const *)child->argv,
+                            .environment = environment_of(child)};
+    if (!launch.environment)
+        return ENOMEM;
+    int error;
+    posix_spawn_file_actions_init(&launch.files);
+    posix_spawnattr_init(&launch.attributes);
+    if (child->detached) {
+        error = start_detached(&launch, child->fd);
+    } else {
+        posix_spawn_file_actions_adddup2(&launch.files, child->fd, STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(&launch.files, child->fd, STDERR_FILENO);
+        posix_spawn_file_actions_addopen(&launch.files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        posix_spawnattr_setflags(&launch.attributes, child->own_group ? POSIX_SPAWN_SETPGROUP : 0);
+        error = posix_spawnp(&child->pid, *launch.argv, &launch.files, &launch.attributes,
+                             launch.argv, launch.environment);
+    }
     posix_spawnattr_destroy(&launch.attributes);
     posix_spawn_file_actions_destroy(&launch.files);
     free(launch.environment);
+    return error;
+}
+
+static int start_function(struct child *child)
+{
+    pid_t pid = fork();
+    if (pid == 0)
+        _exit(child->detached && fork() != 0 ? 0 : child->function(child->context));
+    if (pid < 0)
+        return errno;
+    if (child->detached)
+        waitpid(pid, NULL, 0);
+    else
+        child->pid = pid;
+    return 0;
+}
+
+int spawn_start(struct child *child, struct mpit_error *err)
+{
+    const char *name = child->function ? "a process" : *child->argv;
+    int ends[2] = {-1, -1};
+    if (child->captured && pipe2(ends, O_CLOEXEC) < 0)
+        return FAIL(err, "cannot run %s: %s", name, strerror(errno));
+    child->fd = child->captured ? ends[1] : child->fd;
+    child->deadline = clock_ns() + (int64_t)(child->seconds * 1e9);
+    int error = child->function ? start_function(child) : start_program(child);
+    if (child->captured) {
+        close(ends[1]);
+        child->fd = ends[0];
+        if (error)
+            close(ends[0]);
+    }
     errno = error;
-    return errno ? -1 : 0;
+    return error ? FAIL(err, "cannot run %s: %s", name, strerror(error)) : 0;
+}
+
+static bool is_late(const struct child *child)
+{
+    return (child->interrupted && *child->interrupted) || clock_ns() > child->deadline;
+}
+
+/* False at the end of the output, or of the waiting. */
+static bool read_more(struct child *child)
+{
+    char block[4096];
+    while (child->captured && !is_late(child)) {
+        int wait = (int)GREATER((child->deadline - clock_ns()) / NS_PER_MS, 1);
+        int ready = poll(&(struct pollfd){child->fd, POLLIN, 0}, 1, wait);
+        ssize_t got = ready > 0 ? read(child->fd, block, sizeof block) : -1;
+        if (got > 0)
+            buffer_add(&child->output, block, (size_t)got);
+        if (got >= 0 || (ready && errno != EINTR))
+            return got > 0;
+    }
+    return false;
+}
+
+const char *spawn_line(struct child *child)
+{
+    do {
+        size_t left = child->output.size - child->taken;
+        char *line = left ? child->output.data + child->taken : NULL;
+        char *end = left ? memchr(line, '\n', left) : NULL;
+        if (end) {
+            *end = '\0';
+            child->taken += (size_t)(end - line) + 1;
+            return line;
+        }
+    } while (read_more(child));
+    return NULL;
+}
+
+/* SIGTERM comes first, since only a launcher knows where its ranks are. */
+bool spawn_finish(struct child *child)
+{
+    int status = child->detached ? 0 : -1;
+    pid_t target = child->own_group ? -child->pid : child->pid;
+    while (read_more(child))
+        ;
+    child->given_up = child->detached && is_late(child);
+    while (!child->detached && waitpid(child->pid, &status, WNOHANG) == 0) {
+        if (child->given_up ? clock_ns() > child->deadline : is_late(child)) {
+            kill(target, child->given_up ? SIGKILL : SIGTERM);
+            child->deadline = clock_ns() + GRACE_SECONDS * NS_PER_S;
+            child->given_up = true;
+        }
+        sleep_ns(child->captured ? NS_PER_MS : 5 * NS_PER_MS);
+    }
+    if (child->captured)
+        close(child->fd);
+    return status == 0 && !child->given_up;
+}
+
+bool spawn_run(struct child *child)
+{
+    return spawn_start(child, NULL) == 0 && spawn_finish(child);
 }
 
 int spawn_explain_silence(const char *path, struct mpit_error *err)
 {
-    char *argv[] = {"/bin/sh", "-c", "exec \"$0\" --version 2>&3", (char *)path, NULL};
-    char said[PATH_MAX + 256] = "";
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) == 0) {
-        bool started = spawn_detached(argv, ends[1]) == 0;
-        close(ends[1]);
-        if (!started || poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, COMPLAINT_WAIT_MS) <= 0 ||
-            read(ends[0], said, sizeof said - 1) < 0)
-            *said = '\0';
-        close(ends[0]);
-    }
-    const char *why = starts_with(said, path) ? said + strlen(path) : said;
+    const char *argv[] = {"/bin/sh", "-c", "exec \"$0\" --version 2>&3", path, NULL};
+    struct child child = {
+        .argv = argv, .detached = true, .captured = true, .seconds = COMPLAINT_SECONDS};
+    spawn_run(&child);
+    const char *why = buffer_text(&child.output);
+    why += starts_with(why, path) ? strlen(path) : 0;
     why += strspn(why, ": ");
     why = *why ? why : "mpit-doctor may say why";
-    return FAIL(err, "%s did not start (%.*s)", basename(path), (int)strcspn(why, "\n"), why);
+    error_set(err, "%s did not start (%.*s)", basename(path), (int)strcspn(why, "\n"), why);
+    buffer_free(&child.output);
+    return -1;
 }

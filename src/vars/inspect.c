@@ -1,11 +1,5 @@
 #include "vars/inspect.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "model/pack.h"
 #include "util/base.h"
 #include "util/spawn.h"
@@ -13,51 +7,28 @@
 #include "vars/variable.h"
 
 /* Long, because a loaded file server can take this to hand over a library's components. */
-enum { TIMEOUT_MS = 120000, LARGEST_LISTING = 64 << 20 };
-
-static int read_all(int fd, struct buffer *answer)
-{
-    char block[16384];
-    for (;;) {
-        int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1, TIMEOUT_MS);
-        ssize_t got = ready > 0 ? read(fd, block, sizeof block) : -1;
-        if (got == 0)
-            return 0;
-        if (got > 0)
-            buffer_add(answer, block, (size_t)got);
-        else if (!ready || errno != EINTR)
-            return -1;
-    }
-}
+enum { TIMEOUT_SECONDS = 120, LARGEST_LISTING = 64 << 20 };
 
 static int ask(struct buffer *answer, const char *verb, const char *path,
                const char *const *changes, struct mpit_error *err)
 {
     char helper[PATH_MAX];
-    size_t count = 0;
-    int ends[2];
+    struct buffer argv = {0};
     if (path_in_tree(helper, "lib/mpit/inspect", err) < 0)
         return -1;
-    while (changes && changes[count])
-        count++;
-    const char **argv = calloc(count + 4, sizeof *argv);
-    if (!argv || pipe2(ends, O_CLOEXEC) < 0) {
-        free(argv);
-        return FAIL(err, "cannot run %s: %s", helper, strerror(errno));
-    }
-    argv[0] = helper;
-    argv[1] = verb;
-    argv[2] = path;
-    for (size_t i = 0; i < count; i++)
-        argv[3 + i] = changes[i];
-    int status = spawn_detached((char *const *)argv, ends[1]);
-    if (status < 0)
-        error_set(err, "cannot run %s: %s", helper, strerror(errno));
-    close(ends[1]);
-    if (status == 0 && read_all(ends[0], answer) < 0)
-        status = FAIL(err, "%s did not list its variables in %d s", path, TIMEOUT_MS / 1000);
-    close(ends[0]);
-    free(argv);
+    buffer_add(&argv, (const char *[]){helper, verb, path}, 3 * sizeof(char *));
+    for (; changes && *changes; changes++)
+        buffer_add(&argv, changes, sizeof *changes);
+    buffer_add(&argv, &(char *){NULL}, sizeof(char *));
+    struct child child = {.argv = (const char **)(void *)argv.data,
+                          .detached = true,
+                          .captured = true,
+                          .seconds = TIMEOUT_SECONDS};
+    int status = argv.failed ? FAIL(err, "out of memory") : spawn_start(&child, err);
+    if (status == 0 && !spawn_finish(&child))
+        status = FAIL(err, "%s did not list its variables in %d s", path, TIMEOUT_SECONDS);
+    *answer = child.output;
+    buffer_free(&argv);
     return status;
 }
 

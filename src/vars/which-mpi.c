@@ -3,15 +3,16 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/base.h"
+#include "util/spawn.h"
 #include "util/text.h"
+
+enum { LDD_SECONDS = 120 };
 
 static bool is_program(const char *path)
 {
@@ -43,42 +44,25 @@ static bool is_elf(const char *path)
 }
 
 /* Reads lines of ldd, such as "libmpi.so.40 => /usr/lib/libmpi.so.40 (0x7f00)". */
-static bool library_in_listing(char library[PATH_MAX], FILE *listing)
-{
-    char line[PATH_MAX + 256];
-    bool found = false;
-    while (fgets(line, sizeof line, listing)) {
-        const char *name = line + strspn(line, " \t");
-        char *path = strstr(line, " => /"), *end = strrchr(line, '(');
-        if (found || !path || !end || end < path ||
-            !(starts_with(name, "libmpi.so") || starts_with(name, "libmpich.so")))
-            continue;
-        end[-1] = '\0';
-        found = realpath(path + strlen(" => "), library) != NULL;
-    }
-    return found;
-}
-
 static bool linked_by(char library[PATH_MAX], const char *program)
 {
-    int ends[2];
-    pid_t ldd;
-    posix_spawn_file_actions_t files;
-    if (!is_elf(program) || pipe2(ends, O_CLOEXEC) < 0)
+    struct child ldd = {.argv = (const char *[]){"ldd", "--", program, NULL},
+                        .captured = true,
+                        .seconds = LDD_SECONDS};
+    bool found = false;
+    if (!is_elf(program) || spawn_start(&ldd, NULL) < 0)
         return false;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDERR_FILENO);
-    bool started = posix_spawnp(&ldd, "ldd", &files, NULL,
-                                (char *[]){"ldd", "--", (char *)program, NULL}, environ) == 0;
-    posix_spawn_file_actions_destroy(&files);
-    close(ends[1]);
-    FILE *listing = fdopen(ends[0], "r");
-    bool found = listing && library_in_listing(library, listing);
-    if (listing)
-        fclose(listing);
-    if (started)
-        waitpid(ldd, NULL, 0);
+    for (const char *line; !found && (line = spawn_line(&ldd));) {
+        const char *name = line + strspn(line, " \t");
+        char *path = strstr(line, " => /"), *end = strrchr(line, '(');
+        if (path && end > path &&
+            (starts_with(name, "libmpi.so") || starts_with(name, "libmpich.so"))) {
+            end[-1] = '\0';
+            found = realpath(path + strlen(" => "), library) != NULL;
+        }
+    }
+    spawn_finish(&ldd);
+    buffer_free(&ldd.output);
     return found;
 }
 

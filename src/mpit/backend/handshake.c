@@ -26,7 +26,8 @@ static int start_daemon(int listener, struct mpit_error *err)
     char path[PATH_MAX];
     if (path_in_tree(path, "bin/mpitd", err) < 0)
         return -1;
-    if (spawn_detached((char *[]){path, "--serve", NULL}, listener) < 0)
+    const char *argv[] = {path, "--serve", NULL};
+    if (spawn_start(&(struct child){.argv = argv, .detached = true, .fd = listener}, NULL) < 0)
         return FAIL(err, "cannot start %s: %s", path, strerror(errno));
     started_daemon = true;
     return 0;

@@ -48,7 +48,8 @@ static void start_helper(void)
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return;
     helper = ends[0];
-    if (spawn_detached((char *[]){path, "--notices", NULL}, ends[1]) < 0)
+    const char *argv[] = {path, "--notices", NULL};
+    if (spawn_start(&(struct child){.argv = argv, .detached = true, .fd = ends[1]}, NULL) < 0)
         kvs_close();
     close(ends[1]);
 }

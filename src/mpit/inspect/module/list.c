@@ -12,6 +12,7 @@
 #include "mpit/mpi_t/catalog.h"
 #include "mpit/mpi_t/cvar.h"
 #include "util/base.h"
+#include "util/spawn.h"
 
 enum { HANG_SECONDS = 5 };
 
@@ -68,19 +69,27 @@ static void touch_pvar(struct progress *at, const struct plugin *plugin)
     free(values);
 }
 
-static _Noreturn void scout(struct progress *at, int count, touch_function *touch,
-                            const struct plugin *plugin)
+struct attempt {
+    struct progress *at;
+    int count;
+    touch_function *touch;
+    const struct plugin *plugin;
+};
+
+static int touch_the_rest(void *context)
 {
+    const struct attempt *attempt = context;
+    struct progress *at = attempt->at;
     /* The library's handlers would spend time on a backtrace, or wait for a debugger. */
     for (int number = 1; number <= SIGSYS; number++)
         signal(number, SIG_DFL);
-    for (; at->index < count; at->index++) {
+    for (; at->index < attempt->count; at->index++) {
         at->step = HAZARD_INFO;
         *at->name = '\0';
         alarm(HANG_SECONDS);
-        touch(at, plugin);
+        attempt->touch(at, attempt->plugin);
     }
-    _exit(0);
+    return 0;
 }
 
 /* By index; the caller frees it. NULL, with errno set, if no child could be made. */
@@ -93,10 +102,9 @@ static enum hazard *find_hazards(struct report *report, int count, touch_functio
         return NULL;
     enum hazard *hazards = calloc((size_t)count + 1, sizeof *hazards);
     for (; hazards && at->index < count; at->index++) {
-        pid_t child = fork();
-        if (child == 0)
-            scout(at, count, touch, plugin);
-        if (child < 0 || waitpid(child, NULL, 0) < 0) {
+        struct child child = {.function = touch_the_rest,
+                              .context = &(struct attempt){at, count, touch, plugin}};
+        if (spawn_start(&child, NULL) < 0 || waitpid(child.pid, NULL, 0) < 0) {
             free(hazards);
             hazards = NULL;
         } else if (at->index < count) {
