@@ -31,6 +31,12 @@ for file in mca-params.conf job.sh tune; do
     { printf '\xff\xfe' && sed 's/$/\r/' $file | head -c -2 | iconv -t UTF-16LE; } >saved
     is "and the same as Notepad saves it" "$(read_from saved 2>/dev/null)" "$clean"
 done
+{ printf '\xfe\xff' && iconv -t UTF-16BE tune; } >saved
+is "UTF-16 in the other byte order, in the C locale" "$(LC_ALL=C read_from saved 2>/dev/null)" "$clean"
+printf x >>saved
+fails "UTF-16 that is cut short" 1 'is not a text file' mpit-run -f saved -- true
+iconv -t UTF-16LE tune >saved
+fails "UTF-16 without its mark is not guessed" 1 'is not a text file.*byte-order mark' mpit-run -f saved -- true
 
 if use_library openmpi; then
     unlike "neither is the default" "$(bare 2 effects)" 'eager=1|pipeline'

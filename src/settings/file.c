@@ -222,7 +222,8 @@ void settings_file_parse(struct settings_file *file, const char *bytes, size_t s
             read_lines(file, text);
         find_shadowed(file);
     } else {
-        settings_file_remark(file, 0, REMARK_WRONG, "is not a text file");
+        settings_file_remark(file, 0, REMARK_WRONG,
+                             "is not a text file in UTF-8, or in UTF-16 with a byte-order mark");
     }
     if (file->given_up)
         file->remarks.rows[file->remarks.count++] = (struct file_remark){

@@ -5,6 +5,7 @@
 #include <wchar.h>
 
 #include "util/base.h"
+#include "util/encoding.h"
 #include "util/text.h"
 
 enum { LONGEST = 2048 };
@@ -49,13 +50,11 @@ static void make_run(struct run *run, const struct canvas *canvas, const char *f
     vsnprintf(text, sizeof text, format, args);
     text_printable(&safe, text);
     run->count = 0;
-    for (const unsigned char *at = (const unsigned char *)buffer_text(&safe);
-         *at && run->count < LONGEST;) {
-        int more = (*at >= 0xc0) + (*at >= 0xe0) + (*at >= 0xf0);
-        uint32_t code = *at++ & (more ? 0x3fU >> more : 0x7fU);
-        for (; more && *at; more--)
-            code = code << 6 | (*at++ & 0x3fU);
-        code = canvas->utf8 ? code : in_ascii(code);
+    for (const char *at = buffer_text(&safe); *at && run->count < LONGEST;) {
+        wchar_t character;
+        size_t length = encoding_character(at, &character);
+        uint32_t code = canvas->utf8 ? (uint32_t)character : in_ascii((uint32_t)character);
+        at += GREATER(length, 1);
         if (width_of(code))
             run->codes[run->count++] = width_of(code) < 0 ? '?' : code;
     }
@@ -182,14 +181,13 @@ void canvas_row_text(const struct canvas *canvas, int y, struct buffer *out)
     int end = canvas->width;
     while (end > 0 && cell_at(canvas, end - 1, y)->code == ' ')
         end--;
+    struct buffer codes = {0};
     for (int x = 0; x < end; x++) {
-        uint32_t code = cell_at(canvas, x, y)->code;
-        int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        unsigned char bytes[4] = {(unsigned char)((more ? 0xff80U >> more : 0) | code >> 6 * more)};
-        for (int i = 1; i <= more; i++)
-            bytes[i] = (unsigned char)(0x80 | (code >> 6 * (more - i) & 0x3f));
-        buffer_add(out, bytes, code ? (size_t)more + 1 : 0);
+        wchar_t code = (wchar_t)cell_at(canvas, x, y)->code;
+        buffer_add(&codes, &code, code ? sizeof code : 0);
     }
+    encoding_convert(out, "UTF-8", "WCHAR_T", buffer_text(&codes), codes.size);
+    buffer_free(&codes);
 }
 
 struct click canvas_click(const struct canvas *canvas, int x, int y)

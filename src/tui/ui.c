@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "util/base.h"
+#include "util/encoding.h"
 
 enum { CONTROL = 0x1f }; /* CONTROL & 'u' is Ctrl-U */
 
@@ -31,8 +32,10 @@ bool typing_press(char *text, size_t room, int key)
 {
     size_t length = strlen(text);
     if (key == PRESS_ERASE) {
-        while (length && (text[--length] & 0xc0) == 0x80)
-            ;
+        for (size_t at = 0, step; text[at]; at += GREATER(step, 1)) {
+            step = encoding_character(text + at, &(wchar_t){0});
+            length = at;
+        }
     } else if (key == (CONTROL & 'u')) {
         length = 0;
     } else if (key < ' ' || key >= PRESS_UP) {

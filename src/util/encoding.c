@@ -1,27 +1,41 @@
 #include "util/encoding.h"
 
+#include <errno.h>
+#include <iconv.h>
+
 #include "util/base.h"
 
-static void add_code(struct buffer *out, uint32_t code)
+bool encoding_convert(struct buffer *out, const char *to, const char *from, const void *data,
+                      size_t size)
 {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    buffer_add(out, &(unsigned char){(unsigned char)(leads[more] | code >> 6 * more)}, 1);
-    while (more--)
-        buffer_add(out, &(unsigned char){(unsigned char)(0x80 | (code >> 6 * more & 0x3f))}, 1);
+    iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1)
+        return false;
+    char *rest = (char *)data, block[1024];
+    for (bool more = true; more;) {
+        char *end = block;
+        size_t room = sizeof block;
+        more = iconv(converter, &rest, &size, &end, &room) == (size_t)-1 && errno == E2BIG;
+        buffer_add(out, block, sizeof block - room);
+    }
+    iconv_close(converter);
+    return !size;
 }
 
-static void from_utf16(struct buffer *out, const unsigned char *bytes, size_t size, bool big_endian)
+size_t encoding_character(const char *text, wchar_t *code)
 {
-    uint32_t high = 0;
-    for (size_t at = 0; at + 1 < size; at += 2) {
-        uint32_t unit = (uint32_t)bytes[at + !big_endian] << 8 | bytes[at + big_endian];
-        if (unit >> 10 == 0x37 && high)
-            add_code(out, 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff)));
-        else if (unit >> 10 != 0x36)
-            add_code(out, unit);
-        high = unit >> 10 == 0x36 ? unit : 0;
-    }
+    enum { LONGEST = 4, LAST_CODE = 0x10ffff };
+    *code = (unsigned char)*text;
+    if (*code < 0x80)
+        return 1;
+    iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
+    if ((intptr_t)converter == -1)
+        return 0;
+    char *rest = (char *)text;
+    iconv(converter, &rest, &(size_t){strnlen(text, LONGEST)}, &(char *){(char *)code},
+          &(size_t){sizeof *code});
+    iconv_close(converter);
+    return *code > LAST_CODE ? 0 : (size_t)(rest - text);
 }
 
 static void add_plain(struct buffer *out, const char *text)
@@ -50,15 +64,13 @@ static void add_plain(struct buffer *out, const char *text)
 
 bool encoding_to_lines(struct buffer *out, const char *data, size_t size)
 {
-    const unsigned char *bytes = (const unsigned char *)data;
-    bool big = size >= 2 && (!bytes[0] || (bytes[0] == 0xfe && bytes[1] == 0xff));
-    bool little = size >= 2 && (!bytes[1] || (bytes[0] == 0xff && bytes[1] == 0xfe));
     struct buffer utf8 = {0};
-    if (big || little)
-        from_utf16(&utf8, bytes, size, big);
+    bool is_text = true;
+    if (size >= 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2)))
+        is_text = encoding_convert(&utf8, "UTF-8", "UTF-16", data, size);
     else
         buffer_add(&utf8, data, size);
-    bool is_text = strlen(buffer_text(&utf8)) == utf8.size;
+    is_text &= strlen(buffer_text(&utf8)) == utf8.size;
     if (is_text)
         add_plain(out, buffer_text(&utf8));
     out->failed |= utf8.failed;

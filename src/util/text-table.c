@@ -6,6 +6,7 @@
 #include <wchar.h>
 
 #include "util/base.h"
+#include "util/encoding.h"
 #include "util/text.h"
 
 enum { MOST_COLUMNS = 16 };
@@ -60,16 +61,15 @@ void text_table_columns(struct text_table *table, const char *columns)
     }
 }
 
+/* Outside a UTF-8 locale, wcwidth() gives -1 beyond ASCII, which counts as one column. */
 static int width_of(const char *text)
 {
-    mbstate_t state = {0};
     int width = 0;
-    for (size_t left = strlen(text), length; left; text += length, left -= length) {
-        wchar_t character;
-        length = mbrtowc(&character, text, left, &state);
-        bool valid = length <= left; /* it is not, outside a UTF-8 locale */
-        width += valid ? abs(wcwidth(character)) : (*text & 0xc0) != 0x80;
-        length = valid ? length : 1;
+    while (*text) {
+        wchar_t code;
+        size_t length = encoding_character(text, &code);
+        width += abs(wcwidth(code));
+        text += GREATER(length, 1);
     }
     return width;
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "util/base.h"
+#include "util/encoding.h"
 
 PRINTF_LIKE(1, 2) static struct phrase phrase(const char *format, ...)
 {
@@ -151,27 +152,7 @@ void text_ranges(struct buffer *out, const int64_t *numbers, size_t count)
     }
 }
 
-/* The length of the UTF-8 character at text, or 0 if there is no valid one. */
-static size_t decode(const unsigned char *text, uint32_t *code)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    *code = *text;
-    if (*text < 0x80)
-        return 1;
-    if (*text < 0xc0 || *text > 0xf4)
-        return 0;
-    size_t length = 2U + (*text >= 0xe0) + (*text >= 0xf0);
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3fU);
-    }
-    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
-static bool is_control(uint32_t code)
+static bool is_control(wchar_t code)
 {
     bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders;
@@ -180,14 +161,14 @@ static bool is_control(uint32_t code)
 static void escape(struct buffer *out, const char *text, bool controls_too)
 {
     buffer_add(out, "", 0);
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        uint32_t code;
-        size_t length = decode(at, &code);
+    for (const char *at = text; *at;) {
+        wchar_t code;
+        size_t length = encoding_character(at, &code);
         if (length && !(controls_too && is_control(code))) {
             buffer_add(out, at, length);
             at += length;
         } else {
-            buffer_printf(out, "\\x%02x", *at++);
+            buffer_printf(out, "\\x%02x", (unsigned char)*at++);
         }
     }
 }

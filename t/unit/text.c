@@ -48,6 +48,11 @@ static void nothing_reaches_the_terminal(void)
     struct buffer out = {0};
     text_printable(&out, "\xc3\xa9\033[2J\xc2\x9b\xff");
     ASSERT_TEXT(out.data, "\xc3\xa9\\x1b[2J\\xc2\\x9b\\xff");
+    buffer_free(&out);
+    /* Valid; too long a form; a surrogate; beyond Unicode; cut short. */
+    text_utf8(&out, "\xf0\x9f\x98\x80 \xc0\xaf \xed\xa0\x80 \xf4\x90\x80\x80 \xe2\x82");
+    ASSERT_TEXT(out.data,
+                "\xf0\x9f\x98\x80 \\xc0\\xaf \\xed\\xa0\\x80 \\xf4\\x90\\x80\\x80 \\xe2\\x82");
     for (int round = 0; round < 2000; round++) {
         char noise[16] = "";
         for (size_t i = 0; i < sizeof noise - 1; i++)
