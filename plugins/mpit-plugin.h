@@ -144,6 +144,12 @@ struct mpit_origin {
     bool locked;    /* a write through MPI_T would now be refused */
 };
 
+/* A library that opens components at run time, if they load. */
+struct mpit_component_folder {
+    const char *library; /* how its soname starts */
+    const char *folder;  /* relative to the library's own */
+};
+
 struct mpit_plugin {
     uint32_t abi;  /* MPIT_PLUGIN_ABI; checked before any other field is read */
     uint32_t size; /* sizeof(struct mpit_plugin); fields added after it count as absent */
@@ -240,6 +246,11 @@ struct mpit_plugin {
      * The second gives the library's limit on communicators, or 0. */
     bool (*twins_differ)(const struct mpit_setting *variables, char *why, size_t room);
     size_t (*most_communicators)(void);
+
+    /* These two help to find the library's files, before it is known which MPI they belong to.
+     * The first is the library's name without ".so", if that may be other than "libmpi". */
+    const char *file_name;
+    const struct mpit_component_folder *component_folders;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

@@ -21,6 +21,7 @@ const struct mpit_plugin mpit_plugin = {
     .needs_quiet_finalize = "0:4.2", /* pmodels/mpich, pull request 6596 */
     .swept_versions = "3.4.3,4.0.2,4.2.3,4.3.2,5.0.2",
     .lacks_fallback = ":4",
+    .file_name = "libmpich",
     .launchers = (const char *const[]){"mpiexec.mpich", "mpiexec.hydra", "mpiexec", NULL},
     MPICH_FAMILY_FIELDS,
 };

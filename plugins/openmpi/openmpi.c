@@ -56,6 +56,12 @@ static const struct mpit_variable_set read_outside_ranks[] = {
     {0},
 };
 
+static const struct mpit_component_folder component_folders[] = {
+    {"libopen-pal.so", "openmpi"},
+    {"libopen-pal.so", "openmpi/lib/openmpi3"}, /* Debian's */
+    {0},
+};
+
 const struct mpit_plugin mpit_plugin = {
     .abi = MPIT_PLUGIN_ABI,
     .size = sizeof mpit_plugin,
@@ -86,6 +92,7 @@ const struct mpit_plugin mpit_plugin = {
     .unwritable_pvars = unwritable_pvars,
     .window_pvars = window_pvars,
     .why_no_pvars = "none of the components that offer them is in use",
+    .component_folders = component_folders,
     .launchers = (const char *const[]){"mpirun.openmpi", "mpirun", NULL},
     .oversubscribe = "--oversubscribe",
     .origin = openmpi_origin,

@@ -11,51 +11,61 @@
 #include "util/paths.h"
 #include "util/text.h"
 
-static const struct mpit_plugin *load(const char *path, const char *library_text)
+static const struct mpit_plugin *load(const char *path, plugin_test *wanted, void *context)
 {
     void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!object)
         return NULL;
     const struct mpit_plugin *found = dlsym(object, "mpit_plugin");
-    if (!found || found->abi != MPIT_PLUGIN_ABI || !found->library || !found->version_prefix ||
-        !starts_with(library_text, found->version_prefix)) {
+    struct mpit_plugin widened = {0}, *kept;
+    if (found && found->abi == MPIT_PLUGIN_ABI)
+        memcpy(&widened, found, LESSER(found->size, sizeof widened));
+    if (!widened.library || !widened.version_prefix || !wanted(&widened, context)) {
         dlclose(object);
         return NULL;
     }
-    if (found->size >= sizeof *found)
+    if (widened.size >= sizeof widened)
         return found;
-    struct mpit_plugin *widened = calloc(1, sizeof *widened);
-    return widened ? memcpy(widened, found, found->size) : NULL;
+    return (kept = malloc(sizeof widened)) ? memcpy(kept, &widened, sizeof widened) : NULL;
 }
 
-static const struct mpit_plugin *search(const char *folder, size_t length, const char *library_text)
+static const struct mpit_plugin *search(const char *folder, plugin_test *wanted, void *context)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s", (int)length, folder);
     const struct mpit_plugin *ops = NULL;
     glob_t files = {0};
-    if (length)
-        path_glob(&files, path, "*.so");
+    if (*folder)
+        path_glob(&files, folder, "*.so");
     for (size_t i = 0; !ops && i < files.gl_pathc; i++)
-        ops = load(files.gl_pathv[i], library_text);
+        ops = load(files.gl_pathv[i], wanted, context);
     globfree(&files);
     return ops;
+}
+
+const struct mpit_plugin *plugin_first(plugin_test *wanted, void *context)
+{
+    char folder[PATH_MAX];
+    const struct mpit_plugin *ops = NULL;
+    for (const char *at = secure_getenv("MPIT_PLUGIN_PATH"); !ops && at && *at;) {
+        size_t length = strcspn(at, ":");
+        text_part_or_empty(folder, sizeof folder, at, length);
+        ops = search(folder, wanted, context);
+        at += length + (at[length] == ':');
+    }
+    if (!ops && path_in_tree(folder, "lib/mpit/plugins", NULL) == 0)
+        ops = search(folder, wanted, context);
+    return ops;
+}
+
+static bool serves(const struct mpit_plugin *ops, void *library_text)
+{
+    return starts_with(library_text, ops->version_prefix);
 }
 
 struct plugin plugin_find(const char *library_text)
 {
     static const struct mpit_plugin none = {.version_prefix = ""};
     const char *text = text_or(library_text, "this MPI library");
-    const struct mpit_plugin *ops = NULL;
-    for (const char *at = secure_getenv("MPIT_PLUGIN_PATH"); !ops && at && *at;) {
-        size_t length = strcspn(at, ":");
-        ops = search(at, length, text);
-        at += length + (at[length] == ':');
-    }
-    char folder[PATH_MAX];
-    if (!ops && path_in_tree(folder, "lib/mpit/plugins", NULL) == 0)
-        ops = search(folder, strlen(folder), text);
-
+    const struct mpit_plugin *ops = plugin_first(serves, (void *)text);
     struct plugin plugin = {.ops = ops ? ops : &none};
     size_t length = ops ? strlen(ops->library) : strcspn(text, "\n,:");
     text_shorten(plugin.library, LESSER(length + 1, sizeof plugin.library),

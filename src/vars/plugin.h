@@ -18,6 +18,9 @@ struct plugin {
 
 /* Looks in the folders of $MPIT_PLUGIN_PATH, then in the tree. What it loads stays loaded. */
 struct plugin plugin_find(const char *library_text);
+/* Offers each plugin in turn, and gives the first that is wanted. The others are unloaded. */
+typedef bool plugin_test(const struct mpit_plugin *ops, void *context);
+const struct mpit_plugin *plugin_first(plugin_test *wanted, void *context);
 
 /* Whether a table's row is about this variable in this version. If so, and `collective` is not
  * NULL, it gets the collective in the variable's name, or COLLECTIVE_NONE. */

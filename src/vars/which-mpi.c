@@ -43,6 +43,24 @@ static bool is_elf(const char *path)
     return elf;
 }
 
+static bool add_file_name(const struct mpit_plugin *ops, void *names)
+{
+    if (ops->file_name && !text_in_list(buffer_text(names), ops->file_name))
+        buffer_item(names, ",", ops->file_name);
+    return false;
+}
+
+/* The names that an MPI library may have before ".so", joined by commas. */
+static const char *file_names(void)
+{
+    static struct buffer names;
+    if (!names.size) {
+        buffer_printf(&names, "libmpi");
+        plugin_first(add_file_name, &names);
+    }
+    return buffer_text(&names);
+}
+
 /* Reads lines of ldd, such as "libmpi.so.40 => /usr/lib/libmpi.so.40 (0x7f00)". */
 static bool linked_by(char library[PATH_MAX], const char *program)
 {
@@ -53,10 +71,10 @@ static bool linked_by(char library[PATH_MAX], const char *program)
     if (!is_elf(program) || spawn_start(&ldd, NULL) < 0)
         return false;
     for (const char *line; !found && (line = spawn_line(&ldd));) {
-        const char *name = line + strspn(line, " \t");
-        char *path = strstr(line, " => /"), *end = strrchr(line, '(');
-        if (path && end > path &&
-            (starts_with(name, "libmpi.so") || starts_with(name, "libmpich.so"))) {
+        char name[NAME_MAX], *path = strstr(line, " => /"), *end = strrchr(line, '(');
+        line += strspn(line, " \t");
+        text_part_or_empty(name, sizeof name, line, strcspn(line, "."));
+        if (path && end > path && text_in_list(file_names(), name)) {
             end[-1] = '\0';
             found = realpath(path + strlen(" => "), library) != NULL;
         }
@@ -80,8 +98,10 @@ static bool library_under(char library[PATH_MAX], const char *prefix)
 {
     glob_t files;
     bool found = false;
-    path_glob(&files, prefix,
-              "{lib,lib64,lib/release,lib/*-linux-*,.}/{libmpi,libmpich}.so{,.[0-9]*}");
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "{lib,lib64,lib/release,lib/*-linux-*,.}/{%s}.so{,.[0-9]*}",
+             file_names());
+    path_glob(&files, prefix, pattern);
     for (size_t i = 0; !found && i < files.gl_pathc; i++)
         found = realpath(files.gl_pathv[i], library) != NULL;
     globfree(&files);
@@ -110,11 +130,11 @@ int which_mpi(char library[PATH_MAX], const char *typed, struct mpit_error *err)
     if (stat(typed, &file) < 0)
         return FAIL(err, "--mpi %s: %s", typed, strerror(errno));
     if (S_ISDIR(file.st_mode))
-        return library_under(library, typed)
-                   ? 0
-                   : FAIL(err,
-                          "there is no libmpi.so or libmpich.so under %s; give the library's path",
-                          typed);
+        return library_under(library, typed) ? 0
+                                             : FAIL(err,
+                                                    "there is no libmpi.so or other MPI library "
+                                                    "under %s; give the library's path",
+                                                    typed);
     if (!S_ISREG(file.st_mode) || !is_elf(typed))
         return FAIL(err, "%s is not a prefix, a shared library or a compiled MPI program", typed);
     if ((!strstr(basename(typed), ".so") && linked_by(library, typed)) || realpath(typed, library))
