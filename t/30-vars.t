@@ -84,7 +84,7 @@ changed() { mpit-vars --changed --json "$@" | jq -r '.[] | select(.name | test("
 wanted=$'btl_self_eager_limit 4096 1024 environment\ncoll_tuned_bcast_algorithm 3 0 change 1'
 is "a running job's changed values" "$(changed)" "$wanted"
 like "--why says when it counts and what it needs" "$(mpit-vars --why coll_tuned_bcast_algorithm)" \
-    'pipeline \(3\).*new-comm.*needs +coll_tuned_use_dynamic_rules.*loses to +coll_tuned_dynamic_rules_filename'
+    'pipeline \(3\).*new-comm.*needs +coll_tuned_use_dynamic_rules.*overridden +coll_tuned_dynamic_rules_filename'
 stop_job
 is "a past job's" "$(changed --job last)" "$wanted"
 

@@ -78,12 +78,14 @@ static void facts(struct text_table *table, const struct subject *subject,
         buffer_printf(&text, ", from: %s", variable->source);
     entry(table, "value", &text);
     vars_other_ranks(&text, subject, variable);
-    entry(table, "but", &text);
+    entry(table, "other ranks", &text);
     add_value(&text, variable, variable->default_value);
     entry(table, "default", &text);
     choices_describe(&text, variable);
-    entry(table, "legal", &text);
-    buffer_printf(&text, "%s; scope %s; bound to %s; verbosity %s; category %s",
+    entry(table, "legal values", &text);
+    buffer_printf(&text,
+                  "%s. In MPI_T its scope is %s, its binding is %s, its verbosity is %s, and its "
+                  "category is %s.",
                   text_or(variable->type, "unknown"), text_or(variable->scope, "unknown"),
                   text_or(variable->binding, "unknown"), text_number(variable->verbosity).s,
                   text_or(variable->category, "none"));
@@ -95,19 +97,64 @@ static void facts(struct text_table *table, const struct subject *subject,
     entry(table, "also called", &text);
 }
 
+static void add_evidence(struct buffer *out, const struct subject *subject, struct finding finding)
+{
+    if (!finding.evidence)
+        buffer_printf(out, "There is none. mpit-probe may find some.");
+    else if (same(finding.evidence, "rule"))
+        buffer_printf(out, "Known from %s's source%s%s.", subject->plugin.library,
+                      finding.source ? ": " : "", text_or(finding.source, ""));
+    else if (same(finding.evidence, "measured"))
+        buffer_printf(out, "Measured by mpit-probe.");
+    else
+        buffer_printf(out, "The library says so through MPI_T.");
+}
+
+static void add_measurement(struct buffer *out, unsigned seen)
+{
+    enum { READS = SEEN_INIT | SEEN_COMM | SEEN_OBJECTS | SEEN_SETUP | SEEN_CALLS | SEEN_FINALIZE };
+    static const struct {
+        unsigned mark;
+        const char *text;
+    } marks[] = {
+        {SEEN_INIT, "in MPI_Init"},
+        {SEEN_COMM, "when a communicator is made or freed"},
+        {SEEN_OBJECTS, "when a window or a file is opened or closed"},
+        {SEEN_SETUP, "on the first use of a call"},
+        {SEEN_CALLS, "during calls"},
+        {SEEN_FINALIZE, "in MPI_Finalize"},
+        {SEEN_REFUSED, "The library refused a change after MPI_Init."},
+        {SEEN_SAFE, "Results stayed right when it was changed in a running job."},
+        {SEEN_HARM, "Changing it broke a running job."},
+        {SEEN_CRASH, "The job that watched it crashed."},
+    };
+    if (!seen)
+        buffer_printf(out, "It was never read while mpit-probe watched it.");
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (!(seen & marks[i].mark))
+            continue;
+        seen &= ~marks[i].mark;
+        bool is_read = marks[i].mark & READS, is_last = !(seen & READS);
+        const char *before = !out->size ? (is_read ? "It is read " : "")
+                             : !is_read ? " "
+                             : is_last  ? ", and "
+                                        : ", ";
+        buffer_printf(out, "%s%s%s", before, marks[i].text, is_read && is_last ? "." : "");
+    }
+}
+
 static void evidence(struct text_table *table, const struct subject *subject,
                      const struct variable *variable, struct finding finding)
 {
     struct buffer text = {0};
-    buffer_printf(&text, "%s: it %s", effect_name(finding.effect), finding.why);
+    buffer_printf(&text, "%s. It %s.", effect_name(finding.effect), finding.why);
     entry(table, "effect", &text);
-    buffer_printf(&text, "%s%s%s", text_or(finding.evidence, "none; mpit-probe may find some"),
-                  finding.source ? ", from " : "", text_or(finding.source, ""));
+    add_evidence(&text, subject, finding);
     entry(table, "evidence", &text);
     const struct measurement *taken = measured_find(&subject->measured, variable->name);
     if (taken)
-        seen_describe(&text, taken->seen);
-    entry(table, "probe saw", &text);
+        add_measurement(&text, taken->seen);
+    entry(table, "measured", &text);
 }
 
 static void conditions(struct text_table *table, const struct subject *subject,
@@ -118,17 +165,17 @@ static void conditions(struct text_table *table, const struct subject *subject,
     struct needs needs;
     needs_of(&needs, &subject->report, plugin, variable, NULL);
     for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++)
-        buffer_printf(&text, "%s = %s%s; it is %s\n", need->variable->name,
+        buffer_printf(&text, "%s must be %s%s. It is now %s.\n", need->variable->name,
                       value_describe(need->variable, need->value).s,
                       need->strength == NEED_SOMETIMES ? " in some jobs" : "",
                       value_describe(need->variable, need->variable->value).s);
     if (needs.count)
-        buffer_printf(&text, "mpit-set and mpit-run see to that themselves");
+        buffer_printf(&text, "mpit-set and mpit-run set what is needed for you.\n");
     const struct mpit_parameter *parameter = plugin_parameter(plugin, variable->name, NULL);
     if (parameter && parameter->read_by)
         buffer_printf(&text,
-                      *parameter->read_by ? "one of these algorithms: %s"
-                                          : "an algorithm that uses it, and none does%s",
+                      *parameter->read_by ? "It is used only by these algorithms: %s."
+                                          : "No algorithm uses it.%s",
                       parameter->read_by);
     entry(table, "needs", &text);
 
@@ -137,18 +184,18 @@ static void conditions(struct text_table *table, const struct subject *subject,
         const struct mpit_restriction *row =
             plugin_restriction(plugin, variable->name, choice.name);
         if (row && row->conditions & MPIT_NEVER)
-            buffer_printf(&text, "%s %s\n", choice.name, text_or(row->why, "is not safe"));
+            buffer_printf(&text, "%s %s.\n", choice.name, text_or(row->why, "is not safe"));
         for (unsigned bit = MPIT_NEVER << 1; row && bit && bit <= row->conditions; bit <<= 1) {
             if (row->conditions & bit)
-                buffer_printf(&text, "%s needs %s\n", choice.name, condition_describe(bit));
+                buffer_printf(&text, "%s needs %s.\n", choice.name, condition_describe(bit));
         }
     }
     entry(table, "limits", &text);
 
     const struct mpit_algorithm *algorithm = plugin_algorithm(plugin, variable->name, NULL);
     if (algorithm && algorithm->overridden_by)
-        buffer_printf(&text, "%s, when that is set", algorithm->overridden_by);
-    entry(table, "loses to", &text);
+        buffer_printf(&text, "%s takes precedence when it is set.", algorithm->overridden_by);
+    entry(table, "overridden", &text);
 }
 
 static void how_to_set(struct text_table *table, const struct subject *subject,
