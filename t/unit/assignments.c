@@ -59,7 +59,8 @@ static void a_bad_line_is_named_and_costs_only_itself(void)
     FILE_READS("a=1\r\nb 2\r\nc=3", "a=<1> c=<3> !:2: 'b 2' is not NAME=VALUE");
     FILE_READS("a=\"1\nb=2", "b=<2> !:1: 'a=\"1' has no closing quote");
     FILE_READS("a=\"1\"2", " !:1: 'a=\"1\"2' has text after its closing quote");
-    FILE_READS("\177ELF\0\0\0", " ! is not a text file");
+    FILE_READS("\177ELF\0\0\0",
+               " ! is not a text file in UTF-8, or in UTF-16 with a byte-order mark");
 }
 
 static void lists(void)
