@@ -57,7 +57,7 @@ like "a program that uses another MPI than was named" "$found" 'warning mpi: .*s
 LD_PRELOAD=$shim doctor "${sound[@]}" --no-self-test
 like "Open MPI does not forward the shim" "$found" 'warning shim: LD_PRELOAD alone may not reach.*mpit-run'
 MPIT_DISABLE=1 problem "the shim is off" 'shim: .*unset MPIT_DISABLE' "${sound[@]}"
-LD_PRELOAD=/nowhere/libmpit-shim.so problem "it is not where LD_PRELOAD says" 'shim: it is named, but was not loaded' "${sound[@]}" 2>/dev/null
+LD_PRELOAD=/nowhere/libmpit-shim.so problem "it is not where LD_PRELOAD says" 'shim: LD_PRELOAD names the shim, but it was not loaded' "${sound[@]}" 2>/dev/null
 MPIT_HOME=/proc/nowhere problem "no folder for logs" 'logs: .*cannot create /proc/nowhere.*set MPIT_HOME' "${sound[@]}"
 MPIT_INTERFACE=nowhere problem "no such interface" 'network: .*no interface that MPIT_INTERFACE names' "${sound[@]}"
 if [ "$(stat -fc %T /dev/shm)" = tmpfs ]; then
@@ -105,6 +105,6 @@ like "a script, with its MPI named" "$status $found" '^0 ok mpi: Open MPI'
 
 is "every warning and problem has a cause and a fix" "$(grep -E '^(warning|problem).*\| null( \||$)' "$scratch/all")" ""
 like "for people" "$(MPIT_DISABLE=1 mpit-doctor "${sound[@]}")" \
-    $'\nproblem +shim +it is turned off\n +cause: MPIT_DISABLE is set\n +fix: unset.*self-test +not run.*\n1 problem, [0-9]+ warnings?$'
+    $'\nproblem +shim +the shim is turned off\n +cause: MPIT_DISABLE is set\n +fix: unset.*self-test +it was not run.*\n1 problem, [0-9]+ warnings?$'
 fails "two programs" 2 'give one program' mpit-doctor a b
 done_testing

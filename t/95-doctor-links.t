@@ -31,7 +31,7 @@ chain='app -> libtopology.so -> libXNVCtrl.so.0'
 
 doctor ./app "${launcher_is[@]}"
 like "a hard link ties it to this node" "$status $out" \
-    "^0 .*warning +libraries +app loads only on nodes that have libXNVCtrl.so.0.*cause: it is linked hard: $chain.*--disable-opencl --disable-gl --disable-nvml"
+    "^0 .*warning +libraries +app loads only on nodes that have libXNVCtrl.so.0.*cause: the loader needs it at start, through $chain.*--disable-opencl --disable-gl --disable-nvml"
 unlike "it is not run" "$out" 'it ran'
 doctor "$programs/script" --libraries "${launcher_is[@]}"
 like "through hwloc's plugin it is optional" "$out" 'note +libraries +libXNVCtrl.so.0 [^:]* is optional.*libhwloc.so.15 ~> hwloc_gl.so -> libXNVCtrl.so.0'
@@ -77,6 +77,26 @@ else
     skip "the loader in the image" "chroot needs root"
 fi
 
+# Folders that only the loader can name. It says itself which it tries, and the library goes there.
+echo 'int gpu(void) { return 0; }' | cc -shared -fPIC -x c - -Wl,-soname,libplaced.so -o libplaced.so
+# shellcheck disable=SC2016 # the loader's own variable
+mpicc.mpich app.c libplaced.so -Wl,-rpath,"$scratch"'/placed/$LIB' -o placed-app
+tried=$(LD_DEBUG=libs ./placed-app 2>&1 | sed -n "s|.*trying file=\($scratch/placed/.*\)|\1|p")
+for place in "$(tail -n 1 <<<"$tried")" $(grep -m 1 glibc-hwcaps <<<"$tried"); do
+    install -D libplaced.so "$place"
+    doctor ./placed-app --root /
+    is "a library in ${place#"$scratch"/}" "$status $(./placed-app)" "0 it ran"
+    install -D libplaced.so "image$place" && rm "$place"
+    doctor ./placed-app --root image
+    is "and in an image" "$status" 0
+    rm "image$place"
+done
+doctor ./placed-app --root /
+like "and in neither" "$status $out" '^1 .*libplaced.so is not on this node'
+echo 'int main(void) { return 0; }' | cc -pie -fPIE -x c - -o "$scratch/old.so" && install -D old.so "$place"
+doctor ./placed-app --root /
+like "what the loader refuses, in its words" "$status $out" '^1 .*refused by the loader .libplaced.so: cannot'
+
 mkdir old
 echo 'V1 { global: *; };' >v1 && echo 'V2 { global: *; };' >v2
 cc -shared -fPIC topology.c -l:libXNVCtrl.so.0 -Wl,--version-script=v1 -o old/libtopology.so
@@ -86,6 +106,9 @@ LD_LIBRARY_PATH=old doctor ./new --root /
 like "a library that is too old" "$status $out" '^1 .*libtopology.so on this node is too old: new needs its version V2'
 LD_LIBRARY_PATH=lib doctor ./new --root /
 is "and one that is not" "$status" 0
+cp old/libtopology.so image/usr/lib
+doctor ./new --root image
+like "one that is too old in the image" "$status $out" '^1 .*libtopology.so in the image is too old: new needs its version V2'
 rm image/usr/lib/*/libsqlite3.so*
 doctor "$programs/script" --root image
 like "mpit's own libraries" "$status $out" '^1 .*not watched or logged \(mpitd\).*libsqlite3.so.0 is not in the image'

@@ -22,21 +22,15 @@
 static const struct file_system {
     unsigned long magic;
     const char *name;
-    enum { LOCAL, MEMORY, SHARED, UNTOLD } kind;
+    enum { LOCAL, MEMORY, SHARED, OTHER } kind;
 } file_systems[] = {
-    {NFS_SUPER_MAGIC, "NFS", SHARED},
-    {0x0bd00bd0, "Lustre", SHARED},
-    {0x47504653, "GPFS", SHARED},
-    {0x19830326, "BeeGFS", SHARED},
-    {0x00c36400, "CephFS", SHARED},
-    {EXT4_SUPER_MAGIC, "ext4", LOCAL},
-    {0x58465342, "XFS", LOCAL},
-    {BTRFS_SUPER_MAGIC, "Btrfs", LOCAL},
-    {0x2fc12fc1, "ZFS", LOCAL},
-    {OVERLAYFS_SUPER_MAGIC, "an overlay", LOCAL},
-    {TMPFS_MAGIC, "tmpfs", MEMORY},
-    {RAMFS_MAGIC, "ramfs", MEMORY},
-    {0, "an unknown file system", UNTOLD},
+    {NFS_SUPER_MAGIC, "NFS", SHARED},     {0x0bd00bd0, "Lustre", SHARED},
+    {0x47504653, "GPFS", SHARED},         {0x19830326, "BeeGFS", SHARED},
+    {0x00c36400, "CephFS", SHARED},       {EXT4_SUPER_MAGIC, "ext4", LOCAL},
+    {0x58465342, "XFS", LOCAL},           {BTRFS_SUPER_MAGIC, "Btrfs", LOCAL},
+    {0x2fc12fc1, "ZFS", LOCAL},           {OVERLAYFS_SUPER_MAGIC, "an overlay", LOCAL},
+    {TMPFS_MAGIC, "tmpfs", MEMORY},       {RAMFS_MAGIC, "ramfs", MEMORY},
+    {0, "an unknown file system", OTHER},
 };
 
 static const struct file_system *file_system_of(const char *path, double *room)
@@ -77,31 +71,34 @@ static void check_reach(struct doctor *doctor, bool preloaded)
     else if (launcher && *doctor->launcher)
         doctor_find(doctor, GRADE_OK, "shim", "the launcher passes LD_PRELOAD to every node");
     if (system->kind == LOCAL || system->kind == MEMORY)
-        doctor_find(doctor, GRADE_NOTE, "shim",
-                    "mpit is on this node's own %s, so other nodes need it at the same path",
-                    system->name);
+        doctor_find(
+            doctor, GRADE_NOTE, "shim",
+            "mpit is on a local file system (%s), so other nodes need a copy at the same path",
+            system->name);
 }
 
 void check_shim(struct doctor *doctor)
 {
     bool preloaded = strstr(text_or(getenv("LD_PRELOAD"), ""), SHIM);
     if (is_switched_on("MPIT_DISABLE"))
-        explain(doctor_find(doctor, GRADE_PROBLEM, "shim", "it is turned off"),
+        explain(doctor_find(doctor, GRADE_PROBLEM, "shim", "the shim is turned off"),
                 "MPIT_DISABLE is set", "unset MPIT_DISABLE");
     else if (strpbrk(doctor->tree, " :"))
-        explain(doctor_find(doctor, GRADE_PROBLEM, "shim", "LD_PRELOAD cannot hold its path"),
-                SAY(doctor, "%s has a space or a colon", doctor->tree),
-                "move mpit's folder; it works from anywhere");
+        explain(
+            doctor_find(doctor, GRADE_PROBLEM, "shim", "LD_PRELOAD cannot hold the shim's path"),
+            SAY(doctor, "%s has a space or a colon", doctor->tree),
+            "move mpit's folder; it works from anywhere");
     else if (preloaded && !shim_is_loaded())
-        explain(doctor_find(doctor, GRADE_PROBLEM, "shim", "it is named, but was not loaded"),
-                SAY(doctor, "the loader finds none from LD_PRELOAD=%s", getenv("LD_PRELOAD")),
+        explain(doctor_find(doctor, GRADE_PROBLEM, "shim",
+                            "LD_PRELOAD names the shim, but it was not loaded"),
+                SAY(doctor, "the loader finds no shim through LD_PRELOAD=%s", getenv("LD_PRELOAD")),
                 SAY(doctor, "name %s/lib/" SHIM ", or start jobs with mpit-run", doctor->tree));
     else if (!doctor->in_rank)
         check_reach(doctor, preloaded);
     else if (preloaded)
-        doctor_find(doctor, GRADE_OK, "shim", "it has reached this node");
+        doctor_find(doctor, GRADE_OK, "shim", "the shim is loaded on this node");
     else
-        explain(doctor_find(doctor, GRADE_WARNING, "shim", "it has not reached this node"),
+        explain(doctor_find(doctor, GRADE_WARNING, "shim", "the shim is not loaded on this node"),
                 "the launcher did not pass LD_PRELOAD on, or it was not set",
                 "put 'mpit-run --' before the launcher");
 }
@@ -153,9 +150,10 @@ void check_logs(struct doctor *doctor)
         doctor_find(doctor, GRADE_OK, "logs", "%s is on %s, with %s free", home, system->name,
                     text_bytes(room).s);
     if (system->kind == LOCAL)
-        explain(doctor_find(doctor, GRADE_NOTE, "logs", "other nodes may not see that folder"),
-                "commands on other hosts find a job through it, and so do its own ranks under srun",
-                "for jobs that span hosts, set MPIT_HOME to a folder on a shared file system");
+        explain(
+            doctor_find(doctor, GRADE_NOTE, "logs", "other nodes may not see the folder for logs"),
+            "commands on other hosts find a job through it, and so do its own ranks under srun",
+            "for jobs that span hosts, set MPIT_HOME to a folder on a shared file system");
 }
 
 /* With neither variable any port will do, so none is opened to find that out. */
@@ -182,11 +180,12 @@ void check_watchpoints(struct doctor *doctor)
     int fd = probe_watchpoint(&anything, sizeof anything), error = errno;
     if (fd >= 0) {
         close(fd);
-        doctor_find(doctor, GRADE_OK, "watchpoints", "mpit-probe may use them");
+        doctor_find(doctor, GRADE_OK, "watchpoints", "mpit-probe can use hardware watchpoints");
         return;
     }
     explain(doctor_find(doctor, GRADE_WARNING, "watchpoints",
-                        "mpit-probe can measure little; nothing else needs them"),
+                        "there are no hardware watchpoints, so mpit-probe can measure little; the "
+                        "other commands do not need them"),
             SAY(doctor, "perf_event_open fails: %s", strerror(error)),
             error == EACCES || error == EPERM
                 ? "set kernel.perf_event_paranoid to 2 or less, and in a container allow that call"

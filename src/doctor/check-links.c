@@ -10,26 +10,26 @@
     "configure the MPI (or its hwloc) with --disable-opencl --disable-gl --disable-nvml"
 
 /* Libraries that come with hardware, so that a node without it often lacks them. */
-static const struct tie {
+static const struct hardware {
     const char *names, *what, *remedy;
-} ties[] = {
+} hardware_libraries[] = {
     {"libXNVCtrl.so*", "NVIDIA's display driver", WITHOUT_DISPLAY},
     {"libnvidia-ml.so*", "NVML, a part of NVIDIA's driver", WITHOUT_DISPLAY},
     {"libOpenCL.so*", "OpenCL", WITHOUT_DISPLAY},
     {"lib@(cuda|cudart|gdrapi).so*", "CUDA",
      "configure the MPI and UCX with --without-cuda, and hwloc with --disable-cuda"},
     {"lib@(amdhip64|hsa-runtime64|rocm_smi64).so*", "ROCm",
-     "configure Open MPI and UCX with --without-rocm, MPICH with --without-hip, and hwloc with "
+     "configure the MPI and UCX with --without-rocm (for some, --without-hip), and hwloc with "
      "--disable-rsmi"},
     {"lib@(ibverbs|rdmacm|ibumad|ibmad).so*", "RDMA verbs",
-     "configure UCX and Open MPI with --without-verbs, and libfabric with --disable-verbs"},
+     "configure the MPI and UCX with --without-verbs, and libfabric with --disable-verbs"},
 };
 
-static const struct tie *tie_of(const struct object *object)
+static const struct hardware *hardware_of(const struct object *object)
 {
-    for (size_t i = 0; object->parent && i < COUNT_OF(ties); i++) {
-        if (fnmatch(ties[i].names, basename(object->name), FNM_EXTMATCH) == 0)
-            return &ties[i];
+    for (size_t i = 0; object->parent && i < COUNT_OF(hardware_libraries); i++) {
+        if (fnmatch(hardware_libraries[i].names, basename(object->name), FNM_EXTMATCH) == 0)
+            return &hardware_libraries[i];
     }
     return NULL;
 }
@@ -39,95 +39,70 @@ static const char *where(const struct doctor *doctor)
     return *doctor->image.root ? "in the image" : "on this node";
 }
 
-static bool has_string(const struct buffer *list, const char *wanted)
-{
-    FOR_EACH_STRING (each, *list) {
-        if (same(each, wanted))
-            return true;
-    }
-    return false;
-}
-
-/* The first version of a library's symbols that a hard link asks for, and the library lacks. */
-static const char *version_lacked(const struct object *first, const struct object *library,
-                                  const struct object **asker)
-{
-    size_t length = strlen(library->name);
-    for (*asker = first; library->elf.versions_defined.size && *asker; *asker = (*asker)->next) {
-        FOR_EACH_STRING (pair, (*asker)->elf.versions_needed) {
-            if (!(*asker)->plugin && starts_with(pair, library->name) && pair[length] == ' ' &&
-                !has_string(&library->elf.versions_defined, pair + length + 1))
-                return pair + length + 1;
-        }
-    }
-    return NULL;
-}
-
 /* Why the loader would stop at this object, or NULL. */
-static const char *obstacle(struct doctor *doctor, const struct object *first,
-                            const struct object *object)
+static const char *obstacle(struct doctor *doctor, const struct object *object)
 {
-    const struct object *asker;
     if (object->missing)
         return SAY(doctor, "%s is not %s", object->name, where(doctor));
     if (!object_loads(object))
         return SAY(doctor, "%s %s", object->place.file, object->flaw.text);
-    const char *version = version_lacked(first, object, &asker);
-    return version ? SAY(doctor, "%s %s is too old: %s needs its version %s", object->name,
-                         where(doctor), basename(asker->name), version)
-                   : NULL;
+    return *object->lacks
+               ? SAY(doctor, "%s %s is too old: %s", object->name, where(doctor), object->lacks)
+               : NULL;
 }
 
 static const char *remedy(struct doctor *doctor, const struct object *object)
 {
-    const struct tie *tie = tie_of(object);
+    const struct hardware *hardware = hardware_of(object);
     if (*object->flaw.text)
         return "install that library again";
-    if (tie)
-        return SAY(doctor, "install it on every node, or %s", tie->remedy);
+    if (hardware)
+        return SAY(doctor, "install it on every node, or %s", hardware->remedy);
     return object->missing
                ? "install it, or load the module that puts its folder in LD_LIBRARY_PATH"
-               : "build on a node like this one, or in its image";
+               : "build the program on a node like the one that will run it, or in its image";
 }
 
 static void check_hard_link(struct doctor *doctor, const struct object *object)
 {
-    const struct tie *tie = tie_of(object);
-    const char *why = obstacle(doctor, doctor->links, object);
+    const struct hardware *hardware = hardware_of(object);
+    const char *why = obstacle(doctor, object);
     bool sure = doctor->in_rank || (*doctor->image.root && !object->place.borrowed);
     if (why)
-        explain(doctor_find(doctor, GRADE_PROBLEM, "libraries", "%s, so %s will not load", why,
-                            basename(doctor->links->name)),
-                SAY(doctor, "it is linked hard: %s", doctor_chain(doctor, object)),
-                remedy(doctor, object));
-    else if (tie && sure)
-        doctor_find(doctor, GRADE_OK, "libraries", "%s (%s) is %s", object->name, tie->what,
+        explain(
+            doctor_find(doctor, GRADE_PROBLEM, "libraries", "%s, so %s will not load", why,
+                        basename(doctor->links->name)),
+            SAY(doctor, "the loader needs it at start, through %s", doctor_chain(doctor, object)),
+            remedy(doctor, object));
+    else if (hardware && sure)
+        doctor_find(doctor, GRADE_OK, "libraries", "%s (%s) is %s", object->name, hardware->what,
                     where(doctor));
-    else if (tie)
-        explain(doctor_find(doctor, GRADE_WARNING, "libraries",
-                            "%s loads only on nodes that have %s (%s)",
-                            basename(doctor->links->name), object->name, tie->what),
-                SAY(doctor, "it is linked hard: %s", doctor_chain(doctor, object)),
-                remedy(doctor, object));
+    else if (hardware)
+        explain(
+            doctor_find(doctor, GRADE_WARNING, "libraries",
+                        "%s loads only on nodes that have %s (%s)", basename(doctor->links->name),
+                        object->name, hardware->what),
+            SAY(doctor, "the loader needs it at start, through %s", doctor_chain(doctor, object)),
+            remedy(doctor, object));
 }
 
 static void check_optional(struct doctor *doctor, const struct object *object)
 {
-    const struct tie *tie = tie_of(object);
+    const struct hardware *hardware = hardware_of(object);
     struct diagnosis *finding = NULL;
     if (!object_loads(object))
         finding = doctor_find(doctor, GRADE_NOTE, "libraries",
                               "%s, so the optional plugin %s will be left out",
-                              obstacle(doctor, doctor->links, object), object->plugin->name);
-    else if (tie && !doctor->in_rank)
-        finding =
-            doctor_find(doctor, GRADE_NOTE, "libraries",
-                        "%s (%s) is optional: only a plugin needs it", object->name, tie->what);
+                              obstacle(doctor, object), object->plugin->name);
+    else if (hardware && !doctor->in_rank)
+        finding = doctor_find(doctor, GRADE_NOTE, "libraries",
+                              "%s (%s) is optional: only a plugin needs it", object->name,
+                              hardware->what);
     if (finding)
         finding->cause = doctor_chain(doctor, object);
 }
 
-static void check_borrowed(struct doctor *doctor)
+static void check_shared_files(struct doctor *doctor)
 {
     struct buffer folders = {0};
     for (const struct object *object = doctor->links; object; object = object->next) {
@@ -140,9 +115,9 @@ static void check_borrowed(struct doctor *doctor)
     }
     if (folders.size)
         explain(doctor_find(doctor, GRADE_WARNING, "libraries",
-                            "the nodes must have these from a shared file system: %s",
+                            "the nodes must have these folders from a shared file system: %s",
                             folders.data),
-                "files there are not in the image, so this node's were read instead",
+                "those files are not in the image, so this node's copies were read instead",
                 "mount those folders on the nodes, or copy the files into the image");
     buffer_free(&folders);
 }
@@ -157,15 +132,15 @@ void check_links(struct doctor *doctor)
         plugins += object->plugin == object;
         (object->plugin ? check_optional : check_hard_link)(doctor, object);
     }
-    check_borrowed(doctor);
+    check_shared_files(doctor);
     if (!doctor_has_problem(doctor, "libraries"))
         doctor_find(doctor, GRADE_OK, "libraries",
-                    "all %zu that %s links are %s; it may open %zu plugins", hard,
-                    basename(doctor->links->name), *doctor->image.root ? "there" : "here", plugins);
+                    "all %zu libraries that %s links are %s, and it may open %zu optional plugins",
+                    hard, basename(doctor->links->name), where(doctor), plugins);
 }
 
 /* What a job or a user goes without when one of mpit's files does not load. */
-static const struct piece {
+static const struct component {
     const char *files, *loss;
     enum grade grade;
 } parts[] = {
@@ -174,12 +149,12 @@ static const struct piece {
     {"lib/mpit/inspect", "launch settings cannot be checked", GRADE_PROBLEM},
     {"lib/mpit/overlay.so", "a job that spans hosts cannot be changed", GRADE_WARNING},
     {"lib/mpit/tuning.so", "mpit-run will not tune", GRADE_WARNING},
-    {"lib/mpit/fabric/*.so", "less is known of RDMA ports", GRADE_NOTE},
+    {"lib/mpit/fabric/*.so", "mpit will show less about RDMA ports", GRADE_NOTE},
     {"bin/mpit-*", "these commands will not start", GRADE_WARNING},
 };
 
 /* The first obstacle in any of the part's files; adds the names of all that have one. */
-static const char *part_obstacle(struct doctor *doctor, const struct piece *part,
+static const char *part_obstacle(struct doctor *doctor, const struct component *part,
                                  struct buffer *names)
 {
     glob_t files = {0};
@@ -190,7 +165,7 @@ static const char *part_obstacle(struct doctor *doctor, const struct piece *part
         struct object *links = links_read(&doctor->image, files.gl_pathv[i]);
         const char *why = NULL;
         for (const struct object *object = links; object && !why; object = object->next)
-            why = object->plugin ? NULL : obstacle(doctor, links, object);
+            why = object->plugin ? NULL : obstacle(doctor, object);
         if (why)
             buffer_item(names, ", ", basename(files.gl_pathv[i]));
         first = text_or(first, why);
@@ -203,7 +178,7 @@ static const char *part_obstacle(struct doctor *doctor, const struct piece *part
 void check_own_files(struct doctor *doctor)
 {
     size_t before = doctor->findings.count;
-    for (const struct piece *part = parts; part < parts + COUNT_OF(parts); part++) {
+    for (const struct component *part = parts; part < parts + COUNT_OF(parts); part++) {
         struct buffer names = {0};
         const char *why = part_obstacle(doctor, part, &names);
         if (why)

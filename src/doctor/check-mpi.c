@@ -30,9 +30,13 @@ static bool read_subject(struct doctor *doctor, const char *topic, const char *p
         explain(doctor_find(doctor, GRADE_PROBLEM, topic, "%s %s", path, file->flaw.text),
                 "a copy or a link step may have been interrupted, or a disk was full",
                 "copy or build it again");
+    else if (strstr(file->flaw.text, "loader"))
+        explain(doctor_find(doctor, GRADE_PROBLEM, topic, "%s %s", path, file->flaw.text),
+                "this node's loader cannot load it or one of its libraries",
+                "build it again, or run mpit-doctor on the kind of node that it was built for");
     else
         explain(doctor_find(doctor, GRADE_PROBLEM, topic, "%s %s", path, file->flaw.text),
-                "only a compiled program or library says what it needs",
+                "mpit-doctor can only tell what a compiled program or a library needs",
                 "name the program that it starts, or its MPI with --mpi");
     return false;
 }
@@ -89,7 +93,7 @@ static bool check_program(struct doctor *doctor, const char *typed, bool mpi_is_
     }
     if (!mpi_is_named)
         explain(doctor_find(doctor, GRADE_WARNING, "mpi", "%s links no MPI library", typed),
-                "it may open one as it runs, as Python does; mpit works with that",
+                "it may load one while it runs, as Python does, and mpit works with such programs",
                 "name that library with --mpi to have it checked");
     return mpi_is_named;
 }
@@ -114,7 +118,8 @@ static void check_back_end(struct doctor *doctor, const char *path)
     doctor_find(doctor, GRADE_OK, "mpi", "%s %s, with a back end and %zu variables: %s",
                 plugin->library, plugin->version, doctor->library.variables.count, path);
     if (!plugin->ops->library)
-        explain(doctor_find(doctor, GRADE_WARNING, "mpi", "its algorithms cannot be switched"),
+        explain(doctor_find(doctor, GRADE_WARNING, "mpi",
+                            "mpit cannot switch this library's algorithms"),
                 "no plugin describes this library", "write one: see mpit-plugin(7)");
 }
 

@@ -17,11 +17,6 @@ struct reader {
     struct elf_file *file;
 };
 
-static void add_string(struct buffer *list, const char *string)
-{
-    buffer_add(list, string, strlen(string) + 1);
-}
-
 /* NULL unless all of it is in the file. */
 static const char *string_at(const struct reader *reader, uint64_t offset)
 {
@@ -84,57 +79,21 @@ static int read_dynamic(const struct reader *reader, struct mpit_error *err)
     if (strings == reader->size)
         return DAMAGED(err);
     for (int i = 0; gelf_getdyn(table, i, &entry) && entry.d_tag != DT_NULL; i++) {
-        char **field = entry.d_tag == DT_SONAME    ? &file->soname
-                       : entry.d_tag == DT_RPATH   ? &file->rpath
-                       : entry.d_tag == DT_RUNPATH ? &file->runpath
-                                                   : NULL;
+        char **field = entry.d_tag == DT_SONAME  ? &file->soname
+                       : entry.d_tag == DT_RPATH ? &file->rpath
+                                                 : NULL;
+        file->has_runpath |= entry.d_tag == DT_RUNPATH;
         if (!field && entry.d_tag != DT_NEEDED)
             continue;
         const char *string = string_at(reader, strings + entry.d_un.d_val);
         if (!string)
             return DAMAGED(err);
         if (!field)
-            add_string(&file->needed, string);
+            buffer_add(&file->needed, string, strlen(string) + 1);
         else if (!*field)
             *field = strdup(string);
     }
     return 0;
-}
-
-static const char *name_in(const struct reader *reader, const GElf_Shdr *section, size_t offset)
-{
-    return text_or(elf_strptr(reader->elf, section->sh_link, offset), "");
-}
-
-/* In both kinds of version list, each entry gives the distance to the next, and the last has 0. */
-static void read_needed(const struct reader *reader, const GElf_Shdr *section, Elf_Data *data)
-{
-    GElf_Verneed library = {.vn_next = 1};
-    for (size_t at = 0; library.vn_next && at < data->d_size; at += library.vn_next) {
-        if (!gelf_getverneed(data, (int)at, &library))
-            return;
-        GElf_Vernaux version = {.vna_next = 1};
-        for (size_t each = at + library.vn_aux;
-             version.vna_next && each < data->d_size && gelf_getvernaux(data, (int)each, &version);
-             each += version.vna_next) {
-            if (!(version.vna_flags & VER_FLG_WEAK))
-                buffer_printf(&reader->file->versions_needed, "%s %s%c",
-                              name_in(reader, section, library.vn_file),
-                              name_in(reader, section, version.vna_name), '\0');
-        }
-    }
-}
-
-static void read_defined(const struct reader *reader, const GElf_Shdr *section, Elf_Data *data)
-{
-    GElf_Verdef version = {.vd_next = 1};
-    GElf_Verdaux name;
-    for (size_t at = 0; version.vd_next && at < data->d_size; at += version.vd_next) {
-        if (!gelf_getverdef(data, (int)at, &version) ||
-            !gelf_getverdaux(data, (int)(at + version.vd_aux), &name))
-            return;
-        add_string(&reader->file->versions_defined, name_in(reader, section, name.vda_name));
-    }
 }
 
 /* A profiling tool defines MPI_Init too, but only a library has the second name. */
@@ -142,8 +101,9 @@ static void read_symbols(const struct reader *reader, const GElf_Shdr *section, 
 {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++)
-        reader->file->defines_mpi |= symbol.st_shndx != SHN_UNDEF &&
-                                     same(name_in(reader, section, symbol.st_name), "PMPI_Init");
+        reader->file->defines_mpi |=
+            symbol.st_shndx != SHN_UNDEF &&
+            same(elf_strptr(reader->elf, section->sh_link, symbol.st_name), "PMPI_Init");
 }
 
 static bool has_text(const struct reader *reader, const char *text)
@@ -160,11 +120,7 @@ static void read_sections(const struct reader *reader)
         if (!data)
             continue;
         stripped &= header.sh_type != SHT_SYMTAB;
-        if (header.sh_type == SHT_GNU_verneed)
-            read_needed(reader, &header, data);
-        else if (header.sh_type == SHT_GNU_verdef)
-            read_defined(reader, &header, data);
-        else if (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)
+        if (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)
             read_symbols(reader, &header, data);
     }
     reader->file->speaks_mpi = stripped && !reader->file->soname && has_text(reader, "MPI_Init") &&
@@ -178,7 +134,6 @@ static int read_file(struct reader *reader, struct mpit_error *err)
         return DAMAGED(err);
     reader->bytes = elf_rawfile(reader->elf, &reader->size);
     reader->segments = header.e_phnum;
-    reader->file->class = gelf_getclass(reader->elf);
     reader->file->machine = header.e_machine;
     if (!reader->bytes)
         return DAMAGED(err);
@@ -230,9 +185,6 @@ void elf_file_free(struct elf_file *file)
     free(file->interpreter);
     free(file->soname);
     free(file->rpath);
-    free(file->runpath);
     buffer_free(&file->needed);
-    buffer_free(&file->versions_needed);
-    buffer_free(&file->versions_defined);
     *file = (struct elf_file){0};
 }

@@ -10,12 +10,10 @@
          (string) += strlen(string) + 1)
 
 struct elf_file {
-    int class, machine;
-    char *interpreter, *soname, *rpath, *runpath; /* each may be NULL */
-    struct buffer needed;                         /* sonames */
-    struct buffer versions_needed;                /* as "libc.so.6 GLIBC_2.34" */
-    struct buffer versions_defined;
-    bool defines_mpi;
+    int machine;
+    char *interpreter, *soname, *rpath; /* each may be NULL */
+    struct buffer needed;               /* sonames */
+    bool has_runpath, defines_mpi;
     bool speaks_mpi; /* a file with no symbols has an MPI library's messages in it */
 };
 

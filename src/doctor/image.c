@@ -2,26 +2,13 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/base.h"
+#include "util/spawn.h"
 #include "util/text.h"
 
-enum { MOST_LINKS = 40, LARGEST_CACHE = 64 << 20 };
-
-/* The cache as glibc has written it since 2.2. Offsets count from this header. */
-#define CACHE_MAGIC "glibc-ld.so.cache1.1"
-
-struct cache_header {
-    char magic[sizeof CACHE_MAGIC - 1];
-    uint32_t count, unused[6];
-};
-
-struct cache_entry {
-    uint32_t flags, soname, path, unused;
-    uint64_t hardware; /* not 0 for a build that only some processors get */
-};
+enum { MOST_LINKS = 40, LDCONFIG_SECONDS = 60 };
 
 /* realpath() with another root: an absolute link starts again from there, and .. stops there. */
 static bool follow(const char *root, const char *path, struct place *place)
@@ -90,9 +77,16 @@ int image_open(struct image *image, const char *root, struct mpit_error *err)
         *image->root = '\0';
     if (!follow(image->root, "/usr", &place) && !follow(image->root, "/lib", &place))
         return FAIL(err, "--root %s has no usr/ or lib/; give the folder that is a node's /", root);
-    if (follow(image->root, "/etc/ld.so.cache", &place) &&
-        buffer_read_file(&image->cache, place.file, LARGEST_CACHE) < 0)
-        buffer_free(&image->cache);
+    struct child ldconfig = {.argv =
+                                 (const char *[]){"/sbin/ldconfig", "-p", "-C", place.file, NULL},
+                             .captured = true,
+                             .seconds = LDCONFIG_SECONDS};
+    if (*image->root && follow(image->root, "/etc/ld.so.cache", &place) &&
+        spawn_start(&ldconfig, err) < 0)
+        return -1;
+    if (ldconfig.pid)
+        spawn_finish(&ldconfig);
+    image->cache = ldconfig.output;
     return 0;
 }
 
@@ -101,21 +95,13 @@ void image_close(struct image *image)
     buffer_free(&image->cache);
 }
 
-const char *image_cached(const struct image *image, const char *soname, size_t *at)
+/* A line of ldconfig is "\tlibz.so.1 (libc6,x86-64) => /lib64/libz.so.1". */
+bool image_cached(const char **at, const char *soname, char path[PATH_MAX])
 {
-    struct cache_header header;
-    struct cache_entry entry;
-    const char *all = buffer_text(&image->cache);
-    const char *start = memmem(all, image->cache.size, CACHE_MAGIC, sizeof header.magic);
-    size_t size = start ? image->cache.size - (size_t)(start - all) : 0;
-    if (size < sizeof header)
-        return NULL;
-    memcpy(&header, start, sizeof header);
-    while (*at < LESSER(header.count, (size - sizeof header) / sizeof entry)) {
-        memcpy(&entry, start + sizeof header + (*at)++ * sizeof entry, sizeof entry);
-        if (!entry.hardware && entry.soname < size && entry.path < size &&
-            same(start + entry.soname, soname))
-            return start + entry.path;
-    }
-    return NULL;
+    snprintf(path, PATH_MAX, "\t%s (", soname);
+    if (!(*at = strstr(*at, path)) || !(*at = strstr(*at, " => ")))
+        return false;
+    *at += strlen(" => ");
+    text_part_or_empty(path, PATH_MAX, *at, strcspn(*at, "\n"));
+    return true;
 }

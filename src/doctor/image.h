@@ -7,7 +7,7 @@
 
 struct image {
     char root[PATH_MAX]; /* empty for this node */
-    struct buffer cache; /* its /etc/ld.so.cache */
+    struct buffer cache; /* an image's /etc/ld.so.cache, as ldconfig lists it */
 };
 
 struct place {
@@ -23,7 +23,7 @@ void image_close(struct image *image);
 /* Links are followed inside the image. What it lacks is borrowed from this node, unless that is in
  * the system's own folders. */
 bool image_find(const struct image *image, const char *path, struct place *place);
-/* Steps through the paths that the loader's cache has for a soname; *at starts at 0. */
-const char *image_cached(const struct image *image, const char *soname, size_t *at);
+/* Steps through the paths that the cache has for a soname; *at starts at the cache's text. */
+bool image_cached(const char **at, const char *soname, char path[PATH_MAX]);
 
 #endif

@@ -1,29 +1,34 @@
 #include "doctor/links.h"
 
 #include <dirent.h>
-#include <elf.h>
 #include <stdio.h>
 
+#include "doctor/loader.h"
 #include "util/base.h"
 #include "util/text.h"
+#include "vars/plugin.h"
 
-/* Libraries that open plugins if they can, and where those lie from the library's own folder. */
-static const struct {
-    const char *library, *folder;
-} plugin_hosts[] = {
-    {"libopen-pal.so", "openmpi"}, {"libopen-pal.so", "openmpi/lib/openmpi3"},
-    {"libhwloc.so", "hwloc"},      {"libuct.so", "ucx"},
-    {"libucc.so", "ucc"},          {"libfabric.so", "libfabric"},
-    {"libpmix.so", "pmix"},        {"libibverbs.so", "libibverbs"},
+#define NO_SUCH_LIBRARY "libmpit-is-asking.so"
+
+/* Those of the libraries below MPI. An MPI library's own are in its mpit plugin. */
+static const struct mpit_component_folder common_folders[] = {
+    {"libhwloc.so", "hwloc"},
+    {"libuct.so", "ucx"},
+    {"libucc.so", "ucc"},
+    {"libfabric.so", "libfabric"},
+    {"libpmix.so", "pmix"},
+    {"libibverbs.so", "libibverbs"},
+    {0},
 };
 
 struct walk {
     const struct image *image;
     struct object *first, *last;
+    const struct buffer *refusal; /* the answer in which the loader gave up */
     bool failed;
 };
 
-static struct object *add(struct walk *walk, const struct object *parent, const char *name)
+static struct object *add(struct walk *walk, struct object *parent, const char *name)
 {
     struct object *object = calloc(1, sizeof *object);
     if (!object || !(object->name = strdup(name))) {
@@ -38,79 +43,98 @@ static struct object *add(struct walk *walk, const struct object *parent, const 
     return walk->last = object;
 }
 
-static void set_origin(struct object *object, const char *path)
+/* The length of the folder in an absolute path. */
+static int folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    text_part_or_empty(object->origin, sizeof object->origin, slash ? path : ".",
-                       slash ? (size_t)(slash - path) : 1);
+    return slash ? (int)(slash - path) : 0;
 }
 
 /* The loader passes over a file for another processor, and stops at any other, even a bad one. */
 static bool try_path(const struct walk *walk, struct object *object, const char *path)
 {
-    const struct elf_file *wanted = &walk->first->elf;
     if (!image_find(walk->image, path, &object->place))
         return false;
     if (elf_file_read(&object->elf, object->place.file, &object->flaw) == 0 &&
-        (object->elf.class != wanted->class || object->elf.machine != wanted->machine)) {
+        object->elf.machine != loader_machine()) {
         elf_file_free(&object->elf);
-        return false;
+        if (object->parent)
+            return false;
+        error_set(&object->flaw, "is for another kind of processor than this node's loader");
     }
-    set_origin(object, object->parent ? path : object->place.path);
+    path = object->parent && *path == '/' ? path : object->place.path;
+    text_part_or_empty(object->origin, sizeof object->origin, path, (size_t)folder_length(path));
     object->missing = false;
     return true;
 }
 
-/* `folders` is joined by colons, and its $ORIGIN is the owner's. */
-static bool try_folders(const struct walk *walk, struct object *object, const char *folders,
-                        const struct object *owner)
+/* On this node the loader makes the search itself. A plugin is preloaded, so that the program's
+ * RPATH counts for it. */
+static const char *ask_on_node(struct walk *walk, const struct object *parent, const char *name)
 {
-    bool found = false;
-    for (const char *at = folders && *folders ? folders : NULL; at && !found;) {
-        struct buffer path = {0};
-        size_t token = starts_with(at, "$ORIGIN") ? 7 : starts_with(at, "${ORIGIN}") ? 9 : 0;
-        size_t length = strcspn(at, ":");
-        buffer_printf(&path, "%s%.*s/%s",
-                      token    ? owner->origin
-                      : length ? ""
-                               : ".",
-                      (int)(length - token), at + token, object->name);
-        found = path.size < PATH_MAX && try_path(walk, object, buffer_text(&path));
-        at = at[length] ? at + length + 1 : NULL;
-        buffer_free(&path);
-    }
-    return found;
+    struct object *asked = parent->plugin ? parent->plugin : walk->first;
+    const char *file = asked->place.file;
+    bool preloaded = asked->plugin && !strpbrk(file, " :");
+    if (!asked->answer.data &&
+        !loader_ask(&asked->answer, preloaded ? walk->first->place.file : file,
+                    preloaded ? file : "", ""))
+        walk->refusal = &asked->answer;
+    return loader_search(&asked->answer, name);
 }
 
-static const char *system_folders(int machine)
+static void take_last_try(const struct walk *walk, struct object *object, const char *search)
 {
-#define FOLDERS(triplet) "/lib/" triplet ":/usr/lib/" triplet ":/lib64:/usr/lib64:/lib:/usr/lib"
-    return machine == EM_AARCH64 ? FOLDERS("aarch64-linux-gnu")
-           : machine == EM_PPC64 ? FOLDERS("powerpc64le-linux-gnu")
-           : machine == EM_RISCV ? FOLDERS("riscv64-linux-gnu")
-                                 : FOLDERS("x86_64-linux-gnu");
+    char path[PATH_MAX] = "";
+    while (loader_next_try(&search, path))
+        ;
+    try_path(walk, object, path);
 }
 
-/* In the order of ld.so(8). */
-static bool search(const struct walk *walk, struct object *object)
+/* Adds the RPATH that a file inherits from those that brought it in. */
+static void add_inherited(struct buffer *folders, const struct object *file)
 {
-    const struct object *parent = object->parent;
-    if (strchr(object->name, '/'))
-        return try_path(walk, object, object->name);
-    for (const struct object *above = parent; above && !parent->elf.runpath;
+    for (const struct object *above = file->parent; above && !file->elf.has_runpath;
          above = above->parent) {
-        if (!above->elf.runpath && try_folders(walk, object, above->elf.rpath, above))
-            return true;
+        for (const char *at = above->elf.has_runpath ? NULL : above->elf.rpath; at && *at;) {
+            size_t token = starts_with(at, "$ORIGIN") ? 7 : starts_with(at, "${ORIGIN}") ? 9 : 0;
+            size_t length = strcspn(at, ":");
+            buffer_item(folders, ":", token ? above->origin : "");
+            buffer_add(folders, at + token, length - token);
+            at += length + (at[length] == ':');
+        }
     }
-    if (try_folders(walk, object, getenv("LD_LIBRARY_PATH"), walk->first) ||
-        try_folders(walk, object, parent->elf.runpath, parent))
-        return true;
-    size_t at = 0;
-    for (const char *path; (path = image_cached(walk->image, object->name, &at));) {
-        if (strlen(path) < PATH_MAX && try_path(walk, object, path))
-            return true;
+}
+
+/* Only root could run a loader inside an image. So this node's loader is asked for a library that
+ * is nowhere, which makes it name every folder that it would try for the parent's libraries. */
+static const char *ask_for_image(struct walk *walk, struct object *parent)
+{
+    struct buffer inherited = {0};
+    add_inherited(&inherited, parent);
+    if (!parent->answer.data)
+        loader_ask(&parent->answer, parent->place.file, NO_SUCH_LIBRARY, buffer_text(&inherited));
+    buffer_free(&inherited);
+    const char *search = loader_search(&parent->answer, NO_SUCH_LIBRARY);
+    walk->refusal = search ? walk->refusal : &parent->answer;
+    return search;
+}
+
+/* The loader took $ORIGIN for the parent's folder as it is seen from here, which is undone. */
+static void try_in_image(const struct walk *walk, struct object *object, const char *search)
+{
+    char tried[PATH_MAX], path[3 * PATH_MAX];
+    const struct object *parent = object->parent;
+    int seen = folder_length(parent->place.file);
+    while (object->missing && loader_next_try(&search, tried)) {
+        int skipped = strncmp(tried, parent->place.file, (size_t)seen + 1) == 0 ? seen : 0;
+        snprintf(path, sizeof path, "%s%.*s%s", skipped ? parent->origin : "",
+                 (int)(basename(tried) - tried) - skipped, tried + skipped, object->name);
+        if (*tried)
+            try_path(walk, object, path);
+        for (const char *at = buffer_text(&walk->image->cache);
+             !*tried && object->missing && image_cached(&at, object->name, path);)
+            try_path(walk, object, path);
     }
-    return try_folders(walk, object, system_folders(walk->first->elf.machine), parent);
 }
 
 static bool is_known(const struct walk *walk, const char *name)
@@ -123,24 +147,37 @@ static bool is_known(const struct walk *walk, const char *name)
     return false;
 }
 
-static void add_needed(struct walk *walk, const struct object *parent, const char *name)
+/* A library that the loader did not get to is left out, since nothing is known of it. */
+static void add_needed(struct walk *walk, struct object *parent, const char *name)
 {
-    struct object *object = is_known(walk, name) ? NULL : add(walk, parent, name);
-    if (object)
-        search(walk, object);
+    if (is_known(walk, name))
+        return;
+    bool in_image = *walk->image->root;
+    const char *path = strchr(name, '/')                     ? name
+                       : same(name, basename(loader_path())) ? loader_path()
+                                                             : NULL;
+    const char *search = path       ? NULL
+                         : in_image ? ask_for_image(walk, parent)
+                                    : ask_on_node(walk, parent, name);
+    struct object *object = path || search ? add(walk, parent, name) : NULL;
+    if (object && path)
+        try_path(walk, object, path);
+    else if (object)
+        (in_image ? try_in_image : take_last_try)(walk, object, search);
 }
 
 /* Breadth first, so that each library has the shortest chain. */
-static void add_all_needed(struct walk *walk, const struct object *from)
+static void add_all_needed(struct walk *walk, struct object *from)
 {
-    for (const struct object *object = from; object; object = object->next) {
+    for (struct object *object = from; object; object = object->next) {
+        if (!object_loads(object))
+            continue;
         FOR_EACH_STRING (name, object->elf.needed)
             add_needed(walk, object, name);
     }
 }
 
-static void add_plugin(struct walk *walk, const struct object *host, const char *folder,
-                       const char *name)
+static void add_plugin(struct walk *walk, struct object *host, const char *folder, const char *name)
 {
     char path[PATH_MAX];
     struct place place;
@@ -156,13 +193,13 @@ static void add_plugin(struct walk *walk, const struct object *host, const char 
     }
 }
 
-static void add_plugins(struct walk *walk, const struct object *host, const char *relative)
+static void add_plugins(struct walk *walk, struct object *host, const char *relative)
 {
     char path[PATH_MAX + 32];
     struct place folder;
     struct dirent **entries = NULL;
     const char *file = host->place.path;
-    snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(file, '/') - file), file, relative);
+    snprintf(path, sizeof path, "%.*s/%s", folder_length(file), file, relative);
     int count = image_find(walk->image, path, &folder)
                     ? scandir(folder.file, &entries, NULL, alphasort)
                     : 0;
@@ -171,6 +208,72 @@ static void add_plugins(struct walk *walk, const struct object *host, const char
         free(entries[i]);
     }
     free(entries);
+}
+
+static void add_components(struct walk *walk, const struct mpit_component_folder *folders)
+{
+    for (struct object *host = walk->first; folders && host; host = host->next) {
+        for (const struct mpit_component_folder *row = folders; row->library; row++) {
+            if (object_loads(host) && starts_with(text_or(host->elf.soname, ""), row->library))
+                add_plugins(walk, host, row->folder);
+        }
+    }
+}
+
+static bool add_components_of_mpi(const struct mpit_plugin *ops, void *walk)
+{
+    add_components(walk, ops->component_folders);
+    return false;
+}
+
+/* Has the loader load the very files that were found in the image. */
+static void ask_with_image_files(struct object *first)
+{
+    struct buffer files = {0}, folders = {0};
+    for (const struct object *object = first->next; object; object = object->next) {
+        const char *file = object->place.file;
+        if (!object_loads(object) || same(object->elf.soname, basename(loader_path())))
+            continue;
+        buffer_item(&files, ":", file);
+        buffer_printf(&folders, "%s%.*s", folders.size ? ":" : "", folder_length(file), file);
+    }
+    buffer_free(&first->answer);
+    if (files.size)
+        loader_ask(&first->answer, first->place.file, files.data, buffer_text(&folders));
+    buffer_free(&files);
+    buffer_free(&folders);
+}
+
+/* Reads lines like "/app: /lib/libx.so: version `V2' not found (required by /app)". */
+static void note_versions(struct object *first)
+{
+    char start[PATH_MAX + 4], library[4096], version[64], asker[4096], file[PATH_MAX];
+    int length = snprintf(start, sizeof start, "\n%s: ", first->place.file);
+    for (const char *at = buffer_text(&first->answer); (at = strstr(at, start));) {
+        at += length;
+        if (sscanf(at, "%4095[^:\n]: version `%63[^']' not found (required by %4095[^)\n]", library,
+                   version, asker) != 3 ||
+            !realpath(library, file))
+            continue;
+        for (struct object *object = first; object; object = object->next) {
+            if (!*object->lacks && same(object->place.file, file))
+                snprintf(object->lacks, sizeof object->lacks, "%.150s needs its version %s",
+                         basename(asker), version);
+        }
+    }
+}
+
+/* A damaged library explains why the loader gave up. Without one, its own words are passed on. */
+static void note_refusal(const struct walk *walk)
+{
+    static const char error[] = "error while loading shared libraries: ";
+    for (const struct object *object = walk->first; object; object = object->next) {
+        if (*object->flaw.text)
+            return;
+    }
+    const char *why = strstr(buffer_text(walk->refusal), error);
+    why = why ? why + strlen(error) : "it gave no reason";
+    error_set(&walk->first->flaw, "is refused by the loader (%.*s)", (int)strcspn(why, "\n"), why);
 }
 
 struct object *links_read(const struct image *image, const char *path)
@@ -182,12 +285,13 @@ struct object *links_read(const struct image *image, const char *path)
     if (first->elf.interpreter)
         add_needed(&walk, first, first->elf.interpreter);
     add_all_needed(&walk, first);
-    for (const struct object *host = first; host; host = host->next) {
-        for (size_t i = 0; object_loads(host) && i < COUNT_OF(plugin_hosts); i++) {
-            if (starts_with(text_or(host->elf.soname, ""), plugin_hosts[i].library))
-                add_plugins(&walk, host, plugin_hosts[i].folder);
-        }
-    }
+    if (walk.refusal)
+        note_refusal(&walk);
+    if (*image->root)
+        ask_with_image_files(first);
+    note_versions(first);
+    plugin_first(add_components_of_mpi, &walk);
+    add_components(&walk, common_folders);
     if (walk.failed)
         links_free(first);
     return walk.failed ? NULL : first;
@@ -198,6 +302,7 @@ void links_free(struct object *first)
     for (struct object *next; first; first = next) {
         next = first->next;
         elf_file_free(&first->elf);
+        buffer_free(&first->answer);
         free(first->name);
         free(first);
     }

@@ -1,4 +1,4 @@
-/* Every library that a file would bring into a process, found as the loader would find it. */
+/* Every library that a file would bring into a process, and where the loader finds it. */
 #ifndef MPIT_DOCTOR_LINKS_H
 #define MPIT_DOCTOR_LINKS_H
 
@@ -7,14 +7,16 @@
 
 struct object {
     struct object *next;
-    const struct object *parent; /* the first that asked for it; NULL for the file itself */
-    const struct object *plugin; /* the one it comes through, or NULL if it is linked hard */
-    char *name;                  /* as it was asked for */
-    char origin[PATH_MAX];       /* the folder that it was found in */
+    struct object *parent; /* the first that asked for it; NULL for the file itself */
+    struct object *plugin; /* the one it comes through, or NULL if it is linked hard */
+    char *name;            /* as it was asked for */
+    char origin[PATH_MAX]; /* the folder that it was found in */
     struct place place;
     bool missing;
     struct mpit_error flaw; /* a clause, if it is there but would not load */
+    char lacks[256];        /* if it is too old, a clause: "app needs its version V2" */
     struct elf_file elf;
+    struct buffer answer; /* the loader's, once it has been asked about this file */
 };
 
 /* The file itself comes first, then what it links, then plugins with what they link.

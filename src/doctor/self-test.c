@@ -114,12 +114,13 @@ static void try_algorithms(struct test *test, const struct variable *variable)
             return;
         }
     }
-    test->failure =
-        text_or(test->failure, first.number ? "no change made the library add in another way"
-                                            : "every algorithm was refused");
+    test->failure = text_or(
+        test->failure,
+        first.number ? "no change of algorithm altered the order in which the library added numbers"
+                     : "every algorithm was refused");
 }
 
-static void steer(struct test *test)
+static void observe_and_change(struct test *test)
 {
     const struct variable *variable = allreduce_variable(test->doctor);
     bool runs = await_call(test, 1), watched = false;
@@ -146,12 +147,12 @@ static void stop(struct test *test, const char *stop_file)
     test->job.deadline = clock_ns() + STOP_SECONDS * NS_PER_S;
     await_call(test, INT64_MAX);
     if (!spawn_finish(&test->job))
-        test->failure = text_or(test->failure, "the job did not end well");
+        test->failure = text_or(test->failure, "the job failed or did not end in time");
     if (!test->failure &&
         (!spawn_run(&shown) ||
          !strstr(buffer_text(&shown.output), test->result ? "applied" : "MPI_Allreduce")))
         test->failure =
-            SAY(test->doctor, "its log is not whole: %.300s", buffer_text(&shown.output));
+            SAY(test->doctor, "the job's log is incomplete: %.300s", buffer_text(&shown.output));
     buffer_free(&shown.output);
     buffer_free(&test->job.output);
 }
@@ -174,7 +175,7 @@ static void run(struct test *test, const char *folder)
         test->failure = SAY(doctor, "%s", err.text);
         return;
     }
-    steer(test);
+    observe_and_change(test);
     stop(test, stop_file);
 }
 
@@ -192,7 +193,8 @@ void self_test(struct doctor *doctor)
     struct test test = {.doctor = doctor};
     if (!doctor->library.jobs.count || !*doctor->launcher ||
         doctor_has_problem(doctor, "mpit,shim,logs")) {
-        doctor_find(doctor, GRADE_NOTE, "self-test", "not run, because of what is above");
+        doctor_find(doctor, GRADE_NOTE, "self-test",
+                    "it was not run, because of the findings above");
         return;
     }
     signal(SIGINT, interrupt);
@@ -211,7 +213,7 @@ void self_test(struct doctor *doctor)
     if (test.failure)
         explain(doctor_find(doctor, GRADE_PROBLEM, "self-test", "%s", test.failure),
                 SAY(doctor, "%s said: %s", doctor->launcher, text_or(test.said.data, "nothing")),
-                "see that a plain job of two ranks runs; --launcher names another launcher");
+                "check that a plain job of two ranks runs; --launcher names another launcher");
     else if (test.result)
         doctor_find(doctor, GRADE_OK, "self-test", "%s", test.result);
     else
