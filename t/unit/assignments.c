@@ -51,7 +51,7 @@ static void files_as_editors_save_them(void)
     FILE_READS("a=1\rb=2\r", "a=<1> b=<2>");
     FILE_READS("\xff\xfex\0=\0\xe9\0\r\0\n\0", "x=<\u00e9>");
     FILE_READS("\xfe\xff\0x\0=\xd8\x3d\xde\x00", "x=<\U0001f600>");
-    FILE_READS("x\0=\0y\0", "x=<y>");
+    FILE_READS("x\0=\0y\0", " ! is not a text file in UTF-8, or in UTF-16 with a byte-order mark");
 }
 
 static void a_bad_line_is_named_and_costs_only_itself(void)
