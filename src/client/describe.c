@@ -81,7 +81,7 @@ void describe_notes(struct text_table *table, const struct report *job)
         text_table_line(table, STYLE_WARNING, "note: %s", text_or(note->text, ""));
 }
 
-static int dearest_first(const void *a, const void *b)
+static int costliest_first(const void *a, const void *b)
 {
     const struct call *first = a, *second = b;
     if (first->seconds > second->seconds || first->seconds < second->seconds)
@@ -96,7 +96,7 @@ void describe_calls(struct text_table *table, const struct report *job, size_t l
     if (!calls)
         return;
     qsort(memcpy(calls, job->calls.rows, count * sizeof *calls), count, sizeof *calls,
-          dearest_first);
+          costliest_first);
     double sampled = 0;
     FOR_EACH (rank, job->ranks)
         sampled += rank->seconds;

@@ -7,6 +7,12 @@
 #include "util/base.h"
 #include "util/command.h"
 
+static void move_line(struct text_table *table, struct buffer *line)
+{
+    text_table_line(table, STYLE_PLAIN, "%s", buffer_text(line));
+    buffer_free(line);
+}
+
 static void tell(const struct report *reply, int status, bool dry_run)
 {
     const struct change *change = reply->changes.rows;
@@ -14,17 +20,15 @@ static void tell(const struct report *reply, int status, bool dry_run)
     struct buffer line = {0};
     for (size_t i = 0; status != EXIT_FAILED && i < reply->settings.count; i++) {
         describe_setting(&line, reply, &reply->settings.rows[i]);
-        text_table_line(&table, STYLE_PLAIN, "%s", buffer_text(&line));
-        buffer_free(&line);
+        move_line(&table, &line);
     }
     if (status == EXIT_UNSETTLED && (reply->landings.count || change->ranks_changed > 0)) {
         describe_reach(&line, reply);
-        text_table_line(&table, STYLE_PLAIN, "%s", buffer_text(&line));
-        buffer_free(&line);
+        move_line(&table, &line);
     }
     describe_outcome(&line, reply, dry_run);
     if (status == EXIT_DONE)
-        text_table_line(&table, STYLE_PLAIN, "%s", buffer_text(&line));
+        move_line(&table, &line);
     if (status == EXIT_DONE && change->reason)
         text_table_line(&table, STYLE_WARNING, "note: %s", change->reason);
     text_table_print(&table, stdout);
@@ -34,9 +38,8 @@ static void tell(const struct report *reply, int status, bool dry_run)
     if (change->outcome == OUTCOME_NEEDS_RESTART) {
         struct text_table advice = {0};
         describe_restart(&line, reply);
-        text_table_line(&advice, STYLE_PLAIN, "%s", buffer_text(&line));
+        move_line(&advice, &line);
         text_table_print(&advice, stderr);
-        buffer_free(&line);
     }
 }
 

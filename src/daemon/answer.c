@@ -84,17 +84,17 @@ void answer_here(struct host *host, const struct question *question, const struc
 
 struct rank_counts rank_counts_here(const struct host *host)
 {
-    struct rank_counts rank_counts = {.hosts = 1,
-                                      .writes = (int64_t)host->writes.writes.count,
-                                      .missed_writes = host->missed_writes};
+    struct rank_counts counts = {.hosts = 1,
+                                 .writes = (int64_t)host->writes.writes.count,
+                                 .missed_writes = host->missed_writes};
     FOR_EACH_MEMBER (member, host) {
         enum rank_state state = member_state(member);
-        rank_counts.running += state == RANK_RUNNING;
-        rank_counts.died += state == RANK_DIED;
-        for (size_t i = 0; i < COUNT_OF(rank_counts.missed_change); i++) {
+        counts.running += state == RANK_RUNNING;
+        counts.died += state == RANK_DIED;
+        for (size_t i = 0; i < COUNT_OF(counts.missed_change); i++) {
             uint32_t change = member->page->missed_change[i];
-            rank_counts.missed_change[i] = GREATER(rank_counts.missed_change[i], change);
+            counts.missed_change[i] = GREATER(counts.missed_change[i], change);
         }
     }
-    return rank_counts;
+    return counts;
 }

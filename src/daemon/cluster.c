@@ -77,6 +77,6 @@ bool cluster_is_over(const struct tree *tree)
 
 enum job_state cluster_state(const struct tree *tree)
 {
-    struct rank_counts rank_counts = tree_rank_counts(tree);
-    return rank_counts.died ? JOB_ABORTED : rank_counts.running ? JOB_RUNNING : JOB_FINISHED;
+    struct rank_counts counts = tree_rank_counts(tree);
+    return counts.died ? JOB_ABORTED : counts.running ? JOB_RUNNING : JOB_FINISHED;
 }

@@ -2,15 +2,14 @@
 
 #include "util/base.h"
 
-bool missed_mark_changes(struct report *known, const struct rank_counts *rank_counts)
+bool missed_mark_changes(struct report *known, const struct rank_counts *counts)
 {
     bool marked = false;
     for (enum collective each = 0; each < COLLECTIVE_NONBLOCKING; each++) {
-        if (!rank_counts->missed_change[each])
+        if (!counts->missed_change[each])
             continue;
         FOR_EACH (change, known->changes) {
-            if (change->id != rank_counts->missed_change[each] ||
-                change->outcome != OUTCOME_APPLIED)
+            if (change->id != counts->missed_change[each] || change->outcome != OUTCOME_APPLIED)
                 continue;
             change->outcome = OUTCOME_PARTIAL;
             change->reason = report_printf(

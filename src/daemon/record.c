@@ -199,9 +199,9 @@ static void add_log_note(const struct record *record, struct report *report)
 static void add_passing_notes(const struct record *record, struct report *report)
 {
     const struct host *host = record->host;
-    struct rank_counts rank_counts = tree_rank_counts(record->tree);
+    struct rank_counts counts = tree_rank_counts(record->tree);
     int64_t silent = cluster_silent_hosts(record->tree);
-    if (rank_counts.missed_writes || rank_counts.writes > MOST_WRITES)
+    if (counts.missed_writes || counts.writes > MOST_WRITES)
         report_note(report, "writes", "the program wrote variables too often for all to be logged");
     if (*host->problem.text)
         report_note(report, "network", "%s", host->problem.text);
@@ -210,18 +210,18 @@ static void add_passing_notes(const struct record *record, struct report *report
                     "%" PRId64 " of %d hosts are not answering, so their ranks are stale; behind "
                     "a firewall, set MPIT_INTERFACE and MPIT_PORTS",
                     silent, host->tree_place.nodes);
-    if (rank_counts.dropped)
+    if (counts.dropped)
         report_note(report, "dropped",
                     "%" PRId64
                     " connections or messages were dropped: they did not show the job's key, "
                     "or were oversized or malformed",
-                    rank_counts.dropped);
+                    counts.dropped);
 }
 
 static void take_missed_changes(struct record *record)
 {
-    struct rank_counts rank_counts = tree_rank_counts(record->tree);
-    if (missed_mark_changes(&record->known, &rank_counts))
+    struct rank_counts counts = tree_rank_counts(record->tree);
+    if (missed_mark_changes(&record->known, &counts))
         record->writer.unwritten |= PART_CHANGES;
 }
 

@@ -54,18 +54,18 @@ static void describe_rank_groups(struct buffer *out, const struct report *job,
     rank_groups_free(&groups);
 }
 
-static void describe_time(struct buffer *out, struct balance balance, const char *dearest)
+static void describe_time(struct buffer *out, struct balance balance, const char *costliest)
 {
     if (balance.ranks)
         buffer_printf(out, "%s of the time in MPI", text_percent(balance.mean).s);
     else
         buffer_printf(out, "no time has been sampled");
-    if (balance.ranks && dearest)
-        buffer_printf(out, ", led by %s", dearest);
+    if (balance.ranks && costliest)
+        buffer_printf(out, ", led by %s", costliest);
 }
 
 static struct verdict judge_running(const struct report *job, const struct load *loads,
-                                    const char *dearest)
+                                    const char *costliest)
 {
     struct balance balance = balance_of(job, loads);
     size_t running = 0, held = 0, calling = 0;
@@ -82,7 +82,7 @@ static struct verdict judge_running(const struct report *job, const struct load 
         describe_rank_groups(&verdict.text, job, RANK_NO_STATE);
     } else if (!balance.ranks) {
         verdict = (struct verdict){HEALTH_UNCLEAR, "Running", {0}};
-        describe_time(&verdict.text, balance, dearest);
+        describe_time(&verdict.text, balance, costliest);
     } else if (!calling) {
         verdict = (struct verdict){HEALTH_UNCLEAR, "Quiet", {0}};
         buffer_printf(&verdict.text, "no rank has called MPI since the last reading");
@@ -95,10 +95,10 @@ static struct verdict judge_running(const struct report *job, const struct load 
                       text_percent((balance.mean * ranks - balance.least) / (ranks - 1)).s);
     } else if (balance.mean >= MOSTLY) {
         verdict = (struct verdict){HEALTH_DOUBTFUL, "MPI-bound", {0}};
-        describe_time(&verdict.text, balance, dearest);
+        describe_time(&verdict.text, balance, costliest);
     } else {
         buffer_printf(&verdict.text, "no rank is held up; ");
-        describe_time(&verdict.text, balance, dearest);
+        describe_time(&verdict.text, balance, costliest);
     }
     return verdict;
 }
@@ -123,7 +123,7 @@ static void describe_stale(struct buffer *out, const struct report *job)
     buffer_free(&group.ranks);
 }
 
-struct verdict verdict_of(const struct report *job, const struct load *loads, const char *dearest)
+struct verdict verdict_of(const struct report *job, const struct load *loads, const char *costliest)
 {
     const struct job *row = job->jobs.rows;
     struct verdict verdict = {HEALTH_BAD, "Aborted", {0}};
@@ -139,7 +139,7 @@ struct verdict verdict_of(const struct report *job, const struct load *loads, co
         verdict.word = "Stale";
         describe_stale(&verdict.text, job);
     } else if (running) {
-        return judge_running(job, loads, dearest);
+        return judge_running(job, loads, costliest);
     } else if (!job_has_ended(row->state)) {
         verdict = (struct verdict){HEALTH_UNCLEAR, "Unknown", {0}};
         buffer_printf(&verdict.text, "the log does not say whether the job has ended");
@@ -147,7 +147,7 @@ struct verdict verdict_of(const struct report *job, const struct load *loads, co
         if (row->state == JOB_FINISHED)
             verdict = (struct verdict){HEALTH_FINISHED, "Finished", {0}};
         buffer_printf(&verdict.text, "at %s; ", text_date(row->ended).s);
-        describe_time(&verdict.text, balance_of(job, loads), dearest);
+        describe_time(&verdict.text, balance_of(job, loads), costliest);
     }
     return verdict;
 }

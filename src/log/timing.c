@@ -105,7 +105,7 @@ static struct pace pace_in(const struct stretch *stretch, const char *name)
     return pace;
 }
 
-static int dearest_first(const void *a, const void *b)
+static int costliest_first(const void *a, const void *b)
 {
     const struct timed *both[] = {a, b};
     double seconds[2], calls[2];
@@ -145,7 +145,7 @@ static struct timing compare(const struct stretch sides[2])
         }
     }
     if (timing.count)
-        qsort(timing.rows, timing.count, sizeof *timing.rows, dearest_first);
+        qsort(timing.rows, timing.count, sizeof *timing.rows, costliest_first);
     return timing;
 }
 

@@ -5,18 +5,18 @@
 #include "util/base.h"
 #include "util/text.h"
 
-static const char *dearest_function(const struct model *model)
+static const char *costliest_function(const struct model *model)
 {
     const struct trace *trace = &model->trace;
     double end = model_job(model)->updated, best = 0;
     const struct moment *from = trace_at(trace, model_is_live(model) ? end - LATELY : 0);
-    const char *dearest = NULL;
+    const char *costliest = NULL;
     for (size_t i = 0; i < trace->name_count; i++) {
         double share = trace_pace(trace, from, trace_at(trace, end), trace->names[i]).share;
-        dearest = share > best ? trace->names[i] : dearest;
+        costliest = share > best ? trace->names[i] : costliest;
         best = fmax(best, share);
     }
-    return dearest;
+    return costliest;
 }
 
 struct verdict health_verdict(const struct model *model, double clock, double overdue)
@@ -34,7 +34,7 @@ struct verdict health_verdict(const struct model *model, double clock, double ov
                       model->job.running ? "mpitd is not answering" : "only its log is in reach",
                       age.s);
     } else {
-        return verdict_of(&model->now, model->loads, dearest_function(model));
+        return verdict_of(&model->now, model->loads, costliest_function(model));
     }
     return verdict;
 }

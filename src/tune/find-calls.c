@@ -153,38 +153,38 @@ static int64_t batch_calls_for(double cycle, double own_cycle, double interval)
 }
 
 /* Each host reports its own slowest rank. */
-static void keep_slowest(struct report *census)
+static void keep_slowest(struct report *observed)
 {
     size_t kept = 0;
-    FOR_EACH (cost, census->costs) {
-        struct cost *like = census->costs.rows;
-        while (like < census->costs.rows + kept &&
+    FOR_EACH (cost, observed->costs) {
+        struct cost *like = observed->costs.rows;
+        while (like < observed->costs.rows + kept &&
                !(like->size_class == cost->size_class && same(like->collective, cost->collective)))
             like++;
-        if (like == census->costs.rows + kept)
-            census->costs.rows[kept++] = *cost;
+        if (like == observed->costs.rows + kept)
+            observed->costs.rows[kept++] = *cost;
         else if (cost->seconds > like->seconds)
             *like = *cost;
     }
-    census->costs.count = kept;
+    observed->costs.count = kept;
 }
 
-static void add_targets(struct tuner *tuner, struct group group, struct report *census,
+static void add_targets(struct tuner *tuner, struct group group, struct report *observed,
                         int64_t batch_calls)
 {
     double elapsed = 0, calls = 0, cycle = 1;
-    keep_slowest(census);
-    FOR_EACH (batch, census->batches)
+    keep_slowest(observed);
+    FOR_EACH (batch, observed->batches)
         elapsed += batch->elapsed;
     if (elapsed > 0)
-        group.interval = elapsed / (double)census->batches.count / (double)batch_calls;
-    FOR_EACH (cost, census->costs)
+        group.interval = elapsed / (double)observed->batches.count / (double)batch_calls;
+    FOR_EACH (cost, observed->costs)
         calls += (double)cost->calls;
-    FOR_EACH (cost, census->costs) {
+    FOR_EACH (cost, observed->costs) {
         if (cost->seconds >= LEAST_SHARE * calls * group.interval && cost->calls > 2)
             cycle = GREATER(cycle, calls / (double)cost->calls);
     }
-    FOR_EACH (cost, census->costs) {
+    FOR_EACH (cost, observed->costs) {
         struct target target = {
             .group = group,
             .collective = collective_named(cost->collective),
@@ -211,7 +211,7 @@ static void add_targets(struct tuner *tuner, struct group group, struct report *
     }
 }
 
-static int dearest_first(const void *a, const void *b)
+static int costliest_first(const void *a, const void *b)
 {
     const struct target *first = a, *second = b;
     return (first->share < second->share) - (first->share > second->share);
@@ -224,7 +224,7 @@ bool tune_find_targets(struct tuner *tuner, double window)
     tune_show_progress(tuner, NULL, "watching for collectives");
     size_t count = find_groups(tuner, window / 2, groups);
     for (size_t i = 0; i < count && tune_seconds_left(tuner) > 0; i++) {
-        struct report question = {0}, census = {0};
+        struct report question = {0}, observed = {0};
         struct group first = groups[i];
         struct mpit_error err;
         double seconds = GREATER(window, LEAST_CALLS * first.interval);
@@ -238,16 +238,16 @@ bool tune_find_targets(struct tuner *tuner, double window)
         *REPORT_ADD(&question, trials) = terms;
         tune_show_progress(tuner, NULL,
                            report_printf(&question, "timing the collectives of %s", first.label));
-        if (!question.failed && tune_trial(tuner, &first, &question, &census, &err) == 0)
-            add_targets(tuner, groups[i], &census, terms.batch_calls);
+        if (!question.failed && tune_trial(tuner, &first, &question, &observed, &err) == 0)
+            add_targets(tuner, groups[i], &observed, terms.batch_calls);
         else if (!question.failed && tune_seconds_left(tuner) > 0)
             report_note_once(&tuner->told, "tune", "%s could not be timed: %s", first.label,
                              err.text);
         report_free(&question);
-        report_free(&census);
+        report_free(&observed);
     }
     if (tuner->targets.count > known)
         qsort(tuner->targets.rows + known, tuner->targets.count - known, sizeof(struct target),
-              dearest_first);
+              costliest_first);
     return count > 0;
 }

@@ -75,7 +75,7 @@ bool tune_read(struct tuner *tuner, struct report *report, unsigned parts);
 int tune_trial(struct tuner *tuner, const struct group *group, struct report *question,
                struct report *out, struct mpit_error *err);
 
-/* find-calls.c: watches the job, and adds the targets that are new, dearest first. False if the
+/* find-calls.c: watches the job, and adds the targets that are new, costliest first. False if the
  * job made no blocking collective call meanwhile. */
 bool tune_find_targets(struct tuner *tuner, double window);
 
