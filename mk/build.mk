@@ -53,7 +53,7 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED)
 # is in its own folder of that name.
 $(BUILD)/obj/lib%.a: $$(call objects,$$(filter-out src/daemon/mpitd.c,$$(wildcard src/$$*/*.c plugins/*/$$*/*.c)))
 	$(call say,AR ) rm -f $@ && $(AR) qcs $@ $^
-$(BUILD)/obj/libsettings.a: $(call objects,plugins/dialects.c)
+$(BUILD)/obj/libsettings.a: $(call objects,$(wildcard plugins/*.c))
 archives = $(foreach folder,$1,$(BUILD)/obj/lib$(folder).a)
 
 # The shim edits its own symbol table, so that must have a count (in DT_HASH) and hold no code.

@@ -25,11 +25,11 @@ module_cycles() {
 }
 
 # vendors_named TREE: the lines of code that name a library or a launcher. Comments may, and so may
-# the examples in a command's help.
+# a command's help: its examples, and the list of forms in that of mpit-check.
 vendors_named() {
     local file names='Open MPI|OMPI_|ompi_|openmpi|MPICH|MPIR_|mpich|MVAPICH|MVP_|Intel|I_MPI|[Hh]ydra|HYDRA|SLURM_|PMIX?_|coll_tuned'
     (cd "$1" && grep -rlE "$names" src --include='*.[ch]' | grep -v ^src/launch/) | while read -r file; do
-        cc -fpreprocessed -dD -E -P -w "$1/$file" | sed -E '/\.examples =/,/",$/d' | grep -E "$names" | sed "s,^ *,$file: ,"
+        cc -fpreprocessed -dD -E -P -w "$1/$file" | sed -E -e '/\.examples =/,/",$/d' -e '/^#define FORMS /d' | grep -E "$names" | sed "s,^ *,$file: ,"
     done
 }
 

@@ -1,6 +1,7 @@
 /* mpit-check: what an MPI library would silently get wrong in a settings or rules file. */
 #include "model/json.h"
 #include "settings/check.h"
+#include "settings/library-names.h"
 #include "util/base.h"
 #include "util/command.h"
 #include "util/text-table.h"
@@ -12,16 +13,13 @@
 
 static enum settings_form form_named(const char *name)
 {
-    static const char *const names[] = {[FORM_MPIT] = "mpit",
-                                        [FORM_MCA] = "mca",
-                                        [FORM_TUNE] = "tune",
-                                        [FORM_MPICH] = "mpich",
-                                        [FORM_SCRIPT] = "script"};
-    for (unsigned form = 0; form < COUNT_OF(names); form++) {
-        if (same(names[form], name))
-            return form;
+    for (const struct library_form *each = library_forms; each->name; each++) {
+        if (same(each->name, name))
+            return each->form;
     }
-    if (!same(name, "rules"))
+    if (same(name, "mpit") || same(name, "script"))
+        return same(name, "mpit") ? FORM_MPIT : FORM_SCRIPT;
+    if (name && !same(name, "rules"))
         command_misused("--as takes " FORMS ", not '%s'", name);
     return FORM_UNTOLD;
 }

@@ -22,7 +22,7 @@ struct verdicts {
 static bool goes_by_environment(const struct settings_file *file,
                                 const struct file_setting *setting)
 {
-    return file->form == FORM_MPICH || setting->written == WRITTEN_AS_ENVIRONMENT ||
+    return file->form == FORM_CONF || setting->written == WRITTEN_AS_ENVIRONMENT ||
            setting->written == WRITTEN_AS_ENV_OPTION;
 }
 

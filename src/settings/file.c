@@ -9,6 +9,7 @@
 #include "settings/assignments.h"
 #include "settings/form.h"
 #include "settings/job-script.h"
+#include "settings/library-names.h"
 #include "util/base.h"
 #include "util/encoding.h"
 #include "util/text.h"
@@ -17,30 +18,18 @@
 
 enum { LONGEST_COMMENT = 256 }; /* that is kept with a setting */
 
-/* A file is read before its library is known, so these cannot come from a plugin. Of two names for
- * one variable, the library obeys the one of higher rank. */
-static const struct prefix {
-    const char *text;
-    int rank; /* 0 if the variable has no other name */
-} prefixes[] = {
-    {"OMPI_MCA_", 1}, {"MPIR_CVAR_", 4}, {"MVP_", 3}, {"MPIR_PARAM_", 2},
-    {"MPICH_", 1},    {"I_MPI_", 0},     {"MV2_", 0},
-};
-
-static const struct prefix *prefix_of(const char *name)
+static const struct library_prefix *prefix_of(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (starts_with(name, prefixes[i].text))
-            return &prefixes[i];
-    }
-    return NULL;
+    const struct library_prefix *prefix = library_prefixes;
+    while (prefix->text && !starts_with(name, prefix->text))
+        prefix++;
+    return prefix->text ? prefix : NULL;
 }
 
 bool settings_name_is_mpi(const char *name)
 {
-    static const char for_tools[] = "CC,CXX,FC,F77,F90,DIR,HOME,ROOT,PATH,VERSION,PMI_LIBRARY";
-    const struct prefix *prefix = prefix_of(name);
-    return prefix && !text_in_list(for_tools, name + strlen(prefix->text));
+    const struct library_prefix *prefix = prefix_of(name);
+    return prefix && !text_in_list(library_tool_names, name + strlen(prefix->text));
 }
 
 void settings_file_remark(struct settings_file *file, size_t line, enum remark_kind kind,
@@ -109,7 +98,7 @@ static void take_pair(struct settings_file *file, const char *line, const char *
     if (fault)
         settings_file_remark(file, number, REMARK_WRONG, "'%.*s' %s",
                              (int)LESSER(strcspn(start, "\n"), 80), start, fault);
-    else if (file->form == FORM_MPICH && isupper((unsigned char)*setting.name) &&
+    else if (file->form == FORM_CONF && isupper((unsigned char)*setting.name) &&
              !settings_name_is_mpi(setting.name) && !starts_with(setting.name, "MPI"))
         settings_file_add_other(file, setting.name);
     else
@@ -153,14 +142,14 @@ static void read_lines(struct settings_file *file, const char *at)
 
 static const char *key_of(const struct file_setting *setting)
 {
-    const struct prefix *prefix = prefix_of(setting->name);
+    const struct library_prefix *prefix = prefix_of(setting->name);
     return setting->name + (prefix && prefix->rank ? strlen(prefix->text) : 0);
 }
 
 static int strength(const struct settings_file *file, const struct file_setting *setting)
 {
-    const struct prefix *prefix = prefix_of(setting->name);
-    if (file->form != FORM_SCRIPT && file->form != FORM_MPICH)
+    const struct library_prefix *prefix = prefix_of(setting->name);
+    if (file->form != FORM_SCRIPT && file->form != FORM_CONF)
         return 0;
     if (setting->written == WRITTEN_AS_MCA_OPTION)
         return INT32_MAX;
@@ -176,7 +165,7 @@ static bool later_wins(struct settings_file *file, const struct file_setting *ea
         settings_file_remark(
             file, later->line, REMARK_WRONG,
             "%.100s is given twice with different values, which the launcher refuses", later->name);
-    return lead ? lead > 0 : file->form != FORM_MPICH || later->forced;
+    return lead ? lead > 0 : file->form != FORM_CONF || later->forced;
 }
 
 static void find_shadowed(struct settings_file *file)

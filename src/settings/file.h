@@ -16,7 +16,7 @@ enum settings_form {
     FORM_MPIT,
     FORM_MCA,
     FORM_TUNE,
-    FORM_MPICH,
+    FORM_CONF,
     FORM_SCRIPT,
 };
 

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "launch/launcher.h"
+#include "settings/library-names.h"
 #include "util/base.h"
 #include "util/text.h"
 
@@ -61,24 +62,21 @@ static unsigned signs_in(const char *line)
     return *next == '=' && islower((unsigned char)*line) ? SIGN_NO_SHELL : 0;
 }
 
+static bool is_named(const char *path, const char *pattern)
+{
+    return fnmatch(pattern, basename(path), FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static enum settings_form form_by_name(const char *path)
 {
-    static const struct {
-        const char *pattern;
-        enum settings_form form;
-    } names[] = {
-        {"*.mpit", FORM_MPIT},
-        {"*mca-params*.conf", FORM_MCA},
-        {"*.tune", FORM_TUNE},
-        {"mpich.conf", FORM_MPICH},
-        {"*.@(sh|bash|zsh|ksh|csh|tcsh|slurm|sbatch|pbs|lsf)", FORM_SCRIPT},
-    };
-    const char *slash = strrchr(path, '/');
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (fnmatch(names[i].pattern, slash ? slash + 1 : path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-            return names[i].form;
+    if (is_named(path, "*.mpit"))
+        return FORM_MPIT;
+    for (const struct library_form *each = library_forms; each->name; each++) {
+        if (is_named(path, each->file_pattern))
+            return each->form;
     }
-    return FORM_UNTOLD;
+    return is_named(path, "*.@(sh|bash|zsh|ksh|csh|tcsh|slurm|sbatch|pbs|lsf)") ? FORM_SCRIPT
+                                                                                : FORM_UNTOLD;
 }
 
 static const char *next_line(const char *at)
@@ -103,5 +101,5 @@ enum settings_form settings_form_of(const char *path, const char *text)
         signs |= signs_in(line);
     if (signs & SIGN_COMMAND || signs == SIGN_EXPORT)
         return FORM_SCRIPT;
-    return signs & SIGN_FORCE ? FORM_MPICH : signs & SIGN_OPTION ? FORM_TUNE : FORM_UNTOLD;
+    return signs & SIGN_FORCE ? FORM_CONF : signs & SIGN_OPTION ? FORM_TUNE : FORM_UNTOLD;
 }

@@ -4,6 +4,7 @@
 
 #include "launch/options.h"
 #include "settings/launcher-options.h"
+#include "settings/library-names.h"
 #include "util/base.h"
 #include "util/text.h"
 #include "vars/plugin.h"
@@ -284,7 +285,8 @@ static bool run_builtin(struct script *script, const struct shell_word *word,
         settings_file_remark(script->file, word->line, REMARK_WRONG,
                              "a shell allows no blank between %.100s and its =", command);
     } else {
-        return text_in_list("echo,printf,which,type,test,[,[[,ls,ldd,grep,cat,ompi_info", command);
+        return text_in_list("echo,printf,which,type,test,[,[[,ls,ldd,grep,cat", command) ||
+               text_in_list(library_info_commands, command);
     }
     return true;
 }
@@ -349,6 +351,15 @@ static void finish(struct settings_file *file, struct shell *shell)
     shell_free(shell);
 }
 
+static bool has_settings(const char *text)
+{
+    for (const struct library_prefix *prefix = library_prefixes; prefix->text; prefix++) {
+        if (prefix->only_for_settings && strstr(text, prefix->text))
+            return true;
+    }
+    return launch_options_within(text);
+}
+
 void job_script_read(struct settings_file *file, const char *text)
 {
     struct script script = {.file = file, .rows = calloc(MOST_SETTINGS, sizeof *script.rows)};
@@ -362,8 +373,7 @@ void job_script_read(struct settings_file *file, const char *text)
         if (guarded)
             open_block(&script, true, false);
         follow_end(&script, &shell);
-        if (document && (launch_options_within(document) || strstr(document, "OMPI_MCA_") ||
-                         strstr(document, "MPIR_CVAR_")))
+        if (document && has_settings(document))
             settings_file_remark(file, shell.document.line, REMARK_SKIPPED,
                                  "the settings in this here-document are not read");
     }

@@ -58,7 +58,7 @@ static const char *version_remark(struct check *check)
 
 const struct dialect mpich_dialect = {
     .library = "MPICH",
-    .forms = {FORM_MPICH},
+    .forms = {FORM_CONF},
     .check_text = check_text,
     .check_setting = check_setting,
     .takes_carriage_returns = true,
