@@ -3,6 +3,7 @@
 # Nothing here waits for a job to start, since a reader who pastes them would not.
 . t/lib/installed.sh
 use_library openmpi || done_testing
+unset MPIT_HOME XDG_STATE_HOME # a reader has neither
 export HOME=$home OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
 
 # Their mpirun and mpicc are Open MPI's, whichever the system prefers.

@@ -9,6 +9,7 @@
 
 #include "util/base.h"
 #include "util/buffer.h"
+#include "util/paths.h"
 #include "util/text.h"
 
 enum { START_TIME_FIELD = 22, LONGEST_FILE = 1 << 20 };
@@ -31,6 +32,14 @@ static bool is_younger(const char *stat_line, int seconds)
     return at && now.tv_sec - strtol(at, NULL, 10) / sysconf(_SC_CLK_TCK) <= seconds;
 }
 
+/* mpit-run gives the job the full path of the home, even if the user has set none. */
+static bool is_our_home(const char *home)
+{
+    char ours[PATH_MAX];
+    return same(home, text_or(getenv("MPIT_HOME"), "")) ||
+           (path_in_home_as_given(ours, NULL, NULL) == 0 && same(home, ours));
+}
+
 static bool is_starting(const char *process, int seconds)
 {
     struct buffer line = {0}, environment = {0};
@@ -44,7 +53,7 @@ static bool is_starting(const char *process, int seconds)
             if (starts_with(at, "MPIT_HOME="))
                 home = strchr(at, '=') + 1;
         }
-        starting &= same(home, text_or(getenv("MPIT_HOME"), ""));
+        starting &= is_our_home(home);
     }
     buffer_free(&line);
     buffer_free(&environment);
