@@ -28,6 +28,8 @@ becomes "a program that only the nodes have" 'srun -l app --export=NONE' '-l app
 becomes "a launcher among a program's arguments" 'timeout 60 driver --launcher srun --export=NONE input.dat' \
     '--launcher srun --export=NONE input.dat'
 becomes "also after env" 'env A=1 driver mpirun.openmpi LD_PRELOAD=x' 'mpirun.openmpi LD_PRELOAD=x'
+like "which is said, since it could be a wrapper" "$err" 'options of mpirun.openmpi are left alone.*argument of driver'
+becomes "after a lock" "timeout 60 flock $scratch/lock srun --export=NONE app" '--export=[A-Z_,]*LD_PRELOAD[A-Z_,]* app'
 
 becomes "PALS passes all on" 'mpiexec -n 4 --ppn 2 app --envnone' '-n 4 --ppn 2 app --envnone'
 preload=libm.so.6 becomes "unless told not to" 'mpiexec --envnone -n 4 app' \

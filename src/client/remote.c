@@ -31,11 +31,11 @@ bool remote_is_there(const char *id)
 static int have_it_listen(const char *id, struct contact *contact, struct mpit_error *err)
 {
     if (!contact->endpoint.port)
-        contact_knock(id);
+        contact_ask_for_port(id);
     for (int64_t start = clock_ns(); !contact->endpoint.port; sleep_ns(20 * NS_PER_MS)) {
         if (!find(id, contact))
             return -1;
-        if (*contact->problem && !contact->knocked)
+        if (*contact->problem && !contact->port_wanted)
             return FAIL(err, "%s; run this command there", contact->problem);
         if (clock_ns() - start > REACH_TIMEOUT) {
             status_note_silence(id);

@@ -12,7 +12,7 @@ struct look {
     const char *id;
     struct contact contact;
     bool outdated, renewing, resolving;
-    bool knocked;
+    bool port_wanted;
     char real_home[PATH_MAX];
 };
 
@@ -30,13 +30,13 @@ static void start_listening(struct remote_listener *remote)
     text_shorten(contact->problem, sizeof contact->problem, host->problem.text);
 }
 
-/* A knock stays in the file until the worker has acted on it. */
+/* A request for a port stays in the file until the worker has acted on it. */
 static void look_at_file(void *data)
 {
     struct look *look = data;
     struct contact found = {0};
     bool is_good = !look->outdated && contact_read(look->id, &found);
-    look->knocked = found.knocked;
+    look->port_wanted = found.port_wanted;
     if (!is_good)
         contact_write(look->id, &look->contact, NULL);
     else if (look->renewing)
@@ -78,7 +78,7 @@ static void finish_look(struct remote_listener *remote, int64_t deadline)
         remote->listener = local_listen(name); /* which fails if it is the first name */
         remote->resolved = true;
     }
-    if (!look.knocked)
+    if (!look.port_wanted)
         return;
     if (!remote->contact.endpoint.port && !host->tree_place.nodes)
         start_listening(remote);

@@ -18,7 +18,8 @@ struct remote_listener {
     int listener; /* under the second name, or -1 */
 };
 
-/* Connects the tree if the job spans hosts. Otherwise that waits until a command knocks. */
+/* Connects the tree if the job spans hosts. Otherwise that waits until a command asks for a port.
+ */
 void remote_listener_open(struct remote_listener *remote, struct tree *tree);
 /* Call often. */
 void remote_listener_update(struct remote_listener *remote);

@@ -62,13 +62,21 @@ static void check_reach(struct doctor *doctor, bool preloaded)
     struct mpit_error why;
     if (!launcher && doctor->plugin.ops && doctor->plugin.ops->library)
         launcher = launcher_of_library(doctor->plugin.library);
-    const char *remedy = launch_keeps_preload_back(launcher, &why);
-    if (remedy)
+    bool passes = launcher && *doctor->launcher;
+    for (const struct launcher *const *each = launchers; *each; each++) {
+        const char *remedy =
+            (*each)->keeps_preload_back
+                ? (*each)->keeps_preload_back(*each == launcher_base(launcher), &why)
+                : NULL;
+        if (!remedy)
+            continue;
         explain(doctor_find(doctor, preloaded ? GRADE_WARNING : GRADE_NOTE, "shim",
                             "LD_PRELOAD alone may not reach ranks on other nodes"),
                 SAY(doctor, "%s", why.text),
                 SAY(doctor, "start jobs with mpit-run, or give %s", remedy));
-    else if (launcher && *doctor->launcher)
+        passes = false;
+    }
+    if (passes)
         doctor_find(doctor, GRADE_OK, "shim", "the launcher passes LD_PRELOAD to every node");
     if (system->kind == LOCAL || system->kind == MEMORY)
         doctor_find(

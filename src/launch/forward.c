@@ -91,6 +91,20 @@ static void note_command(char **command)
     buffer_free(&quoted);
 }
 
+/* A launcher's name after a command that is not known may be that command's own argument. */
+static void note_launcher_left_alone(char **command)
+{
+    char **program = launch_skip_wrappers(command);
+    for (char **word = program; *word && word[1]; word++) {
+        if (**word == '-' || !launcher_at(word[1]))
+            continue;
+        command_fail("the options of %s are left alone, because it is an argument of %s; if ranks "
+                     "lack the shim, put mpit-run directly before %s",
+                     word[1], *program, word[1]);
+        return;
+    }
+}
+
 /* Returns only if it cannot, with the status that a shell gives. */
 static int execute(char **command, setting_reader *read_setting, struct mpit_error *err)
 {
@@ -112,6 +126,8 @@ static int execute(char **command, setting_reader *read_setting, struct mpit_err
     if (path_in_home_as_given(home, NULL, NULL) == 0)
         setenv("MPIT_HOME", home, 1);
     note_command(command);
+    if (!edit.line.options)
+        note_launcher_left_alone(command);
     build(&edit, command);
 
     errno = ENOMEM;

@@ -12,7 +12,8 @@
 /* Commands that run the rest of their line. Only the options whose values could be taken for a
  * program need to be named. */
 static const struct launcher wrapper = {
-    .names = "env,ionice,nice,nohup,numactl,salloc,setsid,stdbuf,taskset,time,timeout",
+    .names =
+        "chrt,env,flock,ionice,nice,nohup,numactl,perf,salloc,setsid,stdbuf,taskset,time,timeout",
     .options[OPTION_VALUE] = "u,unset,C,chdir,o,output",
 };
 
@@ -21,6 +22,7 @@ char **launch_skip_wrappers(char **word)
     char path[PATH_MAX];
     while (*word && text_in_list(wrapper.names, basename(*word))) {
         const char *name = basename(*word++);
+        word += *word && same(name, "perf"); /* its subcommand */
         struct launch_line line = {.launcher = same(name, "salloc") ? &launcher_srun : &wrapper,
                                    .find_program = which_program};
         FOR_EACH_OPTION (option, &line, word)
@@ -28,8 +30,10 @@ char **launch_skip_wrappers(char **word)
         word += same(*word, "--");
         while (same(name, "env") && *word && strchr(*word, '='))
             word++;
-        /* A time or a mask, unless it was taken for the value of the option before it. */
-        word += *word && text_in_list("taskset,timeout", name) && !which_program(path, *word);
+        /* A time, mask, priority or file, unless it was taken for the value of the option before
+         * it. */
+        word += *word && text_in_list("chrt,flock,taskset,timeout", name) &&
+                !which_program(path, *word);
     }
     return word;
 }
@@ -111,14 +115,4 @@ int64_t launch_line_hosts(const struct launch_line *line)
         }
     }
     return batch_hosts() ? batch_hosts() : batch_hides_hosts() ? 0 : 1;
-}
-
-const char *launch_keeps_preload_back(const struct launcher *launcher, struct mpit_error *why)
-{
-    const char *remedy = NULL;
-    for (const struct launcher *const *each = launchers; *each && !remedy; each++) {
-        if ((*each)->keeps_preload_back)
-            remedy = (*each)->keeps_preload_back(*each == launcher_base(launcher), why);
-    }
-    return remedy;
 }

@@ -16,8 +16,5 @@ int64_t launch_line_ranks(const struct launch_line *line);
 int64_t launch_line_hosts(const struct launch_line *line);
 /* The description of a launcher's file, or NULL. */
 const struct launcher *launcher_at(const char *program);
-/* If a launcher would keep LD_PRELOAD from the ranks of a job that is started without mpit-run,
- * this says why, and gives the option that passes it on. Otherwise it gives NULL. */
-const char *launch_keeps_preload_back(const struct launcher *launcher, struct mpit_error *why);
 
 #endif

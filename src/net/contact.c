@@ -76,7 +76,7 @@ static void take_line(struct contact *contact, const char *word, const char *val
     size_t next = 0;
     while (next < ENDPOINT_ADDRESSES && *contact->endpoint.addresses[next])
         next++;
-    contact->knocked |= same(word, "knock");
+    contact->port_wanted |= same(word, "knock");
     if (same(word, "host"))
         text_copy_or_empty(contact->host, sizeof contact->host, value);
     else if (same(word, "port"))
@@ -134,7 +134,7 @@ static void close_descriptors(void)
         close(fd);
 }
 
-static int add_knock(void *path)
+static int add_port_request(void *path)
 {
     static const char line[] = "knock\n";
     close_descriptors();
@@ -160,9 +160,9 @@ static void in_background(int (*act)(void *path), const char *id)
     spawn_start(&(struct child){.function = act, .context = path, .detached = true}, NULL);
 }
 
-void contact_knock(const char *id)
+void contact_ask_for_port(const char *id)
 {
-    in_background(add_knock, id);
+    in_background(add_port_request, id);
 }
 
 void contact_discard(const char *id)

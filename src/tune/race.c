@@ -17,8 +17,9 @@ enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 16, FINAL_ROUNDS = 32 };
 struct measure {
     double in_calls, overall;
 };
-#define BURSTY 0.75 /* a lower share in the census than this much of the batches' is no accident   \
-                     */
+/* If the first count gave the calls less than this much of their share in the batches, they come
+ * in bursts. */
+#define BURSTY 0.75
 
 #define IN_CALLS ((struct measure){1, 0})
 #define OVERALL ((struct measure){0, 1})
