@@ -11,8 +11,8 @@ logs() { mpit-log list --json -n 1000 | jq 'map(select(.state == "finished")) | 
 grows_little() {
     local without with before
     before=$(logs)
-    read -ra without < <(bare 1 footprint memory "${@:3}")
-    read -ra with < <(shimmed 1 footprint memory "${@:3}")
+    read -ra without <<<"$(bare 1 footprint memory "${@:3}")"
+    read -ra with <<<"$(shimmed 1 footprint memory "${@:3}")"
     echo "# $context$1: $((with[$2] - without[$2])) kB more"
     is "$1, in a job that is watched" "$((without[$2] > 0 && with[$2] - without[$2] < 10000)) $(logs)" "1 $((before + 1))"
 }
@@ -54,7 +54,7 @@ else
     skip "process 1" "cannot make namespaces here"
 fi
 
-read -ra alone < <(bare 2 footprint memory)
+read -ra alone <<<"$(bare 2 footprint memory)"
 limited --as=$(((alone[3] + 10000) * 1024))
 like "with 10 MB of address space to spare, the job runs" "$status $out $err" $'^0 3 0 mpit: [^\n]*ulimit -v[^\n]*'"$unwatched"
 limited --as=$(((alone[3] + 300000) * 1024))

@@ -67,16 +67,17 @@ stalled_from_start() {
 stalled_in_mid_job() {
     start_pulse 2
     stall_home
-    fails "in mid-job, a change is refused with the true cause" 1 \
-        "could not be logged \\(the file system of $MPIT_HOME has not answered" mpit-set $bcast=binomial
-    ok "--force makes one" mpit-set $bcast=pipeline --force
+    run mpit-set $bcast=binomial
+    like "in mid-job, a change is made, and says that the log is behind" "$status $out$err" \
+        "^0 .*before it could be logged \\(the file system of $MPIT_HOME has not answered"
+    ok "and so is another" mpit-set $bcast=pipeline
     ok "and the ranks have it" await all_see world bcast pipeline
     like "mpit-top says that the log is behind" "$(mpit-top --once --json 2>/dev/null | jq -r '.notes[].text')" \
         'the log is not being written: the file system'
     end_job
     ok "the job ends while the home is stalled" resume_home
     logs_true_end
-    is "and with both changes" "$(in_log 'SELECT outcome FROM changes' | xargs)" 'refused applied'
+    is "and with both changes" "$(in_log 'SELECT outcome FROM changes' | xargs)" 'applied applied'
 }
 
 stalled_at_abort() {

@@ -12,7 +12,12 @@ newest() { mpit-log list --json -n 1 | jq -r '.[0] | "\(.state) \(.ranks_seen)/\
 whole_logs() { mpit-log list --json -n 1000000 | jq --argjson ranks "$1" \
     'map(select(.state == "finished" and .ranks == $ranks and .ranks_seen == $ranks)) | length'; }
 # With a /tmp of its own, as a container has: Open MPI names its folders after its pid.
-contained() { TMPDIR=$(mktemp -d -p "$scratch") LD_PRELOAD=$preload "${container[@]}" "$@" </dev/null; }
+# The newer libraries of MPICH's family name their shared memory so, and get a /dev/shm too.
+contained() {
+    local own_shm=()
+    [[ $library = mpich || $family != mpich ]] || own_shm=(--ipc sh -c 'mount -t tmpfs tmpfs /dev/shm && exec "$@"' -)
+    TMPDIR=$(mktemp -d -p "$scratch") LD_PRELOAD=$preload "${container[@]}" "${own_shm[@]}" "$@" </dev/null
+}
 
 # at_once ROUNDS RANKS COMMAND...: one test, that every job ends well and has a whole log of its own.
 at_once() {

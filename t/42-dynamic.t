@@ -41,7 +41,7 @@ churn() {
 churn_alone() {
     local heap resident
     context="$library, 100000 communicators on one rank: "
-    read -r heap resident < <(OMPI_MCA_mpi_yield_when_idle=0 shimmed 1 dynamic "$(stopped_dir)" churn 100000)
+    read -r heap resident <<<"$(OMPI_MCA_mpi_yield_when_idle=0 shimmed 1 dynamic "$(stopped_dir)" churn 100000)"
     log=$(mpit-log show last --json)
     is "all are counted" "$(counted Comm_dup Comm_free)" "100000 0, 100000 0"
     does_not_grow 100000 "$heap" "$resident"

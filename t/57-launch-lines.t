@@ -50,7 +50,7 @@ if use_library openmpi; then
 fi
 
 context=''
-readers=' (shell_next|job_script_read|settings_file_parse|encoding_[a-z_]+|iconv[a-z_]*)(@|$)'
+readers=' (shell_next|job_script_read|settings_file_parse|encoding_[a-z_]+)(@|$)'
 for object in "$shim" "$build"/lib/mpit/backend-*.so; do
     run nm "$object"
     like "${object##*/} has symbols" "$out" ' t [a-z]+_'

@@ -92,9 +92,24 @@ static int64_t expiry_of(const struct client *client)
     return client->since + (timeout > 0 ? (int64_t)(LESSER(timeout, LONGEST_TIMEOUT) * 1e9) : 0);
 }
 
-/* Either starts the coordinator, or leaves the outcome in plan->change. The intent is logged before
- * any rank hears of it, so that no change can be missing from the log, whenever this process dies.
- * A replay's changes are in another log already, and its ranks are waiting, so they go ahead. */
+/* The intent is logged before any rank hears of it, so that the log has the change whenever this
+ * process dies. A file system that is only slow gets it later. False if the log cannot be written.
+ */
+static bool log_intent(struct record *record, struct report *planned, struct mpit_error *why)
+{
+    struct change *change = planned->changes.rows;
+    if (record_change(record, planned, false, why) == 0)
+        return true;
+    if (!record_is_writing(record))
+        return false;
+    change->reason =
+        report_printf(planned, "%s%sit was made before it could be logged (%s)",
+                      text_or(change->reason, ""), change->reason ? "; " : "", why->text);
+    return true;
+}
+
+/* Either starts the coordinator, or leaves the outcome in plan->change. A replay's changes are in
+ * another log already, and its ranks are waiting, so they go ahead in any case. */
 static void begin_change(struct worker *worker, struct plan *plan, const struct request *request,
                          int64_t expires, bool is_replayed)
 {
@@ -109,8 +124,8 @@ static void begin_change(struct worker *worker, struct plan *plan, const struct 
         change->outcome = OUTCOME_UNKNOWN;
         if (request->dry_run) {
             change->ranks_changed = 0;
-        } else if ((record_change(&worker->record, &plan->change, false, &why) == 0 && ready) ||
-                   request->force || is_replayed) {
+        } else if ((log_intent(&worker->record, &plan->change, &why) && ready) || request->force ||
+                   is_replayed) {
             coordinator_start(&worker->coordinator, plan, expires);
             return;
         } else {

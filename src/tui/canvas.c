@@ -5,7 +5,6 @@
 #include <wchar.h>
 
 #include "util/base.h"
-#include "util/encoding.h"
 #include "util/text.h"
 
 enum { LONGEST = 2048 };
@@ -52,7 +51,7 @@ static void make_run(struct run *run, const struct canvas *canvas, const char *f
     run->count = 0;
     for (const char *at = buffer_text(&safe); *at && run->count < LONGEST;) {
         wchar_t character;
-        size_t length = encoding_character(at, &character);
+        size_t length = text_character(at, &character);
         uint32_t code = canvas->utf8 ? (uint32_t)character : in_ascii((uint32_t)character);
         at += GREATER(length, 1);
         if (width_of(code))

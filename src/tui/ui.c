@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "util/base.h"
-#include "util/encoding.h"
+#include "util/text.h"
 
 enum { CONTROL = 0x1f }; /* CONTROL & 'u' is Ctrl-U */
 
@@ -33,7 +33,7 @@ bool typing_press(char *text, size_t room, int key)
     size_t length = strlen(text);
     if (key == PRESS_ERASE) {
         for (size_t at = 0, step; text[at]; at += GREATER(step, 1)) {
-            step = encoding_character(text + at, &(wchar_t){0});
+            step = text_character(text + at, &(wchar_t){0});
             length = at;
         }
     } else if (key == (CONTROL & 'u')) {

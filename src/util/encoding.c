@@ -22,22 +22,6 @@ bool encoding_convert(struct buffer *out, const char *to, const char *from, cons
     return !size;
 }
 
-size_t encoding_character(const char *text, wchar_t *code)
-{
-    enum { LONGEST = 4, LAST_CODE = 0x10ffff };
-    *code = (unsigned char)*text;
-    if (*code < 0x80)
-        return 1;
-    iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
-    if ((intptr_t)converter == -1)
-        return 0;
-    char *rest = (char *)text;
-    iconv(converter, &rest, &(size_t){strnlen(text, LONGEST)}, &(char *){(char *)code},
-          &(size_t){sizeof *code});
-    iconv_close(converter);
-    return *code > LAST_CODE ? 0 : (size_t)(rest - text);
-}
-
 static void add_plain(struct buffer *out, const char *text)
 {
     static const struct {

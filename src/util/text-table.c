@@ -6,7 +6,6 @@
 #include <wchar.h>
 
 #include "util/base.h"
-#include "util/encoding.h"
 #include "util/text.h"
 
 enum { MOST_COLUMNS = 16 };
@@ -67,7 +66,7 @@ static int width_of(const char *text)
     int width = 0;
     while (*text) {
         wchar_t code;
-        size_t length = encoding_character(text, &code);
+        size_t length = text_character(text, &code);
         width += abs(wcwidth(code));
         text += GREATER(length, 1);
     }

@@ -1,12 +1,12 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "util/base.h"
-#include "util/encoding.h"
 
 PRINTF_LIKE(1, 2) static struct phrase phrase(const char *format, ...)
 {
@@ -158,12 +158,29 @@ static bool is_control(wchar_t code)
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders;
 }
 
+/* Unlike mbrtowc(), iconv() does not depend on the locale, which in a rank is the program's. */
+size_t text_character(const char *text, wchar_t *code)
+{
+    enum { LONGEST = 4, LAST_CODE = 0x10ffff };
+    *code = (unsigned char)*text;
+    if (*code < 0x80)
+        return 1;
+    iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
+    if ((intptr_t)converter == -1)
+        return 0;
+    char *rest = (char *)text;
+    iconv(converter, &rest, &(size_t){strnlen(text, LONGEST)}, &(char *){(char *)code},
+          &(size_t){sizeof *code});
+    iconv_close(converter);
+    return *code > LAST_CODE ? 0 : (size_t)(rest - text);
+}
+
 static void escape(struct buffer *out, const char *text, bool controls_too)
 {
     buffer_add(out, "", 0);
     for (const char *at = text; *at;) {
         wchar_t code;
-        size_t length = encoding_character(at, &code);
+        size_t length = text_character(at, &code);
         if (length && !(controls_too && is_control(code))) {
             buffer_add(out, at, length);
             at += length;

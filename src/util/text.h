@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <wchar.h>
 
 #include "util/buffer.h"
 
@@ -39,5 +40,8 @@ void text_ranges(struct buffer *out, const int64_t *numbers, size_t count);
 void text_utf8(struct buffer *out, const char *text);
 /* The same, with control characters escaped too, so that a terminal only shows it. */
 void text_printable(struct buffer *out, const char *text);
+
+/* The length of the UTF-8 character that the text starts with, or 0 if that is not valid. */
+size_t text_character(const char *text, wchar_t *code);
 
 #endif
