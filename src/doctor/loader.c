@@ -14,7 +14,8 @@ enum { LOADER_SECONDS = 120 };
 static Dl_info about_loader(void)
 {
     Dl_info info = {0};
-    dladdr(dlsym(RTLD_DEFAULT, "__tls_get_addr"), &info); /* which only the loader defines */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF keeps addresses as integers */
+    dladdr((void *)_r_debug.r_ldbase, &info);
     return info;
 }
 

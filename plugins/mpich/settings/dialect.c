@@ -39,7 +39,7 @@ static void check_setting(struct check *check, const struct settings_file *file,
                           const struct file_setting *setting)
 {
     (void)file;
-    const char *equals = strchr(setting->text, '=');
+    const char *equals = setting->written == WRITTEN_AS_PAIR ? strchr(setting->text, '=') : NULL;
     if (setting->written != WRITTEN_AS_PAIR)
         check_add(check, setting->line, "syntax", "MPICH stops reading at a launcher's option");
     else if (equals)

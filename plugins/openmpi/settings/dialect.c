@@ -32,8 +32,8 @@ static void check_pair(struct check *check, const struct settings_file *file,
 static void check_setting(struct check *check, const struct settings_file *file,
                           const struct file_setting *setting)
 {
-    const char *equals = strchr(setting->text, '=');
-    if (setting->written == WRITTEN_AS_PAIR && equals)
+    const char *equals = setting->written == WRITTEN_AS_PAIR ? strchr(setting->text, '=') : NULL;
+    if (equals)
         check_pair(check, file, setting, equals);
     else if (file->form == FORM_TUNE && same(setting->text, "-mca") &&
              plugin_version_in(check->plugin, "5:"))
