@@ -7,6 +7,8 @@ mkdir -m 1777 "$reports"
 export UBSAN_OPTIONS=log_path=$reports/report:log_exe_name=1:print_stacktrace=1
 export ASAN_OPTIONS=log_path=$reports/report:log_exe_name=1:verify_asan_link_order=0
 ASAN_OPTIONS+=":exitcode=0:abort_on_error=1:stack_trace_format='#%n %m+%o %f %S'"
+# With glibc 2.25 or later, the leak check can crash on a guessed place of a module's thread-local data.
+ASAN_OPTIONS+=:intercept_tls_get_addr=0
 
 # When mpit-top exits, what its threads have fetched may be known only by a pointer in a pipe.
 echo 'leak:^post$' >"$scratch/suppressions"
