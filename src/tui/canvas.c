@@ -5,6 +5,7 @@
 #include <wchar.h>
 
 #include "util/base.h"
+#include "util/encoding.h"
 #include "util/text.h"
 
 enum { LONGEST = 2048 };
