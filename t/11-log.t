@@ -21,7 +21,7 @@ for each in openmpi:coll_tuned_bcast_algorithm mpich:MPIR_CVAR_BCAST_INTRA_ALGOR
     is "the state is there at once" "$(query 'SELECT state FROM jobs')" finished
     steps=$(cut -d ' ' -f 1 "$job_dir/out")
     is "so are the final counters" "$(query "SELECT count, bytes FROM calls WHERE name = 'MPI_Bcast'")" "$((4 * steps))|$((4 * steps * 4096))"
-    is "the format has a version" "$(query 'PRAGMA user_version')" 1
+    is "the format has a version" "$(query 'PRAGMA user_version')" 2
     is "the command, quoted for a shell" "$(query 'SELECT command FROM jobs')" "$programs/pulse $job_dir 'it'\\''s' 'a b'"
     like "the launcher" "$(query 'SELECT launcher FROM jobs')" 'mpirun.* -n 2 '
     like "the library" "$(query 'SELECT library, version FROM jobs')" '^(Open MPI|MPICH)\|[0-9]+\.[0-9.]+$'

@@ -66,8 +66,8 @@ half_write() {
 }
 cp "$kept" "$(place 0)"
 half_write "$(place 1)" 'SELECT 1'
-half_write "$(place 2)" 'PRAGMA user_version = 2'
-variant 'PRAGMA user_version = 2; PRAGMA journal_mode = WAL' && cp "$copy" "$(place 3)"
+half_write "$(place 2)" 'PRAGMA user_version = 3'
+variant 'PRAGMA user_version = 3; PRAGMA journal_mode = WAL' && cp "$copy" "$(place 3)"
 head -c 50000 "$kept" >"$(place 4)"
 { head -c 200 "$kept" && yes | head -c $(($(stat -c %s "$kept") - 200)); } >"$(place 5)"
 sqlite3 "$(place 6)" 'CREATE TABLE jobs (id)'
@@ -75,7 +75,7 @@ mkfifo "$(place 7)"
 before=$(fingerprint "$MPIT_HOME")
 fails "the half-written log is torn indeed" 8 'readonly' sqlite3 -readonly "$(place 1)" 'SELECT * FROM jobs'
 is "it reads as it was before" "$(mpit-log show "$(place 1)" --json | jq -c 'del(.log)' | cksum)" "$(mpit-log show "$kept" --json | jq -c 'del(.log)' | cksum)"
-for n in 2 3; do fails "a newer log ($n)" 1 'format version 2.*use a newer mpit' mpit-log show "$(place $n)"; done
+for n in 2 3; do fails "a newer log ($n)" 1 'format version 3.*use a newer mpit' mpit-log show "$(place $n)"; done
 for n in 4 5 6; do fails "a damaged log ($n)" 1 "$(place $n) is damaged" mpit-log diff "$kept" "$(place $n)"; done
 fails "a pipe" 1 'not a regular file' timeout 20 mpit-log show "$(place 7)"
 fails "no file" 1 'No such file' mpit-log show "$scratch/none.db"

@@ -31,7 +31,7 @@ void tree_init(struct tree *tree, struct host *host)
 int tree_connect(struct tree *tree, const char *commands_key, struct mpit_error *err)
 {
     const struct host *host = tree->host;
-    struct peer peers[FAN_OUT + 1] = {0};
+    struct overlay_peer peers[FAN_OUT + 1] = {0};
     size_t count = (size_t)node_children(host->tree_place.node, host->tree_place.nodes);
     for (size_t i = 0; i <= count; i++) {
         const char *key = i < count ? host->tree_place.children[i].key : text_or(commands_key, "");

@@ -15,7 +15,7 @@ struct chunk {
     const struct job_entry *entries;
     size_t count;
     atomic_size_t next;
-    struct finding {
+    struct search_hit {
         struct report job; /* empty unless it passed */
         struct mpit_error error;
     } findings[LARGEST_BATCH];
@@ -34,7 +34,7 @@ static void *read_logs(void *context)
 {
     struct chunk *chunk = context;
     for (size_t i; (i = chunk->next++) < chunk->count;) {
-        struct finding *finding = &chunk->findings[i];
+        struct search_hit *finding = &chunk->findings[i];
         *finding->error.text = '\0';
         if (is_out_of_date(chunk->filter, &chunk->entries[i]))
             continue;
@@ -61,7 +61,7 @@ static void read_batch(struct chunk *chunk)
 static void take_batch(struct search *search, struct chunk *chunk, size_t limit)
 {
     for (size_t i = 0; i < chunk->count; i++) {
-        struct finding *finding = &chunk->findings[i];
+        struct search_hit *finding = &chunk->findings[i];
         bool wanted = !limit || search->list.count < limit;
         search->unseen -= wanted;
         if (wanted && finding->job.jobs.count) {

@@ -21,12 +21,13 @@
 #define ROW struct job
 FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory), F(host),
        F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
-       F(slurm_job), F(slurm_step), F(ranks), F(ranks_seen), F(started), F(ended), F(updated));
+       F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step));
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm), F(peer), F(tag),
        F(call_seconds), F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share),
-       F(cpu_seconds), F(memory));
+       F(cpu_seconds), F(memory), F(cpus), F(numa_nodes), F(threads), F(busy_threads),
+       F(cpu_wait_seconds));
 #undef ROW
 #define ROW struct call
 FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes));
@@ -40,7 +41,7 @@ FIELDS(change_sample, F(time), F(change), F(done), F(name), F(count), F(bytes), 
 #undef ROW
 #define ROW struct comm
 FIELDS(comm, F(id), F(name), F(made_by), F(members), F(size), F(switchable), F(freed), F(calls),
-       F(bytes), F(collectives), F(behind), F(unsuited), F(job_change));
+       F(bytes), F(collectives), F(behind), F(unsuited), F(job_change), F(seconds));
 #undef ROW
 #define ROW struct variable
 FIELDS(variable, F(name), F(type), F(count), F(value), F(choices), F(scope), F(binding),
@@ -100,6 +101,38 @@ FIELDS(batch, F(trial), F(number), F(candidate), F(calls), F(unsuited), F(second
 #undef ROW
 #define ROW struct cost
 FIELDS(cost, F(trial), F(collective), F(size_class), F(calls), F(seconds));
+#undef ROW
+#define ROW struct site
+FIELDS(site, F(function), F(symbol), F(file), F(line), F(object), F(build_id), F(offset), F(count),
+       F(bytes), F(seconds), F(estimated));
+#undef ROW
+#define ROW struct peer
+FIELDS(peer, F(from), F(to), F(bytes), F(from_host), F(to_host));
+#undef ROW
+#define ROW struct env_variable
+FIELDS(env_variable, F(name), F(value), F(ranks), F(read_by), WORD(use, uses), F(nearest), F(why),
+       F(by_launcher));
+#undef ROW
+#define ROW struct software
+FIELDS(software, F(role), F(name), F(path), F(version), F(build_id), F(ranks));
+#undef ROW
+#define ROW struct machine
+FIELDS(machine, F(host), F(cpus), F(cores), F(cpu_quota), F(throttled_seconds));
+#undef ROW
+#define ROW struct transport
+FIELDS(transport, F(name), F(between), F(evidence), F(bytes));
+#undef ROW
+#define ROW struct finding
+FIELDS(finding, F(kind), F(title), F(ranks), F(evidence), F(fix), F(lost_share));
+#undef ROW
+#define ROW struct remedy
+FIELDS(remedy, F(kind), WORD(action, remedy_actions), F(name), F(value));
+#undef ROW
+#define ROW struct unchecked
+FIELDS(unchecked, F(kind), F(why));
+#undef ROW
+#define ROW struct frame
+FIELDS(frame, F(stack), F(ranks), F(depth), F(symbol), F(file), F(line));
 #undef ROW
 #define ROW struct request
 FIELDS(request, WORD(verb, verbs), F(parts), F(comm), F(timeout), F(dry_run), F(force), F(tuned_in),

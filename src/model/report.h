@@ -24,7 +24,14 @@ enum part {
     PART_FABRIC = 1024,
     PART_PORT_COUNTERS = 2048,
     PART_TRIALS = 0x4000, /* each rank's latest; never logged */
-    PART_ALL = 0xffff,
+    PART_SITES = 0x8000,
+    PART_PEERS = 0x10000,
+    PART_CONTEXT = 0x20000,
+    PART_HOSTS = 0x40000,
+    PART_FINDINGS = 0x80000, /* worked out from other rows by whoever shows them; never logged */
+    PART_STACKS = 0x100000,
+    PART_ALL = 0xffffff,
+    LOGGED_PARTS = PART_ALL & ~(PART_TRIALS | PART_FINDINGS),
 };
 
 /* table, row type, part */
@@ -51,6 +58,16 @@ enum part {
     X(fabrics, fabric, PART_FABRIC)                                                                \
     X(ports, port, PART_FABRIC)                                                                    \
     X(port_counters, port_counter, PART_PORT_COUNTERS)                                             \
+    X(sites, site, PART_SITES)                                                                     \
+    X(peers, peer, PART_PEERS)                                                                     \
+    X(environment, env_variable, PART_CONTEXT)                                                     \
+    X(software, software, PART_CONTEXT)                                                            \
+    X(hosts, machine, PART_HOSTS)                                                                  \
+    X(transports, transport, PART_HOSTS)                                                           \
+    X(findings, finding, PART_FINDINGS)                                                            \
+    X(remedies, remedy, PART_FINDINGS)                                                             \
+    X(unchecked, unchecked, PART_FINDINGS)                                                         \
+    X(frames, frame, PART_STACKS)                                                                  \
     X(trials, trial, PART_TRIALS)                                                                  \
     X(batches, batch, PART_TRIALS)                                                                 \
     X(costs, cost, PART_TRIALS)

@@ -2,14 +2,17 @@
  * command, and are the tables of the log and the objects of --json.
  *
  * A field is text, int64_t, double, an enum of states.h, or bool. Unknown is NULL, UNKNOWN, NAN or
- * 0; a new row starts that way. Times are seconds since 1970. A new field also goes into the lists
- * in report.c and, if its table is logged, into store/schema.c. */
+ * 0; a new row starts that way. Times are seconds since 1970. A new field also goes at the end of
+ * its row's list in report.c. */
 #ifndef MPIT_MODEL_ROWS_H
 #define MPIT_MODEL_ROWS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/rows-context.h"
+#include "model/rows-findings.h"
+#include "model/rows-time.h"
 #include "model/states.h"
 
 #define UNKNOWN INT64_MIN
@@ -48,6 +51,11 @@ struct rank {
     double mpi_share;            /* their ratio */
     double cpu_seconds;
     int64_t memory; /* resident bytes */
+
+    const char *cpus, *numa_nodes; /* that it may run on, as "0-3,8" */
+    int64_t threads;               /* the most that it was seen to have */
+    int64_t busy_threads;          /* those of them that wanted a CPU for much of the time */
+    double cpu_wait_seconds;       /* for which its first thread was ready, but had no CPU */
 };
 
 /* One MPI function: on one rank, or summed over ranks with `rank` unknown. */
@@ -90,6 +98,7 @@ struct comm {
     const char *behind;   /* the world ranks that have yet to enter that one */
     int64_t unsuited;     /* calls that ran as before because a setting did not suit them */
     int64_t job_change;   /* the last job-wide change that reached it */
+    double seconds;       /* in its calls, summed over members */
 };
 
 /* A control variable, with the value it had when MPI_Init returned. */

@@ -12,6 +12,9 @@ const struct word_list outcomes = {
     {NULL, "applied", "needs-restart", "refused", "timed-out", "partial", "unknown"}};
 const struct word_list verbs = {
     VERB_NONE, {NULL, "report", "set", "undo", "try", "read", "start", "stop", "reset"}};
+const struct word_list uses = {USE_UNKNOWN,
+                               {NULL, "used", "read", "unused", "unread", "launcher", "unknown"}};
+const struct word_list remedy_actions = {REMEDY_NONE, {NULL, "set", "unset", "bind", "launcher"}};
 
 unsigned word_value(const struct word_list *list, const char *word)
 {
@@ -40,4 +43,9 @@ const char *outcome_word(enum outcome outcome)
 const char *verb_word(enum verb verb)
 {
     return verbs.words[verb];
+}
+
+const char *use_word(enum use use)
+{
+    return uses.words[use];
 }

@@ -32,12 +32,31 @@ enum verb {
     VERB_RESET,
 };
 
+/* What became of an environment variable. */
+enum use {
+    USE_NONE,
+    USE_USED,
+    USE_READ,
+    USE_UNUSED, /* read by a part that did no work */
+    USE_UNREAD,
+    USE_LAUNCHER,
+    USE_UNKNOWN,
+};
+
+enum remedy_action {
+    REMEDY_NONE,
+    REMEDY_SET,      /* the environment variable `name` to `value` */
+    REMEDY_UNSET,    /* that variable, wherever the launch sets it */
+    REMEDY_BIND,     /* each rank to `value` cores of its own, or with "none" to nothing */
+    REMEDY_LAUNCHER, /* use the program `value` to start the ranks */
+};
+
 struct word_list {
     unsigned otherwise;    /* what a word that is not in the list is read as */
     const char *words[10]; /* by value */
 };
 
-extern const struct word_list job_states, rank_states, outcomes, verbs;
+extern const struct word_list job_states, rank_states, outcomes, verbs, uses, remedy_actions;
 
 unsigned word_value(const struct word_list *list, const char *word);
 
@@ -46,6 +65,7 @@ const char *job_state_word(enum job_state state);
 const char *rank_state_word(enum rank_state state);
 const char *outcome_word(enum outcome outcome);
 const char *verb_word(enum verb verb);
+const char *use_word(enum use use);
 
 static inline bool job_has_ended(enum job_state state)
 {

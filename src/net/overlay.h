@@ -16,7 +16,7 @@ struct keys {
 };
 
 /* An entry of the allow-list. */
-struct peer {
+struct overlay_peer {
     char key[KEY_ROOM];
     size_t limit; /* of a message's size */
 };
@@ -42,7 +42,8 @@ struct overlay_ops {
     bool (*make_keys)(struct keys *keys);
     struct overlay *(*open)(const struct keys *own);
     /* Takes over a socket from endpoint_listen(). There are at most FAN_OUT + 1 peers. */
-    bool (*listen)(struct overlay *overlay, int listener, const struct peer *peers, size_t count);
+    bool (*listen)(struct overlay *overlay, int listener, const struct overlay_peer *peers,
+                   size_t count);
     /* Hangs up. Each later send adds one more of the endpoint's addresses, until one has answered.
      */
     void (*dial)(struct overlay *overlay, const struct endpoint *endpoint);

@@ -136,8 +136,8 @@ static void report(const struct probe *probe, const char *path, double seconds)
     text_table_columns(&table, "NAME|SEEN|EFFECT|EVIDENCE");
     FOR_EACH (row, probe->seen) {
         const struct variable *variable = variable_find(&probe->library, row->name);
-        struct finding rule = effect_of(&probe->plugin, NULL, variable);
-        struct finding found = effect_of(&probe->plugin, &probe->seen, variable);
+        struct known_effect rule = effect_of(&probe->plugin, NULL, variable);
+        struct known_effect found = effect_of(&probe->plugin, &probe->seen, variable);
         bool against = same(rule.evidence, "rule") && effect_contradicted(rule.effect, row->seen);
         struct buffer seen = {0};
         seen_describe(&seen, row->seen);

@@ -110,7 +110,7 @@ static const char *check_value(struct check *check, const struct settings_file *
     const struct dialect *dialect = dialect_of_library(plugin);
     bool native = file->form != FORM_MPIT && dialect->respell && dialect->misreads;
     const char *typed = native ? dialect->respell(variable, setting->value) : setting->value;
-    struct finding finding = effect_of(plugin, NULL, variable);
+    struct known_effect finding = effect_of(plugin, NULL, variable);
     if (finding.effect == MPIT_CONSTANT) {
         check_add(check, setting->line, "dead", "%s %s", variable->name, finding.why);
         return NULL;

@@ -2,12 +2,15 @@
 #ifndef MPIT_STORE_SCHEMA_H
 #define MPIT_STORE_SCHEMA_H
 
+#include "util/buffer.h"
+
 enum {
     SCHEMA_APPLICATION_ID = 0x6d706974, /* "mpit" */
-    SCHEMA_VERSION = 1,                 /* PRAGMA user_version */
+    SCHEMA_VERSION = 2,                 /* PRAGMA user_version */
 };
 
-/* A table and its columns have the names of a report's table and its fields (model/rows.h). */
-extern const char schema_sql[];
+/* Adds the SQL that makes an empty log. Its tables and columns are a report's tables and their
+ * fields (model/report.c). */
+void schema_sql(struct buffer *sql);
 
 #endif

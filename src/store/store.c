@@ -34,8 +34,10 @@ void store_close(struct store *store)
 static bool create_schema(struct store *store)
 {
     struct buffer sql = {0};
-    buffer_printf(&sql, "BEGIN; %s PRAGMA application_id = %d; PRAGMA user_version = %d;",
-                  schema_sql, SCHEMA_APPLICATION_ID, SCHEMA_VERSION);
+    buffer_printf(&sql, "BEGIN;");
+    schema_sql(&sql);
+    buffer_printf(&sql, "PRAGMA application_id = %d; PRAGMA user_version = %d;",
+                  SCHEMA_APPLICATION_ID, SCHEMA_VERSION);
     bool made = !sql.failed && sql_run(store->db, sql.data);
     buffer_free(&sql);
     return made;
@@ -95,7 +97,7 @@ static bool insert_rows(struct store *store, const struct report *report, enum t
     struct buffer sql = {0};
     buffer_printf(&sql, "INSERT INTO %s", table_types[table].name);
     for (const struct field *field = fields; field->name; field++)
-        buffer_printf(&sql, "%s%s", field == fields ? " (" : ", ", field->name);
+        buffer_printf(&sql, "%s\"%s\"", field == fields ? " (" : ", ", field->name);
     for (const struct field *field = fields; field->name; field++)
         buffer_printf(&sql, "%s", field == fields ? ") VALUES (?" : ", ?");
     buffer_printf(&sql, ")");

@@ -20,12 +20,12 @@ bool effect_parse(const char *name, enum mpit_effect *effect)
     return same(names[*effect], name);
 }
 
-static struct finding finding(enum mpit_effect effect, const char *evidence, const char *why)
+static struct known_effect finding(enum mpit_effect effect, const char *evidence, const char *why)
 {
-    return (struct finding){effect, effect ? evidence : NULL, why, NULL};
+    return (struct known_effect){effect, effect ? evidence : NULL, why, NULL};
 }
 
-struct finding effect_measured(unsigned seen)
+struct known_effect effect_measured(unsigned seen)
 {
     /* The first row that has any of the marks. A later read is not enough for `live`: the library
      * may have built something from the value before. */
@@ -74,7 +74,7 @@ bool effect_contradicted(enum mpit_effect effect, unsigned seen)
     return effect != MPIT_UNKNOWN && effect_measured(seen).effect >= MPIT_NEW_COMM;
 }
 
-static struct finding by_route(const struct plugin *plugin, const char *name)
+static struct known_effect by_route(const struct plugin *plugin, const char *name)
 {
     const struct mpit_algorithm *algorithm = plugin_algorithm(plugin, name, NULL);
     const struct mpit_parameter *parameter =
@@ -86,7 +86,7 @@ static struct finding by_route(const struct plugin *plugin, const char *name)
                : finding(MPIT_LIVE, "rule", "is read as each collective is called");
 }
 
-static struct finding by_mpi_t(const struct plugin *plugin, const struct variable *variable)
+static struct known_effect by_mpi_t(const struct plugin *plugin, const struct variable *variable)
 {
     bool told = same(variable->evidence, "mpi_t"), constant = same(variable->scope, "constant");
     if ((told && same(variable->effect, names[MPIT_CONSTANT])) ||
@@ -109,24 +109,24 @@ static const struct mpit_rule *rule_in(const struct plugin *plugin, const struct
     return NULL;
 }
 
-static struct finding by_rule(const struct plugin *plugin, const struct variable *variable)
+static struct known_effect by_rule(const struct plugin *plugin, const struct variable *variable)
 {
     const struct mpit_rule *rule = rule_in(plugin, plugin->ops->rules, variable);
     if (rule || (rule = rule_in(plugin, plugin->ops->inherited_rules, variable)))
-        return (struct finding){rule->effect, rule->effect ? "rule" : NULL,
-                                text_or(rule->why, "has a rule in the plugin"), rule->source};
+        return (struct known_effect){rule->effect, rule->effect ? "rule" : NULL,
+                                     text_or(rule->why, "has a rule in the plugin"), rule->source};
     if (plugin_set_has(plugin, plugin->ops->untouchable, variable->name))
         return finding(MPIT_BEFORE_INIT, "rule", "can crash a running job that touches it");
     return finding(MPIT_UNKNOWN, NULL, NULL);
 }
 
-struct finding effect_of(const struct plugin *plugin, const struct measured *measured,
-                         const struct variable *variable)
+struct known_effect effect_of(const struct plugin *plugin, const struct measured *measured,
+                              const struct variable *variable)
 {
-    struct finding told = by_mpi_t(plugin, variable);
+    struct known_effect told = by_mpi_t(plugin, variable);
     if (told.effect)
         return told;
-    struct finding found = by_route(plugin, variable->name);
+    struct known_effect found = by_route(plugin, variable->name);
     if (!found.effect)
         found = by_rule(plugin, variable);
 
@@ -144,7 +144,7 @@ void effect_fill_from(struct report *report, const struct plugin *plugin,
     FOR_EACH (variable, report->variables) {
         const struct variable *present =
             variable->synonym_of ? variable_find(report, variable->synonym_of) : NULL;
-        struct finding found = effect_of(plugin, measured, present ? present : variable);
+        struct known_effect found = effect_of(plugin, measured, present ? present : variable);
         variable->effect = effect_name(found.effect);
         variable->evidence = found.evidence;
     }

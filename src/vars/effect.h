@@ -6,7 +6,7 @@
 #include "vars/measured.h"
 #include "vars/plugin.h"
 
-struct finding {
+struct known_effect {
     enum mpit_effect effect;
     const char *evidence; /* mpi_t, rule or measured; NULL with MPIT_UNKNOWN */
     const char *why;      /* a clause, never NULL: "is read as each call is made" */
@@ -22,10 +22,10 @@ void effect_fill_from(struct report *report, const struct plugin *plugin,
                       const struct measured *measured);
 
 /* The same for one variable, with the reason. `measured` may be NULL. */
-struct finding effect_of(const struct plugin *plugin, const struct measured *measured,
-                         const struct variable *variable);
+struct known_effect effect_of(const struct plugin *plugin, const struct measured *measured,
+                              const struct variable *variable);
 /* What one measurement shows by itself. */
-struct finding effect_measured(unsigned seen);
+struct known_effect effect_measured(unsigned seen);
 /* Whether a measurement speaks against a rule's effect. */
 bool effect_contradicted(enum mpit_effect effect, unsigned seen);
 

@@ -64,7 +64,7 @@ static int accept(struct planner *planner, const struct setting *asked, struct m
     const struct variable *variable = variable_resolve(&planner->library, plugin, asked->name, err);
     if (!variable)
         return -1;
-    struct finding finding = effect_of(plugin, NULL, variable);
+    struct known_effect finding = effect_of(plugin, NULL, variable);
     if (finding.effect == MPIT_CONSTANT)
         return FAIL(err, "%s %s", variable->name, finding.why);
     if (!plugin_env_name(plugin, variable, 0, env))

@@ -233,7 +233,7 @@ int listing_why(struct subject *subject, const struct listing *listing)
     measured_load(&subject->measured, &subject->plugin, subject->report.jobs.rows);
     if (asked->json) {
         json_t *object = vars_json(subject, variable);
-        struct finding finding = effect_of(&subject->plugin, &subject->measured, variable);
+        struct known_effect finding = effect_of(&subject->plugin, &subject->measured, variable);
         json_object_set_new(object, "why", json_text(finding.why));
         json_print(json_pack("[o]", object), false);
     } else {

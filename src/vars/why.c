@@ -97,7 +97,8 @@ static void facts(struct text_table *table, const struct subject *subject,
     entry(table, "also called", &text);
 }
 
-static void add_evidence(struct buffer *out, const struct subject *subject, struct finding finding)
+static void add_evidence(struct buffer *out, const struct subject *subject,
+                         struct known_effect finding)
 {
     if (!finding.evidence)
         buffer_printf(out, "There is none. mpit-probe may find some.");
@@ -144,7 +145,7 @@ static void add_measurement(struct buffer *out, unsigned seen)
 }
 
 static void evidence(struct text_table *table, const struct subject *subject,
-                     const struct variable *variable, struct finding finding)
+                     const struct variable *variable, struct known_effect finding)
 {
     struct buffer text = {0};
     buffer_printf(&text, "%s. It %s.", effect_name(finding.effect), finding.why);
@@ -219,7 +220,7 @@ static void how_to_set(struct text_table *table, const struct subject *subject,
 void vars_why(struct text_table *table, const struct subject *subject,
               const struct variable *variable)
 {
-    struct finding finding = effect_of(&subject->plugin, &subject->measured, variable);
+    struct known_effect finding = effect_of(&subject->plugin, &subject->measured, variable);
     text_table_line(table, STYLE_HEADING, "%s, in %s %s", variable->name, subject->plugin.library,
                     subject->plugin.version);
     facts(table, subject, variable);

@@ -102,7 +102,7 @@ static void a_request_keeps_its_form(void)
 
 static void through_a_log(void)
 {
-    const unsigned logged = PART_ALL & ~PART_TRIALS;
+    const unsigned logged = LOGGED_PARTS;
     char path[] = "/tmp/mpit-unit-XXXXXX";
     struct report made = {0}, read = {0};
     struct mpit_error err = {""};

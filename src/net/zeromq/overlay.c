@@ -30,7 +30,7 @@ struct overlay {
     size_t next_address;
     int64_t next_dial;
     struct keys keys;
-    struct peer peers[FAN_OUT + 1];
+    struct overlay_peer peers[FAN_OUT + 1];
     size_t peer_count;
     int64_t dropped;
 };
@@ -84,7 +84,7 @@ static struct overlay *open_overlay(const struct keys *own)
     return NULL;
 }
 
-static bool listen_for(struct overlay *overlay, int listener, const struct peer *peers,
+static bool listen_for(struct overlay *overlay, int listener, const struct overlay_peer *peers,
                        size_t count)
 {
     memcpy(overlay->peers, peers, count * sizeof *peers);
