@@ -1,0 +1,27 @@
+/* Which environment variables mpit records for a job, and passes on. The shim asks before the
+ * program's constructors have run, so nothing here allocates, locks or depends on the locale. */
+#ifndef MPIT_LAUNCH_RECORDED_H
+#define MPIT_LAUNCH_RECORDED_H
+
+#include <stdbool.h>
+
+/* A name ends at its first '=', so an entry of the environment will do for one. */
+
+/* Whether it has a known prefix, or one from $MPIT_RECORD; is not a launcher's word to one rank,
+ * such as its number or its server's address; and is not named like a key or a token. */
+bool recorded_name(const char *name);
+/* The same, but for the last condition. */
+bool recorded_unless_secret(const char *name);
+/* Whether the name, or the value if that is not NULL, looks like a key or a token. */
+bool recorded_is_secret(const char *name, const char *value);
+/* Whether launchers set it by themselves. */
+bool recorded_made_by_launcher(const char *name);
+/* Whether the launcher that started this process is the one that acts on it. */
+bool recorded_is_for_our_launcher(const char *name);
+/* Whether module files and build tools use such a name, as they do UCX_HOME. */
+bool recorded_is_for_tools(const char *name);
+
+/* Patterns are joined by commas, and * stands for any text. */
+bool name_fits(const char *name, const char *patterns);
+
+#endif
