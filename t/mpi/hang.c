@@ -122,7 +122,7 @@ MODE halo(void)
     MPI_Request requests[2];
     MPI_Irecv(&in, 1, MPI_INT, next, rank == 1 ? 99 : 5, WORLD, requests); /* at: waitall-posted */
     MPI_Isend(&out, 1, MPI_INT, previous, 5, WORLD, requests + 1);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE); /* at: waitall */
+    MPI_Waitall(2, requests, (MPI_Status[2]){0}); /* at: waitall */
     MPI_Barrier(WORLD);
 }
 
