@@ -148,6 +148,7 @@ static const struct component {
     {"bin/mpitd", "jobs get their launch settings, but are not watched or logged", GRADE_PROBLEM},
     {"lib/mpit/inspect", "launch settings cannot be checked", GRADE_PROBLEM},
     {"lib/mpit/overlay.so", "a job that spans hosts cannot be changed", GRADE_WARNING},
+    {"lib/mpit/symbols", "calls will have no function names or source lines", GRADE_WARNING},
     {"lib/mpit/tuning.so", "mpit-run will not tune", GRADE_WARNING},
     {"lib/mpit/fabric/*.so", "mpit will show less about RDMA ports", GRADE_NOTE},
     {"bin/mpit-*", "these commands will not start", GRADE_WARNING},
