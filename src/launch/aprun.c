@@ -13,5 +13,8 @@ const struct launcher launcher_aprun = {
     .options[OPTION_ENV] = "e,environment-override",
     .uses_getopt = true,
     .variables[RANK_IN_JOB] = "ALPS_APP_PE",
+    .cpu_options = "cc,cpu-binding,cp,cpu-binding-file,d,cpus-per-pe",
+    .bind_none = "--cc none",
+    .bind_cores = "--cc depth -d #",
     .family = "ALPS",
 };

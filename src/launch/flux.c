@@ -32,6 +32,9 @@ const struct launcher launcher_flux = {
     .variables[RANK_IN_JOB] = "FLUX_TASK_RANK",
     .variables[RANKS_IN_JOB] = "FLUX_JOB_SIZE",
     .variables[RANK_ON_HOST] = "FLUX_TASK_LOCAL_ID",
+    .cpu_options = "c,cores-per-task",
+    .bind_none = "-o cpu-affinity=off",
+    .bind_cores = "--cores-per-task=# -o cpu-affinity=per-task",
     .family = "Flux",
     .after_options = after_options,
 };

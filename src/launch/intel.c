@@ -11,4 +11,10 @@ const struct launcher launcher_intel = {
     .options[OPTION_VALUE] = "s,perhost,grr,path,gwdir,gtool,gtoolfile,gdb-args,hosts-group",
     .options[OPTION_HOST_FILE] = "machine",
     .options[OPTION_BINDING] = "binding,cpu-bind",
+    .library = "Intel MPI",
+    .cpu_options = "binding,cpu-bind",
+    .cpu_variables = "I_MPI_PIN,I_MPI_PIN_DOMAIN,I_MPI_PIN_PROCESSOR_LIST",
+    .bind_none = "-genv I_MPI_PIN off",
+    .bind_one = "-genv I_MPI_PIN_DOMAIN core",
+    .bind_cores = "-genv I_MPI_PIN_DOMAIN #:compact",
 };

@@ -20,6 +20,9 @@ const struct launcher launcher_jsrun = {
     .variables[RANKS_IN_JOB] = "JSM_NAMESPACE_SIZE",
     .variables[RANK_ON_HOST] = "JSM_NAMESPACE_LOCAL_RANK",
     .variables[RANKS_ON_HOST] = "JSM_NAMESPACE_LOCAL_SIZE",
+    .cpu_options = "b,bind",
+    .bind_none = "--bind none",
+    .bind_cores = "--bind packed:#",
     .family = "JSM",
     .set_option = "-E",
 };

@@ -4,6 +4,7 @@
 #define MPIT_LAUNCH_LAUNCHER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "util/error.h"
 
@@ -57,7 +58,9 @@ enum rank_variable {
 };
 
 struct edit;
+struct launch_line;
 struct launch_option;
+struct report;
 
 struct launcher {
     /* A variant has its base's options as well as its own, and shares all from `family` on. */
@@ -79,7 +82,17 @@ struct launcher {
     const char *variables[RANK_VARIABLES];
     bool has_name_server; /* MPI_Publish_name is known to work */
 
+    /* For the fixes of findings; see launch/remedy.h. A variant may have its own. */
+    const char *library;       /* that it alone comes with, as its plugin names it */
+    const char *cpu_options;   /* that say on which CPUs a rank runs */
+    const char *cpu_variables; /* the same in the environment */
+    /* Options, joined by spaces, for no binding, one core for each rank, and # cores. */
+    const char *bind_none, *bind_one, *bind_cores;
+    /* In place of the last two, where they depend on the old line. */
+    const char *(*bind)(struct report *text, const struct launch_line *line, int64_t cores);
+
     const char *family;
+    const char *env_option;      /* sets a variable for the ranks, where the environment may not */
     const char *protocol;        /* that its own library speaks, if it comes with one */
     const char *protocol_option; /* of a launcher that serves any library */
     bool needs_same_version;     /* as the library */

@@ -17,25 +17,57 @@ static const struct launcher wrapper = {
     .options[OPTION_VALUE] = "u,unset,C,chdir,o,output",
 };
 
-char **launch_skip_wrappers(char **word)
+char **launch_skip_wrapper(char **word)
 {
     char path[PATH_MAX];
-    while (*word && text_in_list(wrapper.names, basename(*word))) {
-        const char *name = basename(*word++);
-        word += *word && same(name, "perf"); /* its subcommand */
-        struct launch_line line = {.launcher = same(name, "salloc") ? &launcher_srun : &wrapper,
-                                   .find_program = which_program};
-        FOR_EACH_OPTION (option, &line, word)
-            word = option.end;
-        word += same(*word, "--");
-        while (same(name, "env") && *word && strchr(*word, '='))
-            word++;
-        /* A time, mask, priority or file, unless it was taken for the value of the option before
-         * it. */
-        word += *word && text_in_list("chrt,flock,taskset,timeout", name) &&
-                !which_program(path, *word);
+    if (!*word || !text_in_list(wrapper.names, basename(*word)))
+        return word;
+    const char *name = basename(*word++);
+    word += *word && same(name, "perf"); /* its subcommand */
+    struct launch_line line = {.launcher = same(name, "salloc") ? &launcher_srun : &wrapper,
+                               .find_program = which_program};
+    bool has_cpus = false;
+    FOR_EACH_OPTION (option, &line, word) {
+        has_cpus |= same(name, "taskset") && option.value;
+        word = option.end;
     }
+    word += same(*word, "--");
+    while (same(name, "env") && *word && strchr(*word, '='))
+        word++;
+    /* A time, mask, priority or file, unless it was taken for the value of the option before it. */
+    return word + (*word && text_in_list("chrt,flock,taskset,timeout", name) && !has_cpus &&
+                   !which_program(path, *word));
+}
+
+char **launch_skip_wrappers(char **word)
+{
+    for (char **next; (next = launch_skip_wrapper(word)) != word;)
+        word = next;
     return word;
+}
+
+char **launch_words(struct report *keep, const char *line)
+{
+    struct buffer words = {0}, word = {0};
+    for (bool quoted = false;; line++) {
+        if (!*line || (*line == ' ' && !quoted)) {
+            const char *kept = report_text(keep, word.size ? word.data : "");
+            buffer_add(&words, &kept, sizeof kept);
+            word.size = 0;
+            if (!*line)
+                break;
+        } else if (*line == '\'') {
+            quoted = !quoted;
+        } else {
+            line += *line == '\\' && !quoted && line[1];
+            buffer_add(&word, line, 1);
+        }
+    }
+    buffer_free(&word);
+    buffer_add(&words, &(char *){NULL}, sizeof(char *));
+    if (words.failed)
+        buffer_free(&words);
+    return (char **)words.data;
 }
 
 static bool is_its_folder(const struct launcher *launcher, const char *folder)

@@ -10,6 +10,11 @@
 struct launch_line launch_line_of(char **command);
 /* The first word that does not belong to such a command. */
 char **launch_skip_wrappers(char **command);
+/* The same for one such command. It gives `command` if that is none. */
+char **launch_skip_wrapper(char **command);
+/* Reads back what buffer_shell_word() wrote, and expands nothing. The caller frees the array, which
+ * ends with NULL, and is NULL without memory. */
+char **launch_words(struct report *keep, const char *line);
 /* Or RANKS_NOT_YET_KNOWN. */
 int64_t launch_line_ranks(const struct launch_line *line);
 /* 0 if neither the options nor the batch system say. */

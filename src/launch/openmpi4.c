@@ -1,4 +1,6 @@
 /* Open MPI's mpirun before version 5. It passes on only the variables that it is told to. */
+#include <inttypes.h>
+
 #include "launch/edit.h"
 
 #define ENV_LIST "mca_base_env_list"
@@ -86,6 +88,22 @@ static const char *keeps_preload_back(bool on_line, struct mpit_error *why)
     return "mpirun -x " PRELOAD;
 }
 
+/* A mapping by host or socket says where ranks go, which a fix of their cores must keep. */
+static const char *bind_cores(struct report *text, const struct launch_line *line, int64_t cores)
+{
+    const char *map = cores > 1 ? "slot" : "core";
+    FOR_EACH_OPTION (option, line, line->options) {
+        const char *old = same(option.name, "map-by") ? text_or(option.value, "") : "";
+        size_t count = starts_with(old, "ppr:") ? 5 + strspn(old + 4, "0123456789") : 0;
+        const char *unit = old + LESSER(count, strlen(old));
+        int length = (int)strcspn(unit, ":");
+        if (text_in_list("node,socket,package,numa", report_printf(text, "%.*s", length, unit)))
+            map = report_printf(text, "%.*s", (int)(unit - old) + length, old);
+    }
+    return cores > 1 ? report_printf(text, "--map-by %s:PE=%" PRId64 " --bind-to core", map, cores)
+                     : report_printf(text, "--map-by %s --bind-to core", map);
+}
+
 const struct launcher launcher_openmpi4 = {
     .names = "orterun",
     .says = "OpenRTE)",
@@ -113,7 +131,15 @@ const struct launcher launcher_openmpi4 = {
     .variables[RANK_ON_HOST] = "OMPI_COMM_WORLD_LOCAL_RANK",
     .variables[RANKS_ON_HOST] = "OMPI_COMM_WORLD_LOCAL_SIZE",
     .has_name_server = true,
+    .cpu_options = ("bind-to,map-by,cpu-list,cpu-set,cpus-per-proc,cpus-per-rank,rf,rankfile,"
+                    "bind-to-core,bind-to-socket,bycore"),
+    .cpu_variables = ("OMPI_MCA_hwloc_base_binding_policy,OMPI_MCA_hwloc_base_cpu_list,"
+                      "OMPI_MCA_hwloc_base_cpu_set,OMPI_MCA_rmaps_base_mapping_policy,"
+                      "PRTE_MCA_hwloc_default_binding_policy,PRTE_MCA_hwloc_default_cpu_list"),
+    .bind_none = "--bind-to none",
+    .bind = bind_cores,
     .family = "Open MPI",
+    .env_option = "-x",
     .protocol = "pmix",
     .needs_same_version = true,
     .prepare = prepare,

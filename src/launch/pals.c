@@ -19,6 +19,10 @@ const struct launcher launcher_pals = {
     .variables[RANK_ON_HOST] = "PALS_LOCAL_RANKID",
     .variables[RANKS_ON_HOST] = "PALS_LOCAL_SIZE",
     .variables[RANK_JOB_ID] = "PALS_APID",
+    .cpu_options = "cpu-bind,d,depth",
+    .bind_none = "--cpu-bind none",
+    .bind_one = "--cpu-bind core",
+    .bind_cores = "--cpu-bind depth --depth #",
     .family = "PALS",
     .set_option = "--env",
 };

@@ -4,37 +4,13 @@
 #include <unistd.h>
 
 #include "client/job.h"
+#include "launch/line.h"
 #include "replay/replay.h"
 #include "util/base.h"
 #include "util/command.h"
 #include "util/text.h"
 #include "vars/inspect.h"
 #include "vars/which-mpi.h"
-
-/* Reads back what buffer_shell_word() wrote. No shell is involved, so nothing is expanded. */
-static char **words_of(struct report *keep, const char *line)
-{
-    struct buffer words = {0}, word = {0};
-    for (bool quoted = false;; line++) {
-        if (!*line || (*line == ' ' && !quoted)) {
-            const char *kept = report_text(keep, word.size ? word.data : "");
-            buffer_add(&words, &kept, sizeof kept);
-            word.size = 0;
-            if (!*line)
-                break;
-        } else if (*line == '\'') {
-            quoted = !quoted;
-        } else {
-            line += *line == '\\' && !quoted && line[1];
-            buffer_add(&word, line, 1);
-        }
-    }
-    buffer_free(&word);
-    buffer_add(&words, &(char *){NULL}, sizeof(char *));
-    if (words.failed)
-        exit(command_fail("out of memory"));
-    return (char **)words.data;
-}
 
 /* A copy belongs to whoever made it, so a log is the user's own only where the shim put it. */
 static bool is_own(const struct job_ref *job)
@@ -102,8 +78,10 @@ int replay_job(struct replay *replay, const struct replay_options *options)
     /* Finding a program's library runs its loader, so another user's command is only shown. */
     static char **command;
     command = options->command  ? options->command
-              : replay->trusted ? words_of(&replay->job, line)
+              : replay->trusted ? launch_words(&replay->job, line)
                                 : NULL;
+    if (!command && replay->trusted)
+        return command_fail("out of memory");
     if (command && directory && chdir(directory) < 0)
         return command_fail("cannot go to %s, where the job ran: %s; give the command after --",
                             directory, strerror(errno));

@@ -2,13 +2,14 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
 
 #include "util/base.h"
 #include "util/text.h"
 
-enum { MOST_COLUMNS = 16 };
+enum { MOST_COLUMNS = 16, WIDEST = 100 };
 
 PRINTF_LIKE(2, 0) static void add_printable(struct buffer *out, const char *format, va_list args)
 {
@@ -73,6 +74,23 @@ static int width_of(const char *text)
     return width;
 }
 
+void text_table_wrap(struct text_table *table, enum style style, const char *lead, const char *text,
+                     int width)
+{
+    int indent = width_of(lead);
+    size_t room = (size_t)GREATER(width - indent, 20);
+    for (bool first = true; *text; first = false) {
+        size_t length = strcspn(text, "\n");
+        if (length > room) {
+            const char *space = memrchr(text, ' ', room + 1);
+            length = space ? (size_t)(space - text) : strcspn(text, " \n");
+        }
+        text_table_line(table, style, "%*s%.*s", first ? 0 : indent, first ? lead : "", (int)length,
+                        text);
+        text += length + !!text[length];
+    }
+}
+
 void text_table_end_columns(struct text_table *table)
 {
     struct buffer *cells = &table->cells, line = {0};
@@ -120,6 +138,13 @@ bool colour_wanted(void)
 {
     const char *off = getenv("NO_COLOR");
     return !(off && *off) && !same(getenv("TERM"), "dumb");
+}
+
+int text_width_for(FILE *stream)
+{
+    struct winsize size;
+    bool known = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col;
+    return known ? LESSER(size.ws_col, WIDEST) : WIDEST;
 }
 
 void text_table_print(struct text_table *table, FILE *stream)

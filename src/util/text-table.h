@@ -17,6 +17,10 @@ struct text_table {
 
 PRINTF_LIKE(3, 4)
 void text_table_line(struct text_table *table, enum style style, const char *format, ...);
+/* Breaks the text at line breaks, and at spaces to fit `width`. `lead` goes before the first line,
+ * and as many spaces before the others. */
+void text_table_wrap(struct text_table *table, enum style style, const char *lead, const char *text,
+                     int width);
 void text_table_gap(struct text_table *table);
 
 /* `columns` is the headings joined by '|'. One that starts with '>' is aligned right, and a table
@@ -34,5 +38,7 @@ void text_table_print(struct text_table *table, FILE *stream);
 void text_table_free(struct text_table *table);
 
 bool colour_wanted(void);
+/* The width to wrap text to: a terminal's, but at most 100. */
+int text_width_for(FILE *stream);
 
 #endif

@@ -1,0 +1,188 @@
+#include "diagnose/findings.h"
+
+#include <math.h>
+
+#include "diagnose/check.h"
+#include "launch/remedy.h"
+#include "util/base.h"
+
+/* A symptom that loses this many times as much as its supposed cause has another cause too. */
+#define UNEXPLAINED 3.0
+
+#define BIT(kind) (1U << KIND_##kind)
+#define WAITING (BIT(IMBALANCE) | BIT(SLOW_HOST) | BIT(EAGER_LIMIT))
+#define SHARED_MEMORY (BIT(NO_SINGLE_COPY) | BIT(EAGER_LIMIT))
+
+/* A function that checks several kinds is named for each, and is called once. */
+static const struct {
+    const char *name;
+    void (*check)(struct report *job);
+    unsigned symptoms; /* the kinds that it hides */
+} kinds[KIND_COUNT] = {
+    [KIND_CRASH] = {"crash", NULL, BIT(KILLED)},
+
+    [KIND_COLLECTIVE_MISMATCH] = {"collective-mismatch", NULL, WAITING | BIT(STUCK)},
+    [KIND_DEADLOCK] = {"deadlock", NULL, WAITING | BIT(STUCK)},
+    [KIND_RANK_BEHIND] = {"rank-behind", NULL, WAITING | BIT(STUCK)},
+    [KIND_STUCK] = {"stuck", NULL, WAITING},
+
+    [KIND_KILLED] = {"killed", NULL, 0},
+
+    [KIND_WRONG_LAUNCHER] = {"wrong-launcher", NULL, BIT(DEAD_SETTING)},
+
+    [KIND_SHARED_CORES] = {"shared-cores", NULL, WAITING | BIT(CPU_STARVED)},
+    [KIND_TOO_MANY_THREADS] = {"too-many-threads", NULL, WAITING | BIT(CPU_STARVED)},
+    [KIND_CPU_STARVED] = {"cpu-starved", NULL, WAITING},
+
+    [KIND_TCP_ON_ONE_HOST] = {"tcp-on-one-host", NULL, SHARED_MEMORY},
+    [KIND_RDMA_UNUSED] = {"rdma-unused", NULL, BIT(EAGER_LIMIT)},
+    [KIND_NO_SINGLE_COPY] = {"no-single-copy", NULL, 0},
+    [KIND_EAGER_LIMIT] = {"eager-limit", NULL, 0},
+
+    [KIND_DEAD_SETTING] = {"dead-setting", NULL, 0},
+    [KIND_SETTINGS_DIFFER] = {"settings-differ", NULL, 0},
+    [KIND_SLOW_HOST] = {"slow-host", NULL, BIT(IMBALANCE)},
+    [KIND_IMBALANCE] = {"imbalance", NULL, 0},
+    [KIND_SMALL_IO] = {"small-io", NULL, 0},
+};
+
+const char *kind_name(enum kind kind)
+{
+    return kinds[kind].name;
+}
+
+static enum kind kind_named(const char *name)
+{
+    enum kind kind = 0;
+    while (kind < KIND_COUNT && !same(kinds[kind].name, name))
+        kind++;
+    return kind;
+}
+
+bool finding_is_fatal(const struct finding *finding)
+{
+    return kind_named(finding->kind) <= KIND_KILLED;
+}
+
+bool finding_has_line(const struct report *job, const struct finding *finding)
+{
+    FOR_EACH (remedy, job->remedies) {
+        if (same(remedy->kind, finding->kind))
+            return true;
+    }
+    return false;
+}
+
+static void run_checks(struct report *job)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        bool done = false;
+        for (enum kind earlier = 0; earlier < kind; earlier++)
+            done |= kinds[earlier].check == kinds[kind].check;
+        if (!kinds[kind].check)
+            unchecked_add(job, kind, "this version has no check for it");
+        else if (!done)
+            kinds[kind].check(job);
+    }
+}
+
+static bool is_symptom(const struct report *job, const struct finding *finding)
+{
+    FOR_EACH (cause, job->findings) {
+        enum kind kind = kind_named(cause->kind);
+        if (kinds[kind].symptoms >> kind_named(finding->kind) & 1 &&
+            (kind <= KIND_WRONG_LAUNCHER ||
+             !(finding->lost_share > UNEXPLAINED * cause->lost_share)))
+            return true;
+    }
+    return false;
+}
+
+static void hide_symptoms(struct report *job)
+{
+    unsigned hidden = 0;
+    size_t kept = 0;
+    FOR_EACH (finding, job->findings)
+        hidden |= (unsigned)is_symptom(job, finding) << kind_named(finding->kind);
+    FOR_EACH (finding, job->findings) {
+        if (!(hidden >> kind_named(finding->kind) & 1))
+            job->findings.rows[kept++] = *finding;
+    }
+    job->findings.count = kept;
+}
+
+static bool is_worse(const struct finding *a, const struct finding *b)
+{
+    enum kind first = kind_named(a->kind), second = kind_named(b->kind);
+    if (first <= KIND_WRONG_LAUNCHER || second <= KIND_WRONG_LAUNCHER)
+        return first < second;
+    return isnan(b->lost_share) ? !isnan(a->lost_share) : a->lost_share > b->lost_share;
+}
+
+/* By insertion, which keeps equals in the order of their checks. */
+static void rank_findings(struct report *job)
+{
+    FOR_EACH (finding, job->findings) {
+        struct finding moved = *finding, *place = finding;
+        for (; place > job->findings.rows && is_worse(&moved, place - 1); place--)
+            *place = place[-1];
+        *place = moved;
+    }
+}
+
+/* Keeps the remedies of the findings that are shown and can be fixed by a launch line, in their
+ * order, so that of two that conflict the first is the worse finding's. */
+static void write_fixes(struct report *job)
+{
+    struct report all = {0};
+    FOR_EACH (remedy, job->remedies)
+        *REPORT_ADD(&all, remedies) = *remedy;
+    job->remedies.count = 0;
+    FOR_EACH (finding, job->findings) {
+        size_t first = job->remedies.count;
+        if (finding_has_line(job, finding))
+            continue; /* a later finding of that kind keeps its sentence */
+        FOR_EACH (remedy, all.remedies) {
+            if (same(remedy->kind, finding->kind))
+                *REPORT_ADD(job, remedies) = *remedy;
+        }
+        size_t count = job->remedies.count - first;
+        const char *line = count ? remedies_line(job, job->remedies.rows + first, count) : NULL;
+        if (line)
+            finding->fix = line;
+        else
+            job->remedies.count = first;
+    }
+    report_free(&all);
+}
+
+void findings_add(struct report *job)
+{
+    job->findings.count = job->remedies.count = job->unchecked.count = 0;
+    if (!job->jobs.count)
+        return;
+    run_checks(job);
+    hide_symptoms(job);
+    rank_findings(job);
+    write_fixes(job);
+}
+
+struct efficiency efficiency_of(const struct report *job)
+{
+    double elapsed = 0, most = 0, sum = 0, ranks = 0;
+    FOR_EACH (rank, job->ranks) {
+        if (!(rank->seconds > 0 && rank->mpi_seconds >= 0))
+            continue;
+        double useful = fmax(rank->seconds - rank->mpi_seconds, 0);
+        elapsed = fmax(elapsed, rank->seconds);
+        most = fmax(most, useful);
+        sum += useful;
+        ranks++;
+    }
+    if (!ranks)
+        return (struct efficiency){NAN, NAN, NAN, NAN};
+    return (struct efficiency){.parallel = sum / ranks / elapsed,
+                               .load_balance = most > 0 ? sum / ranks / most : 1,
+                               .communication = most / elapsed,
+                               .seconds = elapsed};
+}
