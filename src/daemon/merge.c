@@ -1,20 +1,15 @@
 #include "daemon/merge.h"
 
-#include <inttypes.h>
-
 #include "daemon/comm-views.h"
 #include "daemon/counters.h"
 #include "model/call.h"
 #include "util/base.h"
+#include "util/ranges.h"
 
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 
-typedef int comparison(const void *, const void *);
-/* Folds `count` equal rows into the first. */
-typedef void folding(struct report *report, void *rows, size_t count);
-
-static size_t fold(struct report *report, void *rows, size_t count, size_t size,
-                   comparison *compare, folding *combine)
+size_t merge_fold(struct report *report, void *rows, size_t count, size_t size, comparison *compare,
+                  folding *combine)
 {
     char *bytes = rows;
     size_t kept = 0;
@@ -63,44 +58,12 @@ static void fold_calls(struct report *report, void *rows, size_t count)
     calls->sizes = calls->bytes > 0 ? counters_sizes(report, (uint64_t)calls->count, sizes) : NULL;
 }
 
-struct span {
-    int64_t first, last;
-};
-
-static void add_spans(struct buffer *spans, const char *ranges)
+const char *merge_ranges(struct report *report, struct buffer *set)
 {
-    for (char *at = (char *)text_or(ranges, ""); *at; at += *at != '\0') {
-        struct span span = {.first = strtoll(at, &at, 10)};
-        span.last = *at == '-' ? strtoll(at + 1, &at, 10) : span.first;
-        if (span.first >= 0 && span.last <= INT32_MAX)
-            buffer_add(spans, &span, sizeof span);
-    }
-}
-
-static int by_first(const void *a, const void *b)
-{
-    return ORDER_OF(((const struct span *)a)->first, ((const struct span *)b)->first);
-}
-
-/* Frees the spans. */
-static const char *spans_text(struct report *report, struct buffer *spans)
-{
-    struct span *rows = (struct span *)spans->data;
-    size_t count = spans->size / sizeof *rows;
     struct buffer text = {0};
-    if (count)
-        qsort(rows, count, sizeof *rows, by_first);
-    for (size_t i = 0; i < count;) {
-        struct span span = rows[i];
-        for (i++; i < count && rows[i].first <= span.last + 1; i++)
-            span.last = GREATER(span.last, rows[i].last);
-        buffer_printf(&text, "%s%" PRId64, text.size ? "," : "", span.first);
-        if (span.last > span.first)
-            buffer_printf(&text, "-%" PRId64, span.last);
-    }
+    ranges_text(&text, set);
     const char *kept = report_text(report, text.data);
     buffer_free(&text);
-    buffer_free(spans);
     return kept;
 }
 
@@ -132,13 +95,13 @@ static void fold_comms(struct report *report, void *rows, size_t count)
     }
     struct buffer members = {0}, behind = {0};
     for (size_t i = 0; i < count; i++) {
-        add_spans(&members, comms[i].members);
+        ranges_add(&members, comms[i].members);
         if (comms[i].collectives != UNKNOWN)
-            add_spans(&behind,
-                      comms[i].collectives < all.collectives ? comms[i].members : comms[i].behind);
+            ranges_add(&behind,
+                       comms[i].collectives < all.collectives ? comms[i].members : comms[i].behind);
     }
-    all.members = spans_text(report, &members);
-    all.behind = spans_text(report, &behind);
+    all.members = merge_ranges(report, &members);
+    all.behind = merge_ranges(report, &behind);
     *comms = all;
 }
 
@@ -149,10 +112,10 @@ static int by_rank(const void *a, const void *b)
 
 void merge_rows(struct report *report)
 {
-    report->calls.count = fold(report, report->calls.rows, report->calls.count, sizeof(struct call),
-                               by_name, fold_calls);
-    report->comms.count = fold(report, report->comms.rows, report->comms.count, sizeof(struct comm),
-                               by_id, fold_comms);
+    report->calls.count = merge_fold(report, report->calls.rows, report->calls.count,
+                                     sizeof(struct call), by_name, fold_calls);
+    report->comms.count = merge_fold(report, report->comms.rows, report->comms.count,
+                                     sizeof(struct comm), by_id, fold_comms);
     if (report->ranks.count)
         qsort(report->ranks.rows, report->ranks.count, sizeof(struct rank), by_rank);
 }
@@ -172,6 +135,6 @@ static void fold_progress(struct report *unused, void *rows, size_t count)
 void merge_progress(struct buffer *progress_list)
 {
     size_t size = sizeof(struct progress);
-    progress_list->size = size * fold(NULL, progress_list->data, progress_list->size / size, size,
-                                      by_number, fold_progress);
+    progress_list->size = size * merge_fold(NULL, progress_list->data, progress_list->size / size,
+                                            size, by_number, fold_progress);
 }

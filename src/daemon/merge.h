@@ -11,4 +11,13 @@ void merge_rows(struct report *report);
 /* Leaves one struct progress for each communicator, by id. */
 void merge_progress(struct buffer *progress_list);
 
+typedef int comparison(const void *, const void *);
+/* Folds `count` equal rows into the first. */
+typedef void folding(struct report *report, void *rows, size_t count);
+/* Sorts rows of `size` bytes each, folds those that are equal, and gives how many are left. */
+size_t merge_fold(struct report *report, void *rows, size_t count, size_t size, comparison *compare,
+                  folding *combine);
+/* The text of a set from util/ranges.h, which it frees. NULL if that is empty. */
+const char *merge_ranges(struct report *report, struct buffer *set);
+
 #endif
