@@ -10,6 +10,7 @@
 #include "fabric/ports.h"
 #include "launch/batch.h"
 #include "model/pack.h"
+#include "store/schema.h"
 #include "util/text.h"
 #include "vars/effect.h"
 #include "vars/variable.h"
@@ -65,6 +66,7 @@ static void describe_job(struct record *record)
     job->library = job->library_text ? record->plugin.library : NULL;
     job->version = *record->plugin.version ? record->plugin.version : NULL;
     job->mpit_version = MPIT_VERSION;
+    job->format = SCHEMA_VERSION;
     job->slurm_job = batch_job();
     job->slurm_step = batch_step();
     job->ranks_seen = cluster_ranks(record->tree);

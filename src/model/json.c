@@ -54,6 +54,8 @@ json_t *json_row(enum table_id table, const void *row)
 
 json_t *json_rows(const struct report *report, enum table_id table)
 {
+    if (!report_table(report, table)->count && report_lacks(report, table_types[table].part))
+        return json_null();
     json_t *array = json_array();
     for (size_t i = 0; i < report_table(report, table)->count; i++)
         json_array_append_new(array, json_row(table, report_row(report, table, i)));

@@ -21,7 +21,8 @@
 #define ROW struct job
 FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory), F(host),
        F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
-       F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step));
+       F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step),
+       F(format));
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm), F(peer), F(tag),
@@ -107,7 +108,7 @@ FIELDS(site, F(function), F(symbol), F(file), F(line), F(object), F(build_id), F
        F(bytes), F(seconds), F(estimated));
 #undef ROW
 #define ROW struct peer
-FIELDS(peer, F(from), F(to), F(bytes), F(from_host), F(to_host));
+FIELDS(peer, F(from), F(to), F(bytes), F(from_host), F(to_host), F(hosts));
 #undef ROW
 #define ROW struct env_variable
 FIELDS(env_variable, F(name), F(value), F(ranks), F(read_by), WORD(use, uses), F(nearest), F(why),
@@ -321,6 +322,11 @@ void report_note_once(struct report *report, const char *kind, const char *forma
             return;
     }
     *REPORT_ADD(report, notes) = (struct note){report_text(report, kind), text};
+}
+
+bool report_lacks(const struct report *report, unsigned parts)
+{
+    return parts & FORMAT_2_PARTS && report->jobs.count && report->jobs.rows->format < 2;
 }
 
 void report_free(struct report *report)

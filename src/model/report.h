@@ -31,6 +31,7 @@ enum part {
     PART_FINDINGS = 0x80000, /* worked out from other rows by whoever shows them; never logged */
     PART_STACKS = 0x100000,
     PART_ALL = 0xffffff,
+    FORMAT_2_PARTS = PART_ALL & ~(PART_SITES - 1) & ~PART_FINDINGS,
     LOGGED_PARTS = PART_ALL & ~(PART_TRIALS | PART_FINDINGS),
 };
 
@@ -121,6 +122,9 @@ void report_note(struct report *report, const char *kind, const char *format, ..
 /* The same, unless the report has a note with that text. */
 PRINTF_LIKE(3, 4)
 void report_note_once(struct report *report, const char *kind, const char *format, ...);
+/* Whether the job ran under a release that did not record one of these parts. Its tables are then
+ * unknown, and not empty. */
+bool report_lacks(const struct report *report, unsigned parts);
 /* Leaves the report empty and ready for use. */
 void report_free(struct report *report);
 

@@ -19,12 +19,14 @@ struct site {
     bool estimated; /* count and bytes come from the calls that were timed, not from all */
 };
 
-/* Bytes that one world rank sent to another. In a large job, a row is for a pair of hosts, and its
- * ranks are the lowest of each. */
+/* Bytes that one world rank sent to another. If there are too many pairs, each row is for a pair of
+ * hosts, or of groups of hosts, and its ranks are the lowest of each. `to` is unknown in a row for
+ * the receivers that have no row of their own. */
 struct peer {
     int64_t from, to;
     int64_t bytes;
-    const char *from_host, *to_host; /* only in a row for a pair of hosts */
+    const char *from_host, *to_host; /* only in a merged row: the first host of each end */
+    int64_t hosts;                   /* likewise: how many each end has, at most */
 };
 
 #endif

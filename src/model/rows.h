@@ -35,6 +35,7 @@ struct job {
     int64_t ranks_seen; /* fewer than ranks in a partial job */
     double started, ended;
     double updated; /* when these rows were made */
+    int64_t format; /* of its log; unknown in format 1 */
 };
 
 struct rank {
