@@ -58,7 +58,7 @@ bool readings_concern(const struct record *record, const struct request *request
 {
     enum verb verb = request->verb;
     if (verb != VERB_SET)
-        return verb != VERB_REPORT && verb != VERB_UNDO && verb != VERB_TRY;
+        return verb != VERB_REPORT && verb != VERB_UNDO && verb != VERB_TRY && verb != VERB_STACKS;
     FOR_EACH (setting, request->settings) {
         if (setting->name && pvar_resolve(&record->known, &record->plugin, setting->name, NULL))
             return true;

@@ -72,5 +72,6 @@ struct phrase ranks_phrase(const char *ranks);
 struct phrase ranks_subject(const char *ranks);
 
 /* The checks. */
+void check_deaths(struct report *job); /* crash and killed */
 
 #endif

@@ -19,14 +19,14 @@ static const struct {
     void (*check)(struct report *job);
     unsigned symptoms; /* the kinds that it hides */
 } kinds[KIND_COUNT] = {
-    [KIND_CRASH] = {"crash", NULL, BIT(KILLED)},
+    [KIND_CRASH] = {"crash", check_deaths, BIT(KILLED)},
 
     [KIND_COLLECTIVE_MISMATCH] = {"collective-mismatch", NULL, WAITING | BIT(STUCK)},
     [KIND_DEADLOCK] = {"deadlock", NULL, WAITING | BIT(STUCK)},
     [KIND_RANK_BEHIND] = {"rank-behind", NULL, WAITING | BIT(STUCK)},
     [KIND_STUCK] = {"stuck", NULL, WAITING},
 
-    [KIND_KILLED] = {"killed", NULL, 0},
+    [KIND_KILLED] = {"killed", check_deaths, 0},
 
     [KIND_WRONG_LAUNCHER] = {"wrong-launcher", NULL, BIT(DEAD_SETTING)},
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "model/history.h"
+#include "model/stacks.h"
 #include "util/base.h"
 #include "util/text.h"
 
@@ -60,6 +61,31 @@ json_t *json_rows(const struct report *report, enum table_id table)
     for (size_t i = 0; i < report_table(report, table)->count; i++)
         json_array_append_new(array, json_row(table, report_row(report, table, i)));
     return array;
+}
+
+static json_t *json_frame(const struct frame *frame)
+{
+    static const char *const of_stack[] = {"stack", "ranks", "depth", "note", "time", "exact"};
+    json_t *object = json_row(TABLE_frames, frame);
+    for (size_t i = 0; i < COUNT_OF(of_stack); i++)
+        json_object_del(object, of_stack[i]);
+    return object;
+}
+
+json_t *json_stacks(const struct report *job)
+{
+    json_t *stacks = json_array();
+    for (struct stack stack = {0}; stack_next(job, &stack);) {
+        json_t *frames = json_array();
+        for (size_t i = 0; i < stack.count; i++)
+            json_array_append_new(frames, json_frame(&stack.frames[i]));
+        json_array_append_new(
+            stacks,
+            json_pack("{so so so so so}", "ranks", json_text(stack.ranks), "frames", frames,
+                      "last_call", stack.last_call ? json_frame(stack.last_call) : json_null(),
+                      "note", json_text(stack.note), "time", json_figure(stack.time)));
+    }
+    return stacks;
 }
 
 json_t *json_value(const struct variable *variable, const char *value)

@@ -19,6 +19,8 @@ json_t *json_calls(const struct report *job);
 json_t *json_change(const struct report *job, const struct change *change);
 /* The settings that changes have left in force, each with its `comm` (null if job-wide). */
 json_t *json_in_force(const struct report *job);
+/* For each stack its `ranks`, `frames`, `last_call`, `note` and `time`. */
+json_t *json_stacks(const struct report *job);
 /* Prints and frees it: indented, or on one line. */
 void json_print(json_t *json, bool one_line);
 

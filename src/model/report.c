@@ -22,7 +22,8 @@
 FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory), F(host),
        F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
        F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step),
-       F(format));
+       F(format), WORD(ending, endings), F(signal), F(exit_status), F(first_rank), F(sigterm),
+       F(stuck_seconds), F(run));
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm), F(peer), F(tag),
@@ -133,7 +134,13 @@ FIELDS(remedy, F(kind), WORD(action, remedy_actions), F(name), F(value));
 FIELDS(unchecked, F(kind), F(why));
 #undef ROW
 #define ROW struct frame
-FIELDS(frame, F(stack), F(ranks), F(depth), F(symbol), F(file), F(line));
+FIELDS(frame, F(stack), F(ranks), F(depth), F(symbol), F(file), F(line), F(object), F(build_id),
+       F(offset), F(exact), F(note), F(time));
+#undef ROW
+#define ROW struct death
+FIELDS(death, F(ranks), F(rank), F(host), F(time), F(last_time), F(signal), F(exit_status),
+       F(abort_code), F(finalized), F(oom_kills), F(memory_limit), F(call), F(symbol), F(file),
+       F(line), F(object), F(build_id), F(offset));
 #undef ROW
 #define ROW struct request
 FIELDS(request, WORD(verb, verbs), F(parts), F(comm), F(timeout), F(dry_run), F(force), F(tuned_in),

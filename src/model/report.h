@@ -30,6 +30,7 @@ enum part {
     PART_HOSTS = 0x40000,
     PART_FINDINGS = 0x80000, /* worked out from other rows by whoever shows them; never logged */
     PART_STACKS = 0x100000,
+    PART_DEATHS = 0x400000,
     PART_ALL = 0xffffff,
     FORMAT_2_PARTS = PART_ALL & ~(PART_SITES - 1) & ~PART_FINDINGS,
     LOGGED_PARTS = PART_ALL & ~(PART_TRIALS | PART_FINDINGS),
@@ -69,6 +70,7 @@ enum part {
     X(remedies, remedy, PART_FINDINGS)                                                             \
     X(unchecked, unchecked, PART_FINDINGS)                                                         \
     X(frames, frame, PART_STACKS)                                                                  \
+    X(deaths, death, PART_DEATHS)                                                                  \
     X(trials, trial, PART_TRIALS)                                                                  \
     X(batches, batch, PART_TRIALS)                                                                 \
     X(costs, cost, PART_TRIALS)

@@ -11,7 +11,7 @@ struct setting_list {
 
 struct request {
     enum verb verb;
-    int64_t parts;    /* for VERB_REPORT and VERB_READ: PART_ bits */
+    int64_t parts;    /* for the verbs that only read: PART_ bits */
     const char *comm; /* as the user typed it */
     double timeout;
     bool dry_run, force;
@@ -22,7 +22,8 @@ struct request {
 
 static inline bool request_only_reads(const struct request *request)
 {
-    return request->verb == VERB_REPORT || request->verb == VERB_READ;
+    return request->verb == VERB_REPORT || request->verb == VERB_READ ||
+           request->verb == VERB_STACKS;
 }
 
 static inline struct setting_list settings_in(const struct report *report)

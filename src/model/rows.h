@@ -36,6 +36,14 @@ struct job {
     double started, ended;
     double updated; /* when these rows were made */
     int64_t format; /* of its log; unknown in format 1 */
+
+    /* These four sum up the `deaths`, and are unknown for a job that ended well. */
+    enum ending ending;
+    const char *signal; /* "SIGSEGV" */
+    int64_t exit_status, first_rank;
+    double sigterm;       /* when an mpitd was sent that signal */
+    double stuck_seconds; /* for which it has been stuck, or had been when it ended */
+    const char *run;      /* MPIT_RUN, by which mpit-run knows its own jobs */
 };
 
 struct rank {

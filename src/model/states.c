@@ -6,12 +6,16 @@ const struct word_list job_states = {
     JOB_NO_STATE, {NULL, "running", "finished", "aborted", "lost", "unreadable"}};
 const struct word_list rank_states = {RANK_NO_STATE,
                                       {NULL, "running", "finished", "died", "stale"}};
+const struct word_list endings = {ENDING_UNKNOWN,
+                                  {NULL, "crash", "abort", "exit", "exit-after-finalize",
+                                   "out-of-memory", "terminated", "killed", "ended-stuck",
+                                   "unknown"}};
 /* A change with an outcome that a later version added may or may not be in force. */
 const struct word_list outcomes = {
     OUTCOME_UNKNOWN,
     {NULL, "applied", "needs-restart", "refused", "timed-out", "partial", "unknown"}};
 const struct word_list verbs = {
-    VERB_NONE, {NULL, "report", "set", "undo", "try", "read", "start", "stop", "reset"}};
+    VERB_NONE, {NULL, "report", "set", "undo", "try", "stacks", "read", "start", "stop", "reset"}};
 const struct word_list uses = {USE_UNKNOWN,
                                {NULL, "used", "read", "unused", "unread", "launcher", "unknown"}};
 const struct word_list remedy_actions = {REMEDY_NONE, {NULL, "set", "unset", "bind", "launcher"}};

@@ -10,6 +10,20 @@ enum job_state { JOB_NO_STATE, JOB_RUNNING, JOB_FINISHED, JOB_ABORTED, JOB_LOST,
 /* A rank is stale while its host does not answer. */
 enum rank_state { RANK_NO_STATE, RANK_RUNNING, RANK_FINISHED, RANK_DIED, RANK_STALE };
 
+/* What ended a job that did not end well. */
+enum ending {
+    ENDING_NONE,
+    ENDING_CRASH,
+    ENDING_ABORT,
+    ENDING_EXIT, /* before MPI_Finalize */
+    ENDING_EXIT_AFTER_FINALIZE,
+    ENDING_OUT_OF_MEMORY,
+    ENDING_TERMINATED, /* by SIGTERM, or another signal that is sent and can be caught */
+    ENDING_KILLED,
+    ENDING_STUCK, /* by mpitd, as it was asked to */
+    ENDING_UNKNOWN,
+};
+
 enum outcome {
     OUTCOME_NONE,
     OUTCOME_APPLIED,
@@ -26,6 +40,7 @@ enum verb {
     VERB_SET,
     VERB_UNDO,
     VERB_TRY,
+    VERB_STACKS,
     VERB_READ, /* this and the rest are for performance variables */
     VERB_START,
     VERB_STOP,
@@ -56,7 +71,8 @@ struct word_list {
     const char *words[10]; /* by value */
 };
 
-extern const struct word_list job_states, rank_states, outcomes, verbs, uses, remedy_actions;
+extern const struct word_list job_states, rank_states, endings, outcomes, verbs, uses,
+    remedy_actions;
 
 unsigned word_value(const struct word_list *list, const char *word);
 
