@@ -184,7 +184,8 @@ struct phrase ending_label(const struct job *job)
         label = phrase_of("%s (%.16s)", job->ending == ENDING_CRASH ? "crash" : "killed",
                           text_or(job->signal, "?"));
     else if (job->ending)
-        label = phrase_of("%s", job->ending == ENDING_STUCK ? "ended" : endings.words[job->ending]);
+        label =
+            phrase_of("%s", job->ending == ENDING_STUCK ? "ended" : job_endings.words[job->ending]);
     else if (job->state == JOB_LOST && job->sigterm > 0)
         label = phrase_of("SIGTERM");
     return job->stuck_seconds > 0 ? phrase_of("%s%sstuck", label.s, *label.s ? ", " : "") : label;

@@ -22,7 +22,7 @@
 FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory), F(host),
        F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
        F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step),
-       F(format), WORD(ending, endings), F(signal), F(exit_status), F(first_rank), F(sigterm),
+       F(format), WORD(ending, job_endings), F(signal), F(exit_status), F(first_rank), F(sigterm),
        F(stuck_seconds), F(run));
 #undef ROW
 #define ROW struct rank

@@ -6,10 +6,10 @@ const struct word_list job_states = {
     JOB_NO_STATE, {NULL, "running", "finished", "aborted", "lost", "unreadable"}};
 const struct word_list rank_states = {RANK_NO_STATE,
                                       {NULL, "running", "finished", "died", "stale"}};
-const struct word_list endings = {ENDING_UNKNOWN,
-                                  {NULL, "crash", "abort", "exit", "exit-after-finalize",
-                                   "out-of-memory", "terminated", "killed", "ended-stuck",
-                                   "unknown"}};
+const struct word_list job_endings = {ENDING_UNKNOWN,
+                                      {NULL, "crash", "abort", "exit", "exit-after-finalize",
+                                       "out-of-memory", "terminated", "killed", "ended-stuck",
+                                       "unknown"}};
 /* A change with an outcome that a later version added may or may not be in force. */
 const struct word_list outcomes = {
     OUTCOME_UNKNOWN,

@@ -71,7 +71,7 @@ struct word_list {
     const char *words[10]; /* by value */
 };
 
-extern const struct word_list job_states, rank_states, endings, outcomes, verbs, uses,
+extern const struct word_list job_states, rank_states, job_endings, outcomes, verbs, uses,
     remedy_actions;
 
 unsigned word_value(const struct word_list *list, const char *word);
