@@ -58,7 +58,7 @@ archives = $(foreach folder,$1,$(BUILD)/obj/lib$(folder).a)
 
 # The shim edits its own symbol table, so that must have a count (in DT_HASH) and hold no code.
 SHIM_LINK := -Wl,--version-script=src/mpit/front/exports.map,--hash-style=both,-z,separate-code
-$(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,$(BASE))
+$(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,net $(BASE))
 	$(call say,LD ) $(LINK) -shared $(SHIM_LINK) $^ $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon store net $(BASE))

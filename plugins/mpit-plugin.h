@@ -150,6 +150,30 @@ struct mpit_component_folder {
     const char *folder;  /* relative to the library's own */
 };
 
+/* What shows whether the part that read an environment variable did any work. An activity is the
+ * name of an MPI function that the program called, that of a transport that carried its bytes
+ * (shared-memory, tcp, rdma), or "hosts" if one did so between hosts. Only `name` ignores case. */
+struct mpit_part {
+    const char *name, *versions; /* of the variable, as the environment has it */
+    /* The row fits only if MPI_T lists variables like these, and MPI_Get_library_version's text is
+     * like `build`. A variable *_enable that is 0 does not count. */
+    const char *listed[2], *build;
+    const char *unless_set; /* if a variable like this was set, nothing can be told */
+    /* An activity like `works_if` shows work, and `in_use` is a clause that says why. A row that
+     * has the clause alone says that nothing can show it. */
+    const char *in_use, *works_if;
+    /* With no activity like `idle_unless`, there was none, and `idle` is a clause that says why. */
+    const char *idle, *idle_unless;
+    bool starts_late; /* the library reads the variable only at the first such activity */
+};
+
+#define MPIT_ANY_TRANSPORT "@(shared-memory|tcp|rdma)"
+#define MPIT_NETWORK_TRANSPORT "@(tcp|rdma)"
+/* The variables of these layers that bear on any message, and those that act as UCX is loaded. */
+#define MPIT_UCX_FOR_MESSAGES "UCX_@(TLS|NET_DEVICES|@(RNDV|ZCOPY|BCOPY)_THRESH|PROTO_ENABLE)"
+#define MPIT_LIBFABRIC_FOR_MESSAGES "FI_PROVIDER"
+#define MPIT_UCX_ON_LOADING "UCX_@(LOG_*|MEM_*|MODULE*|WARN_*|*ERROR*|DEBUG_*|VFS_*|STATS_*)"
+
 struct mpit_plugin {
     uint32_t abi;  /* MPIT_PLUGIN_ABI; checked before any other field is read */
     uint32_t size; /* sizeof(struct mpit_plugin); fields added after it count as absent */
@@ -251,6 +275,11 @@ struct mpit_plugin {
      * The first is the library's name without ".so", if that may be other than "libmpi". */
     const char *file_name;
     const struct mpit_component_folder *component_folders;
+
+    const struct mpit_part *parts;
+    /* Whether MPI_T stops listing the variables FRAMEWORK_COMPONENT_* of a component that the
+     * library has not selected. */
+    bool unlists_closed_parts;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

@@ -6,10 +6,10 @@ needed() { readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | grep -Ev '^(
 for object in "$shim" "$build"/{bin/mpit-run,lib/mpit/inspect} "$build"/lib/mpit/{backend,inspect}-*.so "$build"/lib/mpit/plugins/*.so; do
     is "${object##*/} needs only libc" "$(needed "$object")" ""
 done
-is "it exports both names of each function in calls.txt, and four others" \
+is "it exports both names of each function in calls.txt, and six others" \
     "$(nm -D --defined-only "$shim" | cut -d ' ' -f 3 | sort)" \
     "$({ sed -En 's/^CALL\(([^,]*).*/MPI_\1\nPMPI_\1/p' "$build/gen/calls-names.inc" &&
-        printf '%s\n' mpit_lane __gmon_start__ __{a,l}san_default_options; } | sort)"
+        printf '%s\n' mpit_lane getenv secure_getenv __gmon_start__ __{a,l}san_default_options; } | sort)"
 is "and imports only libc's" "$(nm -D --undefined-only "$shim" | awk '$1 == "U" && $2 !~ /@GLIBC_|^__(a|ub)san/')" ""
 is "a process that never starts MPI is left alone" "$(LD_PRELOAD=$shim sh -c 'echo fine' 2>&1; ls "$scratch")" "$(echo fine; ls "$scratch")"
 

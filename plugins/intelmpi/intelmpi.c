@@ -34,6 +34,14 @@ static const struct mpit_variable_set read_outside_ranks[] = {
     {0},
 };
 
+static const struct mpit_part parts[] = {
+    {"I_MPI_FABRICS", .in_use = "it chose what carries the messages",
+     .works_if = MPIT_ANY_TRANSPORT},
+    {"@(I_MPI_OFI_PROVIDER|" MPIT_LIBFABRIC_FOR_MESSAGES ")",
+     .in_use = "the library started libfabric", .works_if = MPIT_NETWORK_TRANSPORT},
+    {0},
+};
+
 /* A description that has "@Alias:# NAME" gives the only name that the environment may use. */
 static bool env_name(const char *name, const char *description, int nth, char *env, size_t room)
 {
@@ -71,6 +79,7 @@ const struct mpit_plugin mpit_plugin = {
     .storage = mpich_storage,
     .rules = rules,
     .limits = limits,
+    .parts = parts,
     .launcher_names = launcher_names,
     .read_outside_ranks = read_outside_ranks,
     .strings_are_copies = true,

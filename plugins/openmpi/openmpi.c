@@ -99,6 +99,8 @@ const struct mpit_plugin mpit_plugin = {
     .open_without_unused = openmpi_open_without_unused,
     .load_unused = openmpi_load_unused,
     .fault_tolerance = "mpi_ft_enable",
+    .parts = openmpi_parts,
+    .unlists_closed_parts = true,
     .twins_differ = openmpi_twins_differ,
     .most_communicators = openmpi_most_communicators,
 };

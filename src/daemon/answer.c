@@ -1,6 +1,7 @@
 #include "daemon/answer.h"
 
 #include "daemon/catalog.h"
+#include "daemon/context.h"
 #include "daemon/counters.h"
 #include "daemon/sample.h"
 #include "daemon/writes.h"
@@ -23,6 +24,8 @@ static void add_rows(struct host *host, unsigned parts, struct report *rows)
     writes_take(host);
     counters_report(host, rows, parts);
     report_merge(rows, &host->writes, parts);
+    if (parts & PART_CONTEXT)
+        context_report(host, rows);
     if (parts & PART_READINGS)
         polls_report(host, rows);
 }

@@ -1,6 +1,7 @@
 #include "daemon/merge.h"
 
 #include "daemon/comm-views.h"
+#include "daemon/context.h"
 #include "daemon/counters.h"
 #include "model/call.h"
 #include "util/base.h"
@@ -116,6 +117,7 @@ void merge_rows(struct report *report)
                                      sizeof(struct call), by_name, fold_calls);
     report->comms.count = merge_fold(report, report->comms.rows, report->comms.count,
                                      sizeof(struct comm), by_id, fold_comms);
+    context_merge(report);
     if (report->ranks.count)
         qsort(report->ranks.rows, report->ranks.count, sizeof(struct rank), by_rank);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "launch/launcher.h"
+#include "launch/recorded.h"
 #include "util/base.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -73,24 +74,49 @@ static bool is_launcher(const char *text)
     return launcher_by_name(name, NULL, &which);
 }
 
-const char *process_launcher(struct report *text, int folder)
+/* The folder of the nearest launcher among its ancestors, or -1. */
+static int open_launcher(int folder)
 {
-    const char *from_mpit_run = getenv("MPIT_LAUNCHER");
-    if (from_mpit_run)
-        return report_text(text, from_mpit_run);
-    const char *command = NULL;
     int process = openat(folder, ".", O_PATH | O_CLOEXEC);
     for (int depth = 1; process >= 0; depth++) {
         struct buffer stat = {0};
         char parent[32];
         read_entry(&stat, process, "stat");
         const char *name = strchr(buffer_text(&stat), '(');
-        if (name && is_launcher(name + 1))
-            command = process_command(text, process);
+        bool found = name && is_launcher(name + 1);
         snprintf(parent, sizeof parent, "../%lld", (long long)stat_field(&stat, STAT_PARENT));
         buffer_free(&stat);
+        if (found)
+            break;
         close(process);
-        process = command || depth == 8 ? -1 : openat(folder, parent, O_PATH | O_CLOEXEC);
+        process = depth == 8 ? -1 : openat(folder, parent, O_PATH | O_CLOEXEC);
     }
+    return process;
+}
+
+static const char *recorded_environment(struct report *text, int folder)
+{
+    struct buffer all = {0}, lines = {0};
+    if (read_entry(&all, folder, "environ") == 0 && all.size)
+        buffer_printf(&lines, "\n");
+    for (size_t at = 0; lines.size && at < all.size; at += strlen(all.data + at) + 1) {
+        if (recorded_name(all.data + at))
+            buffer_printf(&lines, "%s\n", all.data + at);
+    }
+    const char *kept = report_text(text, lines.data);
+    buffer_free(&all);
+    buffer_free(&lines);
+    return kept;
+}
+
+const char *process_launcher(struct report *text, int folder, const char **environment)
+{
+    const char *command = report_text(text, getenv("MPIT_LAUNCHER"));
+    int launcher = open_launcher(folder);
+    if (launcher < 0)
+        return command;
+    *environment = recorded_environment(text, launcher);
+    command = command ? command : process_command(text, launcher);
+    close(launcher);
     return command;
 }

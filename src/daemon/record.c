@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "daemon/catalog.h"
+#include "daemon/context.h"
 #include "daemon/missed.h"
 #include "daemon/readings.h"
 #include "daemon/writes.h"
@@ -13,12 +14,14 @@
 #include "store/schema.h"
 #include "util/text.h"
 #include "vars/effect.h"
+#include "vars/env-verdict.h"
 #include "vars/variable.h"
 
 #define GROWING (PART_CHANGES | SERIES_PARTS)
 /* Those that have no rows from the ranks. */
 #define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
-#define CHANGING_PARTS (PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS)
+#define CHANGING_PARTS                                                                             \
+    (PART_CONTEXT | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS)
 
 #define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
 #define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
@@ -227,14 +230,35 @@ static void take_missed_changes(struct record *record)
         record->writer.unwritten |= PART_CHANGES;
 }
 
-static void add_rows(struct record *record, struct report *report, unsigned parts, bool watched)
+static void add_ranks_rows(struct record *record, struct report *report, unsigned parts,
+                           bool watched)
 {
-    take_missed_changes(record);
     if (record->is_closed)
         report_merge(report, &record->last, parts);
     else if (parts & ~(unsigned)KNOWN_PARTS)
         cluster_report(record->tree, report, parts & ~(unsigned)KNOWN_PARTS, watched);
     readings_sum_up(report);
+}
+
+static void judge_context(struct record *record, struct report *report, unsigned parts)
+{
+    enum { WORK_PARTS = PART_COUNTERS | PART_HOSTS };
+    struct report work = {0};
+    bool has_work = (parts & WORK_PARTS) == WORK_PARTS;
+    if (!has_work)
+        add_ranks_rows(record, &work, WORK_PARTS, false);
+    int64_t ranks = record->known.jobs.count ? record->known.jobs.rows->ranks : 0;
+    context_finish(report, record->host, ranks, &record->known);
+    env_verdicts(report, has_work ? report : &work, &record->known, &record->plugin);
+    report_free(&work);
+}
+
+static void add_rows(struct record *record, struct report *report, unsigned parts, bool watched)
+{
+    take_missed_changes(record);
+    add_ranks_rows(record, report, parts, watched);
+    if (parts & PART_CONTEXT)
+        judge_context(record, report, parts);
     report->writes.count = LESSER(report->writes.count, MOST_WRITES);
     struct job *job = REPORT_ADD(report, jobs);
     if (record->known.jobs.count)

@@ -38,12 +38,13 @@ static const char made_by_launchers[] =
     "OMPI_MCA_orte_bound_at_launch,OMPI_MCA_orte_externally_bound,OMPI_MCA_orte_tmpdir_base,"
     "OMPI_MCA_shmem_RUNTIME_QUERY_hint,OMPI_MCA_mca_base_env_list_internal,"
     "PMIX_MCA_mca_base_component_show_load_errors,IPATH_NO_BACKTRACE,HFI_NO_BACKTRACE,"
-    "I_MPI_HYDRA_TOPOLIB,I_MPI_INTERNAL_MEM_POLICY,I_MPI_BIND_WIN_ALLOCATE,SLURM_CPU_BIND,"
+    "I_MPI_HYDRA_TOPOLIB,I_MPI_PIN_DOMAIN_SIZE,"
+    "I_MPI_INTERNAL_MEM_POLICY,I_MPI_BIND_WIN_ALLOCATE,SLURM_CPU_BIND,"
     "SLURM_MEM_BIND,SLURM_CPUS_PER_TASK,SLURM_DISTRIBUTION,SLURM_THREADS_PER_CORE";
 
 static const struct {
     const char *sign; /* a variable that this launcher gives its ranks */
-    const char *reads;
+    const char *reads, *may_read;
 } for_launchers[] = {
     {"OMPI_COMM_WORLD_RANK",
      "OMPI_ALLOW_RUN_AS_ROOT*,ORTE_*,PRTE_MCA_*,MPIEXEC_TIMEOUT,OMPI_MCA_orte_*,OMPI_MCA_prte_*,"
@@ -52,12 +53,17 @@ static const struct {
      "OMPI_MCA_grpcomm*,OMPI_MCA_errmgr*,OMPI_MCA_state*,OMPI_MCA_schizo*,OMPI_MCA_filem*,"
      "OMPI_MCA_hwloc_base_bind*,OMPI_MCA_hwloc_base_cpu_*,OMPI_MCA_hwloc_base_slot_list,"
      "OMPI_MCA_hwloc_base_report_bindings,OMPI_MCA_hwloc_base_use_hwthreads_as_cpus,"
-     "OMPI_MCA_hwloc_default_*,OMPI_MCA_mca_base_env_list*"},
-    {"I_MPI_HYDRA_UUID", "I_MPI_HYDRA_*,I_MPI_JOB_*,I_MPI_MPIEXEC_*,I_MPI_PIN,I_MPI_PIN_*,"
-                         "I_MPI_PERHOST,I_MPI_GTOOL*,I_MPI_PORT_RANGE"},
-    {"MPI_LOCALNRANKS", "HYDRA_*,MPIEXEC_*,MPICH_PORT_RANGE"},
-    {"SLURM_JOB_ID", "SLURM_*,SRUN_*"},
-    {"PALS_APID", "PALS_*,MPICH_RANK_REORDER_*"},
+     "OMPI_MCA_hwloc_default_*,OMPI_MCA_mca_base_env_list*",
+     "PMIX_*,HWLOC_*,OPAL_*,OMPI_MCA_hwloc*,OMPI_MCA_mca_*,OMPI_MCA_opal_*,OMPI_MCA_ess*,"
+     "OMPI_MCA_pmix*,OMPI_MCA_dss_*,OMPI_MCA_if*,OMPI_MCA_rankfile*,OMPI_MCA_display*"},
+    {"I_MPI_HYDRA_UUID",
+     "I_MPI_HYDRA_*,I_MPI_JOB_*,I_MPI_MPIEXEC_*,I_MPI_PIN,I_MPI_PIN_*,"
+     "I_MPI_PERHOST,I_MPI_GTOOL*,I_MPI_PORT_RANGE",
+     "I_MPI_*"},
+    {"MPI_LOCALNRANKS", "HYDRA_*,MPIEXEC_*,MPICH_PORT_RANGE", "HWLOC_*,PMI_*,*_PORT_RANGE"},
+    {"SLURM_JOB_ID", "SLURM_*,SRUN_*", "PMI_*,PMIX_*"},
+    {"PALS_APID", "PALS_*,MPICH_RANK_REORDER_*", "PMI_*"},
+    {"MPIRUN_RSH_LAUNCH", "", "MV2_*,MVP_*"},
 };
 
 static const char for_tools[] =
@@ -130,6 +136,11 @@ static bool has_users_prefix(const char *name)
             return !name_fits(name, "MPIT_*,LD_PRELOAD");
     }
     return false;
+}
+
+bool recorded_has_known_prefix(const char *name)
+{
+    return name_fits(name, settings);
 }
 
 bool recorded_unless_secret(const char *name)
@@ -214,7 +225,21 @@ bool recorded_is_for_our_launcher(const char *name)
     return false;
 }
 
+bool recorded_may_be_for_our_launcher(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(for_launchers); i++) {
+        if (name_fits(name, for_launchers[i].may_read) && getenv(for_launchers[i].sign))
+            return true;
+    }
+    return false;
+}
+
+bool recorded_is_edited_by_mpit(const char *name, const char *value)
+{
+    return name_fits(name, "OMPI_MCA_mca_base_env_list*,SRUN_EXPORT_ENV") && strstr(value, "MPIT_");
+}
+
 bool recorded_is_for_tools(const char *name)
 {
-    return name_fits(name, for_tools) && !name_fits(name, "*_MCA_*,MPIR_CVAR_*");
+    return name_fits(name, for_tools) && !name_fits(name, "*_MCA_*,MPIR_CVAR_*,*_AS_ROOT");
 }

@@ -12,12 +12,16 @@
 bool recorded_name(const char *name);
 /* The same, but for the last condition. */
 bool recorded_unless_secret(const char *name);
+bool recorded_has_known_prefix(const char *name);
 /* Whether the name, or the value if that is not NULL, looks like a key or a token. */
 bool recorded_is_secret(const char *name, const char *value);
 /* Whether launchers set it by themselves. */
 bool recorded_made_by_launcher(const char *name);
 /* Whether the launcher that started this process is the one that acts on it. */
 bool recorded_is_for_our_launcher(const char *name);
+bool recorded_may_be_for_our_launcher(const char *name);
+/* Whether it is a list of variables to pass on, to which mpit-run has added its own. */
+bool recorded_is_edited_by_mpit(const char *name, const char *value);
 /* Whether module files and build tools use such a name, as they do UCX_HOME. */
 bool recorded_is_for_tools(const char *name);
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "client/describe.h"
+#include "client/environment.h"
 #include "client/job.h"
 #include "fabric/describe.h"
 #include "log/compare.h"
@@ -129,6 +130,8 @@ static void show_text(struct report *report, const struct job_ref *ref, const st
     struct text_table table = {0};
     show_facts(&table, report, ref);
     show_launch_settings(&table, report, launch);
+    describe_environment(&table, report);
+    describe_software(&table, report);
     describe_notes(&table, report);
     timeline_describe(&table, report, plugin);
     show_writes(&table, report);

@@ -113,7 +113,7 @@ FIELDS(peer, F(from), F(to), F(bytes), F(from_host), F(to_host), F(hosts));
 #undef ROW
 #define ROW struct env_variable
 FIELDS(env_variable, F(name), F(value), F(ranks), F(read_by), WORD(use, uses), F(nearest), F(why),
-       F(by_launcher));
+       F(by_launcher), F(rank_count), F(varies));
 #undef ROW
 #define ROW struct software
 FIELDS(software, F(role), F(name), F(path), F(version), F(build_id), F(ranks));

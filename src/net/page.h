@@ -15,6 +15,7 @@
 #include "model/comms.h"
 #include "model/sizes.h"
 #include "model/value.h"
+#include "net/env-log.h"
 #include "vars/plugin.h"
 
 enum {
@@ -227,6 +228,10 @@ struct page {
     struct write_ring writes;
     struct trial_log trial;
     struct pvar_answer pvar_answer;
+
+    uint32_t software_size;
+    char software[32 << 10]; /* a packed report */
+    struct env_log environment;
 
     struct slot slots[PAGE_COMMS];
     struct thread_stats threads[PAGE_THREADS]; /* a rank must go through backend/thread-stats.c */

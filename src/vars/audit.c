@@ -43,23 +43,6 @@ static bool nearest(const struct report *report, const struct plugin *plugin, co
     return least <= SLIP;
 }
 
-/* Whether it reads as FRAMEWORK_COMPONENT_..., of a component that the job is not using. Such a
- * variable is not listed, so its name cannot be checked. */
-static bool of_absent_component(const struct report *report, const char *name)
-{
-    char framework[NAME_ROOM];
-    size_t first = strcspn(name, "_"), both = first + !!name[first];
-    both += strcspn(name + both, "_");
-    text_part_or_empty(framework, sizeof framework, name, first);
-    if (!name[both] || !variable_find(report, framework))
-        return false;
-    FOR_EACH (variable, report->variables) {
-        if (strncmp(text_or(variable->name, ""), name, both + 1) == 0)
-            return false;
-    }
-    return true;
-}
-
 static void audit_name(struct report *report, const struct plugin *plugin, const char *name)
 {
     char meant[ENV_NAME_ROOM];
@@ -77,7 +60,8 @@ static void audit_name(struct report *report, const struct plugin *plugin, const
     else if (nearest(report, plugin, name, meant))
         report_note(report, "misspelt", "%s sets no variable; did you mean %s?", name, meant);
     /* The later prefixes, such as MPICH_, are also those of compiler wrappers and launchers. */
-    else if (starts_with(name, *plugin->ops->env_prefixes) && !of_absent_component(report, bare))
+    else if (starts_with(name, *plugin->ops->env_prefixes) &&
+             !variable_is_of_absent_component(report, bare))
         report_note(report, "misspelt", "%s sets no variable of %s %s", name, plugin->library,
                     plugin->version);
 }

@@ -122,3 +122,20 @@ const struct variable *variable_for_algorithm(const struct report *report,
     }
     return NULL;
 }
+
+bool variable_is_of_absent_component(const struct report *report, const char *name)
+{
+    char framework[NAME_ROOM];
+    size_t first = strcspn(name, "_"), both = first + !!name[first];
+    both += strcspn(name + both, "_");
+    text_part_or_empty(framework, sizeof framework, name, first);
+    if (!name[both] || !variable_find(report, framework))
+        return false;
+    FOR_EACH (variable, report->variables) {
+        /* Its names for variables that it shares with other frameworks outlive it. */
+        if (strncmp(text_or(variable->name, ""), name, both + 1) == 0 &&
+            strncmp(text_or(variable->synonym_of, name), name, first + 1) == 0)
+            return false;
+    }
+    return true;
+}

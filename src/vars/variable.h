@@ -22,6 +22,9 @@ const struct mpit_rename *variable_renamed(const struct report *report, const st
 const struct variable *variable_for_algorithm(const struct report *report,
                                               const struct plugin *plugin,
                                               enum collective collective);
+/* Whether a name reads as FRAMEWORK_COMPONENT_..., of a component that the job is not using. Such a
+ * variable is not listed, so its name cannot be checked. */
+bool variable_is_of_absent_component(const struct report *report, const char *name);
 /* Whether a name matches a glob, ignoring case. */
 bool variable_matches(const char *name, const char *pattern);
 

@@ -8,6 +8,7 @@
 #include "mpit/backend/channel.h"
 #include "mpit/backend/comm-create.h"
 #include "mpit/backend/connect-hosts.h"
+#include "mpit/backend/context.h"
 #include "mpit/backend/end.h"
 #include "mpit/backend/handshake.h"
 #include "mpit/backend/headroom.h"
@@ -67,7 +68,10 @@ void init_publish_catalog(bool described)
     job->library_path = self.front->library_path;
     job->thread_level = self.by_sessions ? NULL : level_name(self.thread_level);
     job->ranks = self.size;
+    context_publish();
+    self.front->reading_for_mpit(true);
     variables_open(&report, described);
+    self.front->reading_for_mpit(false);
     obstacles_find(&report);
     if (described && !report.failed)
         launch_report(&report);
@@ -114,6 +118,7 @@ int init_announce(struct mpit_error *err)
     self.page = page_create(&page_fd);
     if (!self.page)
         return FAIL(err, "cannot make shared memory: %s", strerror(errno));
+    context_publish();
     return handshake_announce(page_fd, err);
 }
 
@@ -122,6 +127,7 @@ void init_watch(void)
     if (self.rank == 0)
         launch_warn();
     close(page_fd);
+    context_follow();
     self.page->rank = self.rank;
     self.page->any_source = MPI_ANY_SOURCE;
     self.page->state = PAGE_RUNNING;

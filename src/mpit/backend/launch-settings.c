@@ -4,6 +4,7 @@
 
 #include "launch/rank-environment.h"
 #include "model/value.h"
+#include "mpit/backend/context.h"
 #include "mpit/backend/route.h"
 #include "settings/assignments.h"
 #include "vars/audit.h"
@@ -34,6 +35,7 @@ void launch_apply(void)
             setenv(name, *change + length + 1, 1);
         else
             unsetenv(name);
+        context_note_change(*change);
     }
 }
 

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "mpit/front/callers.h"
+#include "mpit/front/env-reads.h"
+#include "mpit/front/getenv.h"
 #include "mpit/front/modules.h"
 #include "util/base.h"
 #include "util/build-id.h"
@@ -116,8 +118,10 @@ static void attach_backend(void)
     void *backend = module_open_backend(path);
     __typeof__(&mpit_backend_attach) attach =
         backend ? dlsym(backend, "mpit_backend_attach") : NULL;
-    static const struct front front = {build_id, library.path, library.text,
-                                       onward,   for_nested,   divert};
+    static const struct front front = {build_id,       library.path,      library.text,
+                                       onward,         for_nested,        divert,
+                                       &env_reads_log, env_reads_for_mpit};
+    getenv_settle(callers_see_new_objects());
     if (attach)
         attach(&front);
 }

@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "mpit/front/env-reads.h"
+#include "mpit/front/getenv.h"
 #include "mpit/front/objects.h"
 #include "mpit/front/sanitizers.h"
 #include "util/base.h"
@@ -96,8 +98,10 @@ static void *corrected(const struct object *object, const struct reference *refe
 {
     struct update *update = context;
     struct name name = name_of(reference->name);
-    if (!name.call || reference->addend)
+    if (reference->addend)
         return KEEP_SLOT;
+    if (!name.call)
+        return getenv_corrected(object, reference, update->group);
     update->uses_mpi = true;
     void *now = *reference->slot, *ours = followed.functions[name.form][name.call];
     bool captured = object_contains(update->shim, now);
@@ -204,6 +208,7 @@ static void update_opened(struct update *update, const struct object *object)
     void **hook = hook_slot(object);
     if (hook && !*hook)
         return;
+    env_reads_note_object(object);
     const struct object *named = object;
     for (const struct object *parent; (parent = parent_of(update->objects, named));)
         named = parent;
@@ -228,6 +233,7 @@ static void update_linked(struct update *update)
     if (!other_copy)
         follow_library(update);
     for (size_t i = 0; i < linked_count; i++) {
+        env_reads_note_object(&update->objects.rows[i]);
         object_rewrite(&update->objects.rows[i], corrected, update);
         if (other_copy)
             object_rewrite(&update->objects.rows[i], remove_hook, other_copy);
@@ -247,6 +253,7 @@ static void update_objects(void)
     busy = true;
     int saved = errno;
     sanitizers_started();
+    getenv_start();
     struct update update = {.objects = objects_list(), .program = dlopen(NULL, RTLD_LAZY)};
     size_t count = update.objects.count;
     update.shim = objects_find(update.objects, &followed);
@@ -271,6 +278,11 @@ BEFORE_SANITIZERS static void on_load(void)
     start_asan();
 #endif
     update_objects();
+}
+
+bool callers_see_new_objects(void)
+{
+    return dlsym(RTLD_DEFAULT, LOAD_HOOK) == (void *)on_load;
 }
 
 /* A program that was built for gprof has the hook itself. */

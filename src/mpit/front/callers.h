@@ -17,6 +17,8 @@ extern struct followed {
 
 /* Deals with the objects that were loaded with the program, unless that has been done. */
 void callers_start(void);
+/* False if objects can be loaded without the shim learning of it. */
+bool callers_see_new_objects(void);
 
 #pragma GCC visibility pop
 

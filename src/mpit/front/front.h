@@ -20,6 +20,10 @@ struct front {
     const any_function *real, *library;
     /* Sends the program's calls of one function to a wrapper, or with NULL to the library. */
     void (*divert)(enum call_id call, any_function wrapper);
+    /* Where reads of the environment are noted, which the back end may change; and a switch for
+     * the time in which the library reads it only because mpit asks. */
+    struct env_log *_Atomic *env_log;
+    void (*reading_for_mpit)(bool on);
 };
 
 /* The back end's one export. It is called once, before the first wrapped call goes on. */

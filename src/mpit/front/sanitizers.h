@@ -1,5 +1,5 @@
 /* AddressSanitizer stops a program unless its library is the first, lest another replace malloc.
- * The shim replaces nothing of libc's, so it may come before. */
+ * The shim hands all that it takes of libc's on, so it may come before. */
 #ifndef MPIT_FRONT_SANITIZERS_H
 #define MPIT_FRONT_SANITIZERS_H
 
