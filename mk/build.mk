@@ -28,7 +28,7 @@ include $(BUILD)/mpi.mk
 
 # The folders of src/, each before those that it uses; see docs/architecture.md.
 FEATURES := tui tune replay probe report log
-BASE := fabric symbols settings launch vars model util
+BASE := proc fabric symbols settings launch vars model util
 
 GENERATED := $(foreach kind,names front wrappers checks,$(BUILD)/gen/calls-$(kind).inc)
 COMMANDS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(wildcard src/cli/mpit-*.c))

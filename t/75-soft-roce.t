@@ -22,6 +22,7 @@ becomes "the job's packets are counted" 'port("rxe0") | .sent_packets > 500, .re
 becomes "and have a rate" 'port("rxe0").packet_rate > 0' true
 is "the other device has none of them" "$(answer 'port("rxe1") | .state, .sent_packets < 100')" "active true"
 is "Soft-RoCE counts no bytes, so those are unknown" "$(answer 'port("rxe0").sent_bytes, .fabrics[].problem')" "null null"
+becomes "and are known to be what carries its bytes" '.transports[] | .name, .between' 'rdma ranks-of-a-host'
 
 ip link set v1 down
 becomes "a link that is taken down is named" '.notes[] | select(.kind == "port-down").text' '.* rxe1:1 of guest \([0-9]+ times?, now down\)'

@@ -3,6 +3,7 @@
 #include "daemon/catalog.h"
 #include "daemon/context.h"
 #include "daemon/counters.h"
+#include "daemon/placement.h"
 #include "daemon/sample.h"
 #include "daemon/writes.h"
 #include "model/pack.h"
@@ -49,6 +50,7 @@ void answer_here(struct host *host, const struct question *question, const struc
         host->watched_until = now + WATCH_LINGER;
     switch (question->kind) {
     case ASK_ROWS:
+        placement_tick(host, question->watched);
         add_rows(host, question->parts, answer->rows);
         break;
     case ASK_COMMS:

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "daemon/comm-views.h"
+#include "daemon/placement.h"
 #include "daemon/process.h"
 #include "daemon/trials.h"
 #include "fabric/reader.h"
@@ -140,6 +141,7 @@ static void report_rank(const struct host *host, const struct member *member, st
         row->mpi_share = LESSER(row->mpi_seconds / row->seconds, 1);
     if (!member->gone)
         process_usage(row, member->proc_fd);
+    placement_fill_rank(report, row, host, member);
     describe_call(report, row, member);
 }
 
@@ -221,6 +223,7 @@ void counters_report(const struct host *host, struct report *report, unsigned pa
     if (parts & PART_TRIALS)
         trials_report(host, report);
     fabric_report(host->name, host_is_over(host), report, parts);
+    placement_report(host, report, parts);
     if (!(parts & (PART_COUNTERS | PART_RANK_CALLS)))
         return;
     FOR_EACH_MEMBER (member, host)

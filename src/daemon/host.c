@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "daemon/placement.h"
 #include "daemon/process.h"
 #include "daemon/sample.h"
 #include "daemon/writes.h"
@@ -54,6 +55,7 @@ int64_t host_tick(struct host *host)
     if (now >= host->next_check || notice) {
         host_check(host);
         writes_take(host);
+        placement_tick(host, false);
         host->next_check =
             now + LESSER(CHECK_INTERVAL + (int64_t)host->count * CHECK_INTERVAL_PER_RANK,
                          LONGEST_CHECK_INTERVAL);

@@ -12,6 +12,7 @@
 
 #include "daemon/kvs-folder.h"
 #include "daemon/node.h"
+#include "daemon/placement.h"
 #include "daemon/worker.h"
 #include "fabric/reader.h"
 #include "net/local.h"
@@ -127,5 +128,6 @@ int main(int argc, char **argv)
     if (host_gather(&host, DAEMON_LISTENER_FD) < 0)
         return EXIT_FAILED;
     fabric_start(host.name);
+    placement_start(&host);
     return supervise(&host);
 }

@@ -11,6 +11,7 @@
 #include "fabric/ports.h"
 #include "launch/batch.h"
 #include "model/pack.h"
+#include "model/transports.h"
 #include "store/schema.h"
 #include "util/text.h"
 #include "vars/effect.h"
@@ -21,7 +22,7 @@
 /* Those that have no rows from the ranks. */
 #define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
 #define CHANGING_PARTS                                                                             \
-    (PART_CONTEXT | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS)
+    (PART_CONTEXT | PART_HOSTS | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS)
 
 #define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
 #define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
@@ -238,6 +239,7 @@ static void add_ranks_rows(struct record *record, struct report *report, unsigne
     else if (parts & ~(unsigned)KNOWN_PARTS)
         cluster_report(record->tree, report, parts & ~(unsigned)KNOWN_PARTS, watched);
     readings_sum_up(report);
+    transports_add(report);
 }
 
 static void judge_context(struct record *record, struct report *report, unsigned parts)

@@ -177,3 +177,8 @@ void launcher_restore_variables(void)
         }
     }
 }
+
+bool launcher_owns_file(const char *path)
+{
+    return strstr(path, "/pmix") || strstr(path, "/hwloc");
+}

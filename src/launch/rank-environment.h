@@ -21,5 +21,7 @@ bool launcher_has_names(void);
 /* Where Open MPI cannot be told to forward one of our variables, mpit-run sends it as one of Open
  * MPI's. This gives those their own names back. */
 void launcher_restore_variables(void);
+/* Whether a file that a rank has mapped holds the launcher's data, and not the library's. */
+bool launcher_owns_file(const char *path);
 
 #endif

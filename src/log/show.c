@@ -4,6 +4,7 @@
 #include "client/describe.h"
 #include "client/environment.h"
 #include "client/job.h"
+#include "client/placement.h"
 #include "fabric/describe.h"
 #include "log/compare.h"
 #include "log/log.h"
@@ -137,6 +138,8 @@ static void show_text(struct report *report, const struct job_ref *ref, const st
     show_writes(&table, report);
     describe_calls(&table, report, SIZE_MAX);
     describe_comms(&table, report, true);
+    describe_placement(&table, report);
+    describe_transports(&table, report);
     fabric_describe(&table, report);
     text_table_print(&table, stdout);
 }

@@ -34,12 +34,24 @@ struct machine {
     const char *cpus;         /* those that the job may use */
     const char *cores;        /* the CPUs of each core, joined by spaces: "0,4 1,5" */
     double cpu_quota;         /* the cgroup's, in CPUs */
-    double throttled_seconds; /* for which that quota held the job back */
+    double throttled_seconds; /* for which that quota held the job back, summed over CPUs */
+    int64_t ranks;
+    double seconds;                      /* that the throttling and the next two are about */
+    double idle_seconds, stolen_seconds; /* summed over the CPUs of the ranks' busy threads */
+
+    /* The evidence for the `transports` rows. The first seven are from one moment. */
+    int64_t sent_messages, sent_bytes; /* by MPI calls; see transports_sent_share() */
+    int64_t tcp_connections;           /* that the library accepted; the next four are theirs */
+    int64_t tcp_local_bytes, tcp_local_segments, tcp_remote_bytes, tcp_remote_segments;
+    int64_t shared_bytes;             /* of memory, mapped by the rank that mapped least */
+    const char *adapter;              /* a network device that a rank mapped, below /dev */
+    int64_t rdma_packets, rdma_bytes; /* sent by all ports, for any job */
+    const char *single_copy;          /* "allowed", or why one rank may not read another's memory */
 };
 
 /* What carried the job's bytes. */
 struct transport {
-    const char *name;    /* shared-memory, tcp, rdma... */
+    const char *name;    /* shared-memory, tcp or rdma; unknown if the evidence does not tell */
     const char *between; /* ranks-of-a-host or hosts */
     const char *evidence;
     int64_t bytes;

@@ -64,7 +64,10 @@ struct rank {
     const char *cpus, *numa_nodes; /* that it may run on, as "0-3,8" */
     int64_t threads;               /* the most that it was seen to have */
     int64_t busy_threads;          /* those of them that wanted a CPU for much of the time */
-    double cpu_wait_seconds;       /* for which its first thread was ready, but had no CPU */
+    double cpu_wait_seconds;       /* for which its busiest thread was ready, but had no CPU */
+    double cpu_measured_seconds;   /* the time that the last two and the next three are about */
+    const char *busy_cpus;         /* that its busy threads may run on */
+    double busy_cpu_seconds, busy_wait_seconds; /* summed over those threads */
 };
 
 /* One MPI function: on one rank, or summed over ranks with `rank` unknown. */

@@ -35,6 +35,7 @@ struct handshake {
     _Atomic int32_t present, finished;
     _Atomic uint32_t spans_namespaces; /* some rank is outside the daemon's PID namespace */
     _Atomic uint32_t has_host_leader;
+    _Atomic uint32_t uses_tcp;     /* some rank had connections as it entered MPI_Finalize */
     _Atomic uint32_t verdict;      /* enum handshake_verdict */
     _Atomic uint32_t logged;       /* the daemon has written the job's end, or never will */
     _Atomic uint32_t abort_logged; /* ...or that it was aborted */

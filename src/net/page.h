@@ -16,6 +16,7 @@
 #include "model/sizes.h"
 #include "model/value.h"
 #include "net/env-log.h"
+#include "net/page-usage.h"
 #include "vars/plugin.h"
 
 enum {
@@ -224,6 +225,7 @@ struct page {
     /* By collective: the last change that a call has run without, for lack of a twin. */
     _Atomic uint32_t missed_change[COLLECTIVE_NONBLOCKING];
 
+    struct page_usage usage;
     struct pvar_query pvar_query;
     struct write_ring writes;
     struct trial_log trial;

@@ -8,7 +8,7 @@
 #include "tui/trace.h"
 #include "vars/plugin.h"
 
-#define READING_PARTS (PART_COUNTERS | PART_CHANGES | PART_NOTES | PART_FABRIC)
+#define READING_PARTS (PART_HOSTS | PART_COUNTERS | PART_CHANGES | PART_NOTES | PART_FABRIC)
 
 enum {
     MOST_DETAILED = 512, /* ranks or ports, up to which each one's details are worth fetching */

@@ -18,12 +18,14 @@ enum { PIPE_WIDTH = 120 };
 static void print_json(struct report *now, bool one_line)
 {
     fabric_warn(now);
-    json_print(json_pack("{so so so so so so so so so}", "job",
+    json_print(json_pack("{so so so so so so so so so so so}", "job",
                          json_row(TABLE_jobs, now->jobs.rows), "ranks", json_rows(now, TABLE_ranks),
                          "calls", json_calls(now), "comms", json_rows(now, TABLE_comms), "settings",
                          json_in_force(now), "notes", json_rows(now, TABLE_notes), "fabrics",
                          json_rows(now, TABLE_fabrics), "ports", json_rows(now, TABLE_ports),
-                         "port_counters", json_rows(now, TABLE_port_counters)),
+                         "hosts", json_rows(now, TABLE_hosts), "transports",
+                         json_rows(now, TABLE_transports), "port_counters",
+                         json_rows(now, TABLE_port_counters)),
                one_line);
 }
 

@@ -1,6 +1,7 @@
 /* Each host's RDMA ports, and the selected one's counters. */
 #include <math.h>
 
+#include "client/placement.h"
 #include "fabric/describe.h"
 #include "tui/views.h"
 #include "util/base.h"
@@ -143,6 +144,12 @@ static void draw_remarks(const struct scene *scene, struct area *area)
     struct text_table problems = {0};
     enum style style;
     size_t at = 0;
+    FOR_EACH (transport, scene->job.transports) {
+        struct buffer text = {0};
+        describe_transport(&text, transport, !scene->job.ports.count || area->height > 30);
+        put_wrapped(area, ROLE_PLAIN, "Transport %s", buffer_text(&text));
+        buffer_free(&text);
+    }
     FOR_EACH (note, scene->job.notes) {
         if (fabric_is_warning(note))
             put_wrapped(area, ROLE_WARNING, "%s", text_or(note->text, ""));

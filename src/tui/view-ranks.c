@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "client/placement.h"
 #include "tui/views.h"
 #include "util/base.h"
 
@@ -189,6 +190,10 @@ static void draw_details(const struct scene *scene, struct area area, size_t pla
              rank->call_seconds >= WORTH_TIMING ? " for " : "",
              rank->call_seconds >= WORTH_TIMING ? text_duration(rank->call_seconds).s : "",
              text_count(load->calls).s, text_bytes(load->bytes).s);
+    buffer_free(&text);
+    describe_rank_placement(&text, rank);
+    if (text.size)
+        put_line(&area, ROLE_PLAIN, "%s", text.data);
     buffer_free(&text);
 
     struct order order = order_begin(MOST_FUNCTIONS);

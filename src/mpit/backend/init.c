@@ -19,6 +19,7 @@
 #include "mpit/backend/session.h"
 #include "mpit/backend/spare.h"
 #include "mpit/backend/trial.h"
+#include "mpit/backend/usage.h"
 #include "mpit/backend/variables.h"
 #include "util/build-id.h"
 
@@ -90,6 +91,7 @@ void init_publish_catalog(bool described)
 static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
+    usage_at_end();
     struct visit visit = visit_begin(CALL_Finalize, NO_SLOT);
     if (self.channel != MPI_COMM_NULL) {
         channel_close();
@@ -119,6 +121,7 @@ int init_announce(struct mpit_error *err)
     if (!self.page)
         return FAIL(err, "cannot make shared memory: %s", strerror(errno));
     context_publish();
+    usage_before_init();
     return handshake_announce(page_fd, err);
 }
 
@@ -130,6 +133,7 @@ void init_watch(void)
     context_follow();
     self.page->rank = self.rank;
     self.page->any_source = MPI_ANY_SOURCE;
+    usage_after_init();
     self.page->state = PAGE_RUNNING;
     divert_all(true);
 }
@@ -237,8 +241,10 @@ int wrap_Abort(MPI_Comm comm, int code)
     thread_stats_count(stats, CALL_Abort, 0);
     stats->now.slot = comm_find(comm)->slot_index;
     stats->now.call = CALL_Abort;
+    usage_at_end();
     end_abort();
     int status = REAL(Abort)(comm, code);
+    usage_resume();
     self.page->state = PAGE_RUNNING;
     stats->now.call = CALL_NONE;
     return status;

@@ -5,6 +5,7 @@
 
 #include "mpit/backend/handshake.h"
 #include "mpit/backend/thread-stats.h"
+#include "mpit/backend/usage.h"
 #include "mpit/backend/variables.h"
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* for all that follows */
@@ -42,6 +43,7 @@ void session_opened(const session_handle *session)
     if (known_count < COUNT_OF(known))
         known[known_count++] = *session;
     open_count++;
+    usage_resume();
     pthread_mutex_unlock(&lock);
 }
 
@@ -55,6 +57,7 @@ static void count_closing(void)
 {
     if (--open_count)
         return;
+    usage_at_end();
     session_settle();
     variables_close();
 }
