@@ -246,7 +246,7 @@ struct mpit_plugin {
 
     const struct mpit_tunable *tunables;
 
-    /* The versions whose MPI_Finalize can hang, across hosts, after messages that went one way
+    /* The versions whose MPI_Finalize can hang, over a network, after messages that went one way
      * or came late. mpit then sends its own both ways, and pauses after the last. */
     const char *needs_quiet_finalize;
 

@@ -57,7 +57,7 @@ static void exchange_endpoints(MPI_Comm hosts)
 static bool finalize_may_hang(void)
 {
     const char *versions = self.plugin.ops->needs_quiet_finalize;
-    return versions && !handshake_is_whole_job() && plugin_version_in(&self.plugin, versions);
+    return versions && plugin_version_in(&self.plugin, versions);
 }
 
 /* Our split and our last barrier send one way, to ranks a power of two away. */
@@ -76,10 +76,10 @@ static void send_both_ways(void)
 void connect_hosts(void)
 {
     MPI_Comm hosts = MPI_COMM_NULL;
-    if (handshake_is_whole_job())
-        return;
     if (finalize_may_hang())
         send_both_ways();
+    if (handshake_is_whole_job())
+        return;
     replay_share();
     LIBRARY(Comm_split)(self.channel, handshake_is_lowest() ? 0 : MPI_UNDEFINED, self.rank, &hosts);
     if (hosts == MPI_COMM_NULL)
@@ -90,6 +90,6 @@ void connect_hosts(void)
 
 void disconnect_hosts(void)
 {
-    if (finalize_may_hang())
+    if (finalize_may_hang() && (!handshake_is_whole_job() || handshake_shared()->uses_tcp))
         sleep_ns(QUIET);
 }
