@@ -36,6 +36,14 @@ struct phrase describe_size(const struct job *job)
     return made;
 }
 
+double job_rank_seconds(const struct report *job)
+{
+    double seconds = 0;
+    FOR_EACH (rank, job->ranks)
+        seconds += fmax(rank->seconds, 0);
+    return seconds > 0 ? seconds : NAN;
+}
+
 double job_mpi_share(const struct report *job)
 {
     double sampled = 0, in_mpi = 0;
@@ -97,16 +105,14 @@ void describe_calls(struct text_table *table, const struct report *job, size_t l
         return;
     qsort(memcpy(calls, job->calls.rows, count * sizeof *calls), count, sizeof *calls,
           costliest_first);
-    double sampled = 0;
-    FOR_EACH (rank, job->ranks)
-        sampled += rank->seconds;
+    double all = job_rank_seconds(job);
     text_table_gap(table);
     text_table_columns(table, "FUNCTION|>CALLS|>BYTES|>OF ALL TIME");
     for (const struct call *call = calls; call < calls + LESSER(count, limit); call++) {
         text_table_cell(table, call->name);
         text_table_cell(table, text_number(call->count).s);
         text_table_cell(table, text_bytes((double)call->bytes).s);
-        text_table_cell(table, text_percent(sampled > 0 ? call->seconds / sampled : NAN).s);
+        text_table_cell(table, text_percent(call->seconds / all).s);
     }
     text_table_end_columns(table);
     if (count > limit)
@@ -119,7 +125,8 @@ static int busiest_first(const void *a, const void *b)
     const struct comm *first = a, *second = b;
     if (same(first->id, "world") != same(second->id, "world"))
         return same(first->id, "world") ? -1 : 1;
-    return (first->calls < second->calls) - (first->calls > second->calls);
+    int order = ORDER_OF(fmax(second->seconds, 0), fmax(first->seconds, 0));
+    return order ? order : (first->calls < second->calls) - (first->calls > second->calls);
 }
 
 void describe_comms(struct text_table *table, const struct report *job, bool with_freed)
@@ -131,9 +138,11 @@ void describe_comms(struct text_table *table, const struct report *job, bool wit
             comms[count++] = *comm;
     }
     if (count) {
+        double all = job_rank_seconds(job);
         qsort(comms, count, sizeof *comms, busiest_first);
         text_table_gap(table);
-        text_table_columns(table, "COMMUNICATOR|NAME|RANKS|>CALLS|>BYTES|>COLLECTIVES|");
+        text_table_columns(
+            table, "COMMUNICATOR|NAME|RANKS|>CALLS|>BYTES|>COLLECTIVES|>TIME|>OF ALL TIME|");
         for (const struct comm *comm = comms; comm < comms + LESSER(count, MOST_COMMS); comm++) {
             text_table_cell(table, comm->id);
             text_table_cell(table, comm->name);
@@ -141,6 +150,8 @@ void describe_comms(struct text_table *table, const struct report *job, bool wit
             text_table_cell(table, text_number(comm->calls).s);
             text_table_cell(table, text_bytes((double)comm->bytes).s);
             text_table_cell(table, text_number(comm->collectives).s);
+            text_table_cell(table, text_duration(comm->seconds).s);
+            text_table_cell(table, text_percent(comm->seconds / all).s);
             text_table_cellf(table, "%s%s", comm->unsuited > 0 ? text_number(comm->unsuited).s : "",
                              comm->unsuited > 0 ? " ran as before: a setting could not be used"
                                                 : "");

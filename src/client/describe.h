@@ -13,6 +13,8 @@ double job_seconds(const struct job *job);
 struct phrase describe_library(const struct job *job);
 /* "4", or "2 of 4" for a partial job. */
 struct phrase describe_size(const struct job *job);
+/* The time of all ranks together, which shares of "all time" are of. */
+double job_rank_seconds(const struct report *job);
 /* The part of all ranks' time that was found in MPI, or NAN. */
 double job_mpi_share(const struct report *job);
 /* Adds "node1,node2". */

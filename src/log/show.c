@@ -1,6 +1,7 @@
 /* mpit-log show */
 #include <inttypes.h>
 
+#include "client/describe-time.h"
 #include "client/describe.h"
 #include "client/environment.h"
 #include "client/job.h"
@@ -16,6 +17,8 @@
 #include "vars/inspect.h"
 #include "vars/variable.h"
 
+enum { MOST_SITES = 15, MOST_PEERS = 8 };
+
 static void add_fact(struct text_table *table, const char *label, const char *text)
 {
     if (text && *text) {
@@ -27,7 +30,7 @@ static void add_fact(struct text_table *table, const char *label, const char *te
 static void show_facts(struct text_table *table, struct report *report, const struct job_ref *ref)
 {
     const struct job *job = report->jobs.rows;
-    struct buffer hosts = {0};
+    struct buffer hosts = {0}, in_mpi = {0};
     describe_hosts(&hosts, report);
     text_table_line(table, STYLE_HEADING, "job %s, %s", text_or(job->id, "?"),
                     text_or(job_state_word(job->state), "?"));
@@ -47,8 +50,8 @@ static void show_facts(struct text_table *table, struct report *report, const st
     add_fact(table, "started", text_date(job->started).s);
     add_fact(table, job->state == JOB_LOST ? "last seen after" : "time",
              text_duration(job_seconds(job)).s);
-    if (job_mpi_share(report) >= 0)
-        add_fact(table, "in MPI", text_percent(job_mpi_share(report)).s);
+    describe_mpi_share(&in_mpi, report);
+    add_fact(table, "in MPI", in_mpi.data);
     add_fact(table, "variables",
              report_printf(report,
                            "%zu recorded at the start; to read them: mpit-get PATTERN --job %s",
@@ -56,6 +59,7 @@ static void show_facts(struct text_table *table, struct report *report, const st
     add_fact(table, "log", ref->log);
     text_table_end_columns(table);
     buffer_free(&hosts);
+    buffer_free(&in_mpi);
 }
 
 static void show_writes(struct text_table *table, const struct report *report)
@@ -137,7 +141,15 @@ static void show_text(struct report *report, const struct job_ref *ref, const st
     timeline_describe(&table, report, plugin);
     show_writes(&table, report);
     describe_calls(&table, report, SIZE_MAX);
+    describe_sites(&table, report, MOST_SITES);
     describe_comms(&table, report, true);
+    describe_peers(&table, report, MOST_PEERS);
+    if (report_lacks(report, PART_SITES)) {
+        text_table_gap(&table);
+        text_table_line(&table, STYLE_PLAIN,
+                        "Call sites, peers and time by communicator are unknown: the release that "
+                        "ran this job did not record them.");
+    }
     describe_placement(&table, report);
     describe_transports(&table, report);
     fabric_describe(&table, report);

@@ -107,7 +107,7 @@ FIELDS(cost, F(trial), F(collective), F(size_class), F(calls), F(seconds));
 #undef ROW
 #define ROW struct site
 FIELDS(site, F(function), F(symbol), F(file), F(line), F(object), F(build_id), F(offset), F(count),
-       F(bytes), F(seconds), F(estimated));
+       F(bytes), F(seconds), F(estimated), F(seconds_error));
 #undef ROW
 #define ROW struct peer
 FIELDS(peer, F(from), F(to), F(bytes), F(from_host), F(to_host), F(hosts));

@@ -16,7 +16,8 @@ struct site {
     int64_t offset; /* of the return address in the object */
     int64_t count, bytes;
     double seconds;
-    bool estimated; /* count and bytes come from the calls that were timed, not from all */
+    bool estimated;       /* `seconds` is, since not all calls were timed; the counts are exact */
+    double seconds_error; /* by which it may be off */
 };
 
 /* Bytes that one world rank sent to another. If there are too many pairs, each row is for a pair of

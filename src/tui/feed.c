@@ -14,7 +14,8 @@
 
 struct news {
     enum kind { READING, CATALOG, SAMPLES, PVARS, JOBS, UI_REQUEST } kind;
-    unsigned turn; /* of the job that it is about */
+    unsigned turn;  /* of the job that it is about */
+    unsigned parts; /* of a reading */
     struct report report;
     struct mpit_error problem;
     struct plugin plugin;
@@ -119,12 +120,10 @@ static bool fetch_part(const struct orders *now, enum kind kind, unsigned parts)
 static void fetch_job(const struct orders *now, struct progress *done)
 {
     uint64_t changes = done->changes;
-    if (!done->over || now->wish.rank_calls || now->wish.port_counters) {
-        struct news news = {.kind = READING, .turn = now->turn};
-        unsigned parts = READING_PARTS | (now->wish.rank_calls ? PART_RANK_CALLS : 0) |
-                         (now->wish.port_counters ? PART_PORT_COUNTERS : 0);
+    if (!done->over || now->wish.parts) {
+        unsigned parts = READING_PARTS | now->wish.parts;
+        struct news news = {.kind = READING, .turn = now->turn, .parts = parts};
         if (job_read(&now->job, &news.report, parts, &news.problem) == 0) {
-
             *news.problem.text = '\0';
             done->over = job_has_ended(news.report.jobs.rows[0].state);
             changes = 0;
@@ -231,8 +230,7 @@ void feed_wish(struct wish wish)
     struct wish was = orders.wish;
     orders.wish = wish;
     call_and_unlock(wish.interval != was.interval || wish.paused < was.paused ||
-                    wish.jobs > was.jobs || wish.pvars > was.pvars ||
-                    wish.rank_calls > was.rank_calls || wish.port_counters > was.port_counters ||
+                    wish.jobs > was.jobs || wish.pvars > was.pvars || wish.parts & ~was.parts ||
                     wish.catalog > was.catalog);
 }
 
@@ -267,6 +265,12 @@ static void take_jobs(struct model *model, struct news *news)
     news->job_refs = refs;
 }
 
+static void take_reading(struct model *model, struct news *news)
+{
+    model_take_reading(model, &news->report);
+    model->parts = news->parts;
+}
+
 struct ui_request *feed_deliver(struct model *model)
 {
     struct ui_request *request = NULL;
@@ -287,7 +291,7 @@ struct ui_request *feed_deliver(struct model *model)
         else if (!news->report.jobs.count)
             model->problem = news->problem;
         else if (!orders.wish.paused || !model_job(model))
-            model_take_reading(model, &news->report);
+            take_reading(model, news);
     }
     return request;
 }

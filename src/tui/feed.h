@@ -9,7 +9,8 @@
 /* What is on show, and so worth fetching. */
 struct wish {
     double interval;
-    bool paused, jobs, pvars, rank_calls, port_counters, catalog;
+    bool paused, jobs, pvars, catalog;
+    unsigned parts; /* beyond READING_PARTS */
 };
 
 /* Gives a descriptor that is readable when there is news, or -1. */

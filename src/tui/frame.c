@@ -19,19 +19,30 @@ static const struct {
     {"Overview", view_overview, "Tab view|p pause|[ earlier|] later|u undo|R replay"},
     {"Ranks", view_ranks, "Tab view|/ search|s sort|r reverse|p pause"},
     {"Waits", view_waits, "Tab view|p pause"},
-    {"Calls", view_calls, "Tab view|/ search|s sort|r reverse|[ earlier|] later"},
+    {"Calls", view_calls, "Tab view|Enter all sites|/ search|s sort|r reverse|[ earlier|] later"},
     {"Comms", view_comms, "Tab view|/ search|s sort|r reverse|p pause"},
     {"Vars", view_variables, "Enter edit|/ search|f filter|c category|u undo|s sort"},
     {"Pvars", view_pvars, "Enter start/stop|/ search|p pause"},
     {"Timeline", view_timeline, "[ earlier|] later|Enter go to change|u undo|R replay"},
     {"Jobs", view_jobs, "Enter open|/ search"},
     {"Fabric", view_fabric, "Tab view|/ search|s sort|r reverse|p pause"},
+    {"Peers", view_peers, "Tab view|/ search|s sort|r reverse|p pause"},
+    {"Sites", view_sites, "Enter functions|/ search|s sort|r reverse|p pause"},
 };
 
 struct area cut_pane(struct area *area, int height)
 {
     height = LESSER(height, area->height - 3);
     return cut_bottom(area, height < 3 || area->height < 10 ? 0 : height);
+}
+
+const char *why_empty(const struct scene *scene, unsigned part, const char *if_none)
+{
+    if (report_lacks(&scene->job, part))
+        return "Unknown: the release that ran this job did not record this.";
+    if (scene->model->parts & part)
+        return if_none;
+    return scene->ui->paused ? "Press p to go on, and this will be read." : "Reading…";
 }
 
 static struct scene scene_of(const struct model *model, struct ui *ui, double clock)
@@ -79,15 +90,17 @@ static void draw_title(const struct scene *scene, struct area line)
 static void draw_tabs(const struct scene *scene, struct area line)
 {
     int width = line.width;
-    const char *margin = width >= 104 ? " " : "", *gap = width >= 84 || width < 74 ? " " : "";
-    for (enum view view = 0; view < VIEW_COUNT; view++) {
-        bool open = view == scene->ui->view, usable = scene->model->has_job || open;
+    const char *margin = width >= 114 ? " " : "", *gap = width >= 92 || width < 80 ? " " : "";
+    for (enum view view = 0; view < TAB_COUNT; view++) {
+        char key = TAB_KEYS[view];
+        const char *name = views[view].name + (!*gap && key == *views[view].name);
+        bool open = view == tab_of(scene->ui->view), usable = scene->model->has_job || open;
         struct area tab = line;
-        put(&line, usable ? ROLE_ACCENT : ROLE_FAINT, "%s%c", margin, VIEW_KEY(view));
-        if (open || width >= 74)
-            put(&line, usable ? ROLE_PLAIN : ROLE_FAINT, "%s%s%s", gap, views[view].name, margin);
+        put(&line, usable ? ROLE_ACCENT : ROLE_FAINT, "%s%c", margin, key);
+        if (open || width >= 80)
+            put(&line, usable ? ROLE_PLAIN : ROLE_FAINT, "%s%s%s", gap, name, margin);
         tab.width -= line.width;
-        area_on_click(tab, (struct click){CLICK_KEY, VIEW_KEY(view)});
+        area_on_click(tab, (struct click){CLICK_KEY, (size_t)key});
         if (open)
             area_invert(tab);
         cut_left(&line, 1);

@@ -123,6 +123,10 @@ void model_take_reading(struct model *model, struct report *reading)
         model->now.jobs.rows[0].state = job->state;
         if (!model->now.port_counters.count)
             report_merge(&model->now, reading, PART_PORT_COUNTERS);
+        if (!model->now.sites.count)
+            report_merge(&model->now, reading, PART_SITES);
+        if (!model->now.peers.count)
+            report_merge(&model->now, reading, PART_PEERS);
         report_free(reading);
         return;
     }

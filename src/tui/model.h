@@ -19,6 +19,7 @@ struct model {
     bool has_job;
     struct job_ref job;
     struct report now;  /* the last reading, with ranks in order; empty before the first */
+    unsigned parts;     /* that it was asked for */
     struct load *loads; /* one for each of its ranks */
     struct trace trace;
     struct report catalog; /* PART_VARIABLES */

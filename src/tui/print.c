@@ -11,21 +11,23 @@
 #include "util/base.h"
 #include "util/command.h"
 
-#define JSON_PARTS (READING_PARTS | PART_PORT_COUNTERS)
+#define FRAME_PARTS (READING_PARTS | PART_SITES | PART_PEERS)
+#define JSON_PARTS (FRAME_PARTS | PART_PORT_COUNTERS)
 
 enum { PIPE_WIDTH = 120 };
 
 static void print_json(struct report *now, bool one_line)
 {
     fabric_warn(now);
-    json_print(json_pack("{so so so so so so so so so so so}", "job",
+    json_print(json_pack("{so so so so so so so so so so so so so}", "job",
                          json_row(TABLE_jobs, now->jobs.rows), "ranks", json_rows(now, TABLE_ranks),
                          "calls", json_calls(now), "comms", json_rows(now, TABLE_comms), "settings",
                          json_in_force(now), "notes", json_rows(now, TABLE_notes), "fabrics",
                          json_rows(now, TABLE_fabrics), "ports", json_rows(now, TABLE_ports),
                          "hosts", json_rows(now, TABLE_hosts), "transports",
                          json_rows(now, TABLE_transports), "port_counters",
-                         json_rows(now, TABLE_port_counters)),
+                         json_rows(now, TABLE_port_counters), "sites", json_rows(now, TABLE_sites),
+                         "peers", json_rows(now, TABLE_peers)),
                one_line);
 }
 
@@ -62,7 +64,7 @@ int top_print(struct model *model, enum top_form form, double interval)
     static struct report now;
     struct mpit_error err;
     bool json = form == TOP_JSON || form == TOP_JSON_LINES;
-    if (job_read(&model->job, &now, json ? JSON_PARTS : READING_PARTS, &err) < 0)
+    if (job_read(&model->job, &now, json ? JSON_PARTS : FRAME_PARTS, &err) < 0)
         return command_fail("%s", err.text);
     if (form == TOP_JSON_LINES)
         return stream_json(&model->job, &now, interval);

@@ -103,6 +103,8 @@ static void enter(struct ui *ui, const struct model *model)
         const struct change *change = &model->now.changes.rows[ui->picked];
         const struct moment *moment = trace_at(&model->trace, change->time);
         go_to(ui, &model->trace, moment ? moment - model->trace.rows : 0);
+    } else if (tab_of(ui->view) == VIEW_CALLS) {
+        ui->view = ui->view == VIEW_CALLS ? VIEW_SITES : VIEW_CALLS;
     } else if (ui->view == VIEW_OVERVIEW) {
         ui->view = VIEW_RANKS;
     }
@@ -117,12 +119,14 @@ static void start_search(struct ui *ui)
 
 static bool view_press(struct ui *ui, int key)
 {
-    if (key >= '0' && key <= '9')
-        ui->view = (enum view)(key == '0' ? 9 : key - '1');
+    static const char keys[TAB_COUNT + 1] = TAB_KEYS;
+    const char *found = key > 0 && key < PRESS_ERASE ? strchr(keys, key) : NULL;
+    if (found)
+        ui->view = (enum view)(found - keys);
     else if (key == PRESS_RIGHT || key == 'l' || key == '\t')
-        ui->view = (ui->view + 1) % VIEW_COUNT;
+        ui->view = (tab_of(ui->view) + 1) % TAB_COUNT;
     else if (key == PRESS_LEFT || key == 'h')
-        ui->view = (ui->view + VIEW_COUNT - 1) % VIEW_COUNT;
+        ui->view = (tab_of(ui->view) + TAB_COUNT - 1) % TAB_COUNT;
     else
         return false;
     return true;
@@ -168,6 +172,8 @@ void ui_press(struct ui *ui, const struct model *model, int key)
     } else if (key == '/') {
         start_search(ui);
     } else if (key == PRESS_ESCAPE) {
+        if (!*cursor->search && !(ui->at > 0))
+            ui->view = tab_of(ui->view);
         ui->at = *cursor->search ? ui->at : 0;
         *cursor->search = '\0';
     } else if (key == PRESS_ENTER) {
@@ -205,6 +211,22 @@ void ui_reset(struct ui *ui)
     ui->to_open = NULL;
 }
 
+static unsigned parts_on_show(const struct ui *ui, const struct model *model)
+{
+    switch (tab_of(ui->view)) {
+    case VIEW_RANKS:
+        return model->now.ranks.count <= MOST_DETAILED ? PART_RANK_CALLS : 0;
+    case VIEW_FABRIC:
+        return model->now.ports.count <= MOST_DETAILED ? PART_PORT_COUNTERS : 0;
+    case VIEW_CALLS:
+        return PART_SITES;
+    case VIEW_PEERS:
+        return PART_PEERS;
+    default:
+        return 0;
+    }
+}
+
 struct wish ui_wish(const struct ui *ui, const struct model *model)
 {
     bool replaying = ui->dialog.step == DIALOG_REPLAY;
@@ -213,8 +235,7 @@ struct wish ui_wish(const struct ui *ui, const struct model *model)
         .paused = ui->paused,
         .jobs = ui->view == VIEW_JOBS || replaying,
         .pvars = ui->view == VIEW_PVARS,
-        .rank_calls = ui->view == VIEW_RANKS && model->now.ranks.count <= MOST_DETAILED,
-        .port_counters = ui->view == VIEW_FABRIC && model->now.ports.count <= MOST_DETAILED,
+        .parts = parts_on_show(ui, model),
         .catalog = ui->view == VIEW_VARIABLES || ui->view == VIEW_PVARS || replaying,
     };
 }

@@ -31,11 +31,19 @@ enum view {
     VIEW_TIMELINE,
     VIEW_JOBS,
     VIEW_FABRIC,
+    VIEW_PEERS,
+    TAB_COUNT,
+    VIEW_SITES = TAB_COUNT, /* which is under Calls */
     VIEW_COUNT
 };
 
-/* The digit that opens a view. The tenth is 0, as on the keyboard. */
-#define VIEW_KEY(view) ('0' + ((view) + 1) % 10)
+/* The key that opens each tab. */
+#define TAB_KEYS "1234567890P"
+
+static inline enum view tab_of(enum view view)
+{
+    return view == VIEW_SITES ? VIEW_CALLS : view;
+}
 
 enum showing { SHOWING_CHANGEABLE, SHOWING_ALL, SHOWING_SET, SHOWING_COUNT };
 

@@ -128,7 +128,7 @@ void view_calls(const struct scene *scene, struct area area)
 {
     const struct trace *trace = &scene->model->trace;
     int spare = area.height - (int)trace->name_count - 2;
-    struct area pane = cut_pane(&area, GREATER(spare, 8));
+    struct area pane = cut_pane(&area, GREATER(spare, GREATER(area.height * 3 / 5, 8)));
     draw_calls(scene, area, scene->cursor);
     if (scene->ui->picked == NOTHING_PICKED)
         return;
@@ -139,5 +139,8 @@ void view_calls(const struct scene *scene, struct area area)
               text_bytes(pace.bytes).s);
     put_line(&pane, ROLE_FAINT, "%s",
              histogram.classes ? "calls by message size, over the whole run" : "It moves no data.");
-    draw_histogram(pane, &histogram);
+    int for_sites = (int)LESSER(scene->job.sites.count + 2, (size_t)pane.height * 2 / 3);
+    draw_histogram(cut_top(&pane, LESSER(histogram.classes, pane.height - for_sites)), &histogram);
+    cut_top(&pane, pane.height > 3);
+    draw_sites(scene, pane, NULL, name);
 }

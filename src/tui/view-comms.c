@@ -1,12 +1,13 @@
 /* Each communicator: its traffic, and the settings in force on it. */
 #include <math.h>
 
+#include "client/describe.h"
 #include "model/comms.h"
 #include "model/history.h"
 #include "tui/views.h"
 #include "util/base.h"
 
-enum { OWN_ORDER, BY_NAME, BY_ID, BY_SIZE, BY_CALLS, BY_BYTES, BY_COLLECTIVES };
+enum { OWN_ORDER, BY_NAME, BY_ID, BY_SIZE, BY_CALLS, BY_BYTES, BY_COLLECTIVES, BY_TIME, BY_SHARE };
 
 /* As comm_label(), which would search the table again for each row. */
 static const char *label_of(const struct comm *comm)
@@ -22,12 +23,15 @@ static struct order sorted_comms(const struct scene *scene, const struct cursor 
     FOR_EACH (comm, scene->job.comms) {
         const double figures[MOST_COLUMNS + 1] = {
             [OWN_ORDER] = same(comm->id, "world") ? INFINITY
-                          : comm->freed && live   ? NAN
-                                                  : figure_of(comm->calls),
+                          : comm->freed && live
+                              ? NAN
+                              : fmax(comm->seconds, 0) + 1e-9 * log1p(figure_of(comm->calls)),
             [BY_SIZE] = figure_of(comm->size),
             [BY_CALLS] = figure_of(comm->calls),
             [BY_BYTES] = figure_of(comm->bytes),
             [BY_COLLECTIVES] = figure_of(comm->collectives),
+            [BY_TIME] = comm->seconds,
+            [BY_SHARE] = comm->seconds,
         };
         if ((comm->calls || !same(comm->id, "self")) &&
             (search_finds(cursor->search, comm->name) || search_finds(cursor->search, comm->id)))
@@ -55,15 +59,18 @@ void draw_comms(const struct scene *scene, struct area area, struct cursor *curs
 {
     struct order order = sorted_comms(scene, cursor ? cursor : &(struct cursor){0});
     const struct column columns[] = {
-        {"COMMUNICATOR", area.width >= 110 ? 26 : 18, 0, SORTS},
-        {"ID", 10, 96, LEFT},
-        {"RANKS", area.width >= 110 ? 20 : 12, 0, SORTS},
+        {"COMMUNICATOR", area.width >= 134 ? 26 : 16, 0, SORTS},
+        {"ID", 10, 114, LEFT},
+        {"RANKS", area.width >= 142 ? 20 : 10, 0, SORTS},
         {"CALLS", 7, 0, RIGHT | SORTS},
-        {"BYTES", 10, 50, RIGHT | SORTS},
-        {"COLLECTIVES", 12, 63, RIGHT | SORTS},
-        {"", 0, 72, LEFT},
+        {"BYTES", 10, 58, RIGHT | SORTS},
+        {"COLLECTIVES", 12, 98, RIGHT | SORTS},
+        {"TIME", 11, 0, RIGHT | SORTS},
+        {"OF ALL TIME", area.width >= 100 ? 14 : 11, 80, SORTS},
+        {"", 0, 68, LEFT},
         {0},
     };
+    double all = job_rank_seconds(&scene->job);
     for (struct grid grid = grid_begin(area, columns, order.count, cursor); grid_next(&grid);) {
         const struct comm *comm = &scene->job.comms.rows[order.rows[grid.row].index];
         grid_text(&grid, ROLE_PLAIN, label_of(comm));
@@ -72,6 +79,8 @@ void draw_comms(const struct scene *scene, struct area area, struct cursor *curs
         grid_text(&grid, ROLE_PLAIN, text_count(figure_of(comm->calls)).s);
         grid_text(&grid, ROLE_PLAIN, text_bytes(figure_of(comm->bytes)).s);
         grid_text(&grid, ROLE_PLAIN, text_number(comm->collectives).s);
+        grid_text(&grid, ROLE_PLAIN, text_duration(comm->seconds).s);
+        draw_share(grid_cell(&grid), comm->seconds / all, ROLE_ACCENT);
         draw_remarks(scene, grid_cell(&grid), comm);
     }
     if (cursor && order.count)
@@ -90,6 +99,9 @@ static void draw_details(const struct scene *scene, struct area area, const stru
         put_line(&area, ROLE_PLAIN, "id %s%s%s; %s of world's ranks: %s", text_or(comm->id, "-"),
                  comm->made_by ? ", made by " : "", text_or(comm->made_by, ""),
                  text_number(comm->size).s, comm->members);
+    if (comm->seconds >= 0)
+        put_line(&area, ROLE_PLAIN, "%s in its calls, summed over its ranks; %s collectives",
+                 text_duration(comm->seconds).s, text_number(comm->collectives).s);
     if (comm->unsuited > 0)
         put_wrapped(&area, ROLE_WARNING, "%s calls ran as before: a setting could not be used.",
                     text_number(comm->unsuited).s);

@@ -10,11 +10,11 @@ enum { MOST_WIDTH = 100, MOST_PREVIEWED = 5 };
 static void draw_help(struct area *area)
 {
     static const char *const keys[][2] = {
-        {"0-9 Tab h l", "choose a view; also left and right, or a click"},
+        {"0-9 P Tab h l", "choose a view; also left and right, or a click"},
         {"j k g G", "move; also the arrows, PgUp, PgDn, Home, End, the wheel"},
         {"/", "search as you type; Esc clears it"},
         {"s r", "sort by the next column, reverse; or click a heading"},
-        {"Enter", "edit a variable, open a job, go to a change"},
+        {"Enter", "list all call sites, edit a variable, open a job or a change"},
         {"f c C", "variables: filter, next category, previous category"},
         {"u", "take the last change back"},
         {"R", "replay this job's settings onto a running job"},
@@ -25,7 +25,7 @@ static void draw_help(struct area *area)
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         struct area line = cut_top(area, 1);
-        put(&line, ROLE_ACCENT, "%-13s", keys[i][0]);
+        put(&line, ROLE_ACCENT, "%-15s", keys[i][0]);
         put(&line, ROLE_PLAIN, "%s", keys[i][1]);
     }
     cut_top(area, 1);

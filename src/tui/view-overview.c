@@ -8,6 +8,7 @@
 #include "vars/variable.h"
 
 enum { MOST_PRINTED_RANKS = 64, MOST_PRINTED_COMMS = 20, MOST_SETTINGS = 4, TWO_COLUMNS = 150 };
+enum { MOST_PRINTED_SITES = 10, PRINTED_PEERS_HEIGHT = 35 };
 
 void draw_history(const struct scene *scene, struct area area, enum measure measure,
                   const char *name)
@@ -113,6 +114,14 @@ static void draw_functions(const struct scene *scene, struct area area, int comm
     cut_top(&area, 1);
     if (area.height >= 3 && scene->job.comms.count && !scene->in_past)
         draw_comms(scene, cut_top(&area, comms + 1), NULL);
+    if (!scene->printed)
+        return;
+    cut_top(&area, 1);
+    if (scene->job.sites.count)
+        draw_sites(scene, cut_top(&area, MOST_PRINTED_SITES + 1), NULL, NULL);
+    cut_top(&area, 1);
+    if (scene->job.peers.count)
+        draw_peers(scene, cut_top(&area, PRINTED_PEERS_HEIGHT), NULL);
 }
 
 void view_overview(const struct scene *scene, struct area area)

@@ -27,6 +27,8 @@ void view_pvars(const struct scene *scene, struct area area);
 void view_timeline(const struct scene *scene, struct area area);
 void view_jobs(const struct scene *scene, struct area area);
 void view_fabric(const struct scene *scene, struct area area);
+void view_peers(const struct scene *scene, struct area area);
+void view_sites(const struct scene *scene, struct area area);
 void view_dialog(const struct scene *scene, struct area area);
 
 /* Parts that several views share. With no cursor, each shows the rows that matter most. */
@@ -34,6 +36,13 @@ void draw_ranks(const struct scene *scene, struct area area, struct cursor *curs
 void draw_heat_map(const struct scene *scene, struct area *area, int most_lines);
 void draw_calls(const struct scene *scene, struct area area, struct cursor *cursor);
 void draw_comms(const struct scene *scene, struct area area, struct cursor *cursor);
+/* The sites of the MPI function `first`, unless that is NULL, come before the others. */
+void draw_sites(const struct scene *scene, struct area area, struct cursor *cursor,
+                const char *first);
+/* The job must have some. */
+void draw_peers(const struct scene *scene, struct area area, struct cursor *cursor);
+/* What to say in place of a part that has no rows. */
+const char *why_empty(const struct scene *scene, unsigned part, const char *if_none);
 /* `settings` has rows from history.h. */
 void draw_settings(const struct scene *scene, struct area area, const struct report *settings);
 /* A line of a measure up to the time on show, of one function or of all. */

@@ -14,6 +14,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define NS_PER_MS INT64_C(1000000)
