@@ -61,12 +61,16 @@ void draw_comms(const struct scene *scene, struct area area, struct cursor *curs
     const struct column columns[] = {
         {"COMMUNICATOR", area.width >= 134 ? 26 : 16, 0, SORTS},
         {"ID", 10, 114, LEFT},
-        {"RANKS", area.width >= 142 ? 20 : 10, 0, SORTS},
+        {"RANKS",
+         area.width >= 142   ? 20
+         : area.width >= 106 ? 10
+                             : 8,
+         0, SORTS},
         {"CALLS", 7, 0, RIGHT | SORTS},
         {"BYTES", 10, 58, RIGHT | SORTS},
-        {"COLLECTIVES", 12, 98, RIGHT | SORTS},
+        {"COLLECTIVES", 12, 93, RIGHT | SORTS},
         {"TIME", 11, 0, RIGHT | SORTS},
-        {"OF ALL TIME", area.width >= 100 ? 14 : 11, 80, SORTS},
+        {"OF ALL TIME", area.width >= 118 ? 14 : 11, 80, SORTS},
         {"", 0, 68, LEFT},
         {0},
     };

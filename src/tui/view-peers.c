@@ -8,11 +8,16 @@
 enum { OWN_ORDER, BY_FROM, BY_TO, BY_BYTES };
 enum { FIGURE_WIDTH = 11, LINES_AROUND = 3, GAP = 3, SHADES = 4, SHADE_STEP = 4 };
 
-static const wchar_t shades[SHADES + 1] = L"░▒▓█";
-
 struct layout {
     int label, cell; /* widths */
 };
+
+/* In ASCII, the lightest shade would be the dot that stands for none. */
+static void put_shade(struct area *line, enum role role, int shade, int width)
+{
+    const wchar_t *shades = line->canvas->utf8 ? L"░▒▓█" : L"-=*#";
+    put_glyphs(line, role, (uint32_t)shades[shade], width);
+}
 
 static int shade_of(double bytes, double most)
 {
@@ -36,7 +41,7 @@ static void draw_caption(struct area *area, const struct peer_matrix *matrix)
     size_t each = matrix->each * (size_t)GREATER(matrix->hosts, 1);
     const char *unit = matrix->hosts ? "host" : "rank";
     put(&line, ROLE_HEADING, "BYTES SENT");
-    put(&line, ROLE_FAINT, " point to point, by the %s at the left to the one above", unit);
+    put(&line, ROLE_FAINT, " point to point, from %s (left) to %s (top)", unit, unit);
     if (each > 1)
         put(&line, ROLE_FAINT, "; a cell is %zu by %zu", each, each);
 }
@@ -46,7 +51,7 @@ static void draw_legend(struct area line, const struct peer_matrix *matrix)
     put(&line, ROLE_FAINT, "· none  up to");
     for (int shade = 0; shade < SHADES; shade++) {
         put_glyphs(&line, ROLE_PLAIN, ' ', 1);
-        put_glyphs(&line, ROLE_ACCENT, (uint32_t)shades[shade], 2);
+        put_shade(&line, ROLE_ACCENT, shade, 2);
         put(&line, ROLE_FAINT, " %s ",
             text_bytes(matrix->most / pow(SHADE_STEP, SHADES - 1 - shade)).s);
     }
@@ -72,12 +77,11 @@ static void draw_column_labels(struct area line, const struct peer_matrix *matri
 static void draw_cell(struct area cell, double bytes, double most, bool picked)
 {
     enum role role = picked ? ROLE_WARNING : ROLE_ACCENT;
-    uint32_t shade = (uint32_t)shades[shade_of(bytes, most)];
     if (cell.width == FIGURE_WIDTH)
         put_right(&cell, bytes > 0 ? role : ROLE_FAINT, "%s",
                   bytes > 0 ? text_bytes(bytes).s : "·");
     else if (bytes > 0)
-        put_glyphs(&cell, role, shade, cell.width);
+        put_shade(&cell, role, shade_of(bytes, most), cell.width);
     else
         put_glyphs(&cell, ROLE_FAINT, L'·', 1);
 }

@@ -20,6 +20,18 @@ static void add_change(struct report *reading)
     *REPORT_ADD(reading, settings) = (struct setting){1, "algorithm", "1", "0", NULL};
 }
 
+/* Each rank sends to the next. The largest job has its rows by host. */
+static void add_sites_and_peers(struct report *reading, int64_t ranks)
+{
+    *REPORT_ADD(reading, sites) =
+        (struct site){"MPI_Recv", HOSTILE, HOSTILE, 7, HOSTILE, .seconds = 1};
+    REPORT_ADD(reading, sites);
+    const char *host = ranks == 300 ? HOSTILE : NULL;
+    for (int64_t rank = 0; rank < ranks; rank++)
+        *REPORT_ADD(reading, peers) =
+            (struct peer){rank, (rank + 1) % ranks, 1024, host, host, host ? 2 : UNKNOWN};
+}
+
 static void load(int64_t ranks)
 {
     struct report report = {0};
@@ -33,6 +45,7 @@ static void load(int64_t ranks)
         REPORT_ADD(&report, fabrics)->problem = HOSTILE;
         REPORT_ADD(&report, ports)->device = HOSTILE;
         REPORT_ADD(&report, port_counters)->device = HOSTILE;
+        add_sites_and_peers(&report, ranks);
         model_take_reading(&model, &report);
     }
     REPORT_ADD(&report, jobs);
@@ -84,8 +97,8 @@ static void every_view_fits_every_size(void)
     static const int64_t sizes[] = {0, 1, 4, 300};
     static const int widths[] = {0, 1, 7, 23, 40, 59, 79, 80, 97, 133, 171, 600};
     static const int heights[] = {0, 1, 3, 6, 11, 17, 24, 61};
-    static const char *const ways[] = {"1",   "2G", "3", "4",  "5G",  "6G",    "7",   "8",
-                                       "8[[", "9",  "?", "1R", "6\n", "6\n\n", "2/x", "0G"};
+    static const char *const ways[] = {"1", "2G", "3",  "4",   "5G",    "6G",  "7",  "8",  "8[[",
+                                       "9", "?",  "1R", "6\n", "6\n\n", "2/x", "0G", "PG", "4\nsG"};
     for (size_t i = 0; i < COUNT_OF(sizes) * COUNT_OF(ways); i++) {
         struct ui ui = {.interval = 1};
         load(sizes[i / COUNT_OF(ways)]);
@@ -115,6 +128,26 @@ static void the_first_screen_names_the_late_rank(void)
             }
         }
         buffer_free(&named);
+    }
+}
+
+static void the_matrix_fits_any_job(void)
+{
+    static const struct {
+        int64_t ranks;
+        const char *first, *last;
+    } jobs[] = {
+        {2, "\n0           ·    1.0 KiB ", "\n1     1.0 KiB          · "},
+        {16, "\n 0 · ██· · ", "\n15 ██· · "},
+        {100000, "\n     0 ██░░· · ", "\n 93750 ░░· · "},
+    };
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        struct ui ui = {.interval = 1};
+        load(jobs[i].ranks);
+        canvas.utf8 = true;
+        type(&ui, "P");
+        const char *frame = draw(&ui, 80, 24);
+        CU_ASSERT(strstr(frame, jobs[i].first) && strstr(frame, jobs[i].last));
     }
 }
 
@@ -193,6 +226,6 @@ static void a_transfer_is_not_a_deadlock(void)
 }
 
 SUITE("dashboard", TEST(every_view_fits_every_size), TEST(the_first_screen_names_the_late_rank),
-      TEST(the_selected_row_stays_in_sight), TEST(only_a_yes_changes_the_job),
-      TEST(stepping_back_shows_what_held_then), TEST(a_long_trace_spans_the_run),
-      TEST(a_transfer_is_not_a_deadlock))
+      TEST(the_matrix_fits_any_job), TEST(the_selected_row_stays_in_sight),
+      TEST(only_a_yes_changes_the_job), TEST(stepping_back_shows_what_held_then),
+      TEST(a_long_trace_spans_the_run), TEST(a_transfer_is_not_a_deadlock))
