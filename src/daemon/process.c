@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/port-owner.h"
+#include "launch/as-typed.h"
 #include "launch/launcher.h"
 #include "launch/recorded.h"
 #include "util/base.h"
@@ -111,12 +113,17 @@ static const char *recorded_environment(struct report *text, int folder)
 
 const char *process_launcher(struct report *text, int folder, const char **environment)
 {
-    const char *command = report_text(text, getenv("MPIT_LAUNCHER"));
-    int launcher = open_launcher(folder);
-    if (launcher < 0)
-        return command;
-    *environment = recorded_environment(text, launcher);
-    command = command ? command : process_command(text, launcher);
-    close(launcher);
+    struct report raw = {0};
+    const char *command = getenv("MPIT_LAUNCHER"), *name;
+    int launcher = open_launcher(folder), port = launch_port_of_launcher(&name);
+    if (launcher < 0 && port > 0 && !command)
+        launcher = port_owner_open(name, port);
+    if (launcher >= 0) {
+        *environment = recorded_environment(text, launcher);
+        command = command ? command : process_command(&raw, launcher);
+        close(launcher);
+    }
+    command = launch_as_typed(text, command);
+    report_free(&raw);
     return command;
 }

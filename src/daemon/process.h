@@ -12,8 +12,9 @@ bool process_exists(int folder);
 /* Its command line, quoted for a shell. */
 const char *process_command(struct report *text, int folder);
 const char *process_directory(struct report *text, int folder);
-/* The command that mpit-run was given, or else that of the mpirun among its ancestors. If there
- * is one, *environment gets the recorded variables that it started with, each between newlines. */
+/* The command that mpit-run was given, or else that of the mpirun among its ancestors or of the
+ * srun on this host. If there is one, *environment gets the recorded variables that it started
+ * with, each between newlines. */
 const char *process_launcher(struct report *text, int folder, const char **environment);
 /* Fills in its CPU time and memory, if it is still there. */
 void process_usage(struct rank *row, int folder);

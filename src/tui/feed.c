@@ -11,9 +11,10 @@
 #include "util/base.h"
 
 #define JOBS_INTERVAL 0.25
+#define CONTEXT_INTERVAL (3 * NS_PER_S)
 
 struct news {
-    enum kind { READING, CATALOG, SAMPLES, PVARS, JOBS, UI_REQUEST } kind;
+    enum kind { READING, CATALOG, CONTEXT, SAMPLES, PVARS, JOBS, UI_REQUEST } kind;
     unsigned turn;  /* of the job that it is about */
     unsigned parts; /* of a reading */
     struct report report;
@@ -36,6 +37,7 @@ struct progress {
     unsigned turn;
     bool over, catalog, samples, pvars;
     uint64_t changes;
+    int64_t next_context;
 };
 
 static struct orders orders;
@@ -117,6 +119,12 @@ static bool fetch_part(const struct orders *now, enum kind kind, unsigned parts)
     return got;
 }
 
+static void fetch_context(const struct orders *now, struct progress *done)
+{
+    if (fetch_part(now, CONTEXT, PART_CONTEXT))
+        done->next_context = clock_ns() + CONTEXT_INTERVAL;
+}
+
 static void fetch_job(const struct orders *now, struct progress *done)
 {
     uint64_t changes = done->changes;
@@ -138,6 +146,8 @@ static void fetch_job(const struct orders *now, struct progress *done)
         done->samples =
             fetch_part(now, SAMPLES, PART_CHANGE_SAMPLES | (done->samples ? 0 : PART_SAMPLES));
     done->changes = changes;
+    if (now->wish.catalog && (done->over || clock_ns() >= done->next_context))
+        fetch_context(now, done);
     if (!done->catalog && (now->wish.catalog || changes))
         done->catalog = fetch_part(now, CATALOG, PART_VARIABLES);
     if (now->wish.pvars && !(done->over && done->pvars))
@@ -166,6 +176,8 @@ static void *fetch_forever(void *unused)
             done = (struct progress){.turn = now.turn};
         if (now.wish.jobs)
             fetch_jobs(&jobs);
+        if (now.has_job && now.wish.paused && now.wish.catalog && !done.next_context)
+            fetch_context(&now, &done);
         if (now.has_job && now.wish.paused && now.wish.catalog && !done.catalog)
             done.catalog = fetch_part(&now, CATALOG, PART_VARIABLES);
         if (now.has_job && !now.wish.paused && (!done.over || now.calls != served))
@@ -284,6 +296,8 @@ struct ui_request *feed_deliver(struct model *model)
             continue;
         else if (news->kind == CATALOG)
             model_take_catalog(model, &news->report, news->plugin);
+        else if (news->kind == CONTEXT)
+            model_take_context(model, &news->report);
         else if (news->kind == SAMPLES)
             model_take_samples(model, &news->report);
         else if (news->kind == PVARS)

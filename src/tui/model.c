@@ -21,6 +21,7 @@ void model_open(struct model *model, const struct job_ref *job)
 {
     report_free(&model->now);
     report_free(&model->catalog);
+    report_free(&model->context);
     report_free(&model->pvars);
     report_free(&model->pvar_history);
     trace_free(&model->trace);
@@ -142,6 +143,11 @@ void model_take_reading(struct model *model, struct report *reading)
     model->loads = loads;
     trace_add_reading(&model->trace, reading);
     take(&model->now, reading);
+}
+
+void model_take_context(struct model *model, struct report *context)
+{
+    take(&model->context, context);
 }
 
 void model_take_catalog(struct model *model, struct report *catalog, struct plugin plugin)

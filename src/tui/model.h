@@ -24,6 +24,7 @@ struct model {
     struct trace trace;
     struct report catalog; /* PART_VARIABLES */
     struct plugin plugin;  /* valid once there is a catalog */
+    struct report context; /* the last PART_CONTEXT */
     struct report pvars;   /* the last PART_READINGS */
     struct report pvar_history;
     struct mpit_error problem; /* why the last reading failed, or empty */
@@ -38,6 +39,7 @@ void model_open(struct model *model, const struct job_ref *job);
 /* Each takes the report over, and leaves it empty. */
 void model_take_reading(struct model *model, struct report *reading);
 void model_take_catalog(struct model *model, struct report *catalog, struct plugin plugin);
+void model_take_context(struct model *model, struct report *context);
 void model_take_samples(struct model *model, struct report *samples);
 void model_take_pvars(struct model *model, struct report *pvars);
 

@@ -95,6 +95,9 @@ static void enter(struct ui *ui, const struct model *model)
     bool picked = ui->picked != NOTHING_PICKED;
     if (ui->view == VIEW_JOBS && picked) {
         ui->to_open = &model->job_refs[ui->picked];
+    } else if (ui->view == VIEW_VARIABLES && picked &&
+               ui->picked >= model->catalog.variables.count) {
+        ui->hint = "The environment is set at launch: mpit-run -s NAME=VALUE";
     } else if (ui->view == VIEW_VARIABLES && picked) {
         ui->hint = dialog_edit(&ui->dialog, model, &model->catalog.variables.rows[ui->picked]);
     } else if (ui->view == VIEW_PVARS && picked) {

@@ -132,6 +132,13 @@ static void find_groups(const struct order *order, size_t selected, size_t group
     groups[1] = after < order->count ? after : selected;
 }
 
+/* The environment's rows are numbered on from the variables. */
+static const struct env_variable *environment_at(const struct scene *scene, size_t index)
+{
+    size_t first = scene->model->catalog.variables.count;
+    return index < first ? NULL : &scene->model->context.environment.rows[index - first];
+}
+
 static void draw_list(const struct scene *scene, struct area area, const struct report *standing,
                       const struct order *order)
 {
@@ -147,6 +154,14 @@ static void draw_list(const struct scene *scene, struct area area, const struct 
     const char *category = NULL;
     for (struct grid grid = grid_begin(area, columns, order->count, scene->cursor);
          order->rows && grid_next(&grid);) {
+        const struct env_variable *row = environment_at(scene, order->rows[grid.row].index);
+        if (row) {
+            grid_text(&grid, ROLE_ACCENT,
+                      same(category, ENVIRONMENT_CATEGORY) ? "" : ENVIRONMENT_CATEGORY);
+            category = ENVIRONMENT_CATEGORY;
+            draw_environment_cells(&grid, row);
+            continue;
+        }
         const struct variable *variable = &variables[order->rows[grid.row].index];
         bool changed = history_setting_newest(standing, variable->name) != NULL;
         const char *shown = same(category, variable->category) ? "" : variable->category;
@@ -170,17 +185,22 @@ void view_variables(const struct scene *scene, struct area area)
     static const char *const shown[SHOWING_COUNT] = {" that are live, new-comm or set; f shows all",
                                                      "", " that were set"};
     const struct report *catalog = &scene->model->catalog;
-    if (!catalog->variables.count) {
+    size_t in_environment = scene->model->context.environment.count;
+    if (!catalog->variables.count && !in_environment) {
         put_line(&area, ROLE_FAINT, "%s",
                  catalog->jobs.count ? "No variables are known of this job."
                                      : "Reading the variables…");
         return;
     }
     struct report standing = {0};
-    struct order order = order_begin(catalog->variables.count);
+    struct order order = order_begin(catalog->variables.count + in_environment);
     history_all_in_force(&scene->job, &standing);
+    if (order.rows && !*scene->cursor->search)
+        add_environment(&order, scene, catalog->variables.count);
     for (int by_name = 1; order.rows && by_name >= !*scene->cursor->search; by_name--)
         add_variables(&order, scene, &standing, by_name);
+    if (order.rows && *scene->cursor->search)
+        add_environment(&order, scene, catalog->variables.count);
 
     struct area pane = area.width >= 170 ? cut_right(&area, area.width / 3)
                                          : cut_pane(&area, GREATER(area.height / 4, 7));
@@ -193,7 +213,11 @@ void view_variables(const struct scene *scene, struct area area)
     if (order.rows && order.count) {
         scene->ui->picked = order.rows[scene->cursor->selected].index;
         find_groups(&order, scene->cursor->selected, scene->ui->groups);
-        draw_details(scene, pane, &standing, &catalog->variables.rows[scene->ui->picked]);
+        const struct env_variable *row = environment_at(scene, scene->ui->picked);
+        if (row)
+            draw_environment_details(scene, pane, row);
+        else
+            draw_details(scene, pane, &standing, &catalog->variables.rows[scene->ui->picked]);
     }
     free(order.rows);
     report_free(&standing);

@@ -43,6 +43,12 @@ void draw_sites(const struct scene *scene, struct area area, struct cursor *curs
 void draw_peers(const struct scene *scene, struct area area, struct cursor *cursor);
 /* What to say in place of a part that has no rows. */
 const char *why_empty(const struct scene *scene, unsigned part, const char *if_none);
+/* The environment's rows in the Variables view. Their indices start at `first_index`. */
+#define ENVIRONMENT_CATEGORY "environment"
+void add_environment(struct order *order, const struct scene *scene, size_t first_index);
+void draw_environment_cells(struct grid *grid, const struct env_variable *row);
+void draw_environment_details(const struct scene *scene, struct area area,
+                              const struct env_variable *row);
 /* `settings` has rows from history.h. */
 void draw_settings(const struct scene *scene, struct area area, const struct report *settings);
 /* A line of a measure up to the time on show, of one function or of all. */
