@@ -64,7 +64,7 @@ comes "the dashboard lists the environment" 'environment +\+ [A-Z]'
 press / y e i l d Enter
 comes "with each verdict" 'yeild_when_idle +1 +unread.*unread so far: .*OMPI_MCA_mpi_yield_when_idle'
 press Enter
-comes "and does not edit it" 'The environment is set at launch'
+comes "and does not edit it" 'the environment is set at launch'
 press q
 stop_job
 done_testing

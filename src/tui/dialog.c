@@ -60,6 +60,8 @@ const char *dialog_edit(struct dialog *dialog, const struct model *model,
 {
     if (!model_is_live(model))
         return NOT_RUNNING;
+    if (!variable)
+        return "the environment is set at launch: mpit-run -s NAME=VALUE";
     if (same(variable->effect, "constant"))
         return "this variable is constant: no setting of it counts";
     open_at(dialog, DIALOG_VALUE, text_or(variable->name, ""));

@@ -97,7 +97,7 @@ static void enter(struct ui *ui, const struct model *model)
         ui->to_open = &model->job_refs[ui->picked];
     } else if (ui->view == VIEW_VARIABLES && picked &&
                ui->picked >= model->catalog.variables.count) {
-        ui->hint = "The environment is set at launch: mpit-run -s NAME=VALUE";
+        ui->hint = dialog_edit(&ui->dialog, model, NULL);
     } else if (ui->view == VIEW_VARIABLES && picked) {
         ui->hint = dialog_edit(&ui->dialog, model, &model->catalog.variables.rows[ui->picked]);
     } else if (ui->view == VIEW_PVARS && picked) {
