@@ -1,7 +1,6 @@
 /* simulated-nodes NODES RANKS_EACH: a job of real daemons on loopback, whose ranks are only pages.
  * It prints the head's pid, then for each refresh how many ranks were heard from, and ends when its
- * input does. Daemons other than the head sample once a second, so that a thousand fit on one host.
- */
+ * input does. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -23,16 +22,21 @@ static const enum call_id used[] = {CALL_Send,    CALL_Recv,      CALL_Isend,   
                                     CALL_Wait,    CALL_Waitall,   CALL_Bcast,    CALL_Reduce,
                                     CALL_Barrier, CALL_Allreduce, CALL_Alltoall, CALL_Allgather};
 
+static void add_step(struct tally *tally, struct tally step)
+{
+    tally->calls += step.calls;
+    tally->bytes += step.bytes;
+    tally->ticks += step.ticks;
+}
+
 static void take_step(struct page *page, uint64_t random)
 {
     struct thread_stats *stats = page->threads;
-    for (size_t i = 0; i < COUNT_OF(used); i++) {
-        stats->by_call[used[i]].calls += 1000;
-        stats->by_call[used[i]].bytes += 4096000;
-        stats->sizes[used[i]][6] += 1000;
-    }
+    struct tally step = {1000, 4096000, page->clock.per_second / 50, 0, 0};
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        add_step(&page->groups[1 + i].tally, step);
     for (size_t slot = SLOT_WORLD; slot < SLOTS; slot++) {
-        stats->by_slot[slot].calls += 4000;
+        add_step(&page->by_slot[slot], step);
         page->slots[slot].collectives += 1000;
     }
     stats->now.call = random % 3 ? CALL_NONE : used[random / 3 % COUNT_OF(used)];
@@ -40,11 +44,11 @@ static void take_step(struct page *page, uint64_t random)
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap */
-int64_t __real_sample_interval(const struct host *host, bool watched);
+void __real_look_at_ranks(struct host *host);
 void __real_record_report(struct record *record, struct report *report, unsigned parts,
                           bool watched);
 
-int64_t __wrap_sample_interval(const struct host *host, bool watched)
+void __wrap_look_at_ranks(struct host *host)
 {
     static int64_t stepped;
     int64_t now = clock_ns();
@@ -53,7 +57,7 @@ int64_t __wrap_sample_interval(const struct host *host, bool watched)
         FOR_EACH_MEMBER (member, host)
             take_step(member->page, hash_mix((uint64_t)now, (uint64_t)member->page->rank));
     }
-    return host->tree_place.node ? NS_PER_S : __real_sample_interval(host, watched);
+    __real_look_at_ranks(host);
 }
 
 void __wrap_process_usage(struct rank *row, pid_t pid)
@@ -97,6 +101,10 @@ static void add_ranks(struct host *host, int32_t each)
         page->rank = tree_place->node * each + i;
         page->state = PAGE_RUNNING;
         page->threads_used = 1;
+        page->clock = (struct page_clock){.per_second = NS_PER_S, .began = clock_ns()};
+        for (size_t call = 0; call < COUNT_OF(used); call++)
+            page->groups[++page->last_group] =
+                (struct page_group){.call = (uint16_t)used[call], .size_bit = 12};
         page->slots_used = SLOTS;
         page->slots[SLOT_WORLD].id = COMM_ID_WORLD;
         page->slots[SLOT_WORLD].size = tree_place->ranks;

@@ -86,6 +86,9 @@ $(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/
 endef
 $(foreach abi,$(ABIS),$(eval $(call ABI_RULES,$(abi))))
 
+# The front must jump to a wrapper, which takes its own return address for the call site.
+$(BUILD)/obj/src/mpit/front/exports.o: COMPILE += -O2
+
 # Adding to two neighbouring counters with vector instructions takes more than two additions.
 $(BUILD)/obj/%/wrappers.o: COMPILE += -fno-tree-slp-vectorize -g1
 

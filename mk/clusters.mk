@@ -12,5 +12,5 @@ $(BUILD)/t/caller: $(call objects,t/net/caller.c) $(call archives,net $(BASE))
 
 bench-programs test-programs: $(BUILD)/bench/simulated-nodes
 $(BUILD)/bench/simulated-nodes: $(call objects,bench/simulated-nodes.c) $(call archives,daemon store net $(BASE))
-	$(call say,LD ) $(LINK) -Wl,--wrap=sample_interval,--wrap=process_usage,--wrap=record_report $^ \
+	$(call say,LD ) $(LINK) -Wl,--wrap=look_at_ranks,--wrap=process_usage,--wrap=record_report $^ \
 	    $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@

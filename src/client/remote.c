@@ -6,6 +6,7 @@
 #include "model/pack.h"
 #include "net/contact.h"
 #include "net/control.h"
+#include "net/handshake.h"
 #include "util/base.h"
 
 #define REACH_TIMEOUT (9 * NS_PER_S / 10)
@@ -37,7 +38,7 @@ static int have_it_listen(const char *id, struct contact *contact, struct mpit_e
             return -1;
         if (*contact->problem && !contact->port_wanted)
             return FAIL(err, "%s; run this command there", contact->problem);
-        if (clock_ns() - start > REACH_TIMEOUT) {
+        if (clock_ns() - start > LOOK_INTERVAL + REACH_TIMEOUT / 2) {
             status_note_silence(id);
             return FAIL(err, "the mpitd of job %s on %s does not answer", id, contact->host);
         }

@@ -3,13 +3,11 @@
 #include "daemon/catalog.h"
 #include "daemon/context.h"
 #include "daemon/counters.h"
+#include "daemon/look.h"
 #include "daemon/placement.h"
-#include "daemon/sample.h"
 #include "daemon/writes.h"
 #include "model/pack.h"
 #include "util/base.h"
-
-#define WATCH_LINGER (3 * NS_PER_S)
 
 static bool is_detailed(const struct host *host)
 {
@@ -21,7 +19,7 @@ static void add_rows(struct host *host, unsigned parts, struct report *rows)
     if (!is_detailed(host))
         parts &= ~(unsigned)(PART_RANK_CALLS | PART_READINGS);
     host_check(host);
-    sample_ranks(host, clock_ns(), 0);
+    look_at_ranks(host);
     writes_take(host);
     counters_report(host, rows, parts);
     report_merge(rows, &host->writes, parts);
@@ -46,8 +44,6 @@ void answer_here(struct host *host, const struct question *question, const struc
                  struct answer *answer)
 {
     int64_t now = clock_ns();
-    if (question->watched)
-        host->watched_until = now + WATCH_LINGER;
     switch (question->kind) {
     case ASK_ROWS:
         placement_tick(host, question->watched);

@@ -112,7 +112,7 @@ void clients_init(struct clients *clients, struct tree *tree)
 
 void clients_serve(struct clients *clients, int64_t deadline)
 {
-    struct pollfd polled[MOST_CLIENTS + COUNT_OF(clients->listeners) + OVERLAY_DESCRIPTORS];
+    struct pollfd polled[MOST_CLIENTS + COUNT_OF(clients->listeners)];
     struct client *owners[MOST_CLIENTS];
     int64_t now = clock_ns();
     size_t count = 0;

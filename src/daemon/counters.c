@@ -1,51 +1,30 @@
 #include "daemon/counters.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "daemon/comm-views.h"
+#include "daemon/merge.h"
 #include "daemon/placement.h"
 #include "daemon/process.h"
+#include "daemon/tallies.h"
 #include "daemon/trials.h"
 #include "fabric/reader.h"
 #include "util/base.h"
 
-struct call_total {
-    struct tally tally;
-    uint64_t ns;
+/* One function's calls, on a rank or on the host. */
+struct function_total {
+    struct total all;
+    uint64_t sizes[SIZE_CLASSES];
 };
-
-static void add_tally(struct tally *sum, struct tally more)
-{
-    sum->calls += more.calls;
-    sum->bytes += more.bytes;
-}
 
 static int64_t figure(uint64_t count)
 {
     return (int64_t)LESSER(count, INT64_MAX);
 }
 
-static void add_calls(struct call_total totals[CALL_COUNT], const struct member *member)
-{
-    for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++)
-        totals[call].ns += member->page->call_ns[call];
-    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++) {
-        for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++)
-            add_tally(&totals[call].tally, member->page->threads[i].by_call[call]);
-    }
-}
-
-static void add_sizes(uint64_t sizes[SIZE_CLASSES], const struct member *member, enum call_id call)
-{
-    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++) {
-        const struct thread_stats *stats = &member->page->threads[i];
-        for (size_t size = 1; stats->by_call[call].bytes && size < SIZE_CLASSES; size++)
-            sizes[size] += stats->sizes[call][size];
-    }
-}
-
-/* Wrappers that move no data keep no sizes, so the smallest class is whatever is left over. */
+/* The smallest class is whatever is left over. */
 const char *counters_sizes(struct report *report, uint64_t calls,
                            const uint64_t sizes[SIZE_CLASSES])
 {
@@ -65,32 +44,69 @@ const char *counters_sizes(struct report *report, uint64_t calls,
     return kept;
 }
 
-static struct call call_row(enum call_id call, int64_t rank, const struct call_total *total)
+static struct call call_row(enum call_id call, int64_t rank, const struct total *total)
 {
-    return (struct call){rank,
-                         call_types[call].name,
-                         figure(total->tally.calls),
-                         figure(total->tally.bytes),
-                         seconds_of(figure(total->ns)),
-                         NULL};
+    return (struct call){
+        rank, call_types[call].name, figure(total->calls), figure(total->bytes), total->seconds,
+        NULL, total->error};
 }
 
-static void report_calls(const struct host *host, struct report *report)
+static void report_calls(const struct function_total functions[CALL_COUNT], struct report *report)
 {
-    struct call_total totals[CALL_COUNT] = {0};
-    FOR_EACH_MEMBER (member, host)
-        add_calls(totals, member);
     for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
-        const struct call_total *total = &totals[call];
-        uint64_t sizes[SIZE_CLASSES] = {0};
-        if (!total->tally.calls && !total->ns)
+        const struct total *all = &functions[call].all;
+        if (!all->calls)
             continue;
         struct call *row = REPORT_ADD(report, calls);
-        *row = call_row(call, UNKNOWN, total);
-        FOR_EACH_MEMBER (member, host)
-            add_sizes(sizes, member, call);
-        row->sizes = total->tally.bytes ? counters_sizes(report, total->tally.calls, sizes) : NULL;
+        *row = call_row(call, UNKNOWN, all);
+        row->sizes = all->bytes ? counters_sizes(report, all->calls, functions[call].sizes) : NULL;
     }
+}
+
+static void report_size(struct report *report, const struct page_group *group,
+                        const struct total *total)
+{
+    unsigned bit = group->size_bit;
+    *REPORT_ADD(report, call_sizes) = (struct call_size){
+        .name = call_types[group->call].name,
+        .comm = group->comm_id ? report_text(report, comm_id_text(group->comm_id).s) : NULL,
+        .size = bit >= SIZE_BITS - 1 ? UNKNOWN : (INT64_C(1) << bit) & ~INT64_C(1),
+        .count = figure(total->calls),
+        .bytes = figure(total->bytes),
+        .seconds = total->seconds,
+        .seconds_error = total->error,
+        .squares = call_types[group->call].is_collective ? total->squares : NAN,
+    };
+}
+
+/* Adds the member's calls to `own` and to `functions`. */
+static void add_groups(const struct member *member, struct total own[CALL_COUNT],
+                       struct function_total functions[CALL_COUNT], struct report *report,
+                       unsigned parts)
+{
+    static struct total totals[PAGE_GROUPS];
+    for (size_t i = 1, count = tallies_of_groups(member, totals); i < count; i++) {
+        struct page_group group = member->page->groups[i];
+        if (group.call == CALL_NONE || group.call >= CALL_COUNT || !totals[i].calls)
+            continue;
+        total_add(&own[group.call], &totals[i]);
+        total_add(&functions[group.call].all, &totals[i]);
+        functions[group.call].sizes[group.size_bit % SIZE_BITS / 2] += totals[i].calls;
+        if (parts & PART_CALL_SIZES)
+            report_size(report, &group, &totals[i]);
+    }
+}
+
+/* Threads that may be in MPI at once were so for their sum at most, and their longest at least. */
+static void fill_in_time(struct rank *row, const struct member *member, const struct total *all)
+{
+    row->seconds = member_seconds(member);
+    row->mpi_seconds = fmin(all->seconds, row->seconds);
+    row->mpi_seconds_error = all->error;
+    if (member->page->threads_overlap && member_threads(member) > 1)
+        row->mpi_seconds_error += fmax(row->mpi_seconds - tallies_of_busiest_thread(member), 0);
+    if (row->seconds > 0)
+        row->mpi_share = row->mpi_seconds / row->seconds;
 }
 
 static void describe_call(struct report *report, struct rank *row, const struct member *member)
@@ -112,19 +128,18 @@ static void describe_call(struct report *report, struct rank *row, const struct 
     }
 }
 
-static void report_rank(const struct host *host, const struct member *member, struct report *report,
+static void report_rank(const struct host *host, const struct member *member,
+                        struct function_total functions[CALL_COUNT], struct report *report,
                         unsigned parts)
 {
-    struct tally all = {0};
-    struct call_total totals[CALL_COUNT] = {0};
-    uint64_t mpi_ns = 0;
-    add_calls(totals, member);
+    struct total all = {0}, own[CALL_COUNT] = {0};
+    add_groups(member, own, functions, report, parts);
     for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
-        struct call_total total = totals[call];
-        add_tally(&all, total.tally);
-        mpi_ns += total.ns;
-        if (parts & PART_RANK_CALLS && (total.tally.calls || total.ns))
-            *REPORT_ADD(report, rank_calls) = call_row(call, member->page->rank, &total);
+        if (!own[call].calls)
+            continue;
+        total_add(&all, &own[call]);
+        if (parts & PART_RANK_CALLS)
+            *REPORT_ADD(report, rank_calls) = call_row(call, member->page->rank, &own[call]);
     }
     if (!(parts & PART_COUNTERS))
         return;
@@ -135,20 +150,11 @@ static void report_rank(const struct host *host, const struct member *member, st
     row->state = member_state(member);
     row->calls = figure(all.calls);
     row->bytes = figure(all.bytes);
-    row->seconds = seconds_of(figure(member->page->sampled_ns));
-    row->mpi_seconds = seconds_of(figure(mpi_ns));
-    if (row->seconds > 0)
-        row->mpi_share = LESSER(row->mpi_seconds / row->seconds, 1);
+    fill_in_time(row, member, &all);
     if (!member->gone)
         process_usage(row, member->proc_fd);
     placement_fill_rank(report, row, host, member);
     describe_call(report, row, member);
-}
-
-static void add_slot(struct tally *sum, const struct member *member, uint32_t slot)
-{
-    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++)
-        add_tally(sum, member->page->threads[i].by_slot[slot]);
 }
 
 /* The members that have entered fewer blocking collectives than this, or NULL if there are none. */
@@ -167,16 +173,14 @@ static const char *ranks_before(const struct comm_view *view, uint64_t call, str
     return kept;
 }
 
-static void report_comm(const struct comm_view *view, struct report *report, int64_t *ranks)
+static struct comm *report_comm(const struct comm_view *view, struct report *report, int64_t *ranks)
 {
     struct comm *row = REPORT_ADD(report, comms);
-    struct tally all = {0};
     uint64_t collectives = view->progress.furthest, unsuited = 0;
     for (size_t i = 0; i < view->progress.count; i++) {
         const struct comm_member *comm_member = &view->comm_members[i];
         const struct slot *slot = comm_member_slot(comm_member);
         uint16_t made_by = slot->made_by;
-        add_slot(&all, comm_member->member, comm_member->slot);
         unsuited = GREATER(unsuited, slot->unsuited);
         row->freed |= slot->freed != 0;
         row->made_by = made_by < CALL_COUNT ? call_types[made_by].name : NULL;
@@ -188,34 +192,63 @@ static void report_comm(const struct comm_view *view, struct report *report, int
     row->id = report_text(report, comm_id_text(view->progress.id).s);
     row->size = view->progress.size;
     row->switchable = view->progress.switchable;
-    row->calls = figure(all.calls);
-    row->bytes = figure(all.bytes);
     row->collectives = figure(collectives);
     row->unsuited = figure(unsuited);
     row->job_change = view->progress.job_change;
+    return row;
+}
+
+static void fill_in_comm(struct comm *row, const struct total *total)
+{
+    row->calls = figure(total->calls);
+    row->bytes = figure(total->bytes);
+    row->seconds = total->seconds;
+    row->seconds_error = total->error;
+}
+
+static int view_by_id(const void *id, const void *view)
+{
+    uint64_t wanted = *(const uint64_t *)id, found = ((const struct comm_view *)view)->progress.id;
+    return (wanted > found) - (wanted < found);
+}
+
+/* `sums` has one total for each view, and then one for the others. */
+static void add_slots(const struct member *member, const struct comm_views *views,
+                      struct total *sums)
+{
+    static struct total totals[PAGE_COMMS];
+    size_t count = tallies_of_slots(member, totals);
+    total_add(&sums[views->count], &totals[SLOT_OTHERS]);
+    for (size_t slot = SLOT_WORLD; views->count && slot < count; slot++) {
+        uint64_t id = member->page->slots[slot].id;
+        const struct comm_view *view =
+            bsearch(&id, views->rows, views->count, sizeof *view, view_by_id);
+        if (view)
+            total_add(&sums[view - views->rows], &totals[slot]);
+    }
 }
 
 void counters_report_comms(const struct host *host, struct report *report)
 {
     struct comm_views views = comm_views_take(host);
-    FOR_EACH (view, views) {
-        int64_t *ranks = calloc(view->progress.count, sizeof *ranks);
+    struct total *sums = calloc(views.count + 1, sizeof *sums);
+    report->failed |= !sums;
+    for (size_t i = 0; sums && i < host->count; i++)
+        add_slots(&host->members[i], &views, sums);
+    for (size_t i = 0; sums && i < views.count; i++) {
+        int64_t *ranks = calloc(views.rows[i].progress.count, sizeof *ranks);
         report->failed |= !ranks;
         if (ranks)
-            report_comm(view, report, ranks);
+            fill_in_comm(report_comm(&views.rows[i], report, ranks), &sums[i]);
         free(ranks);
     }
-    comm_views_free(&views);
-
-    struct tally others = {0};
-    FOR_EACH_MEMBER (member, host)
-        add_slot(&others, member, SLOT_OTHERS);
-    if (others.calls) {
+    if (sums && sums[views.count].calls) {
         struct comm *row = REPORT_ADD(report, comms);
         row->id = OTHER_COMMS;
-        row->calls = figure(others.calls);
-        row->bytes = figure(others.bytes);
+        fill_in_comm(row, &sums[views.count]);
     }
+    free(sums);
+    comm_views_free(&views);
 }
 
 void counters_report(const struct host *host, struct report *report, unsigned parts)
@@ -224,12 +257,15 @@ void counters_report(const struct host *host, struct report *report, unsigned pa
         trials_report(host, report);
     fabric_report(host->name, host_is_over(host), report, parts);
     placement_report(host, report, parts);
-    if (!(parts & (PART_COUNTERS | PART_RANK_CALLS)))
+    if (!(parts & (PART_COUNTERS | PART_RANK_CALLS | PART_CALL_SIZES)))
         return;
+    static struct function_total functions[CALL_COUNT];
+    memset(functions, 0, sizeof functions);
     FOR_EACH_MEMBER (member, host)
-        report_rank(host, member, report, parts);
+        report_rank(host, member, functions, report, parts);
+    merge_call_sizes(report);
     if (parts & PART_COUNTERS) {
-        report_calls(host, report);
+        report_calls(functions, report);
         counters_report_comms(host, report);
     }
 }

@@ -4,16 +4,14 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "daemon/look.h"
 #include "daemon/placement.h"
 #include "daemon/process.h"
-#include "daemon/sample.h"
 #include "daemon/writes.h"
 #include "util/base.h"
 
-#define CHECK_INTERVAL (50 * NS_PER_MS)
-/* Asking after a process costs as much as several samples of it, so a full node asks less often. */
-#define CHECK_INTERVAL_PER_RANK (2 * NS_PER_MS)
-#define LONGEST_CHECK_INTERVAL (300 * NS_PER_MS)
+#define ALERT_SPAN (3 * NS_PER_S)
+#define ALERT_INTERVAL (20 * NS_PER_MS)
 #define SIGTERM_GRACE NS_PER_S
 
 static _Atomic int64_t notice; /* when it came */
@@ -43,24 +41,33 @@ void host_check(struct host *host)
     }
 }
 
+/* Anything that must be done now and then belongs here, where it costs no waking of its own. */
+static void look(struct host *host)
+{
+    host_check(host);
+    look_at_ranks(host);
+    writes_take(host);
+    placement_tick(host, false);
+}
+
 int64_t host_tick(struct host *host)
 {
     int64_t now = clock_ns();
     host->handshake->heartbeat = now;
-    if (now < host->next_sample)
-        return host->next_sample;
-    sample_ranks(host, now, host->sampled ? now - host->sampled : 0);
-    host->sampled = now;
-    host->next_sample = now + sample_interval(host, now < host->watched_until);
-    if (now >= host->next_check || notice) {
-        host_check(host);
-        writes_take(host);
-        placement_tick(host, false);
-        host->next_check =
-            now + LESSER(CHECK_INTERVAL + (int64_t)host->count * CHECK_INTERVAL_PER_RANK,
-                         LONGEST_CHECK_INTERVAL);
-    }
-    return host->next_sample;
+    if (notice && host->alert_until < notice)
+        host_alert(host);
+    bool is_alert = now < host->alert_until;
+    int64_t interval = is_alert ? ALERT_INTERVAL : LOOK_INTERVAL;
+    if (now < host->next_look - interval / 4) /* a little early is better than waking again */
+        return host->next_look;
+    look(host);
+    return host->next_look = now + interval;
+}
+
+void host_alert(struct host *host)
+{
+    host->next_look = 0;
+    host->alert_until = clock_ns() + ALERT_SPAN;
 }
 
 bool host_is_over(const struct host *host)

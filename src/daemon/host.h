@@ -18,11 +18,10 @@ struct member {
     bool gone;
     const char *command, *directory;
 
-    /* The call that the sampler last saw, and since when it has been that very call. */
+    /* The call that the last look found, and the clock_ns() at which it began. */
     struct {
         const struct thread_stats *stats;
         uint32_t call;
-        uint64_t count;
         int64_t since;
     } seen;
 };
@@ -48,7 +47,7 @@ struct host {
 
     /* Each worker's own. */
     bool is_replacement; /* there was a worker before it */
-    int64_t sampled, next_sample, next_check, watched_until;
+    int64_t next_look, alert_until;
     struct report writes;
     bool missed_writes;
 };
@@ -63,8 +62,10 @@ int host_gather(struct host *host, int listener);
 /* Makes keys, and opens a port unless the host is a leaf of the tree. */
 void host_join_network(struct host *host);
 
-/* Samples the ranks and looks after them, if that is due. Gives the clock_ns() when it next is. */
+/* Looks at the ranks, if that is due. Gives the clock_ns() when it next is. */
 int64_t host_tick(struct host *host);
+/* Makes a look due now, and often for a while: something has happened, and more may follow. */
+void host_alert(struct host *host);
 /* Notices which processes have gone. */
 void host_check(struct host *host);
 /* Whether all ranks here are past their last MPI call. */

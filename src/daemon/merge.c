@@ -55,6 +55,7 @@ static void fold_calls(struct report *report, void *rows, size_t count)
         calls->count = sum(calls->count, calls[i].count);
         calls->bytes = sum(calls->bytes, calls[i].bytes);
         calls->seconds += calls[i].seconds;
+        calls->seconds_error += calls[i].seconds_error;
     }
     calls->sizes = calls->bytes > 0 ? counters_sizes(report, (uint64_t)calls->count, sizes) : NULL;
 }
@@ -90,6 +91,8 @@ static void fold_comms(struct report *report, void *rows, size_t count)
         all.freed |= comms[i].freed;
         all.calls = sum(all.calls, comms[i].calls);
         all.bytes = sum(all.bytes, comms[i].bytes);
+        all.seconds_error += comms[i].seconds_error;
+        all.seconds += comms[i].seconds;
         all.collectives = GREATER(all.collectives, comms[i].collectives);
         all.unsuited = GREATER(all.unsuited, comms[i].unsuited);
         all.job_change = LESSER(all.job_change, comms[i].job_change);
@@ -111,8 +114,36 @@ static int by_rank(const void *a, const void *b)
     return ORDER_OF(((const struct rank *)a)->rank, ((const struct rank *)b)->rank);
 }
 
+static int by_name_comm_size(const void *a, const void *b)
+{
+    const struct call_size *first = a, *second = b;
+    int order = strcmp(text_or(first->name, ""), text_or(second->name, ""));
+    order = order ? order : strcmp(text_or(first->comm, ""), text_or(second->comm, ""));
+    return order ? order : ORDER_OF(first->size, second->size);
+}
+
+static void fold_call_sizes(struct report *unused, void *rows, size_t count)
+{
+    (void)unused;
+    for (struct call_size *all = rows, *more = all + 1; more < all + count; more++) {
+        all->count = sum(all->count, more->count);
+        all->bytes = sum(all->bytes, more->bytes);
+        all->seconds += more->seconds;
+        all->seconds_error += more->seconds_error;
+        all->squares += more->squares;
+    }
+}
+
+void merge_call_sizes(struct report *report)
+{
+    report->call_sizes.count =
+        merge_fold(report, report->call_sizes.rows, report->call_sizes.count,
+                   sizeof(struct call_size), by_name_comm_size, fold_call_sizes);
+}
+
 void merge_rows(struct report *report)
 {
+    merge_call_sizes(report);
     report->calls.count = merge_fold(report, report->calls.rows, report->calls.count,
                                      sizeof(struct call), by_name, fold_calls);
     report->comms.count = merge_fold(report, report->comms.rows, report->comms.count,

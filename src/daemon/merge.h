@@ -8,6 +8,8 @@
 /* Sums `calls` by name and `comms` by id, and puts them and `ranks` in order. Other tables need
  * nothing. A `comms` row with unknown `collectives` has no say in who is behind. */
 void merge_rows(struct report *report);
+/* The part of that which sums `call_sizes`. */
+void merge_call_sizes(struct report *report);
 /* Leaves one struct progress for each communicator, by id. */
 void merge_progress(struct buffer *progress_list);
 

@@ -47,8 +47,13 @@ static bool await_worker(struct host *host, pid_t worker)
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
     int status = 1;
-    while (waitpid(worker, &status, WNOHANG) == 0) {
-        sigtimedwait(&child, NULL, &(struct timespec){0, NS_PER_S / 2});
+    for (bool is_stopped = false;;) {
+        pid_t changed = waitpid(worker, &status, WNOHANG | WUNTRACED | WCONTINUED);
+        if (changed < 0 || (changed && !WIFSTOPPED(status) && !WIFCONTINUED(status)))
+            break;
+        is_stopped = changed ? WIFSTOPPED(status) : is_stopped;
+        bool is_idle = !is_stopped && !host_got_sigterm();
+        sigtimedwait(&child, NULL, &(struct timespec){is_idle ? 30 : 0, NS_PER_S / 2});
         host_check(host);
         if (host_got_sigterm())
             kill(worker, SIGTERM);

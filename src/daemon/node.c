@@ -92,7 +92,7 @@ void node_run(struct host *host)
     writes_resume(host, NULL);
     int64_t busy = clock_ns();
     for (bool up = tree_connect(&node.tree, NULL, NULL) == 0; up && !host_must_stop();) {
-        int64_t next_sample = host_tick(host), now = clock_ns();
+        int64_t next_look = host_tick(host), now = clock_ns();
         struct rank_counts rank_counts = tree_rank_counts(&node.tree);
         bool orphaned = now - node.heard > ORPHANED_AFTER;
         busy = rank_counts.running ? now : busy;
@@ -103,9 +103,8 @@ void node_run(struct host *host)
         if (node.heard && now - node.heard > REPLAY_TIMEOUT)
             comm_views_release(host, 0); /* a replay goes on without its changes */
         keep_in_touch(&node, &rank_counts, now);
-        struct pollfd room[OVERLAY_DESCRIPTORS];
         if (!node.unanswered.size)
-            tree_wait(&node.tree, room, 0, next_sample);
+            tree_wait(&node.tree, NULL, 0, next_look);
         if (node.unanswered.size)
             answer_question(&node);
     }

@@ -1,4 +1,4 @@
-/* The worker on a host other than the head's: it samples its ranks and answers its parent. */
+/* The worker on a host other than the head's: it looks at its ranks and answers its parent. */
 #ifndef MPIT_DAEMON_NODE_H
 #define MPIT_DAEMON_NODE_H
 

@@ -22,7 +22,8 @@
 /* Those that have no rows from the ranks. */
 #define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
 #define CHANGING_PARTS                                                                             \
-    (PART_CONTEXT | PART_HOSTS | PART_COUNTERS | PART_RANK_CALLS | PART_READINGS | FABRIC_PARTS)
+    (PART_CONTEXT | PART_HOSTS | PART_COUNTERS | PART_RANK_CALLS | PART_CALL_SIZES |               \
+     PART_READINGS | FABRIC_PARTS)
 
 #define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
 #define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
@@ -331,8 +332,8 @@ static int await_log(struct record *record, int64_t timeout, int64_t since, stru
         int64_t deadline = LESSER(since, task_started(writer->task)) + timeout;
         if (clock_ns() >= deadline)
             return explain_stall(writer->task, err);
-        int64_t next_sample = host_tick(record->host);
-        move_along(record, LESSER(next_sample, deadline));
+        int64_t next_look = host_tick(record->host);
+        move_along(record, LESSER(next_look, deadline));
     }
     return *writer->error.text ? FAIL(err, "%s", writer->error.text) : 0;
 }

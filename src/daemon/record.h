@@ -37,7 +37,7 @@ void record_update(struct record *record, double before_tick);
 
 /* Starts bringing the whole log up to date. */
 void record_flush(struct record *record);
-/* Waits, still sampling the ranks, until the log is up to date. It gives up on a write that has
+/* Waits, still looking at the ranks, until the log is up to date. It gives up on a write that has
  * taken `timeout` nanoseconds, so a stalled file system is waited for only once. */
 int record_await_log(struct record *record, int64_t timeout, struct mpit_error *err);
 /* Waits likewise until the variables' effects are known. */

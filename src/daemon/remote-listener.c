@@ -1,11 +1,11 @@
 #include "daemon/remote-listener.h"
 
+#include "daemon/wake.h"
 #include "net/control.h"
 #include "net/local.h"
 #include "util/base.h"
 #include "util/text.h"
 
-#define LOOK_INTERVAL (2 * NS_PER_S / 5) /* well within the time that a command waits */
 #define FIRST_LOOK_TIMEOUT (NS_PER_S / 10)
 
 struct look {
@@ -43,6 +43,8 @@ static void look_at_file(void *data)
         contact_renew(look->id);
     if (look->resolving)
         path_in_home(look->real_home, NULL, NULL);
+    if (look->port_wanted)
+        wake_worker();
 }
 
 static void remove_file(void *data)
@@ -57,7 +59,7 @@ static void start_look(struct remote_listener *remote, int64_t now)
                         .outdated = remote->outdated,
                         .renewing = now >= remote->next_renewal,
                         .resolving = !remote->resolved};
-    remote->next_look = now + LOOK_INTERVAL;
+    remote->next_look = now + LOOK_INTERVAL / 2; /* which is at the next look at the ranks */
     if (remote->contact.endpoint.port && !look.outdated && !look.renewing)
         return;
     if (look.renewing)

@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 
+#include "daemon/tallies.h"
 #include "fabric/reader.h"
 #include "model/transports.h"
 #include "util/base.h"
@@ -62,16 +63,13 @@ void traffic_start(const struct host *host)
 
 static struct tally sent_by(const struct member *member)
 {
+    static struct total totals[PAGE_GROUPS];
     struct tally sent = {0};
-    for (uint32_t i = 0, threads = member_threads(member); i < threads; i++) {
-        for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
-            struct tally tally = member->page->threads[i].by_call[call];
-            if (!tally.calls)
-                continue;
-            double share = transports_sent_share(call_types[call].name);
-            sent.calls += share > 0 ? tally.calls : 0;
-            sent.bytes += (uint64_t)((double)LESSER(tally.bytes, MOST_COUNTED) * share);
-        }
+    for (size_t i = 1, count = tallies_of_groups(member, totals); i < count; i++) {
+        uint16_t call = member->page->groups[i].call;
+        double share = call && call < CALL_COUNT ? transports_sent_share(call_types[call].name) : 0;
+        sent.calls += share > 0 ? totals[i].calls : 0;
+        sent.bytes += (uint64_t)((double)LESSER(totals[i].bytes, MOST_COUNTED) * share);
     }
     return sent;
 }

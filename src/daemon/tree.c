@@ -4,6 +4,7 @@
 
 #include "daemon/answer.h"
 #include "daemon/merge.h"
+#include "daemon/wake.h"
 #include "model/pack.h"
 #include "net/control.h"
 #include "util/base.h"
@@ -26,6 +27,7 @@ struct asking {
 void tree_init(struct tree *tree, struct host *host)
 {
     *tree = (struct tree){.host = host};
+    wake_open(host);
 }
 
 int tree_connect(struct tree *tree, const char *commands_key, struct mpit_error *err)
@@ -133,7 +135,17 @@ static bool take_messages(struct tree *tree)
 
 void tree_wait(struct tree *tree, struct pollfd *others, size_t count, int64_t deadline)
 {
-    overlay_wait(tree->overlay, others, count, take_messages(tree) ? 0 : deadline);
+    struct pollfd polled[count + 1 + OVERLAY_DESCRIPTORS];
+    for (size_t i = 0; i < count; i++)
+        polled[i] = others[i];
+    polled[count] = (struct pollfd){wake_descriptor(), POLLIN, 0};
+    overlay_wait(tree->overlay, polled, count + 1, take_messages(tree) ? 0 : deadline);
+    for (size_t i = 0; i < count; i++)
+        others[i] = polled[i];
+    if (polled[count].revents) {
+        wake_clear();
+        host_alert(tree->host);
+    }
     take_messages(tree);
 }
 
@@ -208,10 +220,10 @@ static void ask_branches(struct tree *tree, const struct question *question,
         branch->state = BRANCH_UNTOLD;
         tell(tree, branch);
     }
-    for (struct pollfd room[OVERLAY_DESCRIPTORS]; is_awaiting(tree) && clock_ns() < deadline;) {
-        int64_t next_sample = host_tick(tree->host);
+    while (is_awaiting(tree) && clock_ns() < deadline) {
+        int64_t next_look = host_tick(tree->host);
         tree_keep_alive(tree);
-        tree_wait(tree, room, 0, LESSER(next_sample, deadline));
+        tree_wait(tree, NULL, 0, LESSER(next_look, deadline));
     }
     FOR_EACH_BRANCH(branch, tree)
     {

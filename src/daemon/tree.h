@@ -39,14 +39,15 @@ void tree_init(struct tree *tree, struct host *host);
 int tree_connect(struct tree *tree, const char *commands_key, struct mpit_error *err);
 void tree_close(struct tree *tree);
 
-/* Answers for this host and those below, and goes on sampling while it waits for them. */
+/* Answers for this host and those below, and goes on looking at the ranks while it waits for them.
+ */
 void tree_ask(struct tree *tree, const struct question *question, const struct buffer *enclosed,
               struct answer *answer);
 /* Tells the branches that have heard nothing lately that the head is only busy. */
 void tree_keep_alive(struct tree *tree);
 /* From what was last heard. */
 struct rank_counts tree_rank_counts(const struct tree *tree);
-/* overlay_wait(), and takes in the messages. */
+/* Waits for these descriptors, for messages, which it takes in, and for what wake.h names. */
 void tree_wait(struct tree *tree, struct pollfd *others, size_t count, int64_t deadline);
 
 #endif

@@ -16,6 +16,7 @@
 #define FLUSH_INTERVAL (30 * NS_PER_S)
 #define POLL_INTERVAL NS_PER_S          /* of performance variables, at first */
 #define SILENT_GRACE (3 * NS_PER_S / 2) /* at the end, for hosts that are not answering */
+#define BUSY_INTERVAL (6 * NS_PER_MS)   /* between steps of a change, a poll or a replay */
 #define COORDINATOR_INTERVAL NS_PER_MS
 #define UNHEARD_INTERVAL (NS_PER_S / 4) /* the same, while it waits for a host */
 #define REPLAY_TIME_SHARE 20 /* looking for stopped ranks takes at most one part in this */
@@ -295,6 +296,18 @@ static void run_flush(struct worker *worker, int64_t now)
     cluster_ask(&worker->tree, (struct question){.kind = ASK_ABORT_LOGGED}, NULL, NULL);
 }
 
+/* When there is something to do that cannot wait for the next look at the ranks. */
+static int64_t next_duty(const struct worker *worker, int64_t now)
+{
+    if (worker->coordinator.active && now - worker->coordinator.started < NS_PER_S)
+        return now + COORDINATOR_INTERVAL;
+    bool busy = worker->coordinator.active || worker->poll.active ||
+                worker->script.landings.count || worker->record.flush_due;
+    for (size_t i = 0; i < MOST_CLIENTS; i++)
+        busy |= worker->clients.each[i].state == CLIENT_WAITING;
+    return busy ? now + BUSY_INTERVAL : worker->poll_interval ? worker->next_poll : INT64_MAX;
+}
+
 static void serve_until_over(struct worker *worker)
 {
     struct tree *tree = &worker->tree;
@@ -304,7 +317,7 @@ static void serve_until_over(struct worker *worker)
             (!tree->count || !cluster_silent_hosts(tree) || now - busy > SILENT_GRACE))
             return;
         double before_tick = clock_wall();
-        int64_t next_sample = host_tick(tree->host);
+        int64_t next_look = host_tick(tree->host);
         record_update(&worker->record, before_tick);
         run_flush(worker, now);
         cluster_update(tree);
@@ -314,9 +327,8 @@ static void serve_until_over(struct worker *worker)
         run_coordinator(worker);
         run_poll(worker, now);
         run_replay(worker);
-        bool eager = worker->coordinator.active && now - worker->coordinator.started < NS_PER_S;
-        clients_serve(&worker->clients,
-                      eager ? LESSER(next_sample, now + COORDINATOR_INTERVAL) : next_sample);
+        int64_t due = next_duty(worker, now);
+        clients_serve(&worker->clients, LESSER(next_look, due));
     }
 }
 

@@ -1,4 +1,4 @@
-/* The head's worker, which may be replaced: it samples its ranks, answers commands,
+/* The head's worker, which may be replaced: it looks at its ranks, answers commands,
  * drives changes and writes the log. */
 #ifndef MPIT_DAEMON_WORKER_H
 #define MPIT_DAEMON_WORKER_H

@@ -2,6 +2,6 @@
 
 const struct call_type call_types[CALL_COUNT] = {
     {0},
-#define CALL(name, has_comm, has_peer) {"MPI_" #name, has_comm, has_peer},
+#define CALL(name, ...) {"MPI_" #name, __VA_ARGS__},
 #include "gen/calls-names.inc"
 };

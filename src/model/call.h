@@ -6,7 +6,7 @@
 
 enum call_id {
     CALL_NONE,
-#define CALL(name, has_comm, has_peer) CALL_##name,
+#define CALL(name, ...) CALL_##name,
 #include "gen/calls-names.inc"
 #undef CALL
     CALL_COUNT
@@ -14,7 +14,7 @@ enum call_id {
 
 struct call_type {
     const char *name; /* "MPI_Send"; NULL for CALL_NONE */
-    bool has_comm, has_peer;
+    bool has_comm, has_peer, is_collective;
 };
 
 extern const struct call_type call_types[CALL_COUNT];

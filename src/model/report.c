@@ -30,10 +30,10 @@ FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm
        F(call_seconds), F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share),
        F(cpu_seconds), F(memory), F(cpus), F(numa_nodes), F(threads), F(busy_threads),
        F(cpu_wait_seconds), F(cpu_measured_seconds), F(busy_cpus), F(busy_cpu_seconds),
-       F(busy_wait_seconds));
+       F(busy_wait_seconds), F(mpi_seconds_error));
 #undef ROW
 #define ROW struct call
-FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes));
+FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes), F(seconds_error));
 #undef ROW
 #define ROW struct call_sample
 FIELDS(call_sample, F(time), F(name), F(count), F(bytes), F(seconds));
@@ -44,7 +44,8 @@ FIELDS(change_sample, F(time), F(change), F(done), F(name), F(count), F(bytes), 
 #undef ROW
 #define ROW struct comm
 FIELDS(comm, F(id), F(name), F(made_by), F(members), F(size), F(switchable), F(freed), F(calls),
-       F(bytes), F(collectives), F(behind), F(unsuited), F(job_change), F(seconds));
+       F(bytes), F(collectives), F(behind), F(unsuited), F(job_change), F(seconds),
+       F(seconds_error));
 #undef ROW
 #define ROW struct variable
 FIELDS(variable, F(name), F(type), F(count), F(value), F(choices), F(scope), F(binding),
@@ -104,6 +105,14 @@ FIELDS(batch, F(trial), F(number), F(candidate), F(calls), F(unsuited), F(second
 #undef ROW
 #define ROW struct cost
 FIELDS(cost, F(trial), F(collective), F(size_class), F(calls), F(seconds));
+#undef ROW
+#define ROW struct call_size
+FIELDS(call_size, F(name), F(comm), F(size), F(count), F(bytes), F(seconds), F(seconds_error),
+       F(squares));
+#undef ROW
+#define ROW struct change_time
+FIELDS(change_time, F(change), F(after), F(name), F(comm), F(sizes), F(began), F(ended), F(count),
+       F(bytes), F(seconds), F(per_call), F(low), F(high));
 #undef ROW
 #define ROW struct site
 FIELDS(site, F(function), F(symbol), F(file), F(line), F(object), F(build_id), F(offset), F(count),

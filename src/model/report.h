@@ -23,6 +23,8 @@ enum part {
     PART_SET_VARIABLES = 512, /* the few that were set or changed, for searching many logs */
     PART_FABRIC = 1024,
     PART_PORT_COUNTERS = 2048,
+    PART_CALL_SIZES = 0x1000,
+    PART_CHANGE_TIMES = 0x2000,
     PART_TRIALS = 0x4000, /* each rank's latest; never logged */
     PART_SITES = 0x8000,
     PART_PEERS = 0x10000,
@@ -32,7 +34,7 @@ enum part {
     PART_STACKS = 0x100000,
     PART_DEATHS = 0x400000,
     PART_ALL = 0xffffff,
-    FORMAT_2_PARTS = PART_ALL & ~(PART_SITES - 1) & ~PART_FINDINGS,
+    FORMAT_2_PARTS = PART_ALL & ~(PART_CALL_SIZES - 1) & ~(PART_TRIALS | PART_FINDINGS),
     LOGGED_PARTS = PART_ALL & ~(PART_TRIALS | PART_FINDINGS),
 };
 
@@ -60,6 +62,8 @@ enum part {
     X(fabrics, fabric, PART_FABRIC)                                                                \
     X(ports, port, PART_FABRIC)                                                                    \
     X(port_counters, port_counter, PART_PORT_COUNTERS)                                             \
+    X(call_sizes, call_size, PART_CALL_SIZES)                                                      \
+    X(change_times, change_time, PART_CHANGE_TIMES)                                                \
     X(sites, site, PART_SITES)                                                                     \
     X(peers, peer, PART_PEERS)                                                                     \
     X(environment, env_variable, PART_CONTEXT)                                                     \

@@ -5,6 +5,30 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The calls of one function whose bytes are from `size` to under twice that, summed over ranks.
+ * Size 0 is for calls of 0 or 1 bytes. */
+struct call_size {
+    const char *name;
+    const char *comm; /* only for a collective; NULL for all that have no row of their own */
+    int64_t size;     /* unknown for all that have no row of their own */
+    int64_t count, bytes;
+    double seconds, seconds_error;
+    double squares; /* only for a collective: the sum of the squares of each call's seconds */
+};
+
+/* The calls of one function that a change touched, in the stretch before it or `after` it. */
+struct change_time {
+    int64_t change;
+    bool after;
+    const char *name;
+    const char *comm;  /* NULL for all */
+    const char *sizes; /* the change's, widened to powers of two; NULL for all */
+    double began, ended;
+    int64_t count, bytes; /* summed over ranks, like `seconds` */
+    double seconds;
+    double per_call, low, high; /* the mean of a call's seconds, and its 95% interval */
+};
+
 /* One place in the program that calls one MPI function, summed over ranks. */
 struct site {
     const char *function;

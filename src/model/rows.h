@@ -56,7 +56,7 @@ struct rank {
     int64_t peer, tag; /* -1 is "any" */
     double call_seconds;
     int64_t calls, bytes;
-    double seconds, mpi_seconds; /* time sampled, and the part of it found in MPI */
+    double seconds, mpi_seconds; /* since MPI_Init returned, and the part of it in MPI */
     double mpi_share;            /* their ratio */
     double cpu_seconds;
     int64_t memory; /* resident bytes */
@@ -68,6 +68,7 @@ struct rank {
     double cpu_measured_seconds;   /* the time that the last two and the next three are about */
     const char *busy_cpus;         /* that its busy threads may run on */
     double busy_cpu_seconds, busy_wait_seconds; /* summed over those threads */
+    double mpi_seconds_error;                   /* by which `mpi_seconds` may be off */
 };
 
 /* One MPI function: on one rank, or summed over ranks with `rank` unknown. */
@@ -75,8 +76,9 @@ struct call {
     int64_t rank;
     const char *name;
     int64_t count, bytes;
-    double seconds;    /* sampled */
+    double seconds;
     const char *sizes; /* calls by size, as "0=7,1024=3": each class runs up to 4 times its start */
+    double seconds_error; /* by which `seconds` may be off */
 };
 
 /* One MPI function's totals over all ranks, from the job's start until `time`. */
@@ -95,7 +97,7 @@ struct change_sample {
     const char *name;
     int64_t count, bytes;
     double seconds;
-    double sampled; /* all time sampled, in MPI or not, which stands still while no daemon runs */
+    double sampled; /* the sum of the ranks' `seconds` */
 };
 
 struct comm {
@@ -111,6 +113,7 @@ struct comm {
     int64_t unsuited;     /* calls that ran as before because a setting did not suit them */
     int64_t job_change;   /* the last job-wide change that reached it */
     double seconds;       /* in its calls, summed over members */
+    double seconds_error;
 };
 
 /* A control variable, with the value it had when MPI_Init returned. */

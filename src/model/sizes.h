@@ -32,10 +32,15 @@ static inline bool sizes_are_all(struct sizes sizes)
     return sizes_cover(sizes, SIZES_ALL);
 }
 
+static inline unsigned size_bit_of(uint64_t bytes)
+{
+    return 63U ^ (unsigned)__builtin_clzll(bytes | 1);
+}
+
 /* Class k is calls of 4^k bytes up to 4^(k+1); class 0 includes those of none. */
 static inline unsigned size_class_of(uint64_t bytes)
 {
-    return (63U - (unsigned)__builtin_clzll(bytes | 1)) / 2;
+    return size_bit_of(bytes) / 2;
 }
 
 struct sizes sizes_of_class(unsigned size_class);

@@ -1,7 +1,7 @@
 # Reads calls.txt and prints one macro call per function, for the C file that includes the output
 # to define. Each starts CLASS(name, ...); -v output= chooses the rest:
 #
-#   names     CALL(name, has_comm, has_peer)
+#   names     CALL(name, has_comm, has_peer, is_collective)
 #   front     FORWARD or FORWARD_ALWAYS(name, (words), (arguments))
 #   wrappers  WRAP_<CLASS>(name, (parameters), (arguments), bytes, ...): see backend/wrappers.c
 #   checks    CHECK(name, (parameters), (arguments)), for the functions that mpi.h declares
@@ -63,14 +63,16 @@ function emit(name, class, list, bytes, is_large, is_mpi4,    each, n, i, word, 
         rest = ", COLLECTIVE_" tolower(base) ", "
         rest = rest (has(list, "root") ? "false" : or_else(list, "*sbuf", "in_place(sbuf)", "false"))
         rest = rest ", " or_else(list, "op", "op", "MPI_OP_NULL") ", " or_else(list, "count", "count", "0")
-    } else if (class == "wait") {
+    } else if (class ~ /^send/) {
+        rest = ", " or_else(list, "dest", "dest", "peer") ", " sent
+    } else if (class == "wait" || class == "start" || class == "free") {
         rest = has(list, "requests") ? ", n, requests" : ", 1, request"
     } else if (class == "gather" || class == "open") {
         rest = ", " or_else(list, "comm", "comm", "MPI_COMM_NULL")
     }
 
     if (output == "names")
-        print "CALL(" name ", " has(list, "comm") ", " has(list, "peer") ")"
+        print "CALL(" name ", " has(list, "comm") ", " has(list, "peer") ", " (class ~ /coll$/) ")"
     else if (output == "front")
         print (class == "always" ? "FORWARD_ALWAYS(" : "FORWARD(") name ", (" words "), (" values "))"
     else if (output == "wrappers" && class != "own" && class != "always")
@@ -94,6 +96,8 @@ function emit_sizes(name, class, list, bytes, is_mpi4) {
     bytes = column[2]
     gsub(/^ +| +$/, "", bytes)
     forms = column[3]
+    sent = column[4] ? column[4] : bytes
+    gsub(/^ +| +$/, "", sent)
     emit_sizes(base, class, list, bytes, has(forms, "4"))
 
     sub(/\*status/, "", list)
@@ -104,5 +108,5 @@ function emit_sizes(name, class, list, bytes, is_mpi4) {
     if (has(forms, "init") && class == "coll")
         emit_sizes(base "_init", "persistent", list " info request", "", 1)
     else if (has(forms, "init"))
-        emit_sizes(base "_init", class, list " request", "", 0)
+        emit_sizes(base "_init", class == "send" ? "send_init" : class, list " request", "", 0)
 }

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 
 #include "net/endpoint.h"
+#include "util/base.h"
+
+#define LOOK_INTERVAL (11 * NS_PER_S / 10) /* between the heartbeats of an idle daemon */
 
 enum handshake_verdict {
     HANDSHAKE_UNDECIDED,
@@ -40,6 +43,7 @@ struct handshake {
     _Atomic uint32_t logged;       /* the daemon has written the job's end, or never will */
     _Atomic uint32_t abort_logged; /* ...or that it was aborted */
     _Atomic int64_t heartbeat;     /* the daemon's clock_ns() */
+    _Atomic uint32_t wakes;        /* a futex, on which the daemon waits */
     char warning[512];             /* from the daemon, for one rank to print */
     char log_warning[512];         /* the same, at the end: why the log is not whole */
     _Atomic uint32_t warned_of_log;
@@ -49,6 +53,8 @@ struct handshake {
 
 struct handshake *handshake_create(int *fd);
 struct handshake *handshake_map(int fd);
+/* Has the daemon look at the pages now. It is one system call, and keeps errno. */
+void handshake_wake_daemon(struct handshake *handshake);
 /* Equal for two builds of mpit that can share memory and messages. */
 uint64_t handshake_layout(void);
 

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "net/handshake.h"
@@ -109,4 +111,12 @@ struct page *page_map(int fd)
 struct handshake *handshake_map(int fd)
 {
     return map_checked(fd, sizeof(struct handshake));
+}
+
+void handshake_wake_daemon(struct handshake *handshake)
+{
+    int saved = errno;
+    handshake->wakes++;
+    syscall(SYS_futex, &handshake->wakes, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
+    errno = saved;
 }

@@ -16,6 +16,7 @@
 #include "model/sizes.h"
 #include "model/value.h"
 #include "net/env-log.h"
+#include "net/page-tallies.h"
 #include "net/page-usage.h"
 #include "vars/plugin.h"
 
@@ -33,33 +34,48 @@ enum {
     COMM_NAME_ROOM = 128,
 };
 
-enum { SLOT_OTHERS, SLOT_WORLD };
+enum { SLOT_OTHERS, SLOT_WORLD, NO_SLOT = PAGE_COMMS /* for a call on no communicator */ };
 
-struct tally {
-    uint64_t calls, bytes;
-};
-
-/* What a thread is doing. The front reads this much of a stats block. */
+/* What a thread is doing. The front reads this much of a stats block. All but `call` and `started`
+ * stay as they are when the call returns. */
 struct thread_state {
-    uint32_t call; /* enum call_id */
-    _Atomic uint32_t
-        attention; /* nonzero sends the thread's next call through thread_stats_refresh() */
-    uint32_t slot;
+    union {
+        struct {
+            uint32_t call; /* enum call_id */
+            uint16_t slot, shape;
+        };
+        uint64_t shape_name;
+    };
     int32_t peer, tag;
+    uintptr_t caller; /* the call's return address in the program, past any language binding */
+    uint64_t bytes;   /* in a call that moves data; it may be 0 until the call has succeeded */
+    uintptr_t stack;  /* the stack pointer that the program will have at `caller` */
+    /* In ticks, or 0 in an untimed call. The daemon puts its estimate here, negated, when it finds
+     * that an untimed call is taking long, and in `doubt` how far off that may be. */
+    int64_t started, doubt;
+    /* Nonzero sends the thread's next call through thread_stats_refresh(). */
+    _Atomic uint32_t attention;
 };
+
+enum { RECENT_SHAPES = 16, SHAPE_BITS = 10 };
 
 /* One thread's counters. It is their only writer, so they need no lock and share no cache line. */
 struct thread_stats {
     _Alignas(128) struct thread_state now;
+    _Atomic uint32_t last_shape; /* in use, from 1 on */
+    /* The rest, but for `shapes`, is the thread's own notes. */
+    uint32_t next_evicted;
+    bool is_in_page;
     struct {
-        uint64_t bytes;
-        struct communicator *comm;
-    } last; /* the thread's own notes on its call, like the cache below */
+        struct shape *shape;
+        uint64_t sent, datatype_size;
+        uintptr_t datatype;
+    } last;
+    struct shape shapes[THREAD_SHAPES];
+    uint16_t recent[CALL_COUNT][RECENT_SHAPES]; /* places, by the low bits of the caller */
+    uint16_t buckets[1 << SHAPE_BITS];
     uintptr_t datatypes[1 << DATATYPE_BITS];
     uint64_t datatype_sizes[1 << DATATYPE_BITS];
-    struct tally by_call[CALL_COUNT];
-    struct tally by_slot[PAGE_COMMS];
-    uint64_t sizes[CALL_COUNT][SIZE_CLASSES];
 };
 
 /* One communicator, as one member sees it. */
@@ -216,8 +232,10 @@ struct page {
     uint32_t catalog_size;
     double ended; /* clock_wall(), from before the state became FINISHED or ABORTING */
 
-    /* The daemon's samples. They are kept here so that they outlive a daemon's worker. */
-    uint64_t sampled_ns, call_ns[CALL_COUNT];
+    struct page_clock clock;
+    uint32_t threads_overlap; /* several may be in MPI at once */
+    _Atomic uint32_t last_site, last_object, last_group, last_peer; /* in use, from 1 on */
+    _Atomic uint32_t moves; /* of a tally, from a shape to the tables */
 
     _Atomic uint32_t order_change; /* 0 while `order` is being written */
     struct order order;
@@ -236,6 +254,11 @@ struct page {
     struct env_log environment;
 
     struct slot slots[PAGE_COMMS];
+    struct tally by_slot[PAGE_COMMS];
+    struct page_site sites[PAGE_SITES];
+    struct page_object objects[PAGE_OBJECTS];
+    struct page_group groups[PAGE_GROUPS];
+    struct page_peer peers[PAGE_PEERS];
     struct thread_stats threads[PAGE_THREADS]; /* a rank must go through backend/thread-stats.c */
     _Alignas(4096) char catalog[PAGE_CATALOG]; /* a packed report: the job's row and variables */
 };

@@ -4,14 +4,14 @@
 
 #include "daemon/attempt.h"
 #include "daemon/counters.h"
-#include "daemon/sample.h"
+#include "daemon/look.h"
 #include "util/base.h"
 
 static void read_as_daemon(struct host *host)
 {
     struct report report = {0};
     struct attempt attempt = {0, host->members[0].page->tickets[0].terms};
-    sample_ranks(host, NS_PER_S, NS_PER_MS);
+    look_at_ranks(host);
     counters_report(host, &report, PART_ALL);
     report_free(&report);
     attempt_cancel(host, &attempt);
@@ -21,8 +21,13 @@ static void read_as_daemon(struct host *host)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const size_t parts[] = {0, offsetof(struct page, tickets), offsetof(struct page, slots),
-                                   offsetof(struct page, threads)};
+    static const size_t parts[] = {0,
+                                   offsetof(struct page, tickets),
+                                   offsetof(struct page, slots),
+                                   offsetof(struct page, threads),
+                                   offsetof(struct page, sites),
+                                   offsetof(struct page, groups),
+                                   offsetof(struct page, objects)};
     static struct handshake handshake;
     struct page *pages = mmap(NULL, 2 * sizeof *pages, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

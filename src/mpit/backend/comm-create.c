@@ -7,6 +7,7 @@
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/session.h"
 #include "mpit/backend/trial.h"
+#include "util/text.h"
 
 enum { MOST_LINEAGES = 4096 };
 
@@ -44,8 +45,7 @@ static void comm_add(const struct new_comm *made_comm)
 
 struct visit comm_create_begin(enum call_id call, MPI_Comm parent)
 {
-    uint32_t slot = parent == MPI_COMM_NULL ? NO_SLOT : comm_find(parent)->slot_index;
-    struct visit visit = visit_begin(call, slot);
+    struct visit visit = visit_begin(call, parent == MPI_COMM_NULL ? NULL : comm_find(parent));
     creation_begin();
     return visit;
 }
@@ -243,7 +243,7 @@ static int free_communicator(enum call_id call, MPI_Comm *handle)
     struct communicator *comm = comm_find(freed);
     uint64_t id = comm->id;
     bool by_library = mpit_thread->call && !id;
-    struct visit visit = by_library ? (struct visit){0} : visit_begin(call, comm->slot_index);
+    struct visit visit = by_library ? (struct visit){0} : visit_begin(call, comm);
     pvars_withdraw_comm(freed);
     int status = in_library(handle);
     if (!by_library)
@@ -261,4 +261,15 @@ int wrap_Comm_free(MPI_Comm *handle)
 int wrap_Comm_disconnect(MPI_Comm *handle)
 {
     return free_communicator(CALL_Comm_disconnect, handle);
+}
+
+int wrap_Comm_set_name(MPI_Comm handle, const char *name)
+{
+    struct communicator *comm = comm_find(handle);
+    struct visit visit = visit_begin(CALL_Comm_set_name, comm);
+    int status = REAL(Comm_set_name)(handle, name);
+    if (status == MPI_SUCCESS && name)
+        text_copy_or_empty(comm->slot->name, sizeof comm->slot->name, name);
+    visit_end(visit);
+    return status;
 }

@@ -3,6 +3,7 @@
 #define MPIT_BACKEND_COMM_CREATE_H
 
 #include "mpit/backend/comm.h"
+#include "mpit/backend/visit.h"
 
 #pragma GCC visibility push(hidden)
 

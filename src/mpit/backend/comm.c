@@ -3,8 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "util/text.h"
-
 /* Freed communicators keep their slots, and so their place in the log, until this many are used. */
 enum { SLOTS_BEFORE_REUSE = 256 };
 
@@ -32,7 +30,8 @@ static uint32_t take_slot(void)
     uint32_t slot = vacant.slots[vacant.oldest++ % PAGE_COMMS];
     vacant.count--;
     self.page->slots[slot].id = 0;
-    thread_stats_retire_slot(slot);
+    tally_add(&self.page->by_slot[SLOT_OTHERS], &self.page->by_slot[slot]);
+    self.page->by_slot[slot] = (struct tally){0};
     return slot;
 }
 
@@ -100,7 +99,9 @@ struct communicator *comm_remove(MPI_Comm handle, const uint64_t *id)
 
 void comm_recycle(struct communicator *comm)
 {
+    thread_stats_forget_comm(comm);
     pthread_mutex_lock(&lock);
+    free(atomic_exchange(&comm->peer_entries, NULL));
     comm->slot->freed = true;
     if (comm->slot_index)
         vacant.slots[(vacant.oldest + vacant.count++) % PAGE_COMMS] = (uint16_t)comm->slot_index;
@@ -167,15 +168,4 @@ int comm_count_neighbors(struct communicator *comm)
         PMPI_Dist_graph_neighbors_count(comm->handle, &in, &out, &weighted);
     comm->neighbors = out;
     return out;
-}
-
-int wrap_Comm_set_name(MPI_Comm handle, const char *name)
-{
-    struct communicator *comm = comm_find(handle);
-    struct visit visit = visit_begin(CALL_Comm_set_name, comm->slot_index);
-    int status = REAL(Comm_set_name)(handle, name);
-    if (status == MPI_SUCCESS && name)
-        text_copy_or_empty(comm->slot->name, sizeof comm->slot->name, name);
-    visit_end(visit);
-    return status;
 }

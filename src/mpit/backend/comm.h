@@ -27,6 +27,7 @@ struct communicator {
     uint64_t children, nonblocking;   /* communicators derived, nonblocking collectives started */
     int size, rank, peers, neighbors; /* 0, 0, 0 and -1 until they are needed */
     bool switchable;                  /* an intracommunicator of two or more ranks of our world */
+    uint16_t *_Atomic peer_entries;   /* see peers.c */
     struct layer *job_wide, *own, *staged;
     struct communicator *next, *previous; /* among all that are alive */
     struct slot unpublished;

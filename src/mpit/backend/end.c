@@ -1,5 +1,6 @@
 #include "mpit/backend/end.h"
 
+#include "mpit/backend/clock.h"
 #include "mpit/backend/handshake.h"
 #include "mpit/backend/kvs.h"
 
@@ -11,20 +12,23 @@ static bool last_to_finish;
 
 void end_finish(void)
 {
+    self.page->clock.ended = clock_ticks();
     self.page->ended = clock_wall();
     self.page->state = PAGE_FINISHED;
     last_to_finish = ++handshake_shared()->finished == handshake_shared()->present ||
                      handshake_keeps_daemon_alive();
+    if (last_to_finish)
+        handshake_wake_daemon(handshake_shared());
 }
 
 static void await_daemon(const _Atomic uint32_t *done, int64_t timeout)
 {
-    for (int64_t start = clock_ns(), now = start;
-         !*done && !handshake_shared()->logged && now - start < timeout &&
-         now - handshake_shared()->heartbeat < SILENCE;
+    struct handshake *handshake = handshake_shared();
+    int64_t start = clock_ns(), due = LESSER(start, handshake->heartbeat + LOOK_INTERVAL);
+    for (int64_t now = start; !*done && !handshake->logged && now - start < timeout &&
+                              now - GREATER(due, handshake->heartbeat) < SILENCE;
          now = clock_ns())
         sleep_ns(NS_PER_MS / 2);
-    struct handshake *handshake = handshake_shared();
     if ((*done || handshake->logged) && *handshake->log_warning &&
         !atomic_exchange(&handshake->warned_of_log, true))
         rank_warn("%.*s", (int)sizeof handshake->log_warning - 1, handshake->log_warning);
@@ -39,7 +43,9 @@ void end_await_log(void)
 
 void end_abort(void)
 {
+    self.page->clock.ended = clock_ticks();
     self.page->ended = clock_wall();
     self.page->state = PAGE_ABORTING;
+    handshake_wake_daemon(handshake_shared());
     await_daemon(&handshake_shared()->abort_logged, ABORT_WAIT);
 }

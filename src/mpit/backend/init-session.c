@@ -7,7 +7,7 @@
 #include "mpit/backend/handshake.h"
 #include "mpit/backend/init.h"
 #include "mpit/backend/session.h"
-#include "mpit/backend/thread-stats.h"
+#include "mpit/backend/visit.h"
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* one start at a time */
 static pid_t watched_process;
@@ -25,7 +25,7 @@ static int start_watching(struct mpit_error *err)
     self.by_sessions = true;
     self.thread_level = MPI_THREAD_MULTIPLE; /* each later session chooses its own */
     watched_process = getpid();
-    struct visit visit = visit_begin(CALL_Session_init, NO_SLOT);
+    struct visit visit = visit_begin(CALL_Session_init, NULL);
     init_publish_catalog(true);
     visit_end(visit);
     init_watch();
@@ -54,7 +54,7 @@ static int open_first(MPI_Info info, MPI_Errhandler handler, session_handle *ses
 
 static int open_another(MPI_Info info, MPI_Errhandler handler, session_handle *session)
 {
-    struct visit visit = visit_begin(CALL_Session_init, NO_SLOT);
+    struct visit visit = visit_begin(CALL_Session_init, NULL);
     int status = REAL_MPI4(Session_init)(info, handler, session);
     visit_end(visit);
     if (status == MPI_SUCCESS && self.by_sessions)

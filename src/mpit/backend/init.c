@@ -6,6 +6,7 @@
 
 #include "model/pack.h"
 #include "mpit/backend/channel.h"
+#include "mpit/backend/clock.h"
 #include "mpit/backend/comm-create.h"
 #include "mpit/backend/connect-hosts.h"
 #include "mpit/backend/context.h"
@@ -92,7 +93,7 @@ static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
     usage_at_end();
-    struct visit visit = visit_begin(CALL_Finalize, NO_SLOT);
+    struct visit visit = visit_begin(CALL_Finalize, NULL);
     if (self.channel != MPI_COMM_NULL) {
         channel_close();
         disconnect_hosts();
@@ -122,6 +123,7 @@ int init_announce(struct mpit_error *err)
         return FAIL(err, "cannot make shared memory: %s", strerror(errno));
     context_publish();
     usage_before_init();
+    clock_choose();
     return handshake_announce(page_fd, err);
 }
 
@@ -134,6 +136,8 @@ void init_watch(void)
     self.page->rank = self.rank;
     self.page->any_source = MPI_ANY_SOURCE;
     usage_after_init();
+    self.page->threads_overlap = self.thread_level == MPI_THREAD_MULTIPLE;
+    clock_start();
     self.page->state = PAGE_RUNNING;
     divert_all(true);
 }
@@ -159,7 +163,7 @@ static int start_watching(enum call_id call, struct mpit_error *err)
         return -1;
     PMPI_Query_thread(&self.thread_level);
     PMPI_Comm_group(MPI_COMM_WORLD, &self.world);
-    struct visit visit = visit_begin(call, NO_SLOT);
+    struct visit visit = visit_begin(call, NULL);
     if (verdict == HANDSHAKE_COMPLETE)
         channel_open();
     if (self.channel != MPI_COMM_NULL) {
@@ -188,7 +192,7 @@ static int start_library(enum call_id call, int *argc, char ***argv, int require
 static int start(enum call_id call, int *argc, char ***argv, int required, int *provided)
 {
     if (self.by_sessions) {
-        struct visit visit = visit_begin(call, NO_SLOT);
+        struct visit visit = visit_begin(call, NULL);
         int status = start_library(call, argc, argv, required, provided);
         if (status == MPI_SUCCESS) {
             session_world_began();
@@ -237,15 +241,13 @@ int wrap_Finalize(void)
 
 int wrap_Abort(MPI_Comm comm, int code)
 {
-    struct thread_stats *stats = thread_stats_mine();
-    thread_stats_count(stats, CALL_Abort, 0);
-    stats->now.slot = comm_find(comm)->slot_index;
-    stats->now.call = CALL_Abort;
+    struct visit visit = visit_begin(CALL_Abort, comm_find(comm));
     usage_at_end();
     end_abort();
     int status = REAL(Abort)(comm, code);
     usage_resume();
+    self.page->clock.ended = 0;
     self.page->state = PAGE_RUNNING;
-    stats->now.call = CALL_NONE;
+    visit_end(visit);
     return status;
 }

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "model/replay-script.h"
+#include "mpit/backend/handshake.h"
 
 #define LONGEST_STOP (60 * NS_PER_S) /* for the other members to arrive */
 #define SILENCE (5 * NS_PER_S)       /* after which the daemon is taken for dead */
@@ -57,16 +58,13 @@ uint64_t replay_next_stop(const struct communicator *comm)
 void replay_stop_if_due(struct communicator *comm)
 {
     struct slot *slot = comm->slot;
-    uint64_t call = slot->collectives + 1, pulse = 0;
+    uint64_t call = slot->collectives + 1;
     if (replay_next_stop(comm) != call)
         return;
     slot->stopped_before = call;
-    for (int64_t start = clock_ns(), now = start, heard = start;
+    for (int64_t start = clock_ns(), now = start;
          slot->released != call && now - start < LONGEST_STOP; now = clock_ns()) {
-        uint64_t sampled = *(volatile uint64_t *)&self.page->sampled_ns;
-        heard = sampled == pulse ? heard : now;
-        pulse = sampled;
-        if (now - heard > SILENCE) {
+        if (now - GREATER(start, handshake_shared()->heartbeat) > SILENCE) {
             abandoned = true;
             break;
         }

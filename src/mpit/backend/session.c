@@ -4,9 +4,9 @@
 #include <pthread.h>
 
 #include "mpit/backend/handshake.h"
-#include "mpit/backend/thread-stats.h"
 #include "mpit/backend/usage.h"
 #include "mpit/backend/variables.h"
+#include "mpit/backend/visit.h"
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* for all that follows */
 static session_handle known[16]; /* any one of them will do for asking about world */
@@ -64,7 +64,7 @@ static void count_closing(void)
 
 int wrap_Session_finalize(void *session)
 {
-    struct visit visit = visit_begin(CALL_Session_finalize, NO_SLOT);
+    struct visit visit = visit_begin(CALL_Session_finalize, NULL);
     pthread_mutex_lock(&lock);
     for (size_t i = 0; session && i < known_count; i++) {
         if (known[i] == *(session_handle *)session)
@@ -89,7 +89,7 @@ void session_world_began(void)
 
 void session_world_ends(void)
 {
-    struct visit visit = visit_begin(CALL_Finalize, NO_SLOT);
+    struct visit visit = visit_begin(CALL_Finalize, NULL);
     pthread_mutex_lock(&lock);
     if (world_is_open)
         count_closing();

@@ -67,6 +67,7 @@ static struct thread_stats *take_thread_stats(void)
             index ? page_map_next_thread_stats(threads[index - 1]) : self.page->threads;
         if (!threads[index])
             return unread_thread_stats();
+        threads[index]->is_in_page = true;
         self.page->threads_used = ++mapped;
     }
     taken[index] = true;
@@ -114,7 +115,7 @@ uint64_t thread_stats_learn_datatype(struct thread_stats *stats, MPI_Datatype da
         size < 0)
         return 0;
     /* wrap_Type_free() would not find it, and routes go by size. */
-    if (index_of(stats) == PAGE_THREADS)
+    if (!stats->is_in_page)
         return (uint64_t)size;
     stats->datatype_sizes[HANDLE_HASH(datatype, DATATYPE_BITS)] = (uint64_t)size;
     stats->datatypes[HANDLE_HASH(datatype, DATATYPE_BITS)] = (uintptr_t)datatype;
@@ -128,35 +129,27 @@ int wrap_Type_free(MPI_Datatype *handle)
         volatile uintptr_t *cached = &threads[i]->datatypes[HANDLE_HASH(*handle, DATATYPE_BITS)];
         if (*cached == (uintptr_t)*handle)
             *cached = 0;
+        if (threads[i]->last.datatype == (uintptr_t)*handle)
+            threads[i]->last.datatype = 0;
+        for (uint32_t shape = threads[i]->last_shape; shape; shape--) {
+            if (threads[i]->shapes[shape].datatype == (uintptr_t)*handle)
+                threads[i]->shapes[shape].datatype = 0;
+        }
     }
     return REAL(Type_free)(handle);
 }
 
-void thread_stats_retire_slot(uint32_t slot)
+/* Should the shape's own thread be putting it to a new use just now, that only has to search. */
+void thread_stats_forget_comm(const struct communicator *comm)
 {
-    struct tally *others = &((struct thread_stats *)mpit_thread)->by_slot[SLOT_OTHERS];
     for (uint32_t i = 0; i < mapped; i++) {
-        struct tally *tally = &threads[i]->by_slot[slot];
-        others->calls += tally->calls;
-        others->bytes += tally->bytes;
-        *tally = (struct tally){0};
+        struct thread_stats *stats = threads[i];
+        for (struct shape *shape = &stats->shapes[stats->last_shape]; shape > stats->shapes;
+             shape--) {
+            if (shape->comm != comm || shape->is_stale)
+                continue;
+            shape->is_stale = true;
+            stats->recent[shape->name.call][shape->caller % RECENT_SHAPES] = 0;
+        }
     }
-}
-
-struct visit visit_begin(enum call_id call, uint32_t slot)
-{
-    struct thread_stats *stats = thread_stats_mine();
-    struct visit visit = {stats, call, slot, stats->now.call, stats->now.slot};
-    stats->now.slot = slot;
-    stats->now.call = call;
-    return visit;
-}
-
-void visit_end(struct visit visit)
-{
-    visit.stats->now.call = visit.outer_call;
-    visit.stats->now.slot = visit.outer_slot;
-    thread_stats_count(visit.stats, visit.call, 0);
-    if (visit.slot < PAGE_COMMS)
-        visit.stats->by_slot[visit.slot].calls++;
 }

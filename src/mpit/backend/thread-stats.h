@@ -1,4 +1,4 @@
-/* Each thread's counters, and the part of every wrapper that keeps them. */
+/* Each thread's block of counters in the page. */
 #ifndef MPIT_BACKEND_THREAD_STATS_H
 #define MPIT_BACKEND_THREAD_STATS_H
 
@@ -17,8 +17,8 @@ COLD struct thread_stats *thread_stats_refresh(void);
 /* Only for a datatype that the library has just accepted: asking the size of a bad one would
  * raise an error that the program did not. */
 COLD uint64_t thread_stats_learn_datatype(struct thread_stats *stats, MPI_Datatype datatype);
-/* Moves one slot's tallies to SLOT_OTHERS, so that the slot can be used again. */
-void thread_stats_retire_slot(uint32_t slot);
+/* Keeps calls from being counted for a communicator that has been freed. */
+void thread_stats_forget_comm(const struct communicator *comm);
 /* If no other thread has a stats block, keeps it so until thread_admit_others(), and says true. */
 bool thread_exclude_others(void);
 void thread_admit_others(void);
@@ -35,23 +35,33 @@ HOT struct thread_stats *thread_stats_mine(void)
                                                          : (struct thread_stats *)mpit_thread;
 }
 
-HOT void thread_stats_count(struct thread_stats *stats, enum call_id call, uint64_t bytes)
+/* Adds to a figure in the page that all threads share. */
+HOT void shared_add(uint64_t *figure, uint64_t more)
 {
-    stats->by_call[call].calls++;
-    stats->by_call[call].bytes += bytes;
+    if (self.thread_level == MPI_THREAD_MULTIPLE)
+        __atomic_fetch_add(figure, more, __ATOMIC_RELAXED);
+    else
+        *figure += more;
 }
 
-/* A call that may run the program's callbacks, and so other calls, before it returns. */
-struct visit {
-    struct thread_stats *stats;
-    enum call_id call;
-    uint32_t slot, outer_call, outer_slot;
-};
+HOT void tally_add_time(struct tally *own, int64_t ticks, bool is_collective)
+{
+    own->ticks += ticks;
+    if (is_collective)
+        own->squares += (unsigned __int128)((__int128)ticks * ticks);
+}
 
-enum { NO_SLOT = PAGE_COMMS }; /* for a call on no communicator */
-
-struct visit visit_begin(enum call_id call, uint32_t slot);
-void visit_end(struct visit visit);
+HOT void tally_add(struct tally *shared, const struct tally *more)
+{
+    shared_add(&shared->calls, more->calls);
+    shared_add(&shared->bytes, more->bytes);
+    shared_add((uint64_t *)&shared->ticks, (uint64_t)more->ticks);
+    shared_add((uint64_t *)&shared->error, (uint64_t)more->error);
+    uint64_t *halves = (uint64_t *)&shared->squares, low = (uint64_t)more->squares;
+    if (more->squares)
+        shared_add(&halves[1], (uint64_t)(more->squares >> 64) +
+                                   (__atomic_add_fetch(halves, low, __ATOMIC_RELAXED) < low));
+}
 
 #pragma GCC visibility pop
 

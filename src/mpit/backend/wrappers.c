@@ -1,14 +1,16 @@
 /* The wrappers: one template for each class in calls.txt. Those that run on every message take
- * no lock, read no clock, allocate nothing and make no system call.
+ * no lock, allocate nothing and make no system call.
  *
- * Those have two paths. wrap_X is the quick one: it counts before it calls the library, so that it
- * has almost nothing to keep in registers, and it calls nothing else. When anything is unusual (a
- * thread's first call, a new datatype, a request from the daemon) it jumps to general_X instead. */
+ * Those have two paths. wrap_X is the quick one, for a call that is like the last from its place in
+ * the program: it counts before it calls the library, so that it has almost nothing to keep in
+ * registers, and it calls nothing else. When anything is unusual (another communicator or datatype,
+ * a language binding, a request from the daemon) it jumps to general_X instead. */
 #include "mpit/backend/agree.h"
 #include "mpit/backend/bcast-bytes.h"
 #include "mpit/backend/bytes.h"
 #include "mpit/backend/comm-create.h"
 #include "mpit/backend/creation-lock.h"
+#include "mpit/backend/peers.h"
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/replay.h"
 #include "mpit/backend/route.h"
@@ -21,7 +23,7 @@ struct traits {
     enum call_id call;
     enum { NO_COMM, ON_COMM, BLOCKING, NONBLOCKING } kind; /* the last two: of collective */
     enum collective collective;
-    bool completes; /* requests */
+    enum { NO_ROLE, COMPLETES, FREES, STARTS, SENDS, EXCHANGES, PREPARES_SEND } role;
     bool moves_data;
 };
 
@@ -29,7 +31,7 @@ struct traits {
 struct arguments {
     MPI_Comm *comm; /* points to the parameter, which a route replaces */
     bool has_peer;
-    int peer, tag;
+    int peer, tag, destination;
     bool in_place;
     MPI_Op op;
     MPI_Count count;
@@ -37,34 +39,25 @@ struct arguments {
     MPI_Request *requests;
 };
 
+HOT bool completes(struct traits traits)
+{
+    return traits.role == COMPLETES || traits.role == FREES;
+}
+
+HOT bool sends(struct traits traits)
+{
+    return traits.role == SENDS || traits.role == EXCHANGES;
+}
+
 HOT void publish(struct thread_stats *stats, struct traits traits, struct arguments arguments,
                  struct communicator *record)
 {
-    stats->by_call[traits.call].calls++;
-    if (record) {
-        uint32_t slot = record->slot_index;
-        stats->now.slot = slot;
-        stats->by_slot[slot].calls++;
-    }
     if (arguments.has_peer) {
         stats->now.peer = arguments.peer;
         stats->now.tag = arguments.tag;
     }
-    if (record && traits.kind == NONBLOCKING)
+    if (traits.kind == NONBLOCKING)
         record->nonblocking++;
-    stats->now.call = traits.call;
-}
-
-/* `calls` is 1, or -1 to take the bytes back. */
-HOT void count_bytes(struct thread_stats *stats, struct traits traits, uint32_t slot,
-                     uint64_t bytes, uint64_t calls)
-{
-    if (!traits.moves_data)
-        return;
-    stats->by_call[traits.call].bytes += calls * bytes;
-    stats->sizes[traits.call][size_class_of(bytes)] += calls;
-    if (traits.kind != NO_COMM)
-        stats->by_slot[slot].bytes += calls * bytes;
 }
 
 /* A plain load, as in thread_wants_attention(). */
@@ -91,26 +84,75 @@ HOT struct route *route_of(const struct communicator *record, struct traits trai
     return traits.collective == COLLECTIVE_NONE ? NULL : record->routes[traits.collective];
 }
 
-HOT bool is_usual(const struct thread_stats *stats, struct traits traits,
-                  const struct communicator *record)
+HOT bool is_usual(const struct thread_stats *stats, const struct shape *shape, struct traits traits,
+                  struct arguments arguments, uintptr_t caller)
 {
-    if (thread_wants_attention(&stats->now) || (traits.completes && idups_pending))
+    if (shape->caller != caller || stats->now.call || (completes(traits) && idups_pending))
         return false;
-    return traits.kind == NO_COMM ||
-           (record && !(traits.kind == BLOCKING && next_is_trigger(record)));
+    if (traits.role == PREPARES_SEND ||
+        ((traits.role == STARTS || traits.role == FREES) && has_persistent_sends))
+        return false;
+    if (traits.kind != NO_COMM && shape->handle != (uintptr_t)*arguments.comm)
+        return false;
+    return !(sends(traits) && shape->destination != arguments.destination) &&
+           !(traits.kind == BLOCKING && next_is_trigger(shape->comm));
 }
 
-HOT void enter_quickly(struct thread_stats *stats, struct traits traits, struct arguments arguments,
-                       struct communicator *record, const struct route *route, uint64_t bytes)
+HOT void enter_quickly(struct thread_stats *stats, struct shape *shape, struct traits traits,
+                       struct arguments arguments, uint64_t bytes, uint64_t sent)
 {
     if (traits.kind == BLOCKING)
-        record->slot->collectives++;
-    if (route)
-        *arguments.comm = route->target;
-    if (traits.moves_data)
-        stats->last.bytes = bytes;
-    count_bytes(stats, traits, record ? record->slot_index : 0, bytes, 1);
-    publish(stats, traits, arguments, record);
+        shape->comm->slot->collectives++;
+    shape->tally.calls++;
+    if (traits.moves_data) {
+        shape->tally.bytes += bytes;
+        stats->now.bytes = bytes;
+    }
+    if (sends(traits))
+        shape->sent += sent;
+    if (traits.role == EXCHANGES)
+        stats->last.sent = sent;
+    publish(stats, traits, arguments, shape->comm);
+    stats->now.shape_name = shape->name.all;
+    if (shape->is_timed)
+        stats->now.started = ticks_of_counter();
+}
+
+/* For a call that failed, and so moved nothing, or that the daemon has found to be long. */
+static COLD int leave_slowly(struct thread_stats *stats, const struct traits *traits, int status)
+{
+    struct shape *shape = SHAPE_AT(stats, stats->now.shape);
+    if (status != MPI_SUCCESS && stats->now.call == traits->call) {
+        struct communicator *record = shape->comm;
+        uint64_t bytes = traits->moves_data ? stats->now.bytes : 0;
+        struct route *route = route_for_size(route_of(record, *traits), bytes);
+        if (sends(*traits))
+            shape->sent -= traits->role == EXCHANGES ? stats->last.sent : bytes;
+        if (traits->moves_data)
+            visit_set_bytes(stats, 0);
+        if (route && route->has_twin)
+            route_leave(record, route, status);
+    }
+    visit_stop_clock(stats);
+    stats->now.call = CALL_NONE;
+    return status;
+}
+
+HOT int leave_quickly(struct thread_stats *stats, const struct traits *traits, int status)
+{
+    int64_t started = stats->now.started;
+    if (UNLIKELY((traits->moves_data || traits->collective != COLLECTIVE_NONE) &&
+                 status != MPI_SUCCESS))
+        return leave_slowly(stats, traits, status);
+    if (started) {
+        if (UNLIKELY(started < 0))
+            return leave_slowly(stats, traits, status);
+        stats->now.started = 0;
+        tally_add_time(&SHAPE_AT(stats, stats->now.shape)->tally, ticks_of_counter() - started,
+                       traits->collective != COLLECTIVE_NONE);
+    }
+    stats->now.call = CALL_NONE;
+    return status;
 }
 
 HOT void hold_pair(struct route *route)
@@ -130,34 +172,32 @@ HOT void release_pair(const struct route *route)
         *route->pair[i].cell = route->pair[i].saved;
 }
 
-/* A call that failed moved nothing. If an error handler has made calls meanwhile, what it was
- * counted with is lost; but a call on a twin has no handler until route_leave(). */
-static COLD int fail_quickly(struct thread_stats *stats, const struct traits *traits, int status)
+/* Most of the general path is shared by all wrappers, to keep their code small. */
+static NOINLINE void before_collective(struct communicator *record)
 {
-    if (stats->now.call == traits->call) {
-        count_bytes(stats, *traits, stats->now.slot % PAGE_COMMS, stats->last.bytes, (uint64_t)-1);
-        struct route *route =
-            route_for_size(route_of(stats->last.comm, *traits), stats->last.bytes);
-        if (route && route->has_twin)
-            route_leave(stats->last.comm, route, status);
-    }
-    stats->now.call = CALL_NONE;
-    return status;
+    if (UNLIKELY(next_is_trigger(record)))
+        at_trigger(record);
+    else
+        record->slot->collectives++;
+    if (record->trial)
+        trial_advance(record);
 }
 
-/* The general path is shared by all wrappers, to keep their code small. */
-static NOINLINE void enter_generally(struct thread_stats *stats, struct traits traits,
-                                     struct arguments arguments, struct communicator *record)
+HOT void enter_generally(struct thread_stats *stats, struct traits traits,
+                         struct arguments arguments, struct communicator *record, bool known)
 {
     publish(stats, traits, arguments, record);
-    if (traits.kind == BLOCKING && UNLIKELY(next_is_trigger(record)))
-        at_trigger(record);
-    else if (traits.kind == BLOCKING)
-        record->slot->collectives++;
-    if (traits.completes && idups_pending)
+    if (traits.moves_data && known && stats->is_in_page) {
+        struct shape *shape = SHAPE_AT(stats, stats->now.shape);
+        shape->datatype = stats->last.datatype;
+        shape->datatype_size = stats->last.datatype_size;
+    }
+    if (traits.kind == BLOCKING)
+        before_collective(record);
+    if (completes(traits) && idups_pending)
         creation_before_wait(arguments.request_count, arguments.requests);
-    if (traits.kind == BLOCKING && record->trial)
-        trial_advance(record);
+    if (traits.role == FREES && arguments.requests)
+        peer_forget_request(*arguments.requests);
 }
 
 static NOINLINE struct route *take_route(struct traits traits, struct arguments arguments,
@@ -175,16 +215,31 @@ static NOINLINE struct route *take_route(struct traits traits, struct arguments 
     return route;
 }
 
-static NOINLINE void leave_generally(struct thread_stats *stats, struct traits traits,
-                                     struct communicator *record, struct route *route, int status)
+HOT void after_call(struct traits traits, struct communicator *record, struct route *route,
+                    int status)
 {
     if (traits.kind == BLOCKING && record->trial)
         trial_leave(record);
     if (route)
         route_leave(record, route, status);
-    if (traits.completes && idups_pending)
+    if (completes(traits) && idups_pending)
         creation_after_wait();
-    stats->now.call = CALL_NONE;
+}
+
+/* For a call that succeeded. */
+HOT void count_moved(struct thread_stats *stats, struct traits traits, struct arguments arguments,
+                     struct communicator *record, uint64_t bytes, uint64_t sent)
+{
+    struct shape *shape = traits.moves_data ? visit_set_bytes(stats, bytes) : NULL;
+    if (sends(traits) && stats->is_in_page) {
+        if (shape->destination != arguments.destination)
+            shape_aim(shape, arguments.destination);
+        shape->sent += sent;
+    }
+    if (traits.role == PREPARES_SEND)
+        peer_note_request(*arguments.requests, peer_find(record, arguments.destination), sent);
+    if (traits.role == STARTS)
+        peer_start_requests(arguments.request_count, arguments.requests);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `values` bring their own */
@@ -196,84 +251,111 @@ static NOINLINE void leave_generally(struct thread_stats *stats, struct traits t
 static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
 
 /* A route that holds a pair of values or has a band gets a function of its own, to spare all others
- * its cost. That takes up the call where the first left it, with the communicator in the stats
- * block. */
-#define QUICK_PATH(name, parameters, values, bytes, given, paired)                                 \
+ * its cost. That takes up the call where the first left it, with the shape in the stats block.
+ * A thread that has no stats block always wants attention. */
+#define QUICK_PATH(name, parameters, values, bytes, sent, given, paired)                           \
     {                                                                                              \
-        __attribute__((unused)) bool quick = true;                                                 \
+        __attribute__((unused)) bool quick = true, early = true, known = true;                     \
         struct arguments arguments = {SPREAD given};                                               \
         struct thread_stats *stats = (struct thread_stats *)mpit_thread;                           \
-        struct communicator *record = paired ? stats->last.comm                                    \
-                                      : traits_##name.kind == NO_COMM                              \
-                                          ? NULL                                                   \
-                                          : comm_peek(*arguments.comm);                            \
-        bool known = paired || is_usual(stats, traits_##name, record);                             \
-        struct route *route = known ? route_of(record, traits_##name) : NULL;                      \
-        if (!paired && traits_##name.collective != COLLECTIVE_NONE)                                \
-            stats->last.comm = record;                                                             \
-        if (!paired && route && UNLIKELY(route->kind != ROUTE_PLAIN))                              \
+        uintptr_t caller = (uintptr_t)__builtin_return_address(0);                                 \
+        if (!paired && UNLIKELY(thread_wants_attention(&stats->now)))                              \
+            return general_##name values;                                                          \
+        struct shape *shape =                                                                      \
+            paired ? stats->last.shape : SHAPE_AT(stats, *shape_hint(stats, CALL_##name, caller)); \
+        if (!paired && UNLIKELY(!is_usual(stats, shape, traits_##name, arguments, caller)))        \
+            return general_##name values;                                                          \
+        if (!paired) {                                                                             \
+            stats->now.caller = caller;                                                            \
+            stats->now.stack = (uintptr_t)__builtin_dwarf_cfa();                                   \
+        }                                                                                          \
+        __attribute__((unused)) struct communicator *record = shape->comm;                         \
+        struct route *route = route_of(record, traits_##name);                                     \
+        if (!paired && route && UNLIKELY(route->kind != ROUTE_PLAIN)) {                            \
+            stats->last.shape = shape;                                                             \
             return paired_##name values;                                                           \
-        uint64_t moved = known ? (bytes) : 0;                                                      \
+        }                                                                                          \
+        uint64_t moved = (bytes), to_peer = (sent);                                                \
         if (paired && UNLIKELY(route->kind != ROUTE_PAIR))                                         \
             known &= (route = route_for_size(route, moved)) && route->kind == ROUTE_BAND;          \
-        if (UNLIKELY(!known))                                                                      \
+        if (UNLIKELY(!known) ||                                                                    \
+            UNLIKELY(traits_##name.moves_data && moved - shape->least > shape->span) ||            \
+            UNLIKELY(--shape->left < 0))                                                           \
             return general_##name values;                                                          \
-        enter_quickly(stats, traits_##name, arguments, record, route, moved);                      \
+        if (route)                                                                                 \
+            *arguments.comm = route->target;                                                       \
+        enter_quickly(stats, shape, traits_##name, arguments, moved, to_peer);                     \
         if (paired)                                                                                \
             hold_pair(route);                                                                      \
         int outcome = CALL_LIBRARY(name, parameters, values);                                      \
         if (paired)                                                                                \
             release_pair(route);                                                                   \
-        if (UNLIKELY(outcome != MPI_SUCCESS))                                                      \
-            return fail_quickly(stats, &traits_##name, outcome);                                   \
-        stats->now.call = CALL_NONE;                                                               \
-        return outcome;                                                                            \
+        return leave_quickly(stats, &traits_##name, outcome);                                      \
     }
 
-#define WRAP(name, parameters, values, bytes, kind_, collective_, completes_, given)               \
-    static const struct traits traits_##name = {CALL_##name, kind_, collective_, completes_,       \
+#define WRAP(name, parameters, values, bytes, sent, kind_, collective_, role_, given)              \
+    static const struct traits traits_##name = {CALL_##name, kind_, collective_, role_,            \
                                                 sizeof #bytes > sizeof "0"};                       \
     static NOINLINE int general_##name parameters                                                  \
     {                                                                                              \
-        __attribute__((unused)) bool quick = false, known;                                         \
+        __attribute__((unused)) bool quick = false, early = true, known = true;                    \
+        __attribute__((unused)) const struct shape *shape = NULL;                                  \
         struct arguments arguments = {SPREAD given};                                               \
-        struct thread_stats *stats = thread_stats_mine();                                          \
+        struct frame_at at = CALLERS_FRAME();                                                      \
+        struct visit visit;                                                                        \
+        struct thread_stats *stats = visit.stats = thread_stats_mine();                            \
         struct communicator *record = kind_ == NO_COMM ? NULL : comm_find(*arguments.comm);        \
-        uint32_t slot = record ? record->slot_index : 0;                                           \
         struct route *route = NULL;                                                                \
-        enter_generally(stats, traits_##name, arguments, record);                                  \
-        if (collective_ != COLLECTIVE_NONE)                                                        \
-            route = take_route(traits_##name, arguments, record,                                   \
-                               route_needs_size(record, collective_) ? (bytes) : 0);               \
+        uint64_t moved = (bytes);                                                                  \
+        bool was_known = known;                                                                    \
+        early = false;                                                                             \
+        visit_enter(&visit, CALL_##name, &at, record, was_known ? moved : BYTES_UNKNOWN);          \
+        enter_generally(stats, traits_##name, arguments, record, was_known);                       \
+        if (collective_ != COLLECTIVE_NONE) {                                                      \
+            if (!was_known)                                                                        \
+                moved = route_needs_size(record, collective_) ? (bytes) : 0;                       \
+            route = take_route(traits_##name, arguments, record, moved);                           \
+        }                                                                                          \
         int outcome = CALL_##name == CALL_Bcast && route && route->as_bytes                        \
                           ? CALL_AS_BYTES(parameters, values)                                      \
                           : CALL_LIBRARY(name, parameters, values);                                \
-        leave_generally(stats, traits_##name, record, route, outcome);                             \
+        after_call(traits_##name, record, route, outcome);                                         \
         if (outcome == MPI_SUCCESS)                                                                \
-            count_bytes(stats, traits_##name, slot, bytes, 1);                                     \
+            count_moved(stats, traits_##name, arguments, record, was_known ? moved : (bytes),      \
+                        sent);                                                                     \
+        else                                                                                       \
+            visit_set_bytes(stats, 0);                                                             \
+        visit_leave(&visit);                                                                       \
         return outcome;                                                                            \
     }                                                                                              \
     static NOINLINE int paired_##name parameters QUICK_PATH(                                       \
-        name, parameters, values, bytes, given, true) static int wrap_##name parameters            \
-    QUICK_PATH(name, parameters, values, bytes, given, false)
+        name, parameters, values, bytes, sent, given, true) static int wrap_##name parameters      \
+    QUICK_PATH(name, parameters, values, bytes, sent, given, false)
 
 #define WRAP_PLAIN(name, parameters, values, bytes)                                                \
-    WRAP(name, parameters, values, bytes, NO_COMM, COLLECTIVE_NONE, false,                         \
+    WRAP(name, parameters, values, bytes, 0, NO_COMM, COLLECTIVE_NONE, NO_ROLE,                    \
          (NULL, .has_peer = false))
-#define WRAP_WAIT(name, parameters, values, bytes, n, array)                                       \
-    WRAP(name, parameters, values, bytes, NO_COMM, COLLECTIVE_NONE, true,                          \
+#define WRAP_ON_REQUESTS(role, name, parameters, values, bytes, n, array)                          \
+    WRAP(name, parameters, values, bytes, 0, NO_COMM, COLLECTIVE_NONE, role,                       \
          (.request_count = n, .requests = array))
-#define WRAP_P2P(name, parameters, values, bytes)                                                  \
-    WRAP(name, parameters, values, bytes, ON_COMM, COLLECTIVE_NONE, false,                         \
-         (&comm, true, .peer = peer, .tag = tag))
+#define WRAP_WAIT(...) WRAP_ON_REQUESTS(COMPLETES, __VA_ARGS__)
+#define WRAP_FREE(...) WRAP_ON_REQUESTS(FREES, __VA_ARGS__)
+#define WRAP_START(...) WRAP_ON_REQUESTS(STARTS, __VA_ARGS__)
+#define WRAP_WITH_PEER(role, made, name, parameters, values, bytes, to, sent)                      \
+    WRAP(name, parameters, values, bytes, sent, ON_COMM, COLLECTIVE_NONE, role,                    \
+         (&comm, true, .peer = peer, .tag = tag, .destination = to, .requests = made))
+#define WRAP_P2P(...) WRAP_WITH_PEER(NO_ROLE, NULL, __VA_ARGS__, 0, 0)
+#define WRAP_SEND(...) WRAP_WITH_PEER(SENDS, NULL, __VA_ARGS__)
+#define WRAP_SENDRECV(...) WRAP_WITH_PEER(EXCHANGES, NULL, __VA_ARGS__)
+#define WRAP_SEND_INIT(...) WRAP_WITH_PEER(PREPARES_SEND, request, __VA_ARGS__)
 #define WRAP_PERSISTENT(name, parameters, values, bytes)                                           \
-    WRAP(name, parameters, values, bytes, NONBLOCKING, COLLECTIVE_NONE, false, (.comm = &comm))
+    WRAP(name, parameters, values, bytes, 0, NONBLOCKING, COLLECTIVE_NONE, NO_ROLE, (.comm = &comm))
 #define WRAP_COLL(name, parameters, values, bytes, collective, is_in_place, ...)                   \
-    WRAP(name, parameters, values, bytes, BLOCKING, collective, false,                             \
+    WRAP(name, parameters, values, bytes, 0, BLOCKING, collective, NO_ROLE,                        \
          (&comm, .in_place = is_in_place, __VA_ARGS__))
 #define WRAP_ICOLL(name, parameters, values, bytes, collective, is_in_place, ...)                  \
-    WRAP(name, parameters, values, bytes, NONBLOCKING, COLLECTIVE_NONBLOCKING + collective, false, \
-         (&comm, .in_place = is_in_place, __VA_ARGS__))
+    WRAP(name, parameters, values, bytes, 0, NONBLOCKING, COLLECTIVE_NONBLOCKING + collective,     \
+         NO_ROLE, (&comm, .in_place = is_in_place, __VA_ARGS__))
 
 #define WRAP_CREATION(name, parameters, arguments, parent, after)                                  \
     static int wrap_##name parameters                                                              \
@@ -308,7 +390,7 @@ static void end_window(struct visit visit, const MPI_Win *made)
 
 int wrap_Win_free(MPI_Win *handle)
 {
-    struct visit visit = visit_begin(CALL_Win_free, NO_SLOT);
+    struct visit visit = visit_begin(CALL_Win_free, NULL);
     if (handle)
         pvars_withdraw_window(*handle);
     int status = REAL(Win_free)(handle);
@@ -333,6 +415,6 @@ int wrap_Win_free(MPI_Win *handle)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 const any_function wrappers[CALL_COUNT] = {
-#define CALL(name, has_comm, has_peer) [CALL_##name] = (any_function)wrap_##name,
+#define CALL(name, ...) [CALL_##name] = (any_function)wrap_##name,
 #include "gen/calls-names.inc"
 };

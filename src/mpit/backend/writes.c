@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "mpit/backend/rank.h"
+#include "mpit/backend/handshake.h"
 #include "mpit/mpi_t/cvar.h"
 #include "util/text.h"
 
@@ -48,7 +48,8 @@ static void note_write(MPI_T_cvar_handle handle, const void *value)
     if (!text_copy(write->value, sizeof write->value, buffer_text(&text)))
         *write->name = '\0'; /* which logs the write as unknown */
     buffer_free(&text);
-    ring->made++;
+    if (++ring->made % (COUNT_OF(ring->each) / 4) == 0 && ring != &early && handshake_shared())
+        handshake_wake_daemon(handshake_shared());
 }
 
 int wrap_T_cvar_write(MPI_T_cvar_handle handle, const void *value)

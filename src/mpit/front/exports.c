@@ -39,13 +39,13 @@ __thread struct thread_state *mpit_thread __attribute__((tls_model("initial-exec
 #include "gen/calls-front.inc"
 
 any_function for_mpi[CALL_COUNT] = {
-#define CALL(name, has_comm, has_peer) [CALL_##name] = (any_function)first_mpi_##name,
+#define CALL(name, ...) [CALL_##name] = (any_function)first_mpi_##name,
 #include "gen/calls-names.inc"
 #undef CALL
 };
 
 any_function for_pmpi[CALL_COUNT] = {
-#define CALL(name, has_comm, has_peer) [CALL_##name] = (any_function)first_pmpi_##name,
+#define CALL(name, ...) [CALL_##name] = (any_function)first_pmpi_##name,
 #include "gen/calls-names.inc"
 #undef CALL
 };
@@ -53,7 +53,7 @@ any_function for_pmpi[CALL_COUNT] = {
 any_function for_nested[CALL_COUNT];
 
 const any_function entries[NAME_FORMS][CALL_COUNT] = {
-#define CALL(name, has_comm, has_peer)                                                             \
+#define CALL(name, ...)                                                                            \
     [AS_MPI][CALL_##name] = (any_function)mpi_##name,                                              \
     [AS_PMPI][CALL_##name] = (any_function)pmpi_##name,
 #include "gen/calls-names.inc"
@@ -62,7 +62,7 @@ const any_function entries[NAME_FORMS][CALL_COUNT] = {
 
 void tables_reset(void)
 {
-#define CALL(name, has_comm, has_peer)                                                             \
+#define CALL(name, ...)                                                                            \
     for_mpi[CALL_##name] = (any_function)first_mpi_##name;                                         \
     for_pmpi[CALL_##name] = for_nested[CALL_##name] = (any_function)first_pmpi_##name;
 #include "gen/calls-names.inc"
