@@ -132,12 +132,14 @@ static void report_rank(const struct host *host, const struct member *member,
                         struct function_total functions[CALL_COUNT], struct report *report,
                         unsigned parts)
 {
-    struct total all = {0}, own[CALL_COUNT] = {0};
+    struct total all = {0}, io = {0}, own[CALL_COUNT] = {0};
     add_groups(member, own, functions, report, parts);
     for (enum call_id call = CALL_NONE + 1; call < CALL_COUNT; call++) {
         if (!own[call].calls)
             continue;
         total_add(&all, &own[call]);
+        if (call_moves_file_data(call_types[call].name))
+            total_add(&io, &own[call]);
         if (parts & PART_RANK_CALLS)
             *REPORT_ADD(report, rank_calls) = call_row(call, member->page->rank, &own[call]);
     }
@@ -151,6 +153,7 @@ static void report_rank(const struct host *host, const struct member *member,
     row->calls = figure(all.calls);
     row->bytes = figure(all.bytes);
     fill_in_time(row, member, &all);
+    row->io_seconds = io.seconds;
     if (!member->gone)
         process_usage(row, member->proc_fd);
     placement_fill_rank(report, row, host, member);

@@ -71,6 +71,7 @@ static bool admit(struct host *host, int socket, const int fds[LOCAL_MOST_FDS])
 
     member.command = process_command(&host->text, member.proc_fd);
     member.directory = process_directory(&host->text, member.proc_fd);
+    member.socket = socket;
     host->members = members;
     members[host->count++] = member;
     if (host->count == 1)
@@ -80,6 +81,20 @@ static bool admit(struct host *host, int socket, const int fds[LOCAL_MOST_FDS])
     host->handshake->spans_namespaces |= member.pid == 0;
     host->handshake->announced++;
     return true;
+}
+
+/* A socket's number is used again only once its rank has hung up, so the newest match is meant. */
+static void let_leave(struct host *host, int socket)
+{
+    size_t place = host->count;
+    while (place > 0 && host->members[place - 1].socket != socket)
+        place--;
+    if (!place)
+        return;
+    struct member *member = &host->members[place - 1];
+    close(member->pid_fd);
+    close(member->proc_fd);
+    memmove(member, member + 1, (host->count-- - place) * sizeof *member);
 }
 
 struct intake {
@@ -116,6 +131,10 @@ static bool hear_rank(struct host *host, struct intake *intake, int socket, bool
     if (!admitted) {
         watch(intake, EPOLL_CTL_MOD, socket, ADMITTED);
         return admit(host, socket, fds);
+    }
+    if (byte == ASK_TO_LEAVE) {
+        let_leave(host, socket);
+        return false;
     }
     if (byte == ASK_FOR_ENDPOINT)
         return give_endpoint(host, socket);

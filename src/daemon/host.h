@@ -15,6 +15,7 @@ struct member {
     pid_t pid;   /* 0 if it is outside the daemon's PID namespace */
     int pid_fd;  /* -1 on a kernel without them */
     int proc_fd; /* its folder in /proc; see process.h */
+    int socket;  /* by which it came, while ranks are taken in */
     bool gone;
     const char *command, *directory;
 

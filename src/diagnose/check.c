@@ -14,7 +14,7 @@ void finding_add(struct report *job, enum kind kind, struct finding finding)
 {
     finding.kind = kind_name(kind);
     finding.lost_share = isfinite(finding.lost_share) ? fmin(fmax(finding.lost_share, 0), 1) : NAN;
-    *REPORT_ADD(job, findings) = finding;
+    report_add_copy(job, TABLE_findings, &finding);
 }
 
 void remedy_add(struct report *job, enum kind kind, enum remedy_action action, const char *name,
@@ -43,6 +43,18 @@ bool unchecked_if_short(struct report *job, enum kind kind)
             return false;
     }
     unchecked_add(job, kind, "under %.0f s of the run was timed", SHORT_JOB);
+    return true;
+}
+
+bool unchecked_if_partial(struct report *job, enum kind kind)
+{
+    int64_t watched = 0;
+    FOR_EACH (rank, job->ranks)
+        watched += rank->state != RANK_STALE;
+    if (watched >= job->jobs.rows->ranks)
+        return false;
+    unchecked_add(job, kind, "only %" PRId64 " of the %" PRId64 " ranks were watched", watched,
+                  job->jobs.rows->ranks);
     return true;
 }
 
@@ -96,20 +108,6 @@ const char *ranks_all(struct report *job)
     return ranks > 1 ? report_printf(job, "0-%" PRId64, ranks - 1) : "0";
 }
 
-int64_t ranks_count(const char *ranks)
-{
-    int64_t count = 0;
-    for (const char *at = text_or(ranks, ""); isdigit((unsigned char)*at);) {
-        char *end;
-        int64_t first = strtoll(at, &end, 10), last = first;
-        if (*end == '-')
-            last = strtoll(end + 1, &end, 10);
-        count += last >= first && last <= INT32_MAX ? last - first + 1 : 0;
-        at = end + (*end == ',');
-    }
-    return count;
-}
-
 struct phrase ranks_phrase(const char *ranks)
 {
     struct phrase made;
@@ -119,7 +117,7 @@ struct phrase ranks_phrase(const char *ranks)
         return made;
     }
     const char *cut = memrchr(ranks, ',', LONGEST_RANK_LIST / 2);
-    snprintf(made.s, sizeof made.s, "%" PRId64 " ranks (%.*s,...)", ranks_count(ranks),
+    snprintf(made.s, sizeof made.s, "%" PRId64 " ranks (%.*s,...)", ranges_count(ranks),
              cut ? (int)(cut - ranks) : LONGEST_RANK_LIST / 2, ranks);
     return made;
 }

@@ -6,6 +6,7 @@
 
 #include "diagnose/findings.h"
 #include "util/buffer.h"
+#include "util/ranges.h"
 #include "util/text.h"
 
 /* Those up to KIND_WRONG_LAUNCHER are ranked in this order, before all others. */
@@ -38,7 +39,7 @@ enum kind {
 /* "shared-cores" */
 const char *kind_name(enum kind kind);
 
-/* Its text must be constant, or the job's own. The title starts with a capital and has no full
+/* Copies its text. The title starts with a capital and has no full
  * stop. The evidence is full sentences, and a line break in it starts a new line. `fix` is a
  * sentence; where there are remedies, it is replaced by the job's launch line with them applied.
  * Give NAN for a loss that is not known. A kind may be found more than once. */
@@ -50,6 +51,8 @@ void remedy_add(struct report *job, enum kind kind, enum remedy_action action, c
 PRINTF_LIKE(3, 4) void unchecked_add(struct report *job, enum kind kind, const char *format, ...);
 /* Whether no rank was timed for SHORT_JOB seconds. If so, it lists the kind as unchecked. */
 bool unchecked_if_short(struct report *job, enum kind kind);
+/* The same for a job of which some ranks were not watched. */
+bool unchecked_if_partial(struct report *job, enum kind kind);
 /* Among the kinds checked so far, in the order of enum kind. NULL if there is none. */
 const struct finding *finding_of_kind(const struct report *job, enum kind kind);
 
@@ -64,14 +67,18 @@ size_t rank_list_count(const struct rank_list *list);
 const char *rank_list_take(struct report *job, struct rank_list *list);
 /* All of the job's ranks in that form. */
 const char *ranks_all(struct report *job);
-/* How many ranks such a list has. */
-int64_t ranks_count(const char *ranks);
 /* "rank 3", "ranks 0-3,8", or for a long list "512 ranks (0,2,4,6,...)". */
 struct phrase ranks_phrase(const char *ranks);
 /* The same to start a sentence. */
 struct phrase ranks_subject(const char *ranks);
 
 /* The checks. */
+void check_wrong_launcher(struct report *job);
+void check_dead_setting(struct report *job);
+void check_settings_differ(struct report *job);
+void check_slow_host(struct report *job);
+void check_imbalance(struct report *job);
+void check_small_io(struct report *job);
 void check_deaths(struct report *job); /* crash and killed */
 
 #endif

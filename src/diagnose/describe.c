@@ -16,7 +16,7 @@ void finding_headline(struct buffer *out, const struct report *job, const struct
                       job->jobs.rows->state == JOB_RUNNING ? "so far was" : "was");
 }
 
-void unchecked_describe(struct buffer *out, const struct report *job)
+static void list_unchecked(struct buffer *out, const struct report *job, const char *between)
 {
     const char *separator = "";
     FOR_EACH (first, job->unchecked) {
@@ -30,8 +30,13 @@ void unchecked_describe(struct buffer *out, const struct report *job)
                 buffer_printf(out, "%s%s", row == first ? separator : ", ", row->kind);
         }
         buffer_printf(out, " (%s)", first->why);
-        separator = "; ";
+        separator = between;
     }
+}
+
+void unchecked_describe(struct buffer *out, const struct report *job)
+{
+    list_unchecked(out, job, "; ");
 }
 
 static void describe_finding(struct text_table *table, const struct report *job,
@@ -69,8 +74,34 @@ void findings_describe_unchecked(struct text_table *table, const struct report *
     struct buffer text = {0};
     if (!job->unchecked.count)
         return;
-    unchecked_describe(&text, job);
-    buffer_printf(&text, ".");
+    list_unchecked(&text, job, "\n");
     text_table_wrap(table, STYLE_PLAIN, "Not checked: ", buffer_text(&text), width);
     buffer_free(&text);
+}
+
+static void add_efficiency(struct text_table *table, const char *name, double share,
+                           const char *meaning, int width)
+{
+    enum { BAR = 10, WITH_BARS = 80 };
+    char bar[BAR + 3] = "";
+    for (int at = 0; width >= WITH_BARS && at < BAR + 2; at++)
+        bar[at] = (char)(at >= BAR ? ' ' : at < lround(share * BAR) ? '#' : '.');
+    text_table_line(table, *name == ' ' ? STYLE_PLAIN : STYLE_HEADING, "%-19s %4s  %s%s", name,
+                    text_percent(share).s, bar, meaning);
+}
+
+void efficiency_describe(struct text_table *table, const struct report *job, int width)
+{
+    struct efficiency it = efficiency_of(job);
+    char balance[256], communication[256];
+    if (!(it.seconds > 0))
+        return;
+    snprintf(balance, sizeof balance, "%s on average, %s at most",
+             text_duration(it.parallel * it.seconds).s,
+             text_duration(it.communication * it.seconds).s);
+    snprintf(communication, sizeof communication, "the busiest rank spent %s in MPI",
+             text_duration((1 - it.communication) * it.seconds).s);
+    add_efficiency(table, "Parallel efficiency", it.parallel, "the ranks' time outside MPI", width);
+    add_efficiency(table, "  load balance", it.load_balance, balance, width);
+    add_efficiency(table, "  communication", it.communication, communication, width);
 }

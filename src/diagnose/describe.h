@@ -14,5 +14,7 @@ void unchecked_describe(struct buffer *out, const struct report *job);
  * first lists the findings, or says that there are none. */
 void findings_describe(struct text_table *table, const struct report *job, int width);
 void findings_describe_unchecked(struct text_table *table, const struct report *job, int width);
+/* The tree of efficiencies, if any time is known. */
+void efficiency_describe(struct text_table *table, const struct report *job, int width);
 
 #endif

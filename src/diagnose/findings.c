@@ -28,7 +28,7 @@ static const struct {
 
     [KIND_KILLED] = {"killed", check_deaths, 0},
 
-    [KIND_WRONG_LAUNCHER] = {"wrong-launcher", NULL, BIT(DEAD_SETTING)},
+    [KIND_WRONG_LAUNCHER] = {"wrong-launcher", check_wrong_launcher, BIT(DEAD_SETTING)},
 
     [KIND_SHARED_CORES] = {"shared-cores", NULL, WAITING | BIT(CPU_STARVED)},
     [KIND_TOO_MANY_THREADS] = {"too-many-threads", NULL, WAITING | BIT(CPU_STARVED)},
@@ -39,11 +39,11 @@ static const struct {
     [KIND_NO_SINGLE_COPY] = {"no-single-copy", NULL, 0},
     [KIND_EAGER_LIMIT] = {"eager-limit", NULL, 0},
 
-    [KIND_DEAD_SETTING] = {"dead-setting", NULL, 0},
-    [KIND_SETTINGS_DIFFER] = {"settings-differ", NULL, 0},
-    [KIND_SLOW_HOST] = {"slow-host", NULL, BIT(IMBALANCE)},
-    [KIND_IMBALANCE] = {"imbalance", NULL, 0},
-    [KIND_SMALL_IO] = {"small-io", NULL, 0},
+    [KIND_DEAD_SETTING] = {"dead-setting", check_dead_setting, 0},
+    [KIND_SETTINGS_DIFFER] = {"settings-differ", check_settings_differ, 0},
+    [KIND_SLOW_HOST] = {"slow-host", check_slow_host, BIT(IMBALANCE)},
+    [KIND_IMBALANCE] = {"imbalance", check_imbalance, 0},
+    [KIND_SMALL_IO] = {"small-io", check_small_io, 0},
 };
 
 const char *kind_name(enum kind kind)
@@ -62,6 +62,13 @@ static enum kind kind_named(const char *name)
 bool finding_is_fatal(const struct finding *finding)
 {
     return kind_named(finding->kind) <= KIND_KILLED;
+}
+
+bool finding_is_of_launch(const struct finding *finding)
+{
+    return (BIT(WRONG_LAUNCHER) | BIT(DEAD_SETTING) | BIT(SETTINGS_DIFFER)) >>
+               kind_named(finding->kind) &
+           1;
 }
 
 bool finding_has_line(const struct report *job, const struct finding *finding)

@@ -18,6 +18,9 @@ bool finding_is_fatal(const struct finding *finding);
 /* Whether its fix is a launch line, rather than a sentence. */
 bool finding_has_line(const struct report *job, const struct finding *finding);
 
+/* Whether it is about how the job was set up, and not about lost time. */
+bool finding_is_of_launch(const struct finding *finding);
+
 /* With T the elapsed time and u a rank's time outside MPI. All are NAN if no time is known. */
 struct efficiency {
     double parallel;      /* the product of the next two */

@@ -2,12 +2,13 @@
 
 #include <math.h>
 
+#include "diagnose/check.h"
+#include "diagnose/describe.h"
 #include "diagnose/waits.h"
 #include "util/base.h"
 #include "util/text.h"
 
-#define UNEVEN 0.15 /* of imbalance */
-#define MOSTLY 0.8  /* of the time in MPI */
+#define MOSTLY 0.8 /* of the time in MPI */
 
 enum { MOST_IN_VERDICT = 4 };
 
@@ -64,41 +65,65 @@ static void describe_time(struct buffer *out, struct balance balance, const char
         buffer_printf(out, ", led by %s", costliest);
 }
 
+/* Adds the worst finding, and how many more there are. */
+static void describe_findings(struct buffer *out, const struct report *job)
+{
+    finding_headline(out, job, job->findings.rows);
+    if (job->findings.count > 1)
+        buffer_printf(out, "; and %zu more finding%s", job->findings.count - 1,
+                      job->findings.count > 2 ? "s" : "");
+}
+
+static void describe_no_findings(struct buffer *out, const struct report *job,
+                                 struct balance balance, const char *costliest)
+{
+    struct buffer kinds = {0};
+    buffer_printf(out, "no findings; ");
+    describe_time(out, balance, costliest);
+    FOR_EACH (unchecked, job->unchecked) {
+        if (!strstr(buffer_text(&kinds), unchecked->kind))
+            buffer_item(&kinds, ", ", unchecked->kind);
+    }
+    if (kinds.size)
+        buffer_printf(out, ". Not checked: %s", kinds.data);
+    buffer_free(&kinds);
+}
+
 static struct verdict judge_running(const struct report *job, const struct load *loads,
                                     const char *costliest)
 {
     struct balance balance = balance_of(job, loads);
+    const struct finding *worst = job->findings.count ? job->findings.rows : NULL;
     size_t running = 0, held = 0, calling = 0;
     for (size_t i = 0; i < job->ranks.count; i++) {
         running += job->ranks.rows[i].state == RANK_RUNNING;
         held += rank_is_held_up(&job->ranks.rows[i]);
         calling += loads[i].calls > 0 || job->ranks.rows[i].call;
     }
-    struct verdict verdict = {HEALTH_GOOD, "Healthy", {0}};
-    if (held) {
-        bool all = held == running && (int64_t)job->ranks.count >= job->jobs.rows->ranks;
-        verdict =
-            (struct verdict){all ? HEALTH_BAD : HEALTH_DOUBTFUL, all ? "Stuck" : "Waiting", {0}};
+    bool all_held = held && held == running && (int64_t)job->ranks.count >= job->jobs.rows->ranks;
+    bool hung = worst && finding_is_fatal(worst);
+    struct verdict verdict = {HEALTH_DOUBTFUL, "Waiting", {0}};
+    if (hung || all_held) {
+        verdict = (struct verdict){HEALTH_BAD, "Stuck", {0}};
+        if (hung)
+            buffer_printf(&verdict.text, "%s; ", worst->title);
         describe_rank_groups(&verdict.text, job, RANK_NO_STATE);
-    } else if (!balance.ranks) {
+    } else if (worst && !(held && finding_is_of_launch(worst))) {
+        verdict.word = finding_is_of_launch(worst) ? "Misconfigured" : "Slow";
+        describe_findings(&verdict.text, job);
+    } else if (held) {
+        describe_rank_groups(&verdict.text, job, RANK_NO_STATE);
+    } else if (!(efficiency_of(job).seconds >= SHORT_JOB) || !balance.ranks) {
         verdict = (struct verdict){HEALTH_UNCLEAR, "Running", {0}};
+        buffer_printf(&verdict.text, "too early to judge; ");
         describe_time(&verdict.text, balance, costliest);
     } else if (!calling) {
         verdict = (struct verdict){HEALTH_UNCLEAR, "Quiet", {0}};
         buffer_printf(&verdict.text, "no rank has called MPI since the last reading");
-    } else if (balance.imbalance >= UNEVEN && balance.ranks > 1) {
-        double ranks = (double)balance.ranks;
-        verdict = (struct verdict){HEALTH_DOUBTFUL, "Uneven", {0}};
-        buffer_printf(&verdict.text,
-                      "the rest may be waiting for rank %s: %s in MPI, against their %s",
-                      text_number(balance.least_rank).s, text_percent(balance.least).s,
-                      text_percent((balance.mean * ranks - balance.least) / (ranks - 1)).s);
-    } else if (balance.mean >= MOSTLY) {
-        verdict = (struct verdict){HEALTH_DOUBTFUL, "MPI-bound", {0}};
-        describe_time(&verdict.text, balance, costliest);
     } else {
-        buffer_printf(&verdict.text, "no rank is held up; ");
-        describe_time(&verdict.text, balance, costliest);
+        verdict = balance.mean >= MOSTLY ? (struct verdict){HEALTH_DOUBTFUL, "MPI-bound", {0}}
+                                         : (struct verdict){HEALTH_GOOD, "Healthy", {0}};
+        describe_no_findings(&verdict.text, job, balance, costliest);
     }
     return verdict;
 }
@@ -134,6 +159,8 @@ struct verdict verdict_of(const struct report *job, const struct load *loads, co
     }
     if (died) {
         verdict.word = running ? "Failing" : "Aborted";
+        if (job->findings.count && finding_is_fatal(job->findings.rows))
+            buffer_printf(&verdict.text, "%s; ", job->findings.rows->title);
         describe_rank_groups(&verdict.text, job, RANK_DIED);
     } else if (running && stale) {
         verdict.word = "Stale";
@@ -147,7 +174,12 @@ struct verdict verdict_of(const struct report *job, const struct load *loads, co
         if (row->state == JOB_FINISHED)
             verdict = (struct verdict){HEALTH_FINISHED, "Finished", {0}};
         buffer_printf(&verdict.text, "at %s; ", text_date(row->ended).s);
-        describe_time(&verdict.text, balance_of(job, loads), costliest);
+        if (job->findings.count)
+            describe_findings(&verdict.text, job);
+        else
+            describe_no_findings(&verdict.text, job, balance_of(job, loads), costliest);
+        if (job->findings.count && row->state == JOB_FINISHED)
+            verdict.health = HEALTH_DOUBTFUL;
     }
     return verdict;
 }

@@ -32,7 +32,8 @@ struct verdict {
     struct buffer text;
 };
 
-/* `costliest` is the function that takes most time, or NULL. The caller frees the text. */
+/* The job must have its findings. `costliest` is the function that takes most time, or NULL. The
+ * caller frees the text. */
 struct verdict verdict_of(const struct report *job, const struct load *loads,
                           const char *costliest);
 

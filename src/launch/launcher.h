@@ -80,7 +80,8 @@ struct launcher {
     bool one_program;        /* ":" does not start another */
 
     const char *variables[RANK_VARIABLES];
-    bool has_name_server; /* MPI_Publish_name is known to work */
+    const char *task_variable; /* has the process's number, where RANK_IN_JOB may be missing */
+    bool has_name_server;      /* MPI_Publish_name is known to work */
 
     /* For the fixes of findings; see launch/remedy.h. A variant may have its own. */
     const char *library;       /* that it alone comes with, as its plugin names it */

@@ -71,6 +71,17 @@ static const char for_tools[] =
     "*_HOME,*_ROOT,*_PATH,*_PREFIX,*_VERSION,*_VER,MPI_COMPILER,MPI_SUFFIX,MPI_SYSCONFIG,MPI_RUN,"
     "MPI_*_MOD_DIR,MPI_PYTHON*";
 
+static const char for_optional_parts[] =
+    "OMP_*,GOMP_*,KMP_*,LIBOMP_*,MKL_*,OPENBLAS_*,GOTO*,BLIS_*,FLEXIBLAS*,ROMIO_*,MPIO_*,NCCL_*,"
+    "RCCL_*,UCC_*,HCOLL_*,SHARP_*,PSM*,HFI_*,IPATH_*,MLX5_*,RDMAV_*,PAMI_*,HWLOC_*,MPI_*,PMI*,"
+    "OPAL_*,OMPI_MCA_io*,OMPI_MCA_fs*,OMPI_MCA_fcoll*,OMPI_MCA_osc*,*MPIIO*,*_hcoll_*,*_GPU_*,*_"
+    "cuda_*";
+
+static const char places[] = /* in capitals */
+    "*DEVICE*,*_DEV,*_DEVS,*HCA*,*_NIC_*,*_NIC,*IFACE*,*IFNAME*,*_IF_*CLUDE,*_UNIT,*_PORT*,*GID_"
+    "INDEX,"
+    "*PLACES,*AFFINITY,*CPU*_LIST,*CPUSET*,*CPU_MAPPING,*FILE*,*DIR,*TMP*,*HOSTNAME*,*RANK,*_ID";
+
 /* Of one word of a name, in capitals. */
 static const char secret_words[] =
     "*KEY,*KEYS,KEYFILE,*TOKEN*,*SECRET*,*PASSW*,PASSPHRASE,PASS,PWD,PW,CRED,CREDS,*CREDENTIAL*,"
@@ -237,6 +248,25 @@ bool recorded_may_be_for_our_launcher(const char *name)
 bool recorded_is_edited_by_mpit(const char *name, const char *value)
 {
     return name_fits(name, "OMPI_MCA_mca_base_env_list*,SRUN_EXPORT_ENV") && strstr(value, "MPIT_");
+}
+
+bool recorded_is_for_a_launcher(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(for_launchers); i++) {
+        if (name_fits(name, for_launchers[i].reads))
+            return true;
+    }
+    return false;
+}
+
+bool recorded_is_for_optional_part(const char *name)
+{
+    return name_fits(name, for_optional_parts);
+}
+
+bool recorded_names_a_place(const char *name)
+{
+    return fits(name, strcspn(name, "="), places, true);
 }
 
 bool recorded_is_for_tools(const char *name)

@@ -85,6 +85,7 @@ const struct launcher launcher_srun = {
     .variables[RANK_IN_JOB] = "PMIX_RANK", /* a batch script has SLURM_PROCID too */
     .variables[RANKS_IN_JOB] = "SLURM_STEP_NUM_TASKS",
     .variables[RANK_ON_HOST] = "SLURM_LOCALID",
+    .task_variable = "SLURM_PROCID",
     .cpu_options = "cpu-bind,cpu_bind,c,cpus-per-task,O,overcommit",
     .cpu_variables = "SLURM_CPU_BIND",
     .bind_none = "--cpu-bind=none",

@@ -6,6 +6,8 @@
 #include "client/environment.h"
 #include "client/job.h"
 #include "client/placement.h"
+#include "diagnose/describe.h"
+#include "diagnose/findings.h"
 #include "fabric/describe.h"
 #include "log/compare.h"
 #include "log/log.h"
@@ -34,6 +36,9 @@ static void show_facts(struct text_table *table, struct report *report, const st
     describe_hosts(&hosts, report);
     text_table_line(table, STYLE_HEADING, "job %s, %s", text_or(job->id, "?"),
                     text_or(job_state_word(job->state), "?"));
+    findings_describe(table, report, text_width_for(stdout));
+    findings_describe_unchecked(table, report, text_width_for(stdout));
+    text_table_gap(table);
     text_table_columns(table, "|");
     add_fact(table, "command", job->command);
     add_fact(table, "launched as", job->launcher);
@@ -167,10 +172,10 @@ static void show_json(const struct report *report, const struct job_ref *ref,
                       const struct report *launch, bool with_samples)
 {
     static const enum table_id as_they_are[] = {
-        TABLE_sites,       TABLE_peers,        TABLE_environment, TABLE_software, TABLE_hosts,
-        TABLE_transports,  TABLE_ranks,        TABLE_rank_calls,  TABLE_comms,    TABLE_variables,
-        TABLE_rank_values, TABLE_notes,        TABLE_writes,      TABLE_spreads,  TABLE_fabrics,
-        TABLE_ports,       TABLE_port_counters};
+        TABLE_sites,       TABLE_peers,         TABLE_environment, TABLE_software, TABLE_hosts,
+        TABLE_transports,  TABLE_ranks,         TABLE_rank_calls,  TABLE_comms,    TABLE_variables,
+        TABLE_rank_values, TABLE_notes,         TABLE_writes,      TABLE_spreads,  TABLE_fabrics,
+        TABLE_ports,       TABLE_port_counters, TABLE_findings,    TABLE_unchecked};
     static const enum table_id samples[] = {TABLE_call_samples, TABLE_change_samples,
                                             TABLE_pvar_samples};
     json_t *all = json_pack("{so so so so so so}", "job", json_row(TABLE_jobs, report->jobs.rows),
@@ -193,6 +198,7 @@ int log_show(const char *typed, bool json, bool with_samples)
         report_free(&report);
         return command_fail("%s", err.text);
     }
+    findings_add(&report);
     fabric_warn(&report);
     struct plugin plugin = plugin_find(report.jobs.rows->library_text);
     take_launch_settings(&launch, &report, &plugin);

@@ -19,4 +19,7 @@ struct call_type {
 
 extern const struct call_type call_types[CALL_COUNT];
 
+/* Whether the function of this name reads or writes a file. It accepts NULL. */
+bool call_moves_file_data(const char *name);
+
 #endif

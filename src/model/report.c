@@ -23,14 +23,14 @@ FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory
        F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
        F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step),
        F(format), WORD(ending, job_endings), F(signal), F(exit_status), F(first_rank), F(sigterm),
-       F(stuck_seconds), F(run));
+       F(stuck_seconds), F(run), F(processes), F(started_by), F(own_launcher));
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm), F(peer), F(tag),
        F(call_seconds), F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share),
        F(cpu_seconds), F(memory), F(cpus), F(numa_nodes), F(threads), F(busy_threads),
        F(cpu_wait_seconds), F(cpu_measured_seconds), F(busy_cpus), F(busy_cpu_seconds),
-       F(busy_wait_seconds), F(mpi_seconds_error));
+       F(busy_wait_seconds), F(mpi_seconds_error), F(io_seconds));
 #undef ROW
 #define ROW struct call
 FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes), F(seconds_error));

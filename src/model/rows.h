@@ -44,6 +44,11 @@ struct job {
     double sigterm;       /* when an mpitd was sent that signal */
     double stuck_seconds; /* for which it has been stuck, or had been when it ended */
     const char *run;      /* MPIT_RUN, by which mpit-run knows its own jobs */
+
+    /* These three are known only under a wrong launcher, which makes each process a job. */
+    int64_t processes;        /* that it started */
+    const char *started_by;   /* its family: "Hydra" */
+    const char *own_launcher; /* the path of the one that came with the library */
 };
 
 struct rank {
@@ -69,6 +74,7 @@ struct rank {
     const char *busy_cpus;         /* that its busy threads may run on */
     double busy_cpu_seconds, busy_wait_seconds; /* summed over those threads */
     double mpi_seconds_error;                   /* by which `mpi_seconds` may be off */
+    double io_seconds; /* the part of mpi_seconds in calls that read or write a file */
 };
 
 /* One MPI function: on one rank, or summed over ranks with `rank` unknown. */

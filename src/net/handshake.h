@@ -21,7 +21,7 @@ enum handshake_verdict {
 };
 
 /* A rank's first byte to the daemon comes with its descriptors. Each later one is one of these. */
-enum { ASK_FOR_HANDSHAKE = 'r', ASK_FOR_ENDPOINT = 'c' };
+enum { ASK_FOR_HANDSHAKE = 'r', ASK_FOR_ENDPOINT = 'c', ASK_TO_LEAVE = 'l' };
 
 enum { HANDSHAKE_RANKS = 4096 }; /* on one host of several */
 

@@ -1,15 +1,12 @@
 #include "report/summary.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "client/describe.h"
 #include "client/job.h"
-#include "log/compare.h"
-#include "model/value.h"
+#include "diagnose/deaths.h"
+#include "model/sites.h"
 #include "util/base.h"
-#include "vars/inspect.h"
-#include "vars/variable.h"
 
 int summary_read(struct report *job, const char *typed, unsigned parts, struct mpit_error *err)
 {
@@ -54,8 +51,13 @@ void summary_size(struct buffer *out, const struct report *job)
 void summary_state(struct buffer *out, const struct report *job)
 {
     const struct job *row = job->jobs.rows;
-    buffer_printf(out, "%s %s %s", text_or(job_state_word(row->state), "last seen"),
-                  row->state == JOB_RUNNING ? "for" : "after", text_duration(job_seconds(row)).s);
+    struct phrase ending = ending_phrase(row);
+    buffer_printf(out, "%s %s %s",
+                  *ending.s ? ending.s : text_or(job_state_word(row->state), "last seen"),
+                  row->state == JOB_RUNNING && !*ending.s ? "for" : "after",
+                  text_duration(job_seconds(row)).s);
+    if (row->stuck_seconds > 0)
+        buffer_printf(out, "; stuck for the last %s", text_duration(row->stuck_seconds).s);
 }
 
 static int longer_first(double first, double second)
@@ -85,14 +87,9 @@ void summary_sort(struct report *job)
 
 void summary_site(struct buffer *out, const struct site *site)
 {
-    if (site->file && site->line > 0)
-        buffer_printf(out, "%s:%" PRId64, basename(site->file), site->line);
-    else if (site->object && site->offset >= 0)
-        buffer_printf(out, "%s+0x%" PRIx64, basename(site->object), site->offset);
-    else
-        buffer_printf(out, "%s", site->symbol ? "somewhere" : "elsewhere");
+    buffer_printf(out, "%s", site_place(site).s);
     if (site->symbol)
-        buffer_printf(out, " in %s", site->symbol);
+        buffer_printf(out, " in %s", symbol_short(site->symbol).s);
 }
 
 double summary_rank_seconds(const struct report *job)
@@ -101,19 +98,4 @@ double summary_rank_seconds(const struct report *job)
     FOR_EACH (rank, job->ranks)
         seconds += rank->seconds > 0 ? rank->seconds : 0;
     return seconds > 0 ? seconds : NAN;
-}
-
-struct mattered_list summary_settings(struct report *job)
-{
-    struct buffer rows = {0};
-    struct plugin plugin = plugin_find(job->jobs.rows->library_text);
-    FOR_EACH (variable, job->variables) {
-        struct mattered row = {variable->name,
-                               report_text(job, value_describe(variable, variable->value).s),
-                               variable->source};
-        if (was_set_at_launch(&plugin, variable))
-            buffer_add(&rows, &row, sizeof row);
-    }
-    return (struct mattered_list){(struct mattered *)rows.data,
-                                  rows.size / sizeof(struct mattered)};
 }

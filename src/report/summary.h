@@ -17,7 +17,7 @@ void summary_size(struct buffer *out, const struct report *job);
 void summary_state(struct buffer *out, const struct report *job);
 /* Puts the job's sites and calls in order of time, the costliest first. */
 void summary_sort(struct report *job);
-/* Adds "solver.c:88 in step()", or what is known of that. */
+/* Adds "solver.c:88 in step", or what is known of that. */
 void summary_site(struct buffer *out, const struct site *site);
 /* The time of all ranks together, of which a site's seconds are a share. */
 double summary_rank_seconds(const struct report *job);

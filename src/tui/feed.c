@@ -8,6 +8,7 @@
 
 #include "client/job.h"
 #include "client/warn.h"
+#include "tui/reading.h"
 #include "util/base.h"
 
 #define JOBS_INTERVAL 0.25
@@ -38,6 +39,7 @@ struct progress {
     bool over, catalog, samples, pvars;
     uint64_t changes;
     int64_t next_context;
+    struct standing_rows standing;
 };
 
 static struct orders orders;
@@ -131,7 +133,7 @@ static void fetch_job(const struct orders *now, struct progress *done)
     if (!done->over || now->wish.parts) {
         unsigned parts = READING_PARTS | now->wish.parts;
         struct news news = {.kind = READING, .turn = now->turn, .parts = parts};
-        if (job_read(&now->job, &news.report, parts, &news.problem) == 0) {
+        if (reading_take(&done->standing, &now->job, &news.report, parts, &news.problem) == 0) {
             *news.problem.text = '\0';
             done->over = job_has_ended(news.report.jobs.rows[0].state);
             changes = 0;
@@ -172,8 +174,10 @@ static void *fetch_forever(void *unused)
         pthread_mutex_lock(&lock);
         struct orders now = orders;
         pthread_mutex_unlock(&lock);
-        if (now.turn != done.turn)
+        if (now.turn != done.turn) {
+            reading_forget(&done.standing);
             done = (struct progress){.turn = now.turn};
+        }
         if (now.wish.jobs)
             fetch_jobs(&jobs);
         if (now.has_job && now.wish.paused && now.wish.catalog && !done.next_context)

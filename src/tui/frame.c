@@ -16,7 +16,7 @@ static const struct {
     void (*draw)(const struct scene *scene, struct area area);
     const char *keys;
 } views[VIEW_COUNT] = {
-    {"Overview", view_overview, "Tab view|p pause|[ earlier|] later|u undo|R replay"},
+    {"Overview", view_overview, "Tab view|F findings|p pause|[ earlier|] later|u undo|R replay"},
     {"Ranks", view_ranks, "Tab view|/ search|s sort|r reverse|p pause"},
     {"Waits", view_waits, "Tab view|p pause"},
     {"Calls", view_calls, "Tab view|Enter all sites|/ search|s sort|r reverse|[ earlier|] later"},
@@ -27,6 +27,7 @@ static const struct {
     {"Jobs", view_jobs, "Enter open|/ search"},
     {"Fabric", view_fabric, "Tab view|/ search|s sort|r reverse|p pause"},
     {"Peers", view_peers, "Tab view|/ search|s sort|r reverse|p pause"},
+    {"Findings", view_findings, "Tab view|j down|k up|p pause"},
     {"Sites", view_sites, "Enter functions|/ search|s sort|r reverse|p pause"},
 };
 
@@ -89,15 +90,18 @@ static void draw_title(const struct scene *scene, struct area line)
 
 static void draw_tabs(const struct scene *scene, struct area line)
 {
-    int width = line.width;
-    const char *margin = width >= 114 ? " " : "", *gap = width >= 92 || width < 80 ? " " : "";
+    enum { ALL_NAMED = 89 };
+    int width = line.width, named = scene->ui->view == VIEW_FINDINGS ? ALL_NAMED : 80;
+    const char *margin = width >= 127 ? " " : "", *gap = width >= 103 || width < named ? " " : "";
     for (enum view view = 0; view < TAB_COUNT; view++) {
+        if (view == VIEW_FINDINGS && width >= named && width < ALL_NAMED)
+            continue; /* the key bar has it */
         char key = TAB_KEYS[view];
         const char *name = views[view].name + (!*gap && key == *views[view].name);
         bool open = view == tab_of(scene->ui->view), usable = scene->model->has_job || open;
         struct area tab = line;
         put(&line, usable ? ROLE_ACCENT : ROLE_FAINT, "%s%c", margin, key);
-        if (open || width >= 80)
+        if (open || width >= named)
             put(&line, usable ? ROLE_PLAIN : ROLE_FAINT, "%s%s%s", gap, name, margin);
         tab.width -= line.width;
         area_on_click(tab, (struct click){CLICK_KEY, (size_t)key});
@@ -217,6 +221,8 @@ void frame_print(struct buffer *out, const struct model *model, int width, bool 
     draw_title(&scene, cut_top(&area, 1));
     draw_verdict(&scene, &area, 5);
     cut_top(&area, 1);
+    if (scene.job.findings.count)
+        draw_findings(&scene, &area);
     view_overview(&scene, area);
 
     struct buffer row = {0};

@@ -7,6 +7,7 @@
 #include "model/json.h"
 #include "tui/frame.h"
 #include "tui/openmetrics.h"
+#include "tui/reading.h"
 #include "tui/terminal.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -16,11 +17,15 @@
 
 enum { PIPE_WIDTH = 120 };
 
+static struct standing_rows standing;
+
 static void print_json(struct report *now, bool one_line)
 {
     fabric_warn(now);
-    json_print(json_pack("{so so so so so so so so so so so so so}", "job",
-                         json_row(TABLE_jobs, now->jobs.rows), "ranks", json_rows(now, TABLE_ranks),
+    json_print(json_pack("{so so so so so so so so so so so so so so so}", "job",
+                         json_row(TABLE_jobs, now->jobs.rows), "findings",
+                         json_rows(now, TABLE_findings), "unchecked",
+                         json_rows(now, TABLE_unchecked), "ranks", json_rows(now, TABLE_ranks),
                          "calls", json_calls(now), "comms", json_rows(now, TABLE_comms), "settings",
                          json_in_force(now), "notes", json_rows(now, TABLE_notes), "fabrics",
                          json_rows(now, TABLE_fabrics), "ports", json_rows(now, TABLE_ports),
@@ -39,7 +44,7 @@ static int stream_json(const struct job_ref *job, struct report *now, double int
             return EXIT_DONE;
         sleep_ns((int64_t)(interval * 1e9));
         report_free(now);
-        if (job_read(job, now, JSON_PARTS, &err) < 0)
+        if (reading_take(&standing, job, now, JSON_PARTS, &err) < 0)
             return command_fail("%s", err.text);
     }
 }
@@ -64,7 +69,7 @@ int top_print(struct model *model, enum top_form form, double interval)
     static struct report now;
     struct mpit_error err;
     bool json = form == TOP_JSON || form == TOP_JSON_LINES;
-    if (job_read(&model->job, &now, json ? JSON_PARTS : FRAME_PARTS, &err) < 0)
+    if (reading_take(&standing, &model->job, &now, json ? JSON_PARTS : FRAME_PARTS, &err) < 0)
         return command_fail("%s", err.text);
     if (form == TOP_JSON_LINES)
         return stream_json(&model->job, &now, interval);

@@ -124,7 +124,9 @@ static bool view_press(struct ui *ui, int key)
 {
     static const char keys[TAB_COUNT + 1] = TAB_KEYS;
     const char *found = key > 0 && key < PRESS_ERASE ? strchr(keys, key) : NULL;
-    if (found)
+    if (key == 'f') /* which only Vars has another use for */
+        ui->view = VIEW_FINDINGS;
+    else if (found)
         ui->view = (enum view)(found - keys);
     else if (key == PRESS_RIGHT || key == 'l' || key == '\t')
         ui->view = (tab_of(ui->view) + 1) % TAB_COUNT;

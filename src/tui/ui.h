@@ -32,13 +32,14 @@ enum view {
     VIEW_JOBS,
     VIEW_FABRIC,
     VIEW_PEERS,
+    VIEW_FINDINGS,
     TAB_COUNT,
     VIEW_SITES = TAB_COUNT, /* which is under Calls */
     VIEW_COUNT
 };
 
 /* The key that opens each tab. */
-#define TAB_KEYS "1234567890P"
+#define TAB_KEYS "1234567890PF"
 
 static inline enum view tab_of(enum view view)
 {

@@ -10,7 +10,7 @@ enum { MOST_WIDTH = 100, MOST_PREVIEWED = 5 };
 static void draw_help(struct area *area)
 {
     static const char *const keys[][2] = {
-        {"0-9 P Tab h l", "choose a view; also left and right, or a click"},
+        {"0-9 P F Tab", "choose a view; also h and l, left and right, or a click"},
         {"j k g G", "move; also the arrows, PgUp, PgDn, Home, End, the wheel"},
         {"/", "search as you type; Esc clears it"},
         {"s r", "sort by the next column, reverse; or click a heading"},

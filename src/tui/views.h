@@ -29,6 +29,7 @@ void view_jobs(const struct scene *scene, struct area area);
 void view_fabric(const struct scene *scene, struct area area);
 void view_peers(const struct scene *scene, struct area area);
 void view_sites(const struct scene *scene, struct area area);
+void view_findings(const struct scene *scene, struct area area);
 void view_dialog(const struct scene *scene, struct area area);
 
 /* Parts that several views share. With no cursor, each shows the rows that matter most. */
@@ -49,6 +50,8 @@ void add_environment(struct order *order, const struct scene *scene, size_t firs
 void draw_environment_cells(struct grid *grid, const struct env_variable *row);
 void draw_environment_details(const struct scene *scene, struct area area,
                               const struct env_variable *row);
+/* Cuts what it uses off the top. */
+void draw_findings(const struct scene *scene, struct area *area);
 /* `settings` has rows from history.h. */
 void draw_settings(const struct scene *scene, struct area area, const struct report *settings);
 /* A line of a measure up to the time on show, of one function or of all. */

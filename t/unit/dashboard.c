@@ -1,6 +1,7 @@
 #include <locale.h>
 #include <math.h>
 
+#include "diagnose/findings.h"
 #include "simulated.h"
 #include "tui/frame.h"
 #include "tui/health.h"
@@ -46,6 +47,7 @@ static void load(int64_t ranks)
         REPORT_ADD(&report, ports)->device = HOSTILE;
         REPORT_ADD(&report, port_counters)->device = HOSTILE;
         add_sites_and_peers(&report, ranks);
+        findings_add(&report);
         model_take_reading(&model, &report);
     }
     REPORT_ADD(&report, jobs);
@@ -97,8 +99,9 @@ static void every_view_fits_every_size(void)
     static const int64_t sizes[] = {0, 1, 4, 300};
     static const int widths[] = {0, 1, 7, 23, 40, 59, 79, 80, 97, 133, 171, 600};
     static const int heights[] = {0, 1, 3, 6, 11, 17, 24, 61};
-    static const char *const ways[] = {"1", "2G", "3",  "4",   "5G",    "6G",  "7",  "8",  "8[[",
-                                       "9", "?",  "1R", "6\n", "6\n\n", "2/x", "0G", "PG", "4\nsG"};
+    static const char *const ways[] = {"1",   "2G",  "3", "4",  "5G", "6G",   "7",
+                                       "8",   "8[[", "9", "?",  "1R", "6\n",  "6\n\n",
+                                       "2/x", "0G",  "F", "FG", "PG", "4\nsG"};
     for (size_t i = 0; i < COUNT_OF(sizes) * COUNT_OF(ways); i++) {
         struct ui ui = {.interval = 1};
         load(sizes[i / COUNT_OF(ways)]);

@@ -44,10 +44,9 @@ static int daemon_failed(struct mpit_error *err)
 }
 
 /* Whoever binds the name first starts the daemon, which inherits the socket. */
-static int reach_daemon(struct mpit_error *err)
+static int reach_daemon(uint64_t key, struct mpit_error *err)
 {
     char name[32];
-    uint64_t key = launcher_host_key();
     launcher_known = key != 0;
     if (!launcher_known && getrandom(&key, sizeof key, GRND_NONBLOCK) < 0)
         key = hash_mix((uint64_t)getpid(), (uint64_t)clock_ns());
@@ -91,13 +90,28 @@ static int send_descriptors(int page_fd)
     return status;
 }
 
-int handshake_announce(int page_fd, struct mpit_error *err)
+static int announce(uint64_t key, int page_fd, struct mpit_error *err)
 {
-    self.page->rank = launcher_rank();
-    daemon_socket = reach_daemon(err);
+    daemon_socket = reach_daemon(key, err);
     if (daemon_socket < 0)
         return -1;
     return send_descriptors(page_fd) < 0 ? daemon_failed(err) : 0;
+}
+
+int handshake_announce(int page_fd, struct mpit_error *err)
+{
+    self.page->rank = launcher_rank();
+    return announce(launcher_host_key(), page_fd, err);
+}
+
+int handshake_announce_alone(int page_fd, struct mpit_error *err)
+{
+    self.page->rank = 0;
+    if (!launcher_known) /* then the daemon is its own already */
+        return 0;
+    send(daemon_socket, &(char){ASK_TO_LEAVE}, 1, MSG_NOSIGNAL);
+    handshake_hang_up();
+    return announce(0, page_fd, err);
 }
 
 static int ask_daemon(char question)

@@ -7,8 +7,11 @@
 
 /* Before MPI_Init: hands self.page to the job's daemon on this host. */
 int handshake_announce(int page_fd, struct mpit_error *err);
-/* After it: learns, without any MPI message, whether every rank has the shim. All ranks that get
- * an answer get the same one. HANDSHAKE_UNDECIDED, with err, means that this rank is not watched.
+/* For a process that has turned out to be a job by itself: moves to a daemon of its own. */
+int handshake_announce_alone(int page_fd, struct mpit_error *err);
+/* After MPI_Init: learns, without any MPI message, whether every rank has the shim. All ranks that
+ * get an answer get the same one. HANDSHAKE_UNDECIDED, with err, means that this rank is not
+ * watched.
  */
 enum handshake_verdict handshake_run(struct mpit_error *err);
 /* For the connecting of hosts, after a complete handshake: whether it has all the job's ranks;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "model/pack.h"
+#include "mpit/backend/alone.h"
 #include "mpit/backend/channel.h"
 #include "mpit/backend/clock.h"
 #include "mpit/backend/comm-create.h"
@@ -70,6 +71,7 @@ void init_publish_catalog(bool described)
     job->library_path = self.front->library_path;
     job->thread_level = self.by_sessions ? NULL : level_name(self.thread_level);
     job->ranks = self.size;
+    alone_describe(&report, job);
     context_publish();
     self.front->reading_for_mpit(true);
     variables_open(&report, described);
@@ -116,6 +118,7 @@ int init_announce(struct mpit_error *err)
 {
     divert_all(false);
     self.plugin = plugin_find(self.front->library_text);
+    alone_prepare();
     if (headroom_check(err) < 0 || thread_stats_prepare(err) < 0)
         return -1;
     self.page = page_create(&page_fd);
@@ -212,6 +215,8 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
     if (status == MPI_SUCCESS && PMPI_Initialized(&started) == MPI_SUCCESS && started) {
         PMPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
         PMPI_Comm_size(MPI_COMM_WORLD, &self.size);
+        if (alone_check() && announced)
+            announced = handshake_announce_alone(page_fd, &err) == 0;
         if (!announced || start_watching(call, &err) < 0)
             init_give_up(&err);
     }
