@@ -47,6 +47,7 @@ if use_library mpich; then
     MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=no-such NCCL_LONG=$(printf %05000d 1) run shimmed 1 reader
     failed() { read_log && [ "$(column value MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM)" = no-such ]; }
     ok "a job that dies in MPI_Init has its environment" await failed
+    is "with no claim about what it read" "$(verdicts MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM)" unknown
     like "a value that is too long is left out, with a note" "$(column name NCCL_LONG) $(jq -c .notes <<<"$log")" '^- .*too long'
 fi
 

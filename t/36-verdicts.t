@@ -82,7 +82,7 @@ if [ -z "$sanitized" ]; then
     is "a library that is loaded with RTLD_DEEPBIND, and unloaded, is seen" "$out $(column read_by APP_LIBRARY)" 'd env-asks.so'
     for order in "$shim $fixtures/env-allocates.so" "$fixtures/env-allocates.so $shim"; do
         beside "$order" open "$fixtures/env-allocates.so"
-        is "an allocator may ask first, and a resolver before that" "$status $out $err $(verdicts APP_ALLOCATOR)" '0 a  read'
+        is "an allocator may ask first, and a resolver before that" "$status $out $err $(column read_by APP_ALLOCATOR)" '0 a  env-allocates.so'
     done
     beside "$shim $fixtures/env-defines.so" read APP_MADE_UP read APP_LATE
     is "a getenv after the shim's still answers" "$status $out $(verdicts APP_LATE)" '0 invented l read'

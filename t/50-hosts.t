@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A job across hosts is one job: watched, changed, logged and replayed, from a host with no rank too.
 . t/lib/cluster.sh 3
+. t/lib/environment.sh
 bcast=coll_tuned_bcast_algorithm
 four='node1:running node1:running node2:running node2:running'
 once=$scratch/once && mkdir "$once" && touch "$once/stop"
@@ -8,6 +9,18 @@ once=$scratch/once && mkdir "$once" && touch "$once/stop"
 ports_on() { on "$1" ss -Hltnp | awk '/mpitd/ { print $4 }' | paste -sd ' '; }
 read_on_all() { [ "$(mpit-get "$1" --comm world --json | jq '.[0].ranks')" = 4 ]; }
 logged() { mpit-log show "$job" --json | jq -r "$1"; }
+
+for each in openmpi mpich; do
+    use_library "$each" || continue
+    spread 1 node1 node2
+    # shellcheck disable=SC2016 # each rank's shell expands it
+    LD_PRELOAD=$shim run "${launcher[@]}" -n 2 sh -c '[ "$(hostname)" = node1 ] || export FI_ONLY_THERE=1; exec "$@"' - \
+        "$programs/reader" read FI_ONLY_THERE </dev/null
+    read_log
+    is "a variable that one host has, and reads" \
+        "$status $(jq -r '[.environment[] | select(.name == "FI_ONLY_THERE") | "\(.name) \(.ranks) \(.value) \(.read_by)"] | join(", ")' <<<"$log")" \
+        '0 FI_ONLY_THERE 1 1 reader, FI_ONLY_THERE 0 null null'
+done
 
 # On Open MPI 5, han serves these calls, and would ignore the setting.
 for each in openmpi openmpi5; do

@@ -20,6 +20,8 @@ for each in openmpi openmpi5; do
     ok "srun's ranks are one job" await ranks_are 'node1:running node2:running node1:running node2:running' node3
     step=$(squeue -hs -o %i)
     is "its Slurm job and step are recorded" "$(logged "$job" '"\(.job.slurm_job).\(.job.slurm_step)"')" "$step"
+    like "and srun's line" "$(logged "$job" .job.launcher)" "^srun -w node1,node2 --mpi=pmix .* -n 4 $programs/pulse "
+    is "no variable differs between its ranks" "$(logged "$job" '[.environment[] | select(.ranks).name] | join(" ")')" ''
     ok "--job takes Slurm's id" on node3 mpit-set $bcast=pipeline --comm world --job "${step%.*}"
     ok "and every rank runs pipeline" await all_see world bcast pipeline
     stop_job

@@ -41,6 +41,8 @@ static const char *other_reader(struct report *report, const struct env_log *log
 static const char *doubt(struct report *report, const struct env_log *log, const char *name,
                          uint32_t marks)
 {
+    if (!log->is_followed)
+        return "the rank has not come through MPI_Init, so its reads are not known";
     if (marks & ENV_CHANGED)
         return "the process had changed or removed it by the time that it was asked for";
     if (recorded_is_for_tools(name))

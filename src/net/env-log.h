@@ -42,6 +42,7 @@ struct env_log {
     uint32_t text_size;
     uint8_t has_secrets, has_too_much; /* variables that were left out */
     uint8_t misses_reads;              /* some calls of getenv go past the shim */
+    uint8_t is_followed;               /* this copy is the one in which reads are noted */
     /* The objects that refer to a symbol of launch/env-readers.h. */
     struct env_import {
         char object[OBJECT_NAME_ROOM];

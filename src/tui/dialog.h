@@ -32,8 +32,8 @@ struct dialog {
 
 void dialog_help(struct dialog *dialog);
 void dialog_replay(struct dialog *dialog);
-/* Each gives NULL once it is open, or else why it cannot be. */
-/* A NULL variable stands for one of the environment. */
+/* Each gives NULL once it is open, or else why it cannot be. A NULL variable stands for one of the
+ * environment. */
 const char *dialog_edit(struct dialog *dialog, const struct model *model,
                         const struct variable *variable);
 const char *dialog_undo(struct dialog *dialog, const struct model *model);

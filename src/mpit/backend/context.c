@@ -149,6 +149,7 @@ void context_follow(void)
 {
     struct env_log *before = *self.front->env_log, *log = &self.page->environment;
     env_log_copy(log, before);
+    log->is_followed = true;
     *self.front->env_log = log;
     for (uint32_t i = 0; i < env_log_count(log); i++) /* another thread may have been reading */
         log->entries[i].marks |= before->entries[i].marks;

@@ -26,7 +26,6 @@ void env_reads_start(void)
         env_log_add(&own_log, *entry);
 }
 
-/* The room was zeroed, or has a NUL at its end. */
 static void copy_name(char *to, size_t room, const char *name)
 {
     size_t length = strnlen(name, room - 1);
@@ -44,6 +43,26 @@ static bool is_mpit(const struct object *object)
     return object_contains(object, &own_log) || strstr(object->path, "/lib/mpit/");
 }
 
+static void add_reader(struct env_entry *entry, const char *name)
+{
+    uint32_t count = entry->reader_count;
+    for (uint32_t i = 0; i < LESSER(count, ENV_READERS); i++) {
+        if (same(entry->readers[i], name))
+            return;
+    }
+    if (*name && count < ENV_READERS && (count = entry->reader_count++) < ENV_READERS)
+        copy_name(entry->readers[count], OBJECT_NAME_ROOM, name);
+}
+
+/* An allocator reads its settings when the shim first lists the objects. */
+static void name_earlier_reader(const struct code *code)
+{
+    for (struct env_entry *entry = own_log.entries; entry < own_log.entries + own_log.count; entry++) {
+        if (!entry->reader_count && entry->last_caller - code->start < code->end - code->start)
+            add_reader(entry, code->name);
+    }
+}
+
 void env_reads_note_object(const struct object *object)
 {
     uintptr_t start = UINTPTR_MAX, end = 0;
@@ -54,6 +73,8 @@ void env_reads_note_object(const struct object *object)
             end = GREATER(end, object->base + each->p_vaddr + each->p_memsz);
         }
     }
+    if (!end)
+        return;
     struct code *place = codes + code_count;
     for (struct code *code = codes; code < codes + code_count; code++) {
         if (code->start < end && start < code->end) /* so it has been unloaded */
@@ -70,6 +91,7 @@ void env_reads_note_object(const struct object *object)
     place->start = start;
     place->end = end;
     code_count += place == codes + code_count;
+    name_earlier_reader(place);
 }
 
 void env_reads_note_reference(const struct object *object, const char *symbol)
@@ -101,17 +123,6 @@ static const struct code *code_at(const void *address)
             return code;
     }
     return &unknown;
-}
-
-static void add_reader(struct env_entry *entry, const char *name)
-{
-    uint32_t count = entry->reader_count;
-    for (uint32_t i = 0; i < LESSER(count, ENV_READERS); i++) {
-        if (same(entry->readers[i], name))
-            return;
-    }
-    if (*name && count < ENV_READERS && (count = entry->reader_count++) < ENV_READERS)
-        copy_name(entry->readers[count], OBJECT_NAME_ROOM, name);
 }
 
 static void note_read(struct env_entry *entry, bool has_own_value, const void *caller)
