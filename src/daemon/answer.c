@@ -5,6 +5,7 @@
 #include "daemon/counters.h"
 #include "daemon/look.h"
 #include "daemon/placement.h"
+#include "daemon/sites.h"
 #include "daemon/writes.h"
 #include "model/pack.h"
 #include "util/base.h"
@@ -25,6 +26,10 @@ static void add_rows(struct host *host, unsigned parts, struct report *rows)
     report_merge(rows, &host->writes, parts);
     if (parts & PART_CONTEXT)
         context_report(host, rows);
+    if (parts & PART_SITES)
+        sites_report(host, rows);
+    if (parts & PART_PEERS)
+        peers_report(host, rows);
     if (parts & PART_READINGS)
         polls_report(host, rows);
 }

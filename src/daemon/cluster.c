@@ -42,10 +42,28 @@ static void add_missing_ranks(struct report *report, int64_t size)
     }
 }
 
+/* It is made again only when hosts that were never heard of may answer. */
+static void map_hosts(struct tree *tree)
+{
+    struct host_map *map = &tree->host_map;
+    if (map->is_whole || !peers_need_map(cluster_ranks(tree)) ||
+        tree_rank_counts(tree).hosts <= (int64_t)map->first_ranks.ranks.count)
+        return;
+    struct report rows = {0};
+    cluster_ask(tree, (struct question){.kind = ASK_ROWS, .parts = PART_COUNTERS}, NULL, &rows);
+    add_missing_ranks(&rows, cluster_ranks(tree));
+    host_map_make(map, &rows);
+    report_free(&rows);
+}
+
 void cluster_report(struct tree *tree, struct report *report, unsigned parts, bool watched)
 {
-    cluster_ask(tree, (struct question){.kind = ASK_ROWS, .parts = parts, .watched = watched}, NULL,
-                report);
+    if (parts & PART_PEERS)
+        map_hosts(tree);
+    cluster_ask(tree, (struct question){.kind = ASK_ROWS, .parts = parts, .watched = watched},
+                parts & PART_PEERS ? &tree->host_map.packed : NULL, report);
+    if (parts & PART_PEERS)
+        peers_name_hosts(report, &tree->host_map);
     if (parts & PART_COUNTERS)
         add_missing_ranks(report, cluster_ranks(tree));
 }

@@ -7,8 +7,6 @@
 #include "util/base.h"
 #include "util/ranges.h"
 
-#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
-
 size_t merge_fold(struct report *report, void *rows, size_t count, size_t size, comparison *compare,
                   folding *combine)
 {
@@ -26,7 +24,7 @@ size_t merge_fold(struct report *report, void *rows, size_t count, size_t size, 
     return kept;
 }
 
-static int64_t sum(int64_t a, int64_t b)
+int64_t merge_sum(int64_t a, int64_t b)
 {
     int64_t total;
     if (a == UNKNOWN || b == UNKNOWN)
@@ -52,8 +50,8 @@ static void fold_calls(struct report *report, void *rows, size_t count)
         }
         if (!i)
             continue;
-        calls->count = sum(calls->count, calls[i].count);
-        calls->bytes = sum(calls->bytes, calls[i].bytes);
+        calls->count = merge_sum(calls->count, calls[i].count);
+        calls->bytes = merge_sum(calls->bytes, calls[i].bytes);
         calls->seconds += calls[i].seconds;
         calls->seconds_error += calls[i].seconds_error;
     }
@@ -89,8 +87,8 @@ static void fold_comms(struct report *report, void *rows, size_t count)
         all.name = text_or(all.name, comms[i].name);
         all.switchable &= comms[i].switchable;
         all.freed |= comms[i].freed;
-        all.calls = sum(all.calls, comms[i].calls);
-        all.bytes = sum(all.bytes, comms[i].bytes);
+        all.calls = merge_sum(all.calls, comms[i].calls);
+        all.bytes = merge_sum(all.bytes, comms[i].bytes);
         all.seconds_error += comms[i].seconds_error;
         all.seconds += comms[i].seconds;
         all.collectives = GREATER(all.collectives, comms[i].collectives);
@@ -126,8 +124,8 @@ static void fold_call_sizes(struct report *unused, void *rows, size_t count)
 {
     (void)unused;
     for (struct call_size *all = rows, *more = all + 1; more < all + count; more++) {
-        all->count = sum(all->count, more->count);
-        all->bytes = sum(all->bytes, more->bytes);
+        all->count = merge_sum(all->count, more->count);
+        all->bytes = merge_sum(all->bytes, more->bytes);
         all->seconds += more->seconds;
         all->seconds_error += more->seconds_error;
         all->squares += more->squares;

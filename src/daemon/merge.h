@@ -19,6 +19,8 @@ typedef void folding(struct report *report, void *rows, size_t count);
 /* Sorts rows of `size` bytes each, folds those that are equal, and gives how many are left. */
 size_t merge_fold(struct report *report, void *rows, size_t count, size_t size, comparison *compare,
                   folding *combine);
+/* Unknown if either is, and never more than INT64_MAX. */
+int64_t merge_sum(int64_t a, int64_t b);
 /* The text of a set from util/ranges.h, which it frees. NULL if that is empty. */
 const char *merge_ranges(struct report *report, struct buffer *set);
 

@@ -22,8 +22,8 @@
 /* Those that have no rows from the ranks. */
 #define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
 #define CHANGING_PARTS                                                                             \
-    (PART_CONTEXT | PART_HOSTS | PART_COUNTERS | PART_RANK_CALLS | PART_CALL_SIZES |               \
-     PART_READINGS | FABRIC_PARTS)
+    (PART_SITES | PART_PEERS | PART_CONTEXT | PART_HOSTS | PART_COUNTERS | PART_RANK_CALLS |       \
+     PART_CALL_SIZES | PART_READINGS | FABRIC_PARTS)
 
 #define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
 #define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
@@ -149,6 +149,7 @@ void record_open(struct record *record, struct tree *tree)
     *record = (struct record){
         .host = host,
         .tree = tree,
+        .symbols = {.since = host->started + 1},
         .writer = {.path = host->log, .series = &record->series.tables},
         .seen_running = clock_wall() - seconds_of(clock_ns() - host->handshake->heartbeat),
     };
@@ -232,6 +233,22 @@ static void take_missed_changes(struct record *record)
         record->writer.unwritten |= PART_CHANGES;
 }
 
+/* The log's last write waits for names, but those on the way do not. */
+static void name_sites(struct record *record, struct report *report, unsigned parts, bool watched)
+{
+    bool is_last =
+        record->is_closed || host_got_sigterm() || cluster_state(record->tree) != JOB_RUNNING;
+    bool whole = site_names_fill(&record->site_names, &record->symbols, report, watched || is_last);
+    record->site_names.log_lacks_some |= !whole && !watched;
+    if (!(parts & PART_NOTES))
+        return;
+    if (*record->symbols.problem.text)
+        report_note(report, "sites", "some places in the program have no names: %s",
+                    record->symbols.problem.text);
+    if (!whole && is_last)
+        report_note(report, "sites", "the names of some call sites had yet to be read");
+}
+
 static void add_ranks_rows(struct record *record, struct report *report, unsigned parts,
                            bool watched)
 {
@@ -240,6 +257,8 @@ static void add_ranks_rows(struct record *record, struct report *report, unsigne
     else if (parts & ~(unsigned)KNOWN_PARTS)
         cluster_report(record->tree, report, parts & ~(unsigned)KNOWN_PARTS, watched);
     readings_sum_up(report);
+    if (parts & PART_SITES)
+        name_sites(record, report, parts, watched);
     transports_add(report);
 }
 
@@ -322,6 +341,7 @@ void record_update(struct record *record, double before_tick)
     if (!host_is_over(record->host) ||
         (!cluster_is_over(record->tree) && before_tick - record->seen_running < LONGEST_GAP))
         record->seen_running = before_tick;
+    record->flush_due |= site_names_update(&record->site_names, &record->symbols, record->host);
     move_along(record, 0);
 }
 
@@ -411,6 +431,7 @@ void record_free(struct record *record)
 {
     store_close(record->writer.store);
     report_free(&record->last);
+    symbols_free(&record->symbols);
     if (!record->measuring) /* which reads its text */
         report_free(&record->known);
 }

@@ -4,6 +4,7 @@
 
 #include "daemon/cluster.h"
 #include "daemon/series.h"
+#include "daemon/site-names.h"
 #include "daemon/writer.h"
 #include "vars/plugin.h"
 
@@ -20,6 +21,8 @@ struct record {
     struct report last; /* from then on: the ranks' rows as they were at the end */
     bool compared;      /* every host's starting values are in `known` */
     int64_t writes_logged;
+    struct symbols symbols;
+    struct site_names site_names;
     struct series series; /* the samples in `known` */
 };
 

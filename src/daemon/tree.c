@@ -4,6 +4,7 @@
 
 #include "daemon/answer.h"
 #include "daemon/merge.h"
+#include "daemon/sites-merge.h"
 #include "daemon/wake.h"
 #include "model/pack.h"
 #include "net/control.h"
@@ -59,6 +60,7 @@ void tree_close(struct tree *tree)
     if (tree->overlay)
         tree->ops->close(tree->overlay);
     tree->overlay = NULL;
+    host_map_free(&tree->host_map);
     FOR_EACH_BRANCH(branch, tree)
     {
         for (size_t bit = 0; bit < PART_BITS; bit++)
@@ -239,6 +241,17 @@ static void ask_branches(struct tree *tree, const struct question *question,
     buffer_free(&asking.packed);
 }
 
+static void bound_tables(const struct tree *tree, unsigned parts, const struct buffer *host_map,
+                         struct answer *answer)
+{
+    const struct tree_place *place = &tree->host->tree_place;
+    if (parts & PART_SITES)
+        sites_merge(answer->rows, MOST_ADDRESSES_SENT);
+    if (parts & PART_PEERS)
+        peers_merge(answer->rows, host_map,
+                    place->node ? (double)answer->head.rank_counts.hosts / place->nodes : 1);
+}
+
 void tree_ask(struct tree *tree, const struct question *question, const struct buffer *enclosed,
               struct answer *answer)
 {
@@ -251,6 +264,8 @@ void tree_ask(struct tree *tree, const struct question *question, const struct b
             merge_rows(answer->rows);
     }
     answer->head.rank_counts = tree_rank_counts(tree);
+    if (question->kind == ASK_ROWS && answer->rows)
+        bound_tables(tree, question->parts, enclosed, answer);
 }
 
 struct rank_counts tree_rank_counts(const struct tree *tree)

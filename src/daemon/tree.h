@@ -6,6 +6,7 @@
 #ifndef MPIT_DAEMON_TREE_H
 #define MPIT_DAEMON_TREE_H
 
+#include "daemon/peers-merge.h"
 #include "daemon/question.h"
 #include "net/overlay.h"
 
@@ -32,6 +33,7 @@ struct tree {
     bool (*on_message)(void *context, const struct message *message);
     void *context;
     struct asking *asking;
+    struct host_map host_map; /* only at the head */
 };
 
 void tree_init(struct tree *tree, struct host *host);

@@ -337,7 +337,8 @@ static void serve_until_logged(struct worker *worker)
 {
     for (;;) {
         record_update(&worker->record, clock_wall());
-        if (remote_listener_close(&worker->remote, 0) && !record_is_writing(&worker->record))
+        if (remote_listener_close(&worker->remote, 0) && !record_is_writing(&worker->record) &&
+            !site_names_are_coming(&worker->record.site_names))
             return;
         clients_serve(&worker->clients, clock_ns() + LINGER_INTERVAL);
         for (size_t i = 0; i < MOST_CLIENTS; i++) {
