@@ -16,9 +16,12 @@ mpit-set coll_tuned_bcast_algorithm=binomial --comm world >/dev/null
 let_it_run
 write "$job"
 like "a running job" "$status $(cat "$page")" "^0 .*Job $job .* 2 ranks on 1 host .* running"
+has_early_totals() { mpit-log show "$job" --json --samples | jq -e '[.call_samples[].time] | unique | length > 2 and last - first < 29'; }
+ok "its totals are kept before the log is next written" await has_early_totals
 stop_job
 write "$job"
 like "a real job's ranks" "$(section ranks)" 'Rank 1: [0-9]+% in own code, [0-9]+% in MPI'
+like "its run" "$(section timeline)" 's: [0-9.k]+ calls each second'
 like "its change" "$(section timeline)" 'coll_tuned_bcast_algorithm: ignore \(0\) -&#62; binomial \(6\) applied on world'
 like "its calls" "$(section sites) $(section sizes)" 'MPI_Allreduce.*MPI_Allreduce: [0-9.k]+ calls of'
 like "its CPUs" "$(section cores)" 'rank 1: CPUs [0-9]'
@@ -31,7 +34,7 @@ like "efficiency" "$(section efficiency)" 'Parallel efficiency .* 55% Load balan
 like "time by rank" "$(section ranks)" 'Rank 22 \(node0001\) spent the most time in its own code, 88%.*Rank 16: 8[0-8]% in own code, 1[2-9]% in MPI; waiting for a CPU: 49%'
 like "a change is marked 15 minutes into 40" "$(cat "$page")" '<line class="change" x1="37.50%"'
 like "the run before and after it" "$(section timeline)" ' 14 min 0 s to 14 min 30 s: 2[0-4]% in MPI_Allreduce.* 16 min 0 s to 16 min 30 s: 1[1-4]% in MPI_Allreduce'
-like "sites, the costliest first" "$(section sites)" 'MPI_Waitall at ocean.c:97 in exchange_halo 19.2M 0 B 1[67]% MPI_Allreduce at ocean.c:212'
+like "sites, the costliest first" "$(section sites)" 'MPI_Waitall at ocean.c:97 in exchange_halo 19.2M 1[67]% MPI_Allreduce at ocean.c:212'
 like "peers" "$(section peers)" ' 0 to 1: 7.5 GiB 0 to 8: 954 MiB 0 to 32: 57.2 MiB 1 to 0: '
 like "sizes" "$(section sizes)" 'MPI_Isend: 57.6M calls of 16K to 64K bytes'
 like "the crowded host comes first, and the others are drawn once" "$(section cores)" \

@@ -299,6 +299,15 @@ void record_report(struct record *record, struct report *report, unsigned parts,
         add_log_note(record, report);
 }
 
+void record_sample_calls(struct record *record)
+{
+    struct report now = {0};
+    add_rows(record, &now, PART_COUNTERS, false);
+    if (!now.failed)
+        series_add_calls(&record->series, &now, now.jobs.rows->updated);
+    report_free(&now);
+}
+
 static void write_all(struct record *record, bool with_sample)
 {
     struct writer *writer = &record->writer;

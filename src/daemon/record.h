@@ -31,6 +31,8 @@ void record_open(struct record *record, struct tree *tree);
 /* Keeps the ranks' new readings of world's and unbound performance variables. True if that
  * meant thinning the samples so far; they should then come half as often. */
 bool record_sample(struct record *record);
+/* Keeps the totals of the calls, for the next writing of the log. */
+void record_sample_calls(struct record *record);
 /* Adds the job's row and these parts, as they are now. The report must not outlive the record. */
 void record_report(struct record *record, struct report *report, unsigned parts, bool watched);
 /* Call often, after host_tick(), with a clock_wall() from before that. */

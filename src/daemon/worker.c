@@ -296,6 +296,20 @@ static void run_flush(struct worker *worker, int64_t now)
     cluster_ask(&worker->tree, (struct question){.kind = ASK_ABORT_LOGGED}, NULL, NULL);
 }
 
+/* A short job would otherwise have too few totals to show how it went. This wakes nobody, and so
+ * is only for a job on one host. */
+static void run_early_samples(struct worker *worker, int64_t now)
+{
+    static int64_t first, last;
+    if (!first)
+        first = last = now;
+    int64_t gap = GREATER((last - first) / 4, NS_PER_S);
+    if (worker->tree.count || gap > FLUSH_INTERVAL / 2 || now - last < gap)
+        return;
+    last = now;
+    record_sample_calls(&worker->record);
+}
+
 /* When there is something to do that cannot wait for the next look at the ranks. */
 static int64_t next_duty(const struct worker *worker, int64_t now)
 {
@@ -320,6 +334,7 @@ static void serve_until_over(struct worker *worker)
         int64_t next_look = host_tick(tree->host);
         record_update(&worker->record, before_tick);
         run_flush(worker, now);
+        run_early_samples(worker, now);
         cluster_update(tree);
         remote_listener_update(&worker->remote);
         worker->clients.listeners[1] = worker->remote.listener;

@@ -7,12 +7,12 @@
 
 enum { MOST_SITES = 12, MOST_FUNCTIONS = 8, MOST_SETTINGS = 80, LONGEST_VALUE = 300 };
 
-static void add_costs(struct html *page, bool estimated, int64_t count, int64_t bytes, double share)
+static void add_costs(struct html *page, int64_t count, int64_t bytes, double share, double error)
 {
-    const char *about = estimated ? "~" : "";
-    html_add(
-        page, "<td class=\"figure\">%s%s</td><td class=\"figure\">%s%s</td><td class=\"figure\">",
-        about, text_count((double)count).s, bytes > 0 ? about : "", text_bytes((double)bytes).s);
+    html_add(page, "<td class=\"figure\">%s</td><td class=\"figure\">%s</td><td class=\"figure\">",
+             text_count((double)count).s, bytes ? text_bytes((double)bytes).s : "");
+    if (error >= 0.005)
+        html_add(page, "<small class=\"aside\">&plusmn;%s</small> ", text_percent(error).s);
     html_meter(page, "mpi", share);
     html_add(page, "</td></tr>\n");
 }
@@ -20,7 +20,6 @@ static void add_costs(struct html *page, bool estimated, int64_t count, int64_t 
 static void list_sites(struct html *page, double all_seconds)
 {
     size_t count = page->job->sites.count, shown = LESSER(count, MOST_SITES);
-    bool estimated = false;
     html_table(page, "Call site|>Calls|>Bytes|>Of all time");
     for (size_t i = 0; i < shown; i++) {
         const struct site *site = &page->job->sites.rows[i];
@@ -29,13 +28,10 @@ static void list_sites(struct html *page, double all_seconds)
         if (site->symbol)
             html_add(page, " <span class=\"aside\">in %s</span>", symbol_short(site->symbol).s);
         html_add(page, "</td>");
-        add_costs(page, site->estimated, site->count, site->bytes, site->seconds / all_seconds);
-        estimated |= site->estimated;
+        add_costs(page, site->count, site->bytes, site->seconds / all_seconds,
+                  site->seconds_error / all_seconds);
     }
     html_table_end(page, shown, count);
-    if (estimated)
-        html_add(page, "<p class=\"aside\">A figure with ~ is estimated from the calls that were "
-                       "timed.</p>\n");
 }
 
 static void list_functions(struct html *page, double all_seconds)
@@ -45,7 +41,8 @@ static void list_functions(struct html *page, double all_seconds)
     for (size_t i = 0; i < shown; i++) {
         const struct call *call = &page->job->calls.rows[i];
         html_add(page, "<tr><td><b>%s</b></td>", call->name);
-        add_costs(page, false, call->count, call->bytes, call->seconds / all_seconds);
+        add_costs(page, call->count, call->bytes, call->seconds / all_seconds,
+                  call->seconds_error / all_seconds);
     }
     html_table_end(page, shown, count);
 }
@@ -73,22 +70,33 @@ static void add_name_and_value(struct html *page, const char *name, const char *
     html_add(page, "<tr><td><code><b>%s</b>=%s</code>", name, value);
 }
 
-static void list_mattered(struct html *page)
+static bool has_verdict(const struct report *job, const struct mattered *row)
+{
+    FOR_EACH (variable, job->environment) {
+        if (same(variable->name, row->name) && same(variable->value, row->value) &&
+            !starts_with(text_or(row->from, ""), "changed"))
+            return true;
+    }
+    return false;
+}
+
+/* Changes, and what files set. */
+static void list_others(struct html *page)
 {
     struct mattered_list list = summary_settings(page->job);
-    size_t shown = LESSER(list.count, MOST_SETTINGS);
-    if (shown)
-        html_table(page, "Setting|From");
-    for (const struct mattered *row = list.rows; row && row < list.rows + shown; row++) {
+    size_t count = 0;
+    FOR_EACH (row, list) {
+        if (count < MOST_SETTINGS && has_verdict(page->job, row))
+            continue;
+        if (!count)
+            html_table(page, "Setting|From");
+        if (count++ >= MOST_SETTINGS)
+            continue;
         add_name_and_value(page, row->name, row->value);
         html_add(page, "</td><td class=\"place\">%s</td></tr>\n", row->from);
     }
-    if (shown)
-        html_table_end(page, shown, list.count);
-    else
-        html_unknown(page, page->job->variables.count
-                               ? "None is known: the library ran with its defaults."
-                               : "Unknown: the library's variables were not recorded.");
+    if (count)
+        html_table_end(page, LESSER(count, MOST_SETTINGS), count);
     free(list.rows);
 }
 
@@ -128,13 +136,12 @@ static void add_verdict(struct html *page, const struct env_variable *variable, 
 static void list_environment(struct html *page)
 {
     size_t count = 0;
-    html_add(page, "<h3>What became of each environment variable</h3>\n");
     for (size_t verdict = 0; verdict < COUNT_OF(verdicts); verdict++) {
         FOR_EACH (variable, page->job->environment) {
             if (!environment_is_setting(variable) || variable->use != verdicts[verdict].use)
                 continue;
             if (!count)
-                html_table(page, "Variable|Verdict");
+                html_table(page, "In the environment|Verdict");
             if (count++ < MOST_SETTINGS)
                 add_verdict(page, variable, verdict);
         }
@@ -143,14 +150,16 @@ static void list_environment(struct html *page)
         html_table_end(page, LESSER(count, MOST_SETTINGS), count);
     else
         html_absent(page, PART_CONTEXT,
-                    page->job->software.count ? "The job was given none of those that mpit records."
+                    page->job->software.count ? "The environment had no setting that mpit records."
                                               : "Unknown: the environment was not recorded.");
 }
 
 void html_settings(struct html *page)
 {
     html_section(page, "settings", "Settings that mattered");
-    list_mattered(page);
     list_environment(page);
+    list_others(page);
+    if (!page->job->variables.count)
+        html_unknown(page, "The library's own variables were not recorded.");
     html_section_end(page);
 }

@@ -141,6 +141,8 @@ static void draw_shares(struct html *page, const struct timeline *line)
     html_series_keys(page, &line->series);
     html_plot(page, "The share of time in each MPI function, over the run", 170);
     html_y_axis(page, "100%", "50%", "0");
+    html_box(page, "empty", (struct html_area){0, 0, position(line, line->rows->time), 1},
+             "The job was starting");
     for (const struct moment *to = line->rows + 1; to < line->rows + line->count; to++) {
         struct html_area area = stretch_area(line, to);
         if (call_rate(to) < 0) {
