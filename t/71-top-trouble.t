@@ -12,7 +12,7 @@ open_window "mpit-top -i 0.1"
 comes "with several jobs it offers a choice" "2 jobs are running.*$job +running.*$ring +running"
 press j Enter 3
 comes "a ring of receives is called a deadlock" \
-    "job $ring.*Stuck.*deadlock: rank 0 waits for rank 1, which waits for rank 0"
+    "job $ring.*Stuck.*Deadlock.*Rank 0 waits for rank 1, which waits for rank 0"
 kill "$ring_pid"
 press 9 /
 press -l "$job"

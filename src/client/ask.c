@@ -59,14 +59,14 @@ bool daemon_shares_pids(const char *id)
            theirs.st_ino == ours.st_ino;
 }
 
-struct wait {
+struct pending_answer {
     const char *id;
     int socket;
     int64_t deadline;
     int64_t unknown_deadline; /* for a daemon whose status is not known */
 };
 
-static bool wait_while_alive(struct wait *wait, short events)
+static bool wait_while_alive(struct pending_answer *wait, short events)
 {
     for (int64_t now = clock_ns(); now < wait->deadline; now = clock_ns()) {
         if (local_wait(wait->socket, events, LESSER(now + STATUS_INTERVAL, wait->deadline)) == 0)
@@ -84,7 +84,8 @@ static bool wait_while_alive(struct wait *wait, short events)
     return false;
 }
 
-static enum asked exchange(struct wait *wait, const struct request *request, struct report *reply)
+static enum asked exchange(struct pending_answer *wait, const struct request *request,
+                           struct report *reply)
 {
     int sent, got = -1;
     struct transfer out = {0}, in = {0};
@@ -102,8 +103,8 @@ static enum asked exchange(struct wait *wait, const struct request *request, str
 }
 
 /* A change may wait for a job that is still in MPI_Init, since the user gave it a timeout. */
-static enum asked ask_here(struct wait wait, const struct request *request, struct report *reply,
-                           struct mpit_error *err)
+static enum asked ask_here(struct pending_answer wait, const struct request *request,
+                           struct report *reply, struct mpit_error *err)
 {
     bool only_reads = request_only_reads(request);
     enum daemon_status status = status_of_daemon(wait.id);
@@ -127,7 +128,8 @@ enum asked daemon_ask(const char *id, const struct request *request, struct repo
     enum asked asked = ASK_NOT_DELIVERED;
     error_set(err, "job %s is not running, or its mpitd has gone", id);
     if (socket >= 0)
-        asked = ask_here((struct wait){id, socket, clock_ns() + timeout, 0}, request, reply, err);
+        asked = ask_here((struct pending_answer){id, socket, clock_ns() + timeout, 0}, request,
+                         reply, err);
     else if (cause == EAGAIN)
         error_set(err, "the mpitd of job %s does not answer", id);
     else if (cause == ETIMEDOUT)

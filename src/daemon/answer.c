@@ -6,6 +6,7 @@
 #include "daemon/look.h"
 #include "daemon/placement.h"
 #include "daemon/sites.h"
+#include "daemon/waits.h"
 #include "daemon/writes.h"
 #include "model/pack.h"
 #include "util/base.h"
@@ -30,6 +31,8 @@ static void add_rows(struct host *host, unsigned parts, struct report *rows)
         sites_report(host, rows);
     if (parts & PART_PEERS)
         peers_report(host, rows);
+    if (parts & PART_WAITS)
+        waits_report(host, rows);
     if (parts & PART_READINGS)
         polls_report(host, rows);
 }
@@ -91,6 +94,7 @@ void answer_here(struct host *host, const struct question *question, const struc
 struct rank_counts rank_counts_here(const struct host *host)
 {
     struct rank_counts counts = {.hosts = 1,
+                                 .idle = idle_counts_here(host),
                                  .writes = (int64_t)host->writes.writes.count,
                                  .missed_writes = host->missed_writes};
     FOR_EACH_MEMBER (member, host) {

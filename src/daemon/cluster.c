@@ -58,6 +58,8 @@ static void map_hosts(struct tree *tree)
 
 void cluster_report(struct tree *tree, struct report *report, unsigned parts, bool watched)
 {
+    if (!tree_rank_counts(tree).idle.longest_wait_ns)
+        parts &= ~(unsigned)PART_WAITS;
     if (parts & PART_PEERS)
         map_hosts(tree);
     cluster_ask(tree, (struct question){.kind = ASK_ROWS, .parts = parts, .watched = watched},

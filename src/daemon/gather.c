@@ -12,6 +12,7 @@
 #include "daemon/host.h"
 #include "daemon/job-id.h"
 #include "daemon/process.h"
+#include "daemon/slow-start.h"
 #include "net/local.h"
 #include "util/base.h"
 #include "util/peer.h"
@@ -167,8 +168,10 @@ static void take_in_ranks(struct host *host, int listener, int handshake_fd)
             if (!intake.connected)
                 break;
             hand_out_handshake(&intake);
+            slow_start_watch(host);
             continue;
         }
+        slow_start_interrupt(host);
         int socket = (int)(uint32_t)event.data.u64;
         bool admitted = event.data.u64 & ADMITTED;
         if (socket == listener) {
@@ -190,6 +193,11 @@ static int by_rank(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+void host_sort_members(struct host *host)
+{
+    qsort(host->members, host->count, sizeof *host->members, by_rank);
+}
+
 static bool has_begun(const struct member *member)
 {
     return member->page->state != PAGE_STARTING && member->page->state != PAGE_UNWATCHED;
@@ -208,7 +216,7 @@ static void drop_unwatched_ranks(struct host *host)
             host->members[kept++] = *member;
     }
     host->count = kept;
-    qsort(host->members, host->count, sizeof *host->members, by_rank);
+    host_sort_members(host);
 }
 
 /* Whether this host has a part to play: as the head, or with a way to it. */

@@ -46,6 +46,7 @@ static void look(struct host *host)
 {
     host_check(host);
     look_at_ranks(host);
+    idle_tick(host);
     writes_take(host);
     placement_tick(host, false);
 }

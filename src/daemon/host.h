@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "daemon/idle.h"
 #include "model/report.h"
 #include "net/handshake.h"
 #include "net/overlay.h"
@@ -25,6 +26,7 @@ struct member {
         uint32_t call;
         int64_t since;
     } seen;
+    struct idle idle;
 };
 
 struct host {
@@ -67,6 +69,7 @@ void host_join_network(struct host *host);
 int64_t host_tick(struct host *host);
 /* Makes a look due now, and often for a while: something has happened, and more may follow. */
 void host_alert(struct host *host);
+void host_sort_members(struct host *host);
 /* Notices which processes have gone. */
 void host_check(struct host *host);
 /* Whether all ranks here are past their last MPI call. */

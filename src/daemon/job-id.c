@@ -61,5 +61,7 @@ void job_id_drop(struct host *host)
 {
     if (*host->id)
         close(host->control);
+    if (*host->log && host->is_replacement) /* it is from a slow start */
+        logs_remove(host->log, NULL);
     *host->id = *host->log = '\0';
 }

@@ -3,6 +3,7 @@
 #include "daemon/comm-views.h"
 #include "daemon/context.h"
 #include "daemon/counters.h"
+#include "daemon/waits.h"
 #include "model/call.h"
 #include "util/base.h"
 #include "util/ranges.h"
@@ -141,6 +142,7 @@ void merge_call_sizes(struct report *report)
 
 void merge_rows(struct report *report)
 {
+    waits_merge(report);
     merge_call_sizes(report);
     report->calls.count = merge_fold(report, report->calls.rows, report->calls.count,
                                      sizeof(struct call), by_name, fold_calls);

@@ -54,14 +54,36 @@ static int64_t stat_field(const struct buffer *stat, int number)
     return at ? strtoll(at, NULL, 10) : -1;
 }
 
-enum { STAT_PARENT = 4, STAT_USER_TIME = 14, STAT_SYSTEM_TIME = 15, STAT_RESIDENT = 24 };
+enum {
+    STAT_PARENT = 4,
+    STAT_USER_TIME = 14,
+    STAT_SYSTEM_TIME = 15,
+    STAT_THREADS = 20,
+    STAT_RESIDENT = 24
+};
+
+static double cpu_seconds_in(const struct buffer *stat)
+{
+    int64_t ticks = stat_field(stat, STAT_USER_TIME) + stat_field(stat, STAT_SYSTEM_TIME);
+    return (double)ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+struct process_state process_state(int folder)
+{
+    struct buffer stat = {0};
+    struct process_state state = {0};
+    if (read_entry(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_THREADS) > 0)
+        state = (struct process_state){cpu_seconds_in(&stat), stat_field(&stat, STAT_THREADS),
+                                       strchr("tT", strrchr(stat.data, ')')[2]) != NULL};
+    buffer_free(&stat);
+    return state;
+}
 
 void process_usage(struct rank *row, int folder)
 {
     struct buffer stat = {0};
     if (read_entry(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_RESIDENT) > 0) {
-        int64_t ticks = stat_field(&stat, STAT_USER_TIME) + stat_field(&stat, STAT_SYSTEM_TIME);
-        row->cpu_seconds = (double)ticks / (double)sysconf(_SC_CLK_TCK);
+        row->cpu_seconds = cpu_seconds_in(&stat);
         row->memory = stat_field(&stat, STAT_RESIDENT) * sysconf(_SC_PAGESIZE);
     }
     buffer_free(&stat);

@@ -16,6 +16,12 @@ const char *process_directory(struct report *text, int folder);
  * srun on this host. If there is one, *environment gets the recorded variables that it started
  * with, each between newlines. */
 const char *process_launcher(struct report *text, int folder, const char **environment);
+/* All zero if it is no longer there. */
+struct process_state {
+    double cpu_seconds;
+    int64_t threads;
+    bool is_stopped;
+} process_state(int folder);
 /* Fills in its CPU time and memory, if it is still there. */
 void process_usage(struct rank *row, int folder);
 

@@ -37,6 +37,7 @@ struct question {
 struct rank_counts {
     int64_t hosts, running; /* of those that are answering */
     int64_t died, writes, missed_writes, dropped;
+    struct idle_counts idle;
     uint32_t missed_change[COLLECTIVE_NONBLOCKING]; /* the greatest in any page */
 };
 

@@ -7,6 +7,7 @@
 #include "daemon/context.h"
 #include "daemon/missed.h"
 #include "daemon/readings.h"
+#include "daemon/waits.h"
 #include "daemon/writes.h"
 #include "fabric/ports.h"
 #include "launch/batch.h"
@@ -27,6 +28,7 @@
 
 #define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
 #define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
+#define NAMES_TIMEOUT (NS_PER_S / 4)      /* for the sites of waits */
 #define LONGEST_GAP 3.0 /* seconds between two looks at the job, unless mpitd was held up */
 
 struct measuring {
@@ -259,6 +261,7 @@ static void add_ranks_rows(struct record *record, struct report *report, unsigne
     readings_sum_up(report);
     if (parts & PART_SITES)
         name_sites(record, report, parts, watched);
+    waits_name_sites(report, &record->symbols, clock_ns() + NAMES_TIMEOUT);
     transports_add(report);
 }
 

@@ -114,7 +114,7 @@ static bool hear(struct tree *tree, struct branch *branch, const struct message 
     } else if (branch->state == BRANCH_AWAITED && reply.head.serial == tree->serial) {
         branch->state = BRANCH_IDLE;
         if (tree->asking->question->kind == ASK_ROWS)
-            keep(branch, &reply, tree->asking->question->parts);
+            keep(branch, &reply, tree->asking->question->parts & ~(unsigned)PART_WAITS);
         return answer_add(tree->asking->answer, &reply);
     }
     return true;
@@ -277,6 +277,8 @@ struct rank_counts tree_rank_counts(const struct tree *tree)
         const struct rank_counts *theirs = &branch->rank_counts;
         all.hosts += branch->state == BRANCH_SILENT ? 0 : theirs->hosts;
         all.running += branch->state == BRANCH_SILENT ? 0 : theirs->running;
+        if (branch->state != BRANCH_SILENT)
+            idle_counts_add(&all.idle, &theirs->idle);
         all.died += theirs->died;
         all.writes += theirs->writes;
         all.missed_writes += theirs->missed_writes;

@@ -79,6 +79,7 @@ void check_settings_differ(struct report *job);
 void check_slow_host(struct report *job);
 void check_imbalance(struct report *job);
 void check_small_io(struct report *job);
+void check_hangs(struct report *job);  /* collective-mismatch, deadlock, rank-behind and stuck */
 void check_deaths(struct report *job); /* crash and killed */
 
 #endif

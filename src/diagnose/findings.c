@@ -21,10 +21,10 @@ static const struct {
 } kinds[KIND_COUNT] = {
     [KIND_CRASH] = {"crash", check_deaths, BIT(KILLED)},
 
-    [KIND_COLLECTIVE_MISMATCH] = {"collective-mismatch", NULL, WAITING | BIT(STUCK)},
-    [KIND_DEADLOCK] = {"deadlock", NULL, WAITING | BIT(STUCK)},
-    [KIND_RANK_BEHIND] = {"rank-behind", NULL, WAITING | BIT(STUCK)},
-    [KIND_STUCK] = {"stuck", NULL, WAITING},
+    [KIND_COLLECTIVE_MISMATCH] = {"collective-mismatch", check_hangs, WAITING | BIT(STUCK)},
+    [KIND_DEADLOCK] = {"deadlock", check_hangs, WAITING | BIT(STUCK)},
+    [KIND_RANK_BEHIND] = {"rank-behind", check_hangs, WAITING | BIT(STUCK)},
+    [KIND_STUCK] = {"stuck", check_hangs, WAITING},
 
     [KIND_KILLED] = {"killed", check_deaths, 0},
 

@@ -7,7 +7,8 @@
 /* The parts that the checks read. */
 enum {
     FINDINGS_PARTS = PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_NOTES | PART_FABRIC |
-                     PART_SITES | PART_CONTEXT | PART_HOSTS | PART_STACKS | PART_DEATHS,
+                     PART_SITES | PART_CONTEXT | PART_HOSTS | PART_WAITS | PART_STACKS |
+                     PART_DEATHS,
 };
 
 /* Replaces the job's findings (worst first), their remedies and its unchecked rows. */

@@ -5,7 +5,7 @@
 #include "model/comms.h"
 #include "util/base.h"
 
-enum { MOST_WITH_PEERS = 16, MOST_RANK_GROUPS = 256, MOST_IN_RING = 6 };
+enum { MOST_WITH_PEERS = 16, MOST_RANK_GROUPS = 256 };
 
 bool rank_is_held_up(const struct rank *rank)
 {
@@ -122,48 +122,4 @@ void describe_activity(struct buffer *out, const struct report *job, const struc
                       rank->tag < 0 ? "any" : text_number(rank->tag).s);
     if (rank->comm)
         buffer_printf(out, " on %s", comm_label(job, rank->comm));
-}
-
-/* The place of the one rank that this one waits for, or else the count of ranks. */
-static size_t awaited(const struct report *job, size_t place)
-{
-    const struct rank *rank = &job->ranks.rows[place];
-    bool known = rank_is_held_up(rank) && same(rank->comm, "world") && rank->peer >= 0 &&
-                 (size_t)rank->peer < job->ranks.count &&
-                 job->ranks.rows[rank->peer].rank == rank->peer;
-    return known ? (size_t)rank->peer : job->ranks.count;
-}
-
-/* A send that faces its receive is a long transfer, not a ring. */
-static bool is_transfer(const struct report *job, size_t place)
-{
-    size_t other = awaited(job, place);
-    const struct rank *a = &job->ranks.rows[place], *b = &job->ranks.rows[other];
-    return awaited(job, other) == place && sends(a->call) != sends(b->call) &&
-           (a->tag == b->tag || a->tag < 0 || b->tag < 0);
-}
-
-bool describe_ring(struct buffer *out, const struct report *job)
-{
-    size_t count = job->ranks.count, ring = count, *walk = calloc(count + 1, sizeof *walk);
-    for (size_t first = 0; walk && first < count && ring == count; first++) {
-        size_t at = first;
-        for (; at < count && !walk[at]; at = awaited(job, at))
-            walk[at] = first + 1;
-        if (at < count && walk[at] == first + 1 && !is_transfer(job, at))
-            ring = at;
-    }
-    free(walk);
-    if (ring == count)
-        return false;
-    buffer_printf(out, "rank %zu", ring);
-    size_t steps = 0;
-    for (size_t at = ring; !steps || at != ring; steps++) {
-        at = awaited(job, at);
-        if (steps < MOST_IN_RING)
-            buffer_printf(out, "%s waits for rank %zu", steps ? ", which" : "", at);
-    }
-    if (steps > MOST_IN_RING)
-        buffer_printf(out, ", and so on round %zu ranks", steps);
-    return true;
 }

@@ -5,8 +5,6 @@
 #include "model/report.h"
 #include "util/buffer.h"
 
-#define LONG_WAIT 3.0 /* seconds in one call, from which a rank counts as held up */
-
 bool rank_is_held_up(const struct rank *rank);
 
 /* Ranks that are doing the same thing. */
@@ -32,8 +30,5 @@ void describe_activity(struct buffer *out, const struct report *job, const struc
                        bool with_peer);
 /* "rank 3" or "ranks 0-2", for a list as in rows.h. */
 const char *rank_or_ranks(const char *list);
-/* Adds "rank 0 waits for rank 1, which waits for rank 0" if held-up ranks form such a ring in
- * world. False if they do not. */
-bool describe_ring(struct buffer *out, const struct report *job);
 
 #endif

@@ -172,10 +172,11 @@ static void show_json(const struct report *report, const struct job_ref *ref,
                       const struct report *launch, bool with_samples)
 {
     static const enum table_id as_they_are[] = {
-        TABLE_sites,       TABLE_peers,         TABLE_environment, TABLE_software, TABLE_hosts,
-        TABLE_transports,  TABLE_ranks,         TABLE_rank_calls,  TABLE_comms,    TABLE_variables,
-        TABLE_rank_values, TABLE_notes,         TABLE_writes,      TABLE_spreads,  TABLE_fabrics,
-        TABLE_ports,       TABLE_port_counters, TABLE_findings,    TABLE_unchecked};
+        TABLE_sites,       TABLE_peers,         TABLE_environment, TABLE_software,  TABLE_hosts,
+        TABLE_transports,  TABLE_ranks,         TABLE_rank_calls,  TABLE_comms,     TABLE_variables,
+        TABLE_rank_values, TABLE_notes,         TABLE_writes,      TABLE_spreads,   TABLE_fabrics,
+        TABLE_ports,       TABLE_port_counters, TABLE_findings,    TABLE_unchecked, TABLE_waits,
+        TABLE_arrivals,    TABLE_wait_sites};
     static const enum table_id samples[] = {TABLE_call_samples, TABLE_change_samples,
                                             TABLE_pvar_samples};
     json_t *all = json_pack("{so so so so so so}", "job", json_row(TABLE_jobs, report->jobs.rows),

@@ -12,9 +12,23 @@ enum call_id {
     CALL_COUNT
 };
 
+/* What a call, or the request that it makes, needs before it is over. */
+enum call_awaits {
+    AWAITS_NOTHING, /* that mpit can follow */
+    AWAITS_SENDER,
+    AWAITS_RECEIVER,
+    AWAITS_BOTH,
+    AWAITS_MEMBERS, /* of its communicator */
+    AWAITS_ALL,     /* of its requests */
+    AWAITS_ANY,
+    AWAITS_POLL, /* nothing: it only looks */
+};
+
 struct call_type {
     const char *name; /* "MPI_Send"; NULL for CALL_NONE */
     bool has_comm, has_peer, is_collective;
+    enum call_awaits awaits;
+    bool has_size, is_persistent;
 };
 
 extern const struct call_type call_types[CALL_COUNT];

@@ -156,6 +156,17 @@ FIELDS(death, F(ranks), F(rank), F(host), F(time), F(last_time), F(signal), F(ex
        F(abort_code), F(finalized), F(oom_kills), F(memory_limit), F(call), F(symbol), F(file),
        F(line), F(object), F(build_id), F(offset));
 #undef ROW
+#define ROW struct wait
+FIELDS(wait, F(rank), WORD(kind, wait_kinds), F(seconds), F(call), F(polling), F(site),
+       F(operation), F(posted), F(comm), F(peer), F(tag), F(peer_place), F(bytes), F(number),
+       F(doubt));
+#undef ROW
+#define ROW struct arrival
+FIELDS(arrival, F(comm), F(size), F(rank), F(place), F(count), F(number), F(call), F(site));
+#undef ROW
+#define ROW struct wait_site
+FIELDS(wait_site, F(id), F(object), F(build_id), F(offset), F(symbol), F(file), F(line));
+#undef ROW
 #define ROW struct request
 FIELDS(request, WORD(verb, verbs), F(parts), F(comm), F(timeout), F(dry_run), F(force), F(tuned_in),
        F(remark));

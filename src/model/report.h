@@ -32,6 +32,7 @@ enum part {
     PART_HOSTS = 0x40000,
     PART_FINDINGS = 0x80000, /* worked out from other rows by whoever shows them; never logged */
     PART_STACKS = 0x100000,
+    PART_WAITS = 0x200000,
     PART_DEATHS = 0x400000,
     PART_ALL = 0xffffff,
     FORMAT_2_PARTS = PART_ALL & ~(PART_CALL_SIZES - 1) & ~(PART_TRIALS | PART_FINDINGS),
@@ -74,6 +75,9 @@ enum part {
     X(remedies, remedy, PART_FINDINGS)                                                             \
     X(unchecked, unchecked, PART_FINDINGS)                                                         \
     X(frames, frame, PART_STACKS)                                                                  \
+    X(waits, wait, PART_WAITS)                                                                     \
+    X(arrivals, arrival, PART_WAITS)                                                               \
+    X(wait_sites, wait_site, PART_WAITS)                                                           \
     X(deaths, death, PART_DEATHS)                                                                  \
     X(trials, trial, PART_TRIALS)                                                                  \
     X(batches, batch, PART_TRIALS)                                                                 \

@@ -13,6 +13,7 @@
 #include "model/rows-context.h"
 #include "model/rows-findings.h"
 #include "model/rows-time.h"
+#include "model/rows-waits.h"
 #include "model/states.h"
 
 #define UNKNOWN INT64_MIN

@@ -19,6 +19,10 @@ const struct word_list verbs = {
 const struct word_list uses = {USE_UNKNOWN,
                                {NULL, "used", "read", "unused", "unread", "launcher", "unknown"}};
 const struct word_list remedy_actions = {REMEDY_NONE, {NULL, "set", "unset", "bind", "launcher"}};
+const struct word_list wait_kinds = {WAIT_OTHER,
+                                     {NULL, "receive", "send", "collective", "init", "finalize",
+                                      "other", "open-receive", "open-send", "outside", "working",
+                                      "finished", "died"}};
 
 unsigned word_value(const struct word_list *list, const char *word)
 {

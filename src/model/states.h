@@ -66,13 +66,32 @@ enum remedy_action {
     REMEDY_LAUNCHER, /* use the program `value` to start the ranks */
 };
 
+enum wait_kind {
+    WAIT_NO_KIND,
+    /* What a rank waits for. */
+    WAIT_RECEIVE,
+    WAIT_SEND,
+    WAIT_COLLECTIVE,
+    WAIT_INIT,
+    WAIT_FINALIZE,
+    WAIT_OTHER,
+    /* A large transfer that it has posted, and does not wait for. */
+    WAIT_OPEN_RECEIVE,
+    WAIT_OPEN_SEND,
+    /* It does not wait. */
+    WAIT_OUTSIDE, /* it has made no MPI call for a while */
+    WAIT_WORKING,
+    WAIT_FINISHED,
+    WAIT_DIED,
+};
+
 struct word_list {
     unsigned otherwise;    /* what a word that is not in the list is read as */
-    const char *words[10]; /* by value */
+    const char *words[13]; /* by value */
 };
 
 extern const struct word_list job_states, rank_states, job_endings, outcomes, verbs, uses,
-    remedy_actions;
+    remedy_actions, wait_kinds;
 
 unsigned word_value(const struct word_list *list, const char *word);
 
@@ -82,6 +101,21 @@ const char *rank_state_word(enum rank_state state);
 const char *outcome_word(enum outcome outcome);
 const char *verb_word(enum verb verb);
 const char *use_word(enum use use);
+
+static inline bool wait_is_waiting(enum wait_kind kind)
+{
+    return kind >= WAIT_RECEIVE && kind <= WAIT_OTHER;
+}
+
+static inline bool wait_sends(enum wait_kind kind)
+{
+    return kind == WAIT_SEND || kind == WAIT_OPEN_SEND;
+}
+
+static inline bool wait_receives(enum wait_kind kind)
+{
+    return kind == WAIT_RECEIVE || kind == WAIT_OPEN_RECEIVE;
+}
 
 static inline bool job_has_ended(enum job_state state)
 {

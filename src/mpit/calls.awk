@@ -1,9 +1,10 @@
 # Reads calls.txt and prints one macro call per function, for the C file that includes the output
 # to define. Each starts CLASS(name, ...); -v output= chooses the rest:
 #
-#   names     CALL(name, has_comm, has_peer, is_collective)
+#   names     CALL(name, has_comm, has_peer, is_collective, awaits, has_size, is_persistent)
 #   front     FORWARD or FORWARD_ALWAYS(name, (words), (arguments))
-#   wrappers  WRAP_<CLASS>(name, (parameters), (arguments), bytes, ...): see backend/wrappers.c
+#   wrappers  WRAP_<CLASS>(name, (parameters), (arguments), bytes, ...): see backend/wrappers.c.
+#             MADE_BY_<name> is its pointer to a new request, or NULL.
 #   checks    CHECK(name, (parameters), (arguments)), for the functions that mpi.h declares
 
 function set_type(names, type, large_type,    list, n, i) {
@@ -45,6 +46,18 @@ function or_else(list, word, name, otherwise) {
     return has(list, word) ? name : otherwise
 }
 
+function awaits(name, class, list) {
+    if (name ~ /^(Test|Iprobe|Improbe|Win_test|Request_get_status)/)
+        return "POLL"
+    if (class == "wait")
+        return name ~ /any|some/ ? "ANY" : "ALL"
+    if (has(list, "parts"))
+        return "NOTHING"
+    if (has(list, "peer"))
+        return class == "sendrecv" ? "BOTH" : class ~ /^send/ ? "RECEIVER" : "SENDER"
+    return has(list, "comm") && (class != "own" && class != "always" || name == "Intercomm_create") ? "MEMBERS" : "NOTHING"
+}
+
 function emit(name, class, list, bytes, is_large, is_mpi4,    each, n, i, word, type, typed, words, values, rest) {
     n = split(list, each, " ")
     for (i = 1; i <= n; i++) {
@@ -63,7 +76,7 @@ function emit(name, class, list, bytes, is_large, is_mpi4,    each, n, i, word, 
         rest = ", COLLECTIVE_" tolower(base) ", "
         rest = rest (has(list, "root") ? "false" : or_else(list, "*sbuf", "in_place(sbuf)", "false"))
         rest = rest ", " or_else(list, "op", "op", "MPI_OP_NULL") ", " or_else(list, "count", "count", "0")
-    } else if (class ~ /^send/) {
+    } else if (class ~ /^send/ || class == "recv_init") {
         rest = ", " or_else(list, "dest", "dest", "peer") ", " sent
     } else if (class == "wait" || class == "start" || class == "free") {
         rest = has(list, "requests") ? ", n, requests" : ", 1, request"
@@ -72,11 +85,12 @@ function emit(name, class, list, bytes, is_large, is_mpi4,    each, n, i, word, 
     }
 
     if (output == "names")
-        print "CALL(" name ", " has(list, "comm") ", " has(list, "peer") ", " (class ~ /coll$/) ")"
+        print "CALL(" name ", " has(list, "comm") ", " has(list, "peer") ", " (class ~ /coll$/) ", AWAITS_" awaits(name, class, list) ", " (bytes != "" || class ~ /_init$/) ", " (name ~ /_init(_c)?$/) ")"
     else if (output == "front")
         print (class == "always" ? "FORWARD_ALWAYS(" : "FORWARD(") name ", (" words "), (" values "))"
     else if (output == "wrappers" && class != "own" && class != "always")
-        print "WRAP_" toupper(class) "(" name ", (" typed "), (" values "), " (bytes ? bytes : 0) rest ")"
+        print "#define MADE_BY_" name " " (class ~ /^(wait|start|free)$/ || name == "Cancel" ? "NULL" : or_else(list, "request", "request", "NULL")) \
+            "\nWRAP_" toupper(class) "(" name ", (" typed "), (" values "), " (bytes ? bytes : 0) rest ")"
     else if (output == "checks")
         print (is_mpi4 ? "CHECK_MPI4(" : "CHECK(") name ", (" typed "), (" values "))"
 }
@@ -108,5 +122,5 @@ function emit_sizes(name, class, list, bytes, is_mpi4) {
     if (has(forms, "init") && class == "coll")
         emit_sizes(base "_init", "persistent", list " info request", "", 1)
     else if (has(forms, "init"))
-        emit_sizes(base "_init", class == "send" ? "send_init" : class, list " request", "", 0)
+        emit_sizes(base "_init", class == "send" ? "send_init" : "recv_init", list " request", "", 0)
 }

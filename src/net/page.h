@@ -18,6 +18,7 @@
 #include "net/env-log.h"
 #include "net/page-tallies.h"
 #include "net/page-usage.h"
+#include "net/page-waits.h"
 #include "vars/plugin.h"
 
 enum {
@@ -71,6 +72,7 @@ struct thread_stats {
         uint64_t sent, datatype_size;
         uintptr_t datatype;
     } last;
+    struct thread_waits waits;
     struct shape shapes[THREAD_SHAPES];
     uint16_t recent[CALL_COUNT][RECENT_SHAPES]; /* places, by the low bits of the caller */
     uint16_t buckets[1 << SHAPE_BITS];
@@ -82,13 +84,16 @@ struct thread_stats {
 struct slot {
     _Alignas(128) uint64_t collectives; /* blocking ones entered */
     _Atomic uint64_t trigger;           /* from the daemon: look at `ticket` in this collective */
+    uintptr_t last_caller;              /* of any collective */
+    uint64_t other_collectives;         /* nonblocking ones, and those that make something */
     _Atomic uint32_t ticket;
     uint32_t job_change;
     uint64_t unsuited;
     _Atomic uint64_t stopped_before, released; /* a collective, in a replay; see backend/replay.h */
     _Atomic uint64_t id;                       /* 0 while the slot is being filled in */
     int32_t size, rank;
-    uint16_t made_by; /* enum call_id */
+    int32_t first_own_place, first_peer_place; /* see struct arrival */
+    uint16_t made_by;                          /* enum call_id */
     uint8_t switchable, freed;
     char name[COMM_NAME_ROOM];
 };
@@ -232,6 +237,7 @@ struct page {
     uint32_t catalog_size;
     double ended; /* clock_wall(), from before the state became FINISHED or ABORTING */
 
+    struct page_waits waits;
     struct page_clock clock;
     uint32_t threads_overlap; /* several may be in MPI at once */
     _Atomic uint32_t last_site, last_object, last_group, last_peer; /* in use, from 1 on */

@@ -1,9 +1,11 @@
 /* Ranks grouped by what they wait in, and who has not reached a collective. */
+#include "diagnose/findings.h"
+#include "diagnose/wait-words.h"
 #include "model/comms.h"
 #include "tui/views.h"
 #include "util/base.h"
 
-enum { MOST_BEHIND = 4 };
+enum { MOST_BEHIND = 4, MOST_LINES = 4 };
 
 static bool is_waited_on(const struct rank_groups *groups, const struct comm *comm)
 {
@@ -14,14 +16,27 @@ static bool is_waited_on(const struct rank_groups *groups, const struct comm *co
     return false;
 }
 
+static void draw_finding(struct area *area, const struct finding *finding)
+{
+    const char *line = text_or(finding->evidence, "");
+    put_wrapped(area, ROLE_BAD, "%s", finding->title);
+    for (int told = 0; *line && told < MOST_LINES; told++) {
+        size_t length = strcspn(line, "\n");
+        put_wrapped(area, ROLE_PLAIN, "%.*s", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+    cut_top(area, 1);
+}
+
 static void draw_causes(const struct scene *scene, struct area *area,
                         const struct rank_groups *groups)
 {
-    struct buffer ring = {0};
-    int told = describe_ring(&ring, &scene->job);
-    if (told)
-        put_wrapped(area, ROLE_BAD, "Likely deadlock: %s.", buffer_text(&ring));
-    buffer_free(&ring);
+    const struct finding *cause = scene->job.findings.count ? scene->job.findings.rows : NULL;
+    if (cause && finding_is_fatal(cause)) {
+        draw_finding(area, cause);
+        return;
+    }
+    int told = 0;
     FOR_EACH (comm, scene->job.comms) {
         if (comm->behind && is_waited_on(groups, comm) && told++ < MOST_BEHIND)
             put_wrapped(area, ROLE_WARNING, "Not yet in collective %s of %s: %s %.200s%s",
@@ -32,13 +47,28 @@ static void draw_causes(const struct scene *scene, struct area *area,
     cut_top(area, told > 0);
 }
 
-static void draw_members(struct area area, const struct rank_group *group)
+static void draw_wait(struct area *area, const struct report *job, int64_t rank)
+{
+    struct wait_graph graph;
+    struct buffer text = {0};
+    if (!wait_graph_make(&graph, job))
+        return;
+    if (rank >= 0 && (size_t)rank < graph.count) {
+        wait_describe_rank(&text, &graph, rank);
+        put_wrapped(area, ROLE_PLAIN, "%s", buffer_text(&text));
+    }
+    buffer_free(&text);
+    wait_graph_free(&graph);
+}
+
+static void draw_members(struct area area, const struct report *job, const struct rank_group *group)
 {
     struct buffer list = {0};
     if (group->like->rank >= 0)
         text_ranges(&list, (const int64_t *)group->ranks.data,
                     LESSER(rank_group_size(group), 20000));
     draw_rule(&area, "%zu rank%s", rank_group_size(group), rank_group_size(group) == 1 ? "" : "s");
+    draw_wait(&area, job, group->like->rank);
     if (group->longest >= 1 && rank_group_size(group) > 1)
         put_line(&area, ROLE_FAINT, "the first came %s ago, and the last %s ago",
                  text_duration(group->longest).s, text_duration(group->shortest).s);
@@ -80,6 +110,6 @@ void view_waits(const struct scene *scene, struct area area)
         buffer_free(&what);
     }
     if (groups.count)
-        draw_members(pane, &groups.rows[scene->cursor->selected]);
+        draw_members(pane, &scene->job, &groups.rows[scene->cursor->selected]);
     rank_groups_free(&groups);
 }

@@ -210,25 +210,7 @@ static void a_long_trace_spans_the_run(void)
     CU_ASSERT_DOUBLE_EQUAL(values[2], 1800, 1e-6);
 }
 
-static void a_transfer_is_not_a_deadlock(void)
-{
-    struct buffer ring = {0};
-    load(2);
-    FOR_EACH (rank, model.now.ranks) {
-        rank->call = rank->rank ? "MPI_Recv" : "MPI_Send";
-        rank->comm = "world";
-        rank->peer = 1 - rank->rank;
-        rank->tag = 5;
-        rank->call_seconds = 60;
-    }
-    CU_ASSERT(!describe_ring(&ring, &model.now));
-    model.now.ranks.rows[1].call = "MPI_Send";
-    CU_ASSERT(describe_ring(&ring, &model.now));
-    ASSERT_TEXT(ring.data, "rank 0 waits for rank 1, which waits for rank 0");
-    buffer_free(&ring);
-}
-
 SUITE("dashboard", TEST(every_view_fits_every_size), TEST(the_first_screen_names_the_late_rank),
       TEST(the_matrix_fits_any_job), TEST(the_selected_row_stays_in_sight),
       TEST(only_a_yes_changes_the_job), TEST(stepping_back_shows_what_held_then),
-      TEST(a_long_trace_spans_the_run), TEST(a_transfer_is_not_a_deadlock))
+      TEST(a_long_trace_spans_the_run))

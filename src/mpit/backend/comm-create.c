@@ -7,6 +7,7 @@
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/session.h"
 #include "mpit/backend/trial.h"
+#include "mpit/backend/waits.h"
 #include "util/text.h"
 
 enum { MOST_LINEAGES = 4096 };
@@ -45,7 +46,10 @@ static void comm_add(const struct new_comm *made_comm)
 
 struct visit comm_create_begin(enum call_id call, MPI_Comm parent)
 {
-    struct visit visit = visit_begin(call, parent == MPI_COMM_NULL ? NULL : comm_find(parent));
+    struct communicator *comm = parent == MPI_COMM_NULL ? NULL : comm_find(parent);
+    struct visit visit = visit_begin(call, comm);
+    if (comm && call_types[call].awaits == AWAITS_MEMBERS)
+        waits_count_collective(visit.stats, comm->slot);
     creation_begin();
     return visit;
 }
@@ -100,6 +104,12 @@ static struct new_comm describe(MPI_Comm handle, enum call_id made_by, bool firs
         PMPI_Comm_remote_group(handle, &group);
         hash_group(group, remote_size, &remote);
         PMPI_Group_free(&group);
+        uint64_t own;
+        PMPI_Comm_group(handle, &group);
+        hash_group(group, made_comm.size, &own);
+        PMPI_Group_free(&group);
+        made_comm.first_own_place = own < remote ? 0 : remote_size;
+        made_comm.first_peer_place = own < remote ? made_comm.size : 0;
         *members += remote;
         made_comm.size += remote_size;
     }
@@ -227,8 +237,9 @@ void comm_create_end_idup(struct visit visit, MPI_Comm parent_handle, const MPI_
     struct communicator *parent = comm_find(parent_handle);
     uint64_t id = parent->id ? new_id(parent->id, ++parent->children, 0) : 0;
     comm_add(&(struct new_comm){*made, visit.call, id, parent->slot->size, parent->slot->rank,
-                                parent->switchable, parent});
-
+                                parent->switchable, parent, parent->slot->first_own_place,
+                                parent->slot->first_peer_place});
+    waits_note_request(visit.stats, *request);
     creation_end_with(*request);
     visit_end(visit);
 }

@@ -51,6 +51,8 @@ static void publish(struct communicator *comm, const struct new_comm *made_comm)
         .job_change = made_comm->heir_of ? made_comm->heir_of->slot->job_change : 0,
         .size = made_comm->size,
         .rank = made_comm->rank,
+        .first_own_place = made_comm->first_own_place,
+        .first_peer_place = made_comm->first_peer_place,
         .made_by = (uint16_t)made_comm->made_by,
         .switchable = made_comm->switchable,
     };

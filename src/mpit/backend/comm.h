@@ -62,6 +62,7 @@ struct new_comm {
     int size, rank;
     bool switchable;
     const struct communicator *heir_of; /* whose job-wide settings it starts with; may be NULL */
+    int first_own_place, first_peer_place;
 };
 
 /* NULL if there is no memory. */

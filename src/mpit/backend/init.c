@@ -23,6 +23,7 @@
 #include "mpit/backend/trial.h"
 #include "mpit/backend/usage.h"
 #include "mpit/backend/variables.h"
+#include "mpit/backend/waits.h"
 #include "util/build-id.h"
 
 static int page_fd; /* open from init_announce() until the rank is watched or has given up */
@@ -141,6 +142,7 @@ void init_watch(void)
     usage_after_init();
     self.page->threads_overlap = self.thread_level == MPI_THREAD_MULTIPLE;
     clock_start();
+    waits_leave();
     self.page->state = PAGE_RUNNING;
     divert_all(true);
 }
@@ -176,6 +178,7 @@ static int start_watching(enum call_id call, struct mpit_error *err)
     init_publish_catalog(self.rank == 0 || verdict != HANDSHAKE_COMPLETE);
     launch_guard_calls();
     comm_create_predefined();
+    waits_learn_library();
 
     int key;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
@@ -207,6 +210,8 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
     struct mpit_error err;
     int saved = errno;
     bool announced = init_announce(&err) == 0;
+    if (announced)
+        waits_enter(call);
     errno = saved;
 
     int status = start_library(call, argc, argv, required, provided);
@@ -239,7 +244,9 @@ int wrap_Finalize(void)
 {
     if (self.by_sessions)
         session_world_ends();
+    waits_enter(CALL_Finalize);
     int status = REAL(Finalize)();
+    waits_leave();
     end_await_log();
     return status;
 }

@@ -135,6 +135,7 @@ __attribute__((noinline)) struct visit visit_begin(enum call_id call, struct com
 {
     struct visit visit = {.stats = thread_stats_mine()};
     struct frame_at at = CALLERS_FRAME();
+    visit.stats->waits.asked = 0;
     visit_enter(&visit, call, &at, comm, BYTES_UNKNOWN);
     return visit;
 }

@@ -15,6 +15,7 @@
 #include "mpit/backend/replay.h"
 #include "mpit/backend/route.h"
 #include "mpit/backend/trial.h"
+#include "mpit/backend/waits.h"
 
 #define NOINLINE __attribute__((noinline))
 
@@ -23,15 +24,30 @@ struct traits {
     enum call_id call;
     enum { NO_COMM, ON_COMM, BLOCKING, NONBLOCKING } kind; /* the last two: of collective */
     enum collective collective;
-    enum { NO_ROLE, COMPLETES, FREES, STARTS, SENDS, EXCHANGES, PREPARES_SEND } role;
+    enum {
+        NO_ROLE,
+        COMPLETES,
+        FREES,
+        STARTS,
+        SENDS,
+        EXCHANGES,
+        PREPARES_SEND,
+        PREPARES_RECEIVE
+    } role;
     bool moves_data;
+};
+
+static const enum call_awaits call_awaits[CALL_COUNT] = {
+#define CALL(name, has_comm, has_peer, is_collective, awaits, ...) [CALL_##name] = awaits,
+#include "gen/calls-names.inc"
+#undef CALL
 };
 
 /* A call's arguments, as far as the wrappers look at them. */
 struct arguments {
     MPI_Comm *comm; /* points to the parameter, which a route replaces */
     bool has_peer;
-    int peer, tag, destination;
+    int peer, tag, destination, send_tag;
     bool in_place;
     MPI_Op op;
     MPI_Count count;
@@ -56,8 +72,20 @@ HOT void publish(struct thread_stats *stats, struct traits traits, struct argume
         stats->now.peer = arguments.peer;
         stats->now.tag = arguments.tag;
     }
-    if (traits.kind == NONBLOCKING)
+    if (traits.role == EXCHANGES) {
+        stats->waits.destination = arguments.destination;
+        stats->waits.send_tag = arguments.send_tag;
+    }
+    if (traits.kind == BLOCKING)
+        record->slot->last_caller = stats->now.caller;
+    if (traits.kind == NONBLOCKING) {
         record->nonblocking++;
+        waits_count_collective(stats, record->slot);
+    }
+    enum call_awaits awaits = call_awaits[traits.call];
+    if (awaits == AWAITS_ALL || awaits == AWAITS_ANY)
+        waits_mark_requests(stats, awaits == AWAITS_ALL ? MARK_ALL : MARK_ANY,
+                            arguments.request_count, arguments.requests);
 }
 
 /* A plain load, as in thread_wants_attention(). */
@@ -89,7 +117,7 @@ HOT bool is_usual(const struct thread_stats *stats, const struct shape *shape, s
 {
     if (shape->caller != caller || stats->now.call || (completes(traits) && idups_pending))
         return false;
-    if (traits.role == PREPARES_SEND ||
+    if (traits.role == PREPARES_SEND || traits.role == PREPARES_RECEIVE ||
         ((traits.role == STARTS || traits.role == FREES) && has_persistent_sends))
         return false;
     if (traits.kind != NO_COMM && shape->handle != (uintptr_t)*arguments.comm)
@@ -215,6 +243,30 @@ static NOINLINE struct route *take_route(struct traits traits, struct arguments 
     return route;
 }
 
+/* Gives -1 unless this is a poll that the daemon has asked about. */
+HOT int note_progress(struct thread_stats *stats, struct traits traits, struct arguments arguments)
+{
+    if (call_awaits[traits.call] != AWAITS_POLL)
+        atomic_store_explicit(&stats->waits.asked, 0, memory_order_relaxed);
+    else if (stats->waits.asked && stats->waits.polls < POLLS_NOTED)
+        return waits_before_poll(stats, arguments.request_count, arguments.requests);
+    return -1;
+}
+
+HOT void note_sent(struct thread_stats *stats, uint64_t bytes)
+{
+    stats->last.sent = bytes;
+}
+
+/* A persistent request's call moves nothing, so its size is given. */
+HOT void note_posted(struct thread_stats *stats, struct traits traits, const MPI_Request *request,
+                     uint64_t bytes)
+{
+    struct request_note *note = waits_note_request(stats, *request);
+    if (!traits.moves_data)
+        note->posted.bytes = bytes;
+}
+
 HOT void after_call(struct traits traits, struct communicator *record, struct route *route,
                     int status)
 {
@@ -244,6 +296,7 @@ HOT void count_moved(struct thread_stats *stats, struct traits traits, struct ar
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `values` bring their own */
 #define CALL_LIBRARY(name, parameters, values) ((int(*) parameters)real[CALL_##name]) values
+#define POSTS(name) __builtin_types_compatible_p(__typeof__(MADE_BY_##name), MPI_Request *)
 #define SPREAD(...) __VA_ARGS__
 /* Only MPI_Bcast gets here. The cast lets it compile in the other wrappers, where it folds away. */
 #define CALL_AS_BYTES(parameters, values)                                                          \
@@ -290,6 +343,8 @@ static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
         int outcome = CALL_LIBRARY(name, parameters, values);                                      \
         if (paired)                                                                                \
             release_pair(route);                                                                   \
+        if (POSTS(name) && outcome == MPI_SUCCESS)                                                 \
+            waits_note_request(stats, *(MPI_Request *)MADE_BY_##name);                             \
         return leave_quickly(stats, &traits_##name, outcome);                                      \
     }
 
@@ -308,6 +363,8 @@ static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
         struct route *route = NULL;                                                                \
         uint64_t moved = (bytes);                                                                  \
         bool was_known = known;                                                                    \
+        if (role_ == EXCHANGES)                                                                    \
+            note_sent(stats, sent);                                                                \
         early = false;                                                                             \
         visit_enter(&visit, CALL_##name, &at, record, was_known ? moved : BYTES_UNKNOWN);          \
         enter_generally(stats, traits_##name, arguments, record, was_known);                       \
@@ -316,6 +373,7 @@ static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
                 moved = route_needs_size(record, collective_) ? (bytes) : 0;                       \
             route = take_route(traits_##name, arguments, record, moved);                           \
         }                                                                                          \
+        int active = note_progress(stats, traits_##name, arguments);                               \
         int outcome = CALL_##name == CALL_Bcast && route && route->as_bytes                        \
                           ? CALL_AS_BYTES(parameters, values)                                      \
                           : CALL_LIBRARY(name, parameters, values);                                \
@@ -325,6 +383,11 @@ static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
                         sent);                                                                     \
         else                                                                                       \
             visit_set_bytes(stats, 0);                                                             \
+        if (POSTS(name) && outcome == MPI_SUCCESS)                                                 \
+            note_posted(stats, traits_##name, MADE_BY_##name,                                      \
+                        traits_##name.moves_data ? 0 : (sent));                                    \
+        if (active >= 0)                                                                           \
+            waits_after_poll(stats, arguments.request_count, arguments.requests, active);          \
         visit_leave(&visit);                                                                       \
         return outcome;                                                                            \
     }                                                                                              \
@@ -341,13 +404,15 @@ static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
 #define WRAP_WAIT(...) WRAP_ON_REQUESTS(COMPLETES, __VA_ARGS__)
 #define WRAP_FREE(...) WRAP_ON_REQUESTS(FREES, __VA_ARGS__)
 #define WRAP_START(...) WRAP_ON_REQUESTS(STARTS, __VA_ARGS__)
-#define WRAP_WITH_PEER(role, made, name, parameters, values, bytes, to, sent)                      \
+#define WRAP_WITH_PEER(role, made, tag_sent, name, parameters, values, bytes, to, sent)            \
     WRAP(name, parameters, values, bytes, sent, ON_COMM, COLLECTIVE_NONE, role,                    \
-         (&comm, true, .peer = peer, .tag = tag, .destination = to, .requests = made))
-#define WRAP_P2P(...) WRAP_WITH_PEER(NO_ROLE, NULL, __VA_ARGS__, 0, 0)
-#define WRAP_SEND(...) WRAP_WITH_PEER(SENDS, NULL, __VA_ARGS__)
-#define WRAP_SENDRECV(...) WRAP_WITH_PEER(EXCHANGES, NULL, __VA_ARGS__)
-#define WRAP_SEND_INIT(...) WRAP_WITH_PEER(PREPARES_SEND, request, __VA_ARGS__)
+         (&comm, true, .peer = peer, .tag = tag, .destination = to, .send_tag = tag_sent,          \
+          .requests = made))
+#define WRAP_P2P(...) WRAP_WITH_PEER(NO_ROLE, NULL, 0, __VA_ARGS__, 0, 0)
+#define WRAP_SEND(...) WRAP_WITH_PEER(SENDS, NULL, 0, __VA_ARGS__)
+#define WRAP_SENDRECV(...) WRAP_WITH_PEER(EXCHANGES, NULL, stag, __VA_ARGS__)
+#define WRAP_SEND_INIT(...) WRAP_WITH_PEER(PREPARES_SEND, request, 0, __VA_ARGS__)
+#define WRAP_RECV_INIT(...) WRAP_WITH_PEER(PREPARES_RECEIVE, NULL, 0, __VA_ARGS__)
 #define WRAP_PERSISTENT(name, parameters, values, bytes)                                           \
     WRAP(name, parameters, values, bytes, 0, NONBLOCKING, COLLECTIVE_NONE, NO_ROLE, (.comm = &comm))
 #define WRAP_COLL(name, parameters, values, bytes, collective, is_in_place, ...)                   \
