@@ -213,8 +213,12 @@ void check_imbalance(struct report *job)
         mean += worker->work / (double)workers.count;
         most = fmax(most, worker->work);
     }
-    double lost_share = (most - mean - start_up_wait(job)) / elapsed;
-    if (lost_share >= LEAST_IMBALANCE)
+    double lost_share = (most - mean - start_up_wait(job)) / elapsed, error = 0;
+    FOR_EACH (rank, job->ranks)
+        error = fmax(error, rank->mpi_seconds_error / elapsed);
+    if (lost_share >= LEAST_IMBALANCE && lost_share < error)
+        unchecked_add(job, KIND_IMBALANCE, "the ranks' times are not known closely enough");
+    else if (lost_share >= LEAST_IMBALANCE)
         add_imbalance(job, &workers, mean, most, lost_share);
     free(workers.rows);
 }

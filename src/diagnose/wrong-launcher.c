@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "diagnose/check.h"
-#include "launch/launcher.h"
+#include "launch/alone.h"
 #include "util/base.h"
 
 static const struct launcher *launcher_of_family(const char *family)
@@ -28,25 +28,23 @@ void check_wrong_launcher(struct report *job)
             unchecked_add(job, KIND_WRONG_LAUNCHER, "this log does not say what was launched");
         return;
     }
-    const char *library = text_or(row.library, "the program's MPI library");
+    const char *library = text_or(row.library, "an MPI library");
     bool speaks_any = used && used->protocol_option;
     if (speaks_any)
         remedy_add(job, KIND_WRONG_LAUNCHER, REMEDY_LAUNCHER, "protocol",
                    launcher_of_library(row.library)->protocol);
     else if (row.own_launcher)
         remedy_add(job, KIND_WRONG_LAUNCHER, REMEDY_LAUNCHER, NULL, row.own_launcher);
-    finding_add(
-        job, KIND_WRONG_LAUNCHER,
-        (struct finding){
-            .title = "The launcher does not suit the MPI library",
-            .ranks = "0",
-            .evidence = report_printf(
-                job,
-                "%s%s started %" PRId64 " processes, but %s could not talk to it, so each ran "
-                "alone as rank 0 of 1. This job is one of them.",
-                text_or(row.started_by, "The"), row.started_by ? "'s launcher" : " launcher",
-                processes, library),
-            .fix =
-                report_printf(job, "Start the job with the launcher that came with %s.", library),
-            .lost_share = NAN});
+    finding_add(job, KIND_WRONG_LAUNCHER,
+                (struct finding){
+                    .title = "The launcher does not suit the MPI library",
+                    .ranks = "0",
+                    .evidence = report_printf(
+                        job,
+                        "The program uses %s, which could not talk to %s. So each of the %" PRId64
+                        " processes ran alone as rank 0 of 1, and this job is one of them.",
+                        library, launcher_phrase(row.started_by, row.library).s, processes),
+                    .fix = report_printf(job, "Start the job with the launcher that came with %s.",
+                                         library),
+                    .lost_share = NAN});
 }

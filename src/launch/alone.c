@@ -187,3 +187,13 @@ bool launch_task_was_meant_as_rank(const struct launch_task *task)
     enum likeness likeness = compare_tasks(task);
     return likeness == NONE_SEEN ? named || (descent.direct && !line) : likeness == ALIKE;
 }
+
+struct phrase launcher_phrase(const char *family, const char *library)
+{
+    struct phrase made = {"the launcher"};
+    if (family && same(family, library))
+        snprintf(made.s, sizeof made.s, "the launcher of another version");
+    else if (family)
+        snprintf(made.s, sizeof made.s, "%.60s's launcher", family);
+    return made;
+}

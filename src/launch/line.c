@@ -39,6 +39,14 @@ char **launch_skip_wrapper(char **word)
                    !which_program(path, *word));
 }
 
+bool launch_wrapper_binds(char **word, char **end)
+{
+    bool binds = same(basename(*word), "taskset");
+    for (char **at = word + 1; same(basename(*word), "numactl") && at < end; at++)
+        binds |= starts_with(*at, "-C") || starts_with(*at, "--physcpubind");
+    return binds;
+}
+
 char **launch_skip_wrappers(char **word)
 {
     for (char **next; (next = launch_skip_wrapper(word)) != word;)
@@ -116,6 +124,30 @@ struct launch_line launch_line_of(char **command)
         line.launcher = NULL;
     else if (line.launcher || launcher_by_name(*word, NULL, &named))
         line.options = word + 1;
+    return line;
+}
+
+static const struct launcher *usual_launcher(const struct report *job)
+{
+    for (const struct launcher *const *each = launchers; *each; each++) {
+        if (same((*each)->library, text_or(job->jobs.rows->library, "")))
+            return *each;
+    }
+    return launcher_of_library(job->jobs.rows->library);
+}
+
+struct launch_line launch_line_of_job(const struct report *job, char **command)
+{
+    struct launch_line line = {0};
+    char **word = launch_skip_wrappers(command);
+    if (*word && launcher_by_name(*word, word[1], &line.launcher))
+        line.options = word + 1 + (line.launcher && line.launcher->subcommand);
+    if (line.options && !line.launcher && **word == '/')
+        line.launcher = launcher_at(*word);
+    if (!line.launcher || line.launcher == &launcher_hydra) {
+        const struct launcher *shown = usual_launcher(job);
+        line.launcher = !line.launcher || shown->base == line.launcher ? shown : line.launcher;
+    }
     return line;
 }
 

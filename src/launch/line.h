@@ -8,10 +8,15 @@
 
 /* The launcher may come after `timeout 60` or the like. */
 struct launch_line launch_line_of(char **command);
+/* The same for a job that may have run elsewhere, or with another PATH, so it goes by names and by
+ * the job's library. It has a launcher even if the command has none. */
+struct launch_line launch_line_of_job(const struct report *job, char **command);
 /* The first word that does not belong to such a command. */
 char **launch_skip_wrappers(char **command);
 /* The same for one such command. It gives `command` if that is none. */
 char **launch_skip_wrapper(char **command);
+/* Whether the one that has these words limits the CPUs of what it runs. */
+bool launch_wrapper_binds(char **word, char **end);
 /* Reads back what buffer_shell_word() wrote, and expands nothing. The caller frees the array, which
  * ends with NULL, and is NULL without memory. */
 char **launch_words(struct report *keep, const char *line);

@@ -7,6 +7,9 @@
 #include "util/buffer.h"
 #include "util/text.h"
 
+#define MCA_PREFIX "OMPI_MCA_"
+#define ENV_LIST "mca_base_env_list" /* beside which Open MPI refuses -x */
+
 struct wanted {
     const char *name, *value; /* no value to unset it */
     bool only_if_set;         /* nothing is known to set it, so the line need not unset it */
@@ -15,11 +18,12 @@ struct wanted {
 
 struct fixing {
     struct report *job;
+    char **command;
     struct launch_line line;
     const struct launcher *to; /* the new line's launcher */
     const char *program;       /* its command, if that changes */
     const char *protocol;
-    bool binds;
+    bool binds, has_env_list;
     const char *binding; /* the options that do, joined by spaces */
     struct {
         struct wanted *rows;
@@ -28,15 +32,6 @@ struct fixing {
     struct buffer room; /* for those */
     struct buffer words;
 };
-
-static const struct launcher *usual_launcher(const struct report *job)
-{
-    for (const struct launcher *const *each = launchers; *each; each++) {
-        if (same((*each)->library, text_or(job->jobs.rows->library, "")))
-            return *each;
-    }
-    return launcher_of_library(job->jobs.rows->library);
-}
 
 static void add(struct fixing *fixing, const char *word)
 {
@@ -77,7 +72,7 @@ static bool drops(struct fixing *fixing, const char *item)
 
 static const char *pair_of(struct fixing *fixing, const struct launch_option *option)
 {
-    const char *prefix = option->role == OPTION_MCA ? "OMPI_MCA_" : "";
+    const char *prefix = option->role == OPTION_MCA ? MCA_PREFIX : "";
     if (option->key)
         return report_printf(fixing->job, "%s%s=%s", prefix, option->key,
                              text_or(option->value, ""));
@@ -105,14 +100,16 @@ static bool add_variable(struct fixing *fixing, const char *name, const char *va
     const char *option = launcher_base(fixing->to)->env_option;
     if (!option)
         return false;
-    if (launcher_base(fixing->to)->options[OPTION_MCA] && starts_with(name, "OMPI_MCA_")) {
+    if (launcher_base(fixing->to)->options[OPTION_MCA] && starts_with(name, MCA_PREFIX)) {
         add(fixing, "--mca");
-        add(fixing, name + strlen("OMPI_MCA_"));
+        add(fixing, name + strlen(MCA_PREFIX));
         add(fixing, value);
     } else if (text_in_list(launcher_base(fixing->to)->options[OPTION_ENV_PAIR], option + 1)) {
         add(fixing, option);
         add(fixing, name);
         add(fixing, value);
+    } else if (fixing->has_env_list) {
+        return false;
     } else {
         add(fixing, option);
         add(fixing, report_printf(fixing->job, "%s=%s", name, value));
@@ -132,32 +129,43 @@ static void add_new_options(struct fixing *fixing, bool first_program)
     }
     bool per_program = to->env_option && text_in_list(to->per_program, to->env_option + 1);
     FOR_EACH (variable, fixing->variables) {
-        bool again = per_program && !starts_with(variable->name, "OMPI_MCA_");
+        bool again = per_program && !starts_with(variable->name, MCA_PREFIX);
         if (variable->value && (first_program || again) &&
             add_variable(fixing, variable->name, variable->value))
             variable->settled = true;
     }
 }
 
-/* A list such as srun's --export keeps back what it does not name, so it gets the new values. */
-static void add_export(struct fixing *fixing, const struct launch_option *option)
+/* A list such as srun's --export keeps back what it does not name, so it gets the new names. */
+static const char *edited_list(struct fixing *fixing, const char *old, const char *delimiter)
 {
     struct buffer list = {0};
-    for (const char *at = option->value; *at;) {
-        int length = (int)strcspn(at, ",");
+    for (const char *at = old; *at;) {
+        int length = (int)strcspn(at, delimiter);
         const char *item = report_printf(fixing->job, "%.*s", length, at);
         if (!drops(fixing, item) && strcasecmp(item, "NONE") != 0)
-            buffer_item(&list, ",", item);
+            buffer_item(&list, delimiter, item);
         at += length + !!at[length];
     }
     bool all = text_in_list(list.data, "ALL");
     FOR_EACH (variable, fixing->variables) {
-        if (variable->value && !all)
-            buffer_item(&list, ",", variable->name);
+        if (variable->value && !variable->settled && !all)
+            buffer_item(&list, delimiter, variable->name);
     }
-    add(fixing,
-        report_printf(fixing->job, "--%s=%s", option->name, list.size ? list.data : "NONE"));
+    const char *text = report_text(fixing->job, list.data);
     buffer_free(&list);
+    return text;
+}
+
+static void add_list(struct fixing *fixing, const struct launch_option *option)
+{
+    const char *list = edited_list(fixing, option->value, option->key ? ";" : ",");
+    if (!option->key) {
+        add(fixing, report_printf(fixing->job, "--%s=%s", option->name, text_or(list, "NONE")));
+    } else if (list) {
+        add_all(fixing, option->word, option->end - 1);
+        add(fixing, list);
+    }
 }
 
 /* For a line that moves to another family of launchers. Options with no counterpart are lost. */
@@ -187,8 +195,9 @@ static void copy_option(struct fixing *fixing, const struct launch_option *optio
                  text_in_list(base->cpu_options, option->name);
     if (base != launcher_base(fixing->to))
         translate_option(fixing, option);
-    else if (option->role == OPTION_EXPORT && option->value && fixing->variables.count)
-        add_export(fixing, option);
+    else if ((option->role == OPTION_EXPORT || same(option->key, ENV_LIST)) && option->value &&
+             fixing->variables.count)
+        add_list(fixing, option);
     else if (!(fixing->binds && binds) &&
              !(fixing->protocol && same(option->name, base->protocol_option + 2)) &&
              !(carries_variable(option) && drops(fixing, pair_of(fixing, option))))
@@ -200,10 +209,7 @@ static char **copy_wrappers(struct fixing *fixing, char **word)
 {
     for (char **end; (end = launch_skip_wrapper(word)) != word; word = end) {
         const char *name = basename(*word);
-        bool binds = same(name, "taskset");
-        for (char **at = word + 1; same(name, "numactl") && at < end; at++)
-            binds |= starts_with(*at, "-C") || starts_with(*at, "--physcpubind");
-        if (binds && fixing->binds)
+        if (fixing->binds && launch_wrapper_binds(word, end))
             continue;
         size_t before = fixing->words.size;
         for (char **at = word; at < end; at++) {
@@ -286,7 +292,11 @@ static bool take_binding(struct fixing *fixing, const char *cores)
     if (fixing->binds)
         return true;
     fixing->binding = fixing->line.options ? binding_options(fixing, cores) : NULL;
-    fixing->binds = fixing->binding || !fixing->line.options;
+    fixing->binds = fixing->binding;
+    /* With no launcher on the line, all that can be done is to drop what binds the whole job. */
+    for (char **word = fixing->command, **end;
+         !fixing->line.options && (end = launch_skip_wrapper(word)) != word; word = end)
+        fixing->binds |= launch_wrapper_binds(word, end);
     const char *names =
         text_or(fixing->to->cpu_variables, launcher_base(fixing->to)->cpu_variables);
     for (const char *at = fixing->binds ? names : NULL; at && *at;) {
@@ -329,27 +339,15 @@ static bool take_remedy(struct fixing *fixing, const struct remedy *remedy)
     return true;
 }
 
-/* By names and by the job's rows, since the job may have run elsewhere, or with another PATH. */
-static struct launch_line line_of(const struct report *job, char **command)
-{
-    struct launch_line line = {0};
-    char **word = launch_skip_wrappers(command);
-    if (*word && launcher_by_name(*word, word[1], &line.launcher))
-        line.options = word + 1 + (line.launcher && line.launcher->subcommand);
-    if (line.options && !line.launcher && **word == '/')
-        line.launcher = launcher_at(*word);
-    if (!line.launcher || line.launcher == &launcher_hydra) {
-        const struct launcher *shown = usual_launcher(job);
-        line.launcher = !line.launcher || shown->base == line.launcher ? shown : line.launcher;
-    }
-    return line;
-}
-
 char **remedies_apply(struct report *job, char **command, const struct remedy *remedies,
                       size_t count, bool *applied)
 {
-    struct fixing fixing = {.job = job, .line = line_of(job, command)};
+    struct fixing fixing = {
+        .job = job, .command = command, .line = launch_line_of_job(job, command)};
     fixing.to = fixing.line.launcher;
+    fixing.has_env_list = job_has_variable(job, MCA_PREFIX ENV_LIST);
+    FOR_EACH_OPTION (option, &fixing.line, fixing.line.options)
+        fixing.has_env_list |= same(option.key, ENV_LIST);
     /* The launcher is settled first, since the other edits are in its terms. */
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < count; i++) {
@@ -369,20 +367,12 @@ char **remedies_apply(struct report *job, char **command, const struct remedy *r
     return (char **)fixing.words.data;
 }
 
-static const char *line_of_job(struct report *job)
-{
-    const struct job *row = job->jobs.rows;
-    if (row->launcher || row->ranks == 1)
-        return text_or(row->launcher, text_or(row->command, "..."));
-    return report_printf(job, "%s -n %s %s", row->slurm_step ? "srun" : "mpiexec",
-                         text_number(row->ranks).s, text_or(row->command, "..."));
-}
-
-const char *remedies_line(struct report *job, const struct remedy *remedies, size_t count)
+static const char *fixed_line(struct report *job, const char *old, const struct remedy *remedies,
+                              size_t count)
 {
     struct buffer line = {0};
     bool *applied = calloc(count + 1, sizeof *applied);
-    char **command = launch_words(job, line_of_job(job));
+    char **command = launch_words(job, old);
     char **fixed =
         command && applied ? remedies_apply(job, command, remedies, count, applied) : NULL;
     bool all = fixed;
@@ -396,4 +386,21 @@ const char *remedies_line(struct report *job, const struct remedy *remedies, siz
     free(command);
     free(applied);
     return text;
+}
+
+/* Where the launcher is not known, or is inside a script, a plain line shows what to change. */
+const char *remedies_line(struct report *job, const struct remedy *remedies, size_t count)
+{
+    const struct job *row = job->jobs.rows;
+    const char *command = text_or(row->command, "...");
+    int64_t ranks = GREATER(row->ranks, row->processes);
+    const char *own = row->launcher || ranks > 1 ? row->launcher : command;
+    const char *line = own ? fixed_line(job, own, remedies, count) : NULL;
+    if (line || ranks < 2)
+        return line;
+    return fixed_line(job,
+                      report_printf(job, "%s -n %" PRId64 " %s",
+                                    row->slurm_step ? launcher_srun.names : "mpiexec", ranks,
+                                    command),
+                      remedies, count);
 }

@@ -3,17 +3,19 @@
 #include "tui/views.h"
 #include "util/base.h"
 
-/* A launch line is the only one that can be too long, and it is broken at the edge. */
+/* Gives the lines that are still to be skipped. Only a launch line can be too long for one row. */
 static int draw_line(struct area *area, enum style style, const char *line, int skipped)
 {
     static const enum role roles[STYLE_COUNT] = {
         [STYLE_PLAIN] = ROLE_PLAIN, [STYLE_HEADING] = ROLE_STRONG, [STYLE_WARNING] = ROLE_WARNING};
     if (skipped > 0)
         return skipped - 1;
-    if (*line)
-        put_wrapped(area, roles[style], "%s", line);
-    else
-        cut_top(area, 1);
+    const char *words = line + strspn(line, " ");
+    words += starts_with(words, "Fix: ") ? strlen("Fix: ") : 0;
+    struct area rest = *area;
+    put(&rest, roles[style], "%.*s", (int)(words - line), line);
+    put_wrapped(&rest, roles[style], "%s", words);
+    cut_top(area, GREATER(area->height - rest.height, 1));
     return 0;
 }
 
@@ -22,7 +24,9 @@ static void draw_table(struct area *area, struct text_table *table, struct curso
     enum style style;
     size_t at = 0, height = 0;
     for (const char *line; cursor && (line = text_table_next(table, &at, &style));)
-        height += 1 + (strlen(line) - !!*line) / (size_t)GREATER(area->width, 1);
+        height += (int)strlen(line) <= area->width
+                      ? 1
+                      : 2 + strlen(line) / (size_t)GREATER(area->width - 8, 1);
     int skipped = 0;
     if (cursor) {
         cursor->page = area->height;

@@ -44,6 +44,8 @@ static void binding_replaces_the_users_own(void)
     FIXES("MPICH", "srun -c1 --gpu-bind=closest --cpu-bind=map_cpu:0 ./a",
           "srun --cpus-per-task=4 --cpu-bind=cores --gpu-bind=closest ./a", BIND("4"));
     FIXES("MPICH", NULL, "mpiexec -bind-to core -n 4 ./a", BIND("1"));
+    FIXES("MPICH", "./job.sh", "mpiexec -bind-to core -n 4 ./a", BIND("1"));
+    FIXES("MPICH", "taskset -c 0 ./job.sh", "./job.sh", BIND("1"));
     FIXES("MPICH", "mpiexec ./a", NULL, BIND("some"));
 }
 
@@ -57,6 +59,8 @@ static void variables_change_wherever_they_are_set(void)
           SET("OMPI_MCA_btl", "self"));
     FIXES("MPICH", "env A=1 mpiexec -genv UCX_TLS tcp -env A=3 env A=4 B=5 ./a",
           "mpiexec -genv A 2 env B=5 ./a", SET("A", "2"), UNSET("UCX_TLS"));
+    FIXES("Open MPI", "mpirun --mca mca_base_env_list 'A=1;B=2;C' ./a",
+          "env A=3 mpirun --mca mca_base_env_list 'C;A' ./a", SET("A", "3"), UNSET("B"));
     FIXES("MPICH", "srun --export=B,A=1 ./a", "env A=2 srun --export=B,A ./a", SET("A", "2"));
     FIXES("MPICH", "mpiexec ./a", "mpiexec -genv A '$(x); y' ./a", SET("A", "$(x); y"));
 }

@@ -26,9 +26,10 @@ static void warn(void)
                   launcher_of_library(self.plugin.library)->protocol);
     else if (own_launcher(path))
         error_set(&fix, "%s", path);
-    rank_warn("wrong launcher: the program uses %s, which cannot talk to %s's launcher, so each of "
-              "the %d processes runs alone as rank 0 of 1; start the job with %s",
-              self.plugin.library, task.launcher->family, task.count, fix.text);
+    rank_warn("wrong launcher: the program uses %s, which cannot talk to %s, so each of the %d "
+              "processes runs alone as rank 0 of 1; start the job with %s",
+              self.plugin.library, launcher_phrase(task.launcher->family, self.plugin.library).s,
+              task.count, fix.text);
 }
 
 bool alone_check(void)
