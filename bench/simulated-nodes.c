@@ -1,6 +1,6 @@
-/* simulated-nodes NODES RANKS_EACH: a job of real daemons on loopback, whose ranks are only pages.
- * It prints the head's pid, then for each refresh how many ranks were heard from, and ends when its
- * input does. */
+/* simulated-nodes NODES RANKS_EACH [PEERS_EACH]: a job of real daemons on loopback, whose ranks are
+ * only pages. It prints the head's pid, then for each refresh how many ranks were heard from, and
+ * ends when its input does. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,40 +11,17 @@
 
 #include "daemon/job-id.h"
 #include "daemon/node.h"
+#include "daemon/placement.h"
 #include "daemon/record.h"
 #include "daemon/worker.h"
 #include "model/pack.h"
+#include "simulated-ranks.h"
 #include "util/text.h"
-
-enum { NODES_IN_ROW = 10, SLOT_ROW = SLOT_WORLD + 1, SLOT_COLUMN, SLOTS };
-
-static const enum call_id used[] = {CALL_Send,    CALL_Recv,      CALL_Isend,    CALL_Irecv,
-                                    CALL_Wait,    CALL_Waitall,   CALL_Bcast,    CALL_Reduce,
-                                    CALL_Barrier, CALL_Allreduce, CALL_Alltoall, CALL_Allgather};
-
-static void add_step(struct tally *tally, struct tally step)
-{
-    tally->calls += step.calls;
-    tally->bytes += step.bytes;
-    tally->ticks += step.ticks;
-}
-
-static void take_step(struct page *page, uint64_t random)
-{
-    struct thread_stats *stats = page->threads;
-    struct tally step = {1000, 4096000, page->clock.per_second / 50, 0, 0};
-    for (size_t i = 0; i < COUNT_OF(used); i++)
-        add_step(&page->groups[1 + i].tally, step);
-    for (size_t slot = SLOT_WORLD; slot < SLOTS; slot++) {
-        add_step(&page->by_slot[slot], step);
-        page->slots[slot].collectives += 1000;
-    }
-    stats->now.call = random % 3 ? CALL_NONE : used[random / 3 % COUNT_OF(used)];
-    stats->now.slot = SLOT_WORLD;
-}
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap */
 void __real_look_at_ranks(struct host *host);
+void __real_context_report(const struct host *host, struct report *report);
+void __real_traffic_read(struct host *host);
 void __real_record_report(struct record *record, struct report *report, unsigned parts,
                           bool watched);
 
@@ -55,9 +32,37 @@ void __wrap_look_at_ranks(struct host *host)
     if (now - stepped >= NS_PER_S) {
         stepped = now;
         FOR_EACH_MEMBER (member, host)
-            take_step(member->page, hash_mix((uint64_t)now, (uint64_t)member->page->rank));
+            simulated_step(member->page, hash_mix((uint64_t)now, (uint64_t)member->page->rank));
     }
     __real_look_at_ranks(host);
+}
+
+/* The next two spare the other daemons work that the head never sees, since all share one machine.
+ * A host's first rank stands for the rest, which gives the same rows. */
+void __wrap_context_report(const struct host *host, struct report *report)
+{
+    struct host first = *host;
+    first.count = host->tree_place.node ? 1 : host->count;
+    __real_context_report(&first, report);
+    int32_t rank = host->members[0].page->rank;
+    const char *all = report_printf(report, "%d-%zu", rank, (size_t)rank + host->count - 1);
+    FOR_EACH (row, report->environment)
+        row->ranks = all;
+    FOR_EACH (row, report->software)
+        row->ranks = all;
+}
+
+void __wrap_traffic_read(struct host *host)
+{
+    if (!host->tree_place.node)
+        __real_traffic_read(host);
+}
+
+void __wrap_machine_cores(struct buffer *out, const char *root, const struct cpus *cpus)
+{
+    (void)root;
+    for (int cpu = cpus_next(cpus, 0); cpu >= 0; cpu = cpus_next(cpus, cpu + 1))
+        buffer_item(out, " ", text_number(cpu).s);
 }
 
 void __wrap_process_usage(struct rank *row, pid_t pid)
@@ -89,29 +94,17 @@ static void *zeroed(size_t size)
     return memory;
 }
 
-static void add_ranks(struct host *host, int32_t each)
+static void add_ranks(struct host *host, int32_t each, int32_t peers)
 {
-    const struct tree_place *tree_place = &host->tree_place;
     int proc_fd = open("/proc/self", O_PATH | O_CLOEXEC);
     host->count = (size_t)each;
     host->members = zeroed(host->count * sizeof *host->members);
     for (int32_t i = 0; i < each; i++) {
         struct page *page = zeroed(sizeof *page);
         host->members[i] = (struct member){page, getpid(), -1, proc_fd, .command = "./simulated"};
-        page->rank = tree_place->node * each + i;
-        page->state = PAGE_RUNNING;
-        page->threads_used = 1;
-        page->clock = (struct page_clock){.per_second = NS_PER_S, .began = clock_ns()};
-        for (size_t call = 0; call < COUNT_OF(used); call++)
-            page->groups[++page->last_group] =
-                (struct page_group){.call = (uint16_t)used[call], .size_bit = 12};
-        page->slots_used = SLOTS;
-        page->slots[SLOT_WORLD].id = COMM_ID_WORLD;
-        page->slots[SLOT_WORLD].size = tree_place->ranks;
-        page->slots[SLOT_ROW].id = hash_mix(1, (uint64_t)(tree_place->node / NODES_IN_ROW)) >> 24;
-        page->slots[SLOT_ROW].size = NODES_IN_ROW * each;
-        page->slots[SLOT_COLUMN].id = hash_mix(2, (uint64_t)i) >> 24;
-        page->slots[SLOT_COLUMN].size = tree_place->nodes;
+        simulated_rank(page, &host->tree_place, each, i, peers);
+        if (!i || !host->tree_place.node)
+            simulated_context(page);
     }
 }
 
@@ -131,7 +124,7 @@ static void be_head(struct host *host)
     worker_run(host);
 }
 
-static void be_node(struct host *hosts, int32_t node, int32_t each)
+static void be_node(struct host *hosts, int32_t node, int32_t each, int32_t peers)
 {
     struct host *host = &hosts[node];
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -140,7 +133,8 @@ static void be_node(struct host *hosts, int32_t node, int32_t each)
         host->tree_place.children[i] = hosts[FAN_OUT * node + 1 + i].tree_place.own;
     host->handshake = zeroed(sizeof *host->handshake);
     host->attempts = zeroed(PAGE_TICKETS * sizeof *host->attempts);
-    add_ranks(host, each);
+    add_ranks(host, each, peers);
+    placement_start(host);
     setpriority(PRIO_PROCESS, 0, node ? 10 : 0); /* they would each have a host of their own */
     (node ? node_run : be_head)(host);
     _exit(0);
@@ -148,9 +142,10 @@ static void be_node(struct host *hosts, int32_t node, int32_t each)
 
 int main(int argc, char **argv)
 {
-    int32_t nodes = argc == 3 ? (int32_t)strtol(argv[1], NULL, 10) : 0;
-    int32_t each = argc == 3 ? (int32_t)strtol(argv[2], NULL, 10) : 0;
-    if (nodes < 2 || each < 1)
+    int32_t nodes = argc >= 3 ? (int32_t)strtol(argv[1], NULL, 10) : 0;
+    int32_t each = argc >= 3 ? (int32_t)strtol(argv[2], NULL, 10) : 0;
+    int32_t peers = argc == 4 ? (int32_t)strtol(argv[3], NULL, 10) : 26;
+    if (nodes < 2 || each < 1 || peers < 0 || peers >= PAGE_PEERS)
         return 2;
     setenv("MPIT_INTERFACE", "lo", 1);
     struct host *hosts = zeroed((size_t)nodes * sizeof *hosts);
@@ -166,7 +161,7 @@ int main(int argc, char **argv)
     }
     for (int32_t node = nodes - 1; node >= 0; node--) {
         if (fork() == 0)
-            be_node(hosts, node, each);
+            be_node(hosts, node, each, peers);
     }
     while (getchar() != EOF)
         ;

@@ -1,5 +1,7 @@
 #include "daemon/cluster.h"
 
+#include "daemon/merge.h"
+
 #define TIMEOUT (2 * NS_PER_S)
 #define TIMEOUT_PER_RANK (NS_PER_S / 20000) /* for rows */
 
@@ -62,12 +64,15 @@ void cluster_report(struct tree *tree, struct report *report, unsigned parts, bo
         parts &= ~(unsigned)PART_WAITS;
     if (parts & PART_PEERS)
         map_hosts(tree);
+    parts |= parts & PART_COUNTERS ? PART_SIZE_COUNTS : 0;
     cluster_ask(tree, (struct question){.kind = ASK_ROWS, .parts = parts, .watched = watched},
                 parts & PART_PEERS ? &tree->host_map.packed : NULL, report);
     if (parts & PART_PEERS)
         peers_name_hosts(report, &tree->host_map);
-    if (parts & PART_COUNTERS)
+    if (parts & PART_COUNTERS) {
+        merge_sizes_into_calls(report);
         add_missing_ranks(report, cluster_ranks(tree));
+    }
 }
 
 void cluster_report_comms(struct tree *tree, struct report *report)

@@ -1,6 +1,5 @@
 #include "daemon/counters.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -24,26 +23,6 @@ static int64_t figure(uint64_t count)
     return (int64_t)LESSER(count, INT64_MAX);
 }
 
-/* The smallest class is whatever is left over. */
-const char *counters_sizes(struct report *report, uint64_t calls,
-                           const uint64_t sizes[SIZE_CLASSES])
-{
-    struct buffer text = {0};
-    uint64_t smallest = calls;
-    for (size_t size = 1; size < SIZE_CLASSES; size++)
-        smallest -= LESSER(smallest, sizes[size]);
-    if (smallest)
-        buffer_printf(&text, "0=%" PRIu64, smallest);
-    for (size_t size = 1; size < SIZE_CLASSES; size++) {
-        if (sizes[size])
-            buffer_printf(&text, "%s%" PRIu64 "=%" PRIu64, text.size ? "," : "",
-                          UINT64_C(1) << 2 * size, sizes[size]);
-    }
-    const char *kept = report_text(report, text.data);
-    buffer_free(&text);
-    return kept;
-}
-
 static struct call call_row(enum call_id call, int64_t rank, const struct total *total)
 {
     return (struct call){
@@ -57,9 +36,13 @@ static void report_calls(const struct function_total functions[CALL_COUNT], stru
         const struct total *all = &functions[call].all;
         if (!all->calls)
             continue;
-        struct call *row = REPORT_ADD(report, calls);
-        *row = call_row(call, UNKNOWN, all);
-        row->sizes = all->bytes ? counters_sizes(report, all->calls, functions[call].sizes) : NULL;
+        *REPORT_ADD(report, calls) = call_row(call, UNKNOWN, all);
+        for (int64_t size_class = 1; size_class < SIZE_CLASSES; size_class++) {
+            uint64_t count = functions[call].sizes[size_class];
+            if (count)
+                *REPORT_ADD(report, size_counts) =
+                    (struct size_count){call, size_class, figure(count)};
+        }
     }
 }
 

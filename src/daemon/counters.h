@@ -12,8 +12,5 @@
 void counters_report(const struct host *host, struct report *report, unsigned parts);
 /* Only the `comms` table. */
 void counters_report_comms(const struct host *host, struct report *report);
-/* The `sizes` of a call's row. */
-const char *counters_sizes(struct report *report, uint64_t calls,
-                           const uint64_t sizes[SIZE_CLASSES]);
 
 #endif

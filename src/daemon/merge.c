@@ -1,5 +1,7 @@
 #include "daemon/merge.h"
 
+#include <inttypes.h>
+
 #include "daemon/comm-views.h"
 #include "daemon/context.h"
 #include "daemon/counters.h"
@@ -39,24 +41,57 @@ static int by_name(const void *a, const void *b)
                   text_or(((const struct call *)b)->name, ""));
 }
 
-static void fold_calls(struct report *report, void *rows, size_t count)
+static void fold_calls(struct report *unused, void *rows, size_t count)
 {
-    struct call *calls = rows;
-    uint64_t sizes[SIZE_CLASSES] = {0};
-    for (size_t i = 0; i < count; i++) {
-        for (char *at = (char *)text_or(calls[i].sizes, ""); *at; at += *at != '\0') {
-            uint64_t start = strtoull(at, &at, 10);
-            if (*at == '=')
-                sizes[(63 - __builtin_clzll(start | 1)) / 2] += strtoull(at + 1, &at, 10);
-        }
-        if (!i)
-            continue;
-        calls->count = merge_sum(calls->count, calls[i].count);
-        calls->bytes = merge_sum(calls->bytes, calls[i].bytes);
-        calls->seconds += calls[i].seconds;
-        calls->seconds_error += calls[i].seconds_error;
+    (void)unused;
+    for (struct call *all = rows, *more = all + 1; more < all + count; more++) {
+        all->count = merge_sum(all->count, more->count);
+        all->bytes = merge_sum(all->bytes, more->bytes);
+        all->seconds += more->seconds;
+        all->seconds_error += more->seconds_error;
     }
-    calls->sizes = calls->bytes > 0 ? counters_sizes(report, (uint64_t)calls->count, sizes) : NULL;
+}
+
+static int by_call_and_class(const void *a, const void *b)
+{
+    const struct size_count *first = a, *second = b;
+    int order = ORDER_OF(first->call, second->call);
+    return order ? order : ORDER_OF(first->size_class, second->size_class);
+}
+
+static void fold_size_counts(struct report *unused, void *rows, size_t count)
+{
+    (void)unused;
+    for (struct size_count *all = rows, *more = all + 1; more < all + count; more++)
+        all->count = merge_sum(all->count, more->count);
+}
+
+/* The smallest class is whatever is left over. */
+static const char *sizes_text(struct report *report, const struct call *call)
+{
+    struct buffer larger = {0};
+    int64_t smallest = call->count;
+    FOR_EACH (bar, report->size_counts) {
+        if (bar->call <= CALL_NONE || bar->call >= CALL_COUNT || bar->size_class < 1 ||
+            bar->size_class >= SIZE_CLASSES || bar->count <= 0 ||
+            !same(call_types[bar->call].name, call->name))
+            continue;
+        buffer_printf(&larger, ",%" PRIu64 "=%" PRId64, UINT64_C(1) << 2 * bar->size_class,
+                      bar->count);
+        smallest -= LESSER(smallest, bar->count);
+    }
+    const char *text =
+        smallest > 0 ? report_printf(report, "0=%" PRId64 "%s", smallest, buffer_text(&larger))
+                     : report_text(report, larger.data ? larger.data + 1 : NULL);
+    buffer_free(&larger);
+    return text;
+}
+
+void merge_sizes_into_calls(struct report *report)
+{
+    FOR_EACH (call, report->calls)
+        call->sizes = call->bytes > 0 ? sizes_text(report, call) : NULL;
+    report->size_counts.count = 0;
 }
 
 const char *merge_ranges(struct report *report, struct buffer *set)
@@ -146,6 +181,9 @@ void merge_rows(struct report *report)
     merge_call_sizes(report);
     report->calls.count = merge_fold(report, report->calls.rows, report->calls.count,
                                      sizeof(struct call), by_name, fold_calls);
+    report->size_counts.count =
+        merge_fold(report, report->size_counts.rows, report->size_counts.count,
+                   sizeof(struct size_count), by_call_and_class, fold_size_counts);
     report->comms.count = merge_fold(report, report->comms.rows, report->comms.count,
                                      sizeof(struct comm), by_id, fold_comms);
     context_merge(report);

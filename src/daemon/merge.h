@@ -10,6 +10,8 @@
 void merge_rows(struct report *report);
 /* The part of that which sums `call_sizes`. */
 void merge_call_sizes(struct report *report);
+/* At the head: turns `size_counts`, which must be in order, into the text of calls.sizes. */
+void merge_sizes_into_calls(struct report *report);
 /* Leaves one struct progress for each communicator, by id. */
 void merge_progress(struct buffer *progress_list);
 

@@ -56,7 +56,7 @@ struct answer {
 };
 
 /* An answer as it has arrived. Rows come apart by PART_ bit, so that each part can be kept. */
-enum { PART_BITS = 24, OTHER_ROWS = PART_BITS, PROGRESS_LIST, SECTIONS };
+enum { PART_BITS = 25, OTHER_ROWS = PART_BITS, PROGRESS_LIST, SECTIONS };
 
 struct reply {
     struct answer_head head;

@@ -114,6 +114,9 @@ FIELDS(call_size, F(name), F(comm), F(size), F(count), F(bytes), F(seconds), F(s
 FIELDS(change_time, F(change), F(after), F(name), F(comm), F(sizes), F(began), F(ended), F(count),
        F(bytes), F(seconds), F(per_call), F(low), F(high));
 #undef ROW
+#define ROW struct size_count
+FIELDS(size_count, F(call), F(size_class), F(count));
+#undef ROW
 #define ROW struct site
 FIELDS(site, F(function), F(symbol), F(file), F(line), F(object), F(build_id), F(offset), F(count),
        F(bytes), F(seconds), F(estimated), F(seconds_error));

@@ -35,6 +35,7 @@ enum part {
     PART_WAITS = 0x200000,
     PART_DEATHS = 0x400000,
     PART_ALL = 0xffffff,
+    PART_SIZE_COUNTS = 0x1000000, /* only between daemons, and so not a part of all */
     FORMAT_2_PARTS = PART_ALL & ~(PART_CALL_SIZES - 1) & ~(PART_TRIALS | PART_FINDINGS),
     LOGGED_PARTS = PART_ALL & ~(PART_TRIALS | PART_FINDINGS),
 };
@@ -79,6 +80,7 @@ enum part {
     X(arrivals, arrival, PART_WAITS)                                                               \
     X(wait_sites, wait_site, PART_WAITS)                                                           \
     X(deaths, death, PART_DEATHS)                                                                  \
+    X(size_counts, size_count, PART_SIZE_COUNTS)                                                   \
     X(trials, trial, PART_TRIALS)                                                                  \
     X(batches, batch, PART_TRIALS)                                                                 \
     X(costs, cost, PART_TRIALS)

@@ -16,6 +16,12 @@ struct call_size {
     double squares; /* only for a collective: the sum of the squares of each call's seconds */
 };
 
+/* One bar of a function's histogram, on its way to the head, where it goes into calls.sizes. */
+struct size_count {
+    int64_t call; /* enum call_id */
+    int64_t size_class, count;
+};
+
 /* The calls of one function that a change touched, in the stretch before it or `after` it. */
 struct change_time {
     int64_t change;

@@ -13,11 +13,15 @@ static void add_comm(struct report *report, const char *id, const char *members,
 static void calls_add_up(void)
 {
     struct report report = {0};
-    *REPORT_ADD(&report, calls) = (struct call){UNKNOWN, "MPI_Send", 3, 2048, 1, "0=1,1024=2"};
-    *REPORT_ADD(&report, calls) = (struct call){UNKNOWN, "MPI_Barrier", 1, 0, 0, NULL};
-    *REPORT_ADD(&report, calls) = (struct call){UNKNOWN, "MPI_Send", 4, 0, 0.5, NULL};
-    *REPORT_ADD(&report, calls) = (struct call){UNKNOWN, "MPI_Send", 2, 1028, 0, "4=1,1024=1"};
+    *REPORT_ADD(&report, calls) = (struct call){.name = "MPI_Send", 3, 2048, 1};
+    *REPORT_ADD(&report, size_counts) = (struct size_count){CALL_Send, 5, 2};
+    *REPORT_ADD(&report, calls) = (struct call){.name = "MPI_Barrier", 1, 0, 0};
+    *REPORT_ADD(&report, calls) = (struct call){.name = "MPI_Send", 4, 0, 0.5};
+    *REPORT_ADD(&report, calls) = (struct call){.name = "MPI_Send", 2, 1028, 0};
+    *REPORT_ADD(&report, size_counts) = (struct size_count){CALL_Send, 1, 1};
+    *REPORT_ADD(&report, size_counts) = (struct size_count){CALL_Send, 5, 1};
     merge_rows(&report);
+    merge_sizes_into_calls(&report);
     CU_ASSERT_EQUAL_FATAL(report.calls.count, 2);
     const struct call *send = &report.calls.rows[1];
     CU_ASSERT(send->count == 9 && send->bytes == 3076 && send->seconds == 1.5);

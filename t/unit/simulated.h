@@ -42,7 +42,8 @@ static inline void simulate_reading(struct report *report, int64_t ranks, double
     for (int64_t i = 0; functions[i]; i++) {
         int64_t count = (int64_t)(seconds * 1800) * ranks;
         *REPORT_ADD(report, calls) = (struct call){
-            UNKNOWN, functions[i], count, count * 4096, seconds * (double)ranks / 6, "0=1,4096=9"};
+            UNKNOWN, functions[i], count, count * 4096, seconds * (double)ranks / 6, "0=1,4096=9",
+            0};
     }
     struct comm *comm = REPORT_ADD(report, comms);
     comm->id = "world";
