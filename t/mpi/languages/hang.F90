@@ -48,9 +48,7 @@ contains
         logical :: done
         done = .false.
         call MPI_Irecv(got, 1, MPI_INTEGER, next, 3, MPI_COMM_WORLD, request, ierr) ! at: poll-posted
-        do while (.not. done)
-            call MPI_Test(request, done, MPI_STATUS_IGNORE, ierr) ! at: poll
-        end do
+        do while (.not. done); call MPI_Test(request, done, MPI_STATUS_IGNORE, ierr); end do ! at: poll
     end subroutine
 
     subroutine crash()
