@@ -2,6 +2,7 @@
  * only pages. It prints the head's pid, then for each refresh how many ranks were heard from, and
  * ends when its input does. */
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -9,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "daemon/capture.h"
 #include "daemon/job-id.h"
 #include "daemon/node.h"
 #include "daemon/placement.h"
@@ -81,6 +83,41 @@ void __wrap_record_report(struct record *record, struct report *report, unsigned
         fresh += rank->state == RANK_RUNNING;
     if (report->ranks.count)
         dprintf(STDOUT_FILENO, "refresh %zu\n", fresh);
+}
+
+static const struct host *captured;
+
+void __wrap_capture_start(struct capture *capture, const struct host *host)
+{
+    (void)capture;
+    captured = host;
+}
+
+/* Each stack has twelve frames in this program. Ranks are at eight calls, at random, which makes
+ * their lists as long as can be, and one in a thousand is at a place of its own. */
+bool __wrap_capture_finish(struct capture *capture, struct buffer *lines)
+{
+    enum { DEPTH = 12, CALLS = 8 };
+    char path[PATH_MAX] = "";
+    const char *id = text_or(getenv("BUILD_ID"), "");
+    (void)capture;
+    if (!captured || readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+        return true;
+    uintptr_t code = (uintptr_t)node_run - _r_debug.r_map->l_addr;
+    for (size_t i = 0; i < captured->count; i++) {
+        uint64_t rank = (uint64_t)captured->members[i].page->rank, call = hash_mix(3, rank) % CALLS;
+        bool is_odd = rank % 1000 == 17;
+        if (!is_odd)
+            buffer_printf(lines, "%zu\tcall\t%s\n", i, call_types[used[call]].name);
+        for (uint64_t depth = 0; depth < DEPTH; depth++) {
+            uint64_t place = depth ? depth : DEPTH + (is_odd ? CALLS + rank / 1000 : call);
+            buffer_printf(lines, "%zu\t%d\t%lx\t%s\t%s\n", i, is_odd && !depth, code + 48 * place,
+                          id, path);
+        }
+        buffer_printf(lines, "%zu\n", i);
+    }
+    captured = NULL;
+    return true;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

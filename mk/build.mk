@@ -61,7 +61,7 @@ SHIM_LINK := -Wl,--version-script=src/mpit/front/exports.map,--hash-style=both,-
 $(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,net $(BASE))
 	$(call say,LD ) $(LINK) -shared $(SHIM_LINK) $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon store net $(BASE))
+$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
 
 $(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,$(FEATURES) client diagnose store net $(BASE))

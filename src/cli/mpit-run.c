@@ -2,8 +2,10 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "launch/follower.h"
 #include "launch/forward.h"
 #include "launch/line.h"
+#include "model/stuck.h"
 #include "settings/assignments.h"
 #include "settings/file.h"
 #include "tune/at-launch.h"
@@ -64,6 +66,14 @@ static int pass_settings(const struct words *files, const struct words *settings
     return status;
 }
 
+static void pass_limit(const char *option, const char *variable, const char *typed)
+{
+    if (!typed)
+        return;
+    command_number(option, typed, 0, LONGEST_STUCK_LIMIT);
+    setenv(variable, typed, 1);
+}
+
 static __typeof__(&run_tuning) load_tuning(void)
 {
     char path[PATH_MAX];
@@ -82,6 +92,7 @@ int main(int argc, char **argv)
 {
     static struct words settings, files;
     bool pvars = false;
+    const char *stuck_after = NULL, *end_stuck = NULL;
     struct run_tuning tuning = {0};
     const struct command command = {
         .name = "mpit-run",
@@ -95,6 +106,11 @@ int main(int argc, char **argv)
                  .values = &files},
                 {"pvars", .help = "turn on performance variables, and sample them into the log",
                  .given = &pvars},
+                {"stuck-after", 0, "S",
+                 "log and tell of a hang after S seconds without progress (30)",
+                 .value = &stuck_after},
+                {"end-stuck", 0, "S", "end the job after S seconds without progress",
+                 .value = &end_stuck},
                 {"tune", .help = "tune the job's collectives as it runs, with mpit-tune",
                  .given = &tuning.tune},
                 {"budget", 0, "S", "with --tune: spend at most S seconds on it (60)",
@@ -121,10 +137,13 @@ int main(int argc, char **argv)
         command_misused("--budget and --reductions go only with --tune");
     if (tuning.budget)
         command_number("budget", tuning.budget, LEAST_BUDGET, MOST_BUDGET);
+    pass_limit("stuck-after", "MPIT_STUCK_AFTER", stuck_after);
+    pass_limit("end-stuck", "MPIT_END_STUCK", end_stuck);
     if (pass_settings(&files, &settings, argv + first) != EXIT_DONE)
         return EXIT_FAILED;
     if (pvars)
         setenv("MPIT_PVARS", "1", 1);
+    follower_start();
     __typeof__(&run_tuning) run = tuning.tune || tuning.tuned ? load_tuning() : NULL;
     return run ? run(&tuning, argv + first) : launcher_become(argv + first, settings_file_value);
 }

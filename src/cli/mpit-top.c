@@ -3,6 +3,7 @@
 
 #include "tui/print.h"
 #include "tui/screen.h"
+#include "tui/stacks.h"
 #include "util/command.h"
 
 static int watch(struct model *model, double interval)
@@ -20,7 +21,7 @@ int main(int argc, char **argv)
 {
     static struct model model;
     const char *job = NULL, *interval_typed = "1";
-    bool once = false, json = false, metrics = false;
+    bool once = false, json = false, metrics = false, stacks = false;
     const struct command command = {
         .name = "mpit-top",
         .usage = "[OPTION]...",
@@ -35,6 +36,8 @@ int main(int argc, char **argv)
                 {"interval", 'i', "S", "refresh every S seconds (1)", .value = &interval_typed},
                 {"json", .help = "report as JSON: one line for each interval, unless --once",
                  .given = &json},
+                {"stacks", .help = "print where the ranks are in the program, once",
+                 .given = &stacks},
                 {"openmetrics", .help = "print the counters once, for Prometheus",
                  .given = &metrics},
                 {0},
@@ -44,9 +47,10 @@ int main(int argc, char **argv)
     if (command_parse(&command, argc, argv) < argc)
         command_misused("it takes only options; for one job, use --job JOB");
     double interval = command_number("interval", interval_typed, 0.05, 3600);
-    if (json && metrics)
-        command_misused("give --json or --openmetrics, not both");
-    bool interactive = !once && !json && !metrics && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    if (metrics && (json || stacks))
+        command_misused("give %s or --openmetrics, not both", json ? "--json" : "--stacks");
+    bool interactive =
+        !once && !stacks && !json && !metrics && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 
     /* On a terminal it waits for a job, since it is often started right after the launcher. */
     struct mpit_error err;
@@ -57,6 +61,8 @@ int main(int argc, char **argv)
     }
     if (interactive)
         return watch(&model, interval);
+    if (stacks)
+        return top_print_stacks(&model.job, json);
     if (json)
         return top_print(&model, once ? TOP_JSON : TOP_JSON_LINES, interval);
     return top_print(&model, metrics ? TOP_METRICS : TOP_FRAME, interval);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "client/ask.h"
+#include "diagnose/deaths.h"
 #include "model/comms.h"
 #include "model/sizes.h"
 #include "model/value.h"
@@ -68,7 +69,11 @@ void describe_jobs(struct text_table *table, const struct report *jobs)
 {
     if (!jobs->jobs.count)
         return;
-    text_table_columns(table, "JOB|STATE|STARTED|>TIME|>RANKS|LIBRARY|COMMAND");
+    bool has_trouble = false;
+    FOR_EACH (job, jobs->jobs)
+        has_trouble |= *ending_label(job).s != '\0';
+    text_table_columns(table, has_trouble ? "JOB|STATE|STARTED|>TIME|>RANKS|LIBRARY|TROUBLE|COMMAND"
+                                          : "JOB|STATE|STARTED|>TIME|>RANKS|LIBRARY|COMMAND");
     FOR_EACH (job, jobs->jobs) {
         text_table_cellf(table, "%.32s", text_or(job->id, "-"));
         text_table_cellf(table, "%.32s", text_or(job_state_word(job->state), "-"));
@@ -76,6 +81,8 @@ void describe_jobs(struct text_table *table, const struct report *jobs)
         text_table_cell(table, text_duration(job_seconds(job)).s);
         text_table_cell(table, describe_size(job).s);
         text_table_cell(table, describe_library(job).s);
+        if (has_trouble)
+            text_table_cell(table, *ending_label(job).s ? ending_label(job).s : NULL);
         const char *command = text_or(job->command, "-");
         text_table_cellf(table, "%.*s%s", LONGEST_COMMAND, command,
                          strlen(command) > LONGEST_COMMAND ? "..." : "");

@@ -394,6 +394,11 @@ int job_read(const struct job_ref *job, struct report *report, unsigned parts,
     return read_by(VERB_REPORT, job, report, parts, err);
 }
 
+int job_read_stacks(const struct job_ref *job, struct report *report, struct mpit_error *err)
+{
+    return read_by(VERB_STACKS, job, report, PART_STACKS, err);
+}
+
 int job_read_pvars(const struct job_ref *job, struct report *report, struct mpit_error *err)
 {
     return read_by(VERB_READ, job, report, PART_READINGS | PART_COUNTERS, err);

@@ -39,6 +39,8 @@ int job_read(const struct job_ref *job, struct report *report, unsigned parts,
              struct mpit_error *err);
 /* The same for fresh readings of performance variables, with the counters. */
 int job_read_pvars(const struct job_ref *job, struct report *report, struct mpit_error *err);
+/* The same for the ranks' stacks as they are now, which may stop a rank for a moment. */
+int job_read_stacks(const struct job_ref *job, struct report *report, struct mpit_error *err);
 /* The same, without troubling the daemon. */
 int job_read_log(const struct job_ref *job, struct report *report, unsigned parts,
                  struct mpit_error *err);

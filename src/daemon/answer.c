@@ -1,11 +1,15 @@
 #include "daemon/answer.h"
 
+#include <signal.h>
+
 #include "daemon/catalog.h"
 #include "daemon/context.h"
 #include "daemon/counters.h"
+#include "daemon/deaths.h"
 #include "daemon/look.h"
 #include "daemon/placement.h"
 #include "daemon/sites.h"
+#include "daemon/stacks.h"
 #include "daemon/waits.h"
 #include "daemon/writes.h"
 #include "model/pack.h"
@@ -33,6 +37,8 @@ static void add_rows(struct host *host, unsigned parts, struct report *rows)
         peers_report(host, rows);
     if (parts & PART_WAITS)
         waits_report(host, rows);
+    if (parts & PART_DEATHS)
+        deaths_report(host, rows);
     if (parts & PART_READINGS)
         polls_report(host, rows);
 }
@@ -82,6 +88,19 @@ void answer_here(struct host *host, const struct question *question, const struc
     case ASK_ABORT_LOGGED:
         host->handshake->abort_logged = true;
         break;
+    case ASK_TAKE_STACKS:
+        host_check(host);
+        stacks_take(host);
+        break;
+    case ASK_STACKS:
+        stacks_report(host, answer->rows);
+        break;
+    case ASK_SIGNAL:
+        deaths_cause(host, question->parts == SIGKILL ? SIGKILL : SIGTERM);
+        break;
+    case ASK_LOGGED:
+        host->handshake->logged = true;
+        break;
     default:
         break;
     }
@@ -95,12 +114,16 @@ struct rank_counts rank_counts_here(const struct host *host)
 {
     struct rank_counts counts = {.hosts = 1,
                                  .idle = idle_counts_here(host),
+                                 .taking_stacks = stacks_are_being_taken(),
+                                 .sigterms = host_got_sigterm(),
                                  .writes = (int64_t)host->writes.writes.count,
                                  .missed_writes = host->missed_writes};
     FOR_EACH_MEMBER (member, host) {
         enum rank_state state = member_state(member);
         counts.running += state == RANK_RUNNING;
         counts.died += state == RANK_DIED;
+        counts.alive += !member->gone;
+        counts.failed += member_has_failed(member);
         for (size_t i = 0; i < COUNT_OF(counts.missed_change); i++) {
             uint32_t change = member->page->missed_change[i];
             counts.missed_change[i] = GREATER(counts.missed_change[i], change);

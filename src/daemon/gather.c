@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "daemon/deaths.h"
 #include "daemon/host.h"
 #include "daemon/job-id.h"
 #include "daemon/process.h"
@@ -75,6 +76,7 @@ static bool admit(struct host *host, int socket, const int fds[LOCAL_MOST_FDS])
     member.socket = socket;
     host->members = members;
     members[host->count++] = member;
+    deaths_watch(&member);
     if (host->count == 1)
         host->launcher = process_launcher(&host->text, member.proc_fd, &host->launcher_environment);
     if (member.page->rank <= 0 && !*host->id) /* the launcher says that this is the head's host */
@@ -252,5 +254,6 @@ int host_gather(struct host *host, int listener)
     if (!host->count)
         job_id_drop(host);
     host->handshake->logged = !host->count || !take_place(host);
+    host->handshake->abort_logged = host->handshake->logged;
     return host->handshake->logged ? -1 : 0;
 }

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "daemon/deaths.h"
 #include "daemon/look.h"
 #include "daemon/placement.h"
 #include "daemon/process.h"
@@ -45,6 +46,7 @@ void host_check(struct host *host)
 static void look(struct host *host)
 {
     host_check(host);
+    deaths_notice(host);
     look_at_ranks(host);
     idle_tick(host);
     writes_take(host);
@@ -89,6 +91,11 @@ void host_note_sigterm(int signal)
 bool host_got_sigterm(void)
 {
     return notice != 0;
+}
+
+double host_sigterm_time(void)
+{
+    return clock_wall() - seconds_of(clock_ns() - notice);
 }
 
 bool host_must_stop(void)

@@ -78,6 +78,7 @@ bool host_is_over(const struct host *host);
 /* SIGTERM, which a batch system sends to the ranks too, leaves a moment to log their end. */
 void host_note_sigterm(int signal);
 bool host_got_sigterm(void);
+double host_sigterm_time(void); /* a clock_wall(), if it did */
 bool host_must_stop(void);
 
 enum rank_state member_state(const struct member *member);

@@ -5,6 +5,8 @@
 #include "daemon/comm-views.h"
 #include "daemon/context.h"
 #include "daemon/counters.h"
+#include "daemon/deaths.h"
+#include "daemon/stacks.h"
 #include "daemon/waits.h"
 #include "model/call.h"
 #include "util/base.h"
@@ -187,6 +189,8 @@ void merge_rows(struct report *report)
     report->comms.count = merge_fold(report, report->comms.rows, report->comms.count,
                                      sizeof(struct comm), by_id, fold_comms);
     context_merge(report);
+    stacks_merge(report);
+    deaths_merge(report);
     if (report->ranks.count)
         qsort(report->ranks.rows, report->ranks.count, sizeof(struct rank), by_rank);
 }

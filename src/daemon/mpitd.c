@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "daemon/deaths.h"
 #include "daemon/kvs-folder.h"
 #include "daemon/node.h"
 #include "daemon/placement.h"
@@ -66,7 +67,9 @@ static bool await_worker(struct host *host, pid_t worker)
 static int work(void *context)
 {
     struct host *host = context;
+    deaths_open(host);
     (host->tree_place.node ? node_run : worker_run)(host);
+    host->handshake->abort_logged = true;
 #ifdef __SANITIZE_ADDRESS__ /* in `make sanitize`: _exit skips the check for leaks */
     void check_leaks(void) __asm__("__lsan_do_leak_check");
     check_leaks();
@@ -97,7 +100,7 @@ static int supervise(struct host *host)
             host_check(host);
         }
     }
-    host->handshake->logged = true;
+    host->handshake->logged = host->handshake->abort_logged = true;
     return 1;
 }
 

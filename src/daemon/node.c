@@ -69,7 +69,9 @@ static void answer_question(struct node *node)
 static void keep_in_touch(struct node *node, const struct rank_counts *rank_counts, int64_t now)
 {
     bool news =
-        rank_counts->died != node->told.died || !rank_counts->running != !node->told.running;
+        rank_counts->died != node->told.died || !rank_counts->running != !node->told.running ||
+        rank_counts->failed != node->told.failed || !rank_counts->alive != !node->told.alive ||
+        rank_counts->sigterms != node->told.sigterms;
     if (!node->dialled || now - GREATER(node->heard, node->dialled) > REDIAL_AFTER) {
         node->tree.ops->dial(node->tree.overlay, &node->tree.host->tree_place.parent);
         node->dialled = now;

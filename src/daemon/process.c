@@ -14,11 +14,20 @@
 #include "util/buffer.h"
 #include "util/text.h"
 
-static int read_entry(struct buffer *out, int folder, const char *name)
+int process_read(struct buffer *out, int folder, const char *name)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/self/fd/%d/%s", folder, name);
     return buffer_read_file(out, path, 4 << 20);
+}
+
+pid_t process_id(int folder)
+{
+    struct buffer stat = {0};
+    process_read(&stat, folder, "stat");
+    pid_t pid = stat.size ? (pid_t)strtol(stat.data, NULL, 10) : -1;
+    buffer_free(&stat);
+    return pid;
 }
 
 bool process_exists(int folder)
@@ -29,7 +38,7 @@ bool process_exists(int folder)
 const char *process_command(struct report *text, int folder)
 {
     struct buffer words = {0}, line = {0};
-    if (read_entry(&words, folder, "cmdline") == 0) {
+    if (process_read(&words, folder, "cmdline") == 0) {
         for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
             buffer_shell_word(&line, words.data + at);
     }
@@ -72,7 +81,7 @@ struct process_state process_state(int folder)
 {
     struct buffer stat = {0};
     struct process_state state = {0};
-    if (read_entry(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_THREADS) > 0)
+    if (process_read(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_THREADS) > 0)
         state = (struct process_state){cpu_seconds_in(&stat), stat_field(&stat, STAT_THREADS),
                                        strchr("tT", strrchr(stat.data, ')')[2]) != NULL};
     buffer_free(&stat);
@@ -82,7 +91,7 @@ struct process_state process_state(int folder)
 void process_usage(struct rank *row, int folder)
 {
     struct buffer stat = {0};
-    if (read_entry(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_RESIDENT) > 0) {
+    if (process_read(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_RESIDENT) > 0) {
         row->cpu_seconds = cpu_seconds_in(&stat);
         row->memory = stat_field(&stat, STAT_RESIDENT) * sysconf(_SC_PAGESIZE);
     }
@@ -98,14 +107,13 @@ static bool is_launcher(const char *text)
     return launcher_by_name(name, NULL, &which);
 }
 
-/* The folder of the nearest launcher among its ancestors, or -1. */
-static int open_launcher(int folder)
+int process_launcher_folder(int folder)
 {
     int process = openat(folder, ".", O_PATH | O_CLOEXEC);
     for (int depth = 1; process >= 0; depth++) {
         struct buffer stat = {0};
         char parent[32];
-        read_entry(&stat, process, "stat");
+        process_read(&stat, process, "stat");
         const char *name = strchr(buffer_text(&stat), '(');
         bool found = name && is_launcher(name + 1);
         snprintf(parent, sizeof parent, "../%lld", (long long)stat_field(&stat, STAT_PARENT));
@@ -121,7 +129,7 @@ static int open_launcher(int folder)
 static const char *recorded_environment(struct report *text, int folder)
 {
     struct buffer all = {0}, lines = {0};
-    if (read_entry(&all, folder, "environ") == 0 && all.size)
+    if (process_read(&all, folder, "environ") == 0 && all.size)
         buffer_printf(&lines, "\n");
     for (size_t at = 0; lines.size && at < all.size; at += strlen(all.data + at) + 1) {
         if (recorded_name(all.data + at))
@@ -137,7 +145,7 @@ const char *process_launcher(struct report *text, int folder, const char **envir
 {
     struct report raw = {0};
     const char *command = getenv("MPIT_LAUNCHER"), *name;
-    int launcher = open_launcher(folder), port = launch_port_of_launcher(&name);
+    int launcher = process_launcher_folder(folder), port = launch_port_of_launcher(&name);
     if (launcher < 0 && port > 0 && !command)
         launcher = port_owner_open(name, port);
     if (launcher >= 0) {

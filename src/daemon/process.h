@@ -5,8 +5,17 @@
 #ifndef MPIT_DAEMON_PROCESS_H
 #define MPIT_DAEMON_PROCESS_H
 
-#include "model/report.h"
+#include <sys/types.h>
 
+#include "model/report.h"
+#include "util/buffer.h"
+
+/* Adds one of its files. Fails with errno. */
+int process_read(struct buffer *out, int folder, const char *name);
+/* In the namespace of that /proc, or -1. */
+pid_t process_id(int folder);
+/* The folder of the nearest launcher among its ancestors, or -1. */
+int process_launcher_folder(int folder);
 /* False once it has been reaped, and for a descriptor of any other kind. */
 bool process_exists(int folder);
 /* Its command line, quoted for a shell. */

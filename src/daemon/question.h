@@ -21,7 +21,11 @@ enum question_kind {
     ASK_POLL,    /* `query` */
     ASK_POLL_STATUS,
     ASK_ABORT_LOGGED,
-    ASK_END, /* the log is whole */
+    ASK_TAKE_STACKS,
+    ASK_STACKS, /* the `frames` of those that were taken */
+    ASK_SIGNAL, /* send the ranks the one whose number is `parts` */
+    ASK_LOGGED, /* the log is whole, unless a process has yet to fail */
+    ASK_END,
 };
 
 struct question {
@@ -38,6 +42,8 @@ struct rank_counts {
     int64_t hosts, running; /* of those that are answering */
     int64_t died, writes, missed_writes, dropped;
     struct idle_counts idle;
+    int64_t alive, taking_stacks; /* processes and hosts, of those that are answering */
+    int64_t failed, sigterms;     /* ranks that ended badly, and daemons that got that signal */
     uint32_t missed_change[COLLECTIVE_NONBLOCKING]; /* the greatest in any page */
 };
 

@@ -7,7 +7,6 @@
 #include "daemon/context.h"
 #include "daemon/missed.h"
 #include "daemon/readings.h"
-#include "daemon/waits.h"
 #include "daemon/writes.h"
 #include "fabric/ports.h"
 #include "launch/batch.h"
@@ -28,7 +27,6 @@
 
 #define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
 #define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
-#define NAMES_TIMEOUT (NS_PER_S / 4)      /* for the sites of waits */
 #define LONGEST_GAP 3.0 /* seconds between two looks at the job, unless mpitd was held up */
 
 struct measuring {
@@ -76,6 +74,7 @@ static void describe_job(struct record *record)
     job->format = SCHEMA_VERSION;
     job->slurm_job = batch_job();
     job->slurm_step = batch_step();
+    job->run = getenv("MPIT_RUN");
     job->ranks_seen = cluster_ranks(record->tree);
     job->started = host->started;
     if (host->handshake->verdict == HANDSHAKE_PARTIAL || job->ranks_seen < job->ranks)
@@ -159,6 +158,7 @@ void record_open(struct record *record, struct tree *tree)
     catalog_read(&host->members[0], &record->known);
     describe_job(record);
     find_effects(record);
+    trouble_open(&record->trouble, tree, &record->symbols, &record->known);
 
     struct report logged = {0};
     if (host->is_replacement && store_read(host->log, &logged, GROWING | PART_WRITES, NULL) == 0) {
@@ -261,7 +261,6 @@ static void add_ranks_rows(struct record *record, struct report *report, unsigne
     readings_sum_up(report);
     if (parts & PART_SITES)
         name_sites(record, report, parts, watched);
-    waits_name_sites(report, &record->symbols, clock_ns() + NAMES_TIMEOUT);
     transports_add(report);
 }
 
@@ -281,7 +280,7 @@ static void judge_context(struct record *record, struct report *report, unsigned
 static void add_rows(struct record *record, struct report *report, unsigned parts, bool watched)
 {
     take_missed_changes(record);
-    add_ranks_rows(record, report, parts, watched);
+    add_ranks_rows(record, report, parts & ~(unsigned)TROUBLE_PARTS, watched);
     if (parts & PART_CONTEXT)
         judge_context(record, report, parts);
     report->writes.count = LESSER(report->writes.count, MOST_WRITES);
@@ -290,6 +289,7 @@ static void add_rows(struct record *record, struct report *report, unsigned part
         *job = record->known.jobs.rows[0];
     if (!record->is_closed)
         describe_state(record, job);
+    trouble_report(&record->trouble, report, parts);
     report_merge(report, &record->known, parts);
     if (parts & PART_NOTES)
         add_passing_notes(record, report);
@@ -325,6 +325,8 @@ static void write_all(struct record *record, bool with_sample)
     record->writes_logged = writes;
     record->flush_due = !writer_wait(writer, 0);
     unsigned parts = writer->unwritten | CHANGING_PARTS | PART_NOTES;
+    if (!record->flush_due)
+        parts |= trouble_parts_to_log(&record->trouble);
     add_rows(record, &now, parts, false);
     if (with_sample && !now.failed)
         series_add_calls(&record->series, &now, now.jobs.rows->updated);
@@ -338,6 +340,11 @@ static void write_all(struct record *record, bool with_sample)
 void record_flush(struct record *record)
 {
     write_all(record, true);
+}
+
+void record_amend(struct record *record)
+{
+    write_all(record, false);
 }
 
 static void move_along(struct record *record, int64_t deadline)
@@ -444,6 +451,7 @@ void record_free(struct record *record)
     store_close(record->writer.store);
     report_free(&record->last);
     symbols_free(&record->symbols);
+    trouble_free(&record->trouble);
     if (!record->measuring) /* which reads its text */
         report_free(&record->known);
 }

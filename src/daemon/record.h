@@ -5,6 +5,7 @@
 #include "daemon/cluster.h"
 #include "daemon/series.h"
 #include "daemon/site-names.h"
+#include "daemon/trouble.h"
 #include "daemon/writer.h"
 #include "vars/plugin.h"
 
@@ -23,6 +24,7 @@ struct record {
     int64_t writes_logged;
     struct symbols symbols;
     struct site_names site_names;
+    struct trouble trouble;
     struct series series; /* the samples in `known` */
 };
 
@@ -42,6 +44,8 @@ void record_update(struct record *record, double before_tick);
 
 /* Starts bringing the whole log up to date. */
 void record_flush(struct record *record);
+/* The same for news of a hang or a death, which needs no new sample. */
+void record_amend(struct record *record);
 /* Waits, still looking at the ranks, until the log is up to date. It gives up on a write that has
  * taken `timeout` nanoseconds, so a stalled file system is waited for only once. */
 int record_await_log(struct record *record, int64_t timeout, struct mpit_error *err);

@@ -280,6 +280,10 @@ struct rank_counts tree_rank_counts(const struct tree *tree)
         if (branch->state != BRANCH_SILENT)
             idle_counts_add(&all.idle, &theirs->idle);
         all.died += theirs->died;
+        all.alive += branch->state == BRANCH_SILENT ? 0 : theirs->alive;
+        all.taking_stacks += branch->state == BRANCH_SILENT ? 0 : theirs->taking_stacks;
+        all.failed += theirs->failed;
+        all.sigterms += theirs->sigterms;
         all.writes += theirs->writes;
         all.missed_writes += theirs->missed_writes;
         all.dropped += theirs->dropped;

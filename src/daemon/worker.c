@@ -20,8 +20,9 @@
 #define COORDINATOR_INTERVAL NS_PER_MS
 #define UNHEARD_INTERVAL (NS_PER_S / 4) /* the same, while it waits for a host */
 #define REPLAY_TIME_SHARE 20 /* looking for stopped ranks takes at most one part in this */
-#define CONFIRM_TIMEOUT (2 * NS_PER_S) /* past its timeout, for ranks that agreed to confirm */
-#define LOG_TIMEOUT (3 * NS_PER_S / 5) /* for the file system, while ranks wait for us */
+#define CONFIRM_TIMEOUT (2 * NS_PER_S)   /* past its timeout, for ranks that agreed to confirm */
+#define LOG_TIMEOUT (3 * NS_PER_S / 5)   /* for the file system, while ranks wait for us */
+#define NAMES_TIMEOUT (2 * NS_PER_S / 5) /* likewise, for the source lines of a death */
 #define LINGER_INTERVAL (NS_PER_S / 20)
 #define LONGEST_TIMEOUT 86400.0
 
@@ -55,7 +56,12 @@ static struct client *still_waiting(struct waiter waiter)
 static void answer_report(struct worker *worker, struct client *client)
 {
     struct report reply = {0};
-    record_report(&worker->record, &reply, (unsigned)client->request.parts & PART_ALL, true);
+    unsigned parts = (unsigned)client->request.parts & PART_ALL;
+    bool reads_stacks = client->request.verb == VERB_STACKS && !worker->record.trouble.failed &&
+                        !worker->record.is_closed;
+    if (reads_stacks)
+        trouble_read_stacks(&worker->record.trouble, &reply);
+    record_report(&worker->record, &reply, reads_stacks ? PART_JOB : parts, true);
     client_reply(&worker->clients, client, &reply);
     report_free(&reply);
 }
@@ -251,7 +257,7 @@ static void take_requests(struct worker *worker)
         if (readings_concern(&worker->record, &client->request)) {
             if (!worker->poll.active)
                 begin_poll(worker, client);
-        } else if (client->request.verb == VERB_REPORT)
+        } else if (request_only_reads(&client->request))
             answer_report(worker, client);
         else if (worker->coordinator.active && clock_ns() > expiry_of(client))
             answer_plainly(worker, client, OUTCOME_TIMED_OUT,
@@ -278,22 +284,33 @@ static void await_log_for_ranks(struct worker *worker)
                  "the job's last figures could not be logged: %.400s", why.text);
 }
 
+/* A rank that aborts, or that fails after MPI_Finalize, waits for the first of these writes. */
+static void log_trouble(struct worker *worker)
+{
+    static bool has_released;
+    struct trouble *trouble = &worker->record.trouble;
+    while (trouble_update(trouble)) {
+        record_amend(&worker->record);
+        if (trouble->ending_since && !trouble->sent)
+            record_await_log(&worker->record, LOG_TIMEOUT, NULL);
+        if (trouble->failed)
+            trouble_await_names(trouble, NAMES_TIMEOUT);
+    }
+    if (has_released || !trouble->failed)
+        return;
+    has_released = true;
+    await_log_for_ranks(worker);
+    cluster_ask(&worker->tree, (struct question){.kind = ASK_ABORT_LOGGED}, NULL, NULL);
+}
+
 static void run_flush(struct worker *worker, int64_t now)
 {
-    static bool saw_sigterm, aborted;
-    bool aborting = !aborted && cluster_state(&worker->tree) == JOB_ABORTED;
-    if (now < worker->next_flush && !aborting && saw_sigterm == host_got_sigterm())
+    if (now < worker->next_flush)
         return;
-    saw_sigterm = host_got_sigterm();
-    aborted |= aborting;
     record_flush(&worker->record);
     if (!worker->next_flush) /* so that a job that answers commands has a log, as a rule */
         record_await_log(&worker->record, LOG_TIMEOUT, NULL);
     worker->next_flush = now + FLUSH_INTERVAL;
-    if (!aborting)
-        return;
-    await_log_for_ranks(worker);
-    cluster_ask(&worker->tree, (struct question){.kind = ASK_ABORT_LOGGED}, NULL, NULL);
 }
 
 /* A short job would otherwise have too few totals to show how it went. This wakes nobody, and so
@@ -316,7 +333,8 @@ static int64_t next_duty(const struct worker *worker, int64_t now)
     if (worker->coordinator.active && now - worker->coordinator.started < NS_PER_S)
         return now + COORDINATOR_INTERVAL;
     bool busy = worker->coordinator.active || worker->poll.active ||
-                worker->script.landings.count || worker->record.flush_due;
+                worker->script.landings.count || worker->record.flush_due ||
+                worker->record.trouble.awaits_names;
     for (size_t i = 0; i < MOST_CLIENTS; i++)
         busy |= worker->clients.each[i].state == CLIENT_WAITING;
     return busy ? now + BUSY_INTERVAL : worker->poll_interval ? worker->next_poll : INT64_MAX;
@@ -335,6 +353,7 @@ static void serve_until_over(struct worker *worker)
         record_update(&worker->record, before_tick);
         run_flush(worker, now);
         run_early_samples(worker, now);
+        log_trouble(worker);
         cluster_update(tree);
         remote_listener_update(&worker->remote);
         worker->clients.listeners[1] = worker->remote.listener;
@@ -347,6 +366,40 @@ static void serve_until_over(struct worker *worker)
     }
 }
 
+static void answer_late(struct worker *worker)
+{
+    for (size_t i = 0; i < MOST_CLIENTS; i++) {
+        struct client *client = &worker->clients.each[i];
+        if (client->state != CLIENT_WAITING)
+            continue;
+        if (request_only_reads(&client->request))
+            answer_report(worker, client);
+        else
+            answer_plainly(worker, client, OUTCOME_REFUSED,
+                           cluster_is_over(&worker->tree) ? "the job has ended"
+                                                          : "mpitd has been told to stop");
+    }
+}
+
+/* A process may still fail after MPI_Finalize, or hang in it. */
+static void serve_until_gone(struct worker *worker)
+{
+    struct tree *tree = &worker->tree;
+    trouble_hurry(&worker->record.trouble);
+    for (;;) {
+        int64_t next_look = host_tick(tree->host);
+        record_update(&worker->record, clock_wall());
+        log_trouble(worker);
+        bool awaits_names = worker->record.trouble.awaits_names;
+        if (host_must_stop() || (!tree_rank_counts(tree).alive && !awaits_names))
+            return;
+        cluster_update(tree);
+        bool busy = awaits_names || worker->record.flush_due;
+        clients_serve(&worker->clients, busy ? clock_ns() + LINGER_INTERVAL : next_look);
+        answer_late(worker);
+    }
+}
+
 /* Until the file system takes the last write, we are the only ones who know how the job ended. */
 static void serve_until_logged(struct worker *worker)
 {
@@ -356,24 +409,16 @@ static void serve_until_logged(struct worker *worker)
             !site_names_are_coming(&worker->record.site_names))
             return;
         clients_serve(&worker->clients, clock_ns() + LINGER_INTERVAL);
-        for (size_t i = 0; i < MOST_CLIENTS; i++) {
-            struct client *client = &worker->clients.each[i];
-            if (client->state != CLIENT_WAITING)
-                continue;
-            if (request_only_reads(&client->request))
-                answer_report(worker, client);
-            else
-                answer_plainly(worker, client, OUTCOME_REFUSED,
-                               cluster_is_over(&worker->tree) ? "the job has ended"
-                                                              : "mpitd has been told to stop");
-        }
+        answer_late(worker);
     }
 }
 
 static void stop_listening(struct worker *worker)
 {
-    for (size_t i = 0; i < COUNT_OF(worker->clients.listeners); i++)
+    for (size_t i = 0; i < COUNT_OF(worker->clients.listeners); i++) {
         shutdown(worker->clients.listeners[i], SHUT_RDWR); /* the supervisor holds the first too */
+        worker->clients.listeners[i] = -1;
+    }
 }
 
 void worker_run(struct host *host)
@@ -389,6 +434,7 @@ void worker_run(struct host *host)
     coordinator_init(&worker.coordinator, &worker.record);
     worker.poll_interval = pvars_wanted() && worker.record.known.pvars.count ? POLL_INTERVAL : 0;
     serve_until_over(&worker);
+    log_trouble(&worker);
 
     run_coordinator(&worker);
     if (worker.poll_interval)
@@ -402,6 +448,8 @@ void worker_run(struct host *host)
     if (!record_is_writing(&worker.record) && remote_listener_close(&worker.remote, deadline))
         stop_listening(&worker);
     host->handshake->logged = true;
+    cluster_ask(&worker.tree, (struct question){.kind = ASK_LOGGED}, NULL, NULL);
+    serve_until_gone(&worker);
     cluster_ask(&worker.tree, (struct question){.kind = ASK_END}, NULL, NULL);
     serve_until_logged(&worker);
     stop_listening(&worker);

@@ -159,14 +159,19 @@ struct verdict verdict_of(const struct report *job, const struct load *loads, co
     }
     if (died) {
         verdict.word = running ? "Failing" : "Aborted";
-        if (job->findings.count && finding_is_fatal(job->findings.rows))
-            buffer_printf(&verdict.text, "%s; ", job->findings.rows->title);
+        FOR_EACH (finding, job->findings) {
+            if (finding_is_fatal(finding))
+                buffer_printf(&verdict.text, "%s; ", finding->title);
+        }
         describe_rank_groups(&verdict.text, job, RANK_DIED);
     } else if (running && stale) {
         verdict.word = "Stale";
         describe_stale(&verdict.text, job);
     } else if (running) {
         return judge_running(job, loads, costliest);
+    } else if (row->ending && job->findings.count) {
+        verdict.word = "Failed";
+        describe_findings(&verdict.text, job);
     } else if (!job_has_ended(row->state)) {
         verdict = (struct verdict){HEALTH_UNCLEAR, "Unknown", {0}};
         buffer_printf(&verdict.text, "the log does not say whether the job has ended");

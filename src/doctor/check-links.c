@@ -148,6 +148,8 @@ static const struct component {
     {"bin/mpitd", "jobs get their launch settings, but are not watched or logged", GRADE_PROBLEM},
     {"lib/mpit/inspect", "launch settings cannot be checked", GRADE_PROBLEM},
     {"lib/mpit/overlay.so", "a job that spans hosts cannot be changed", GRADE_WARNING},
+    {"lib/mpit/follow", "mpit-run will not tell of hangs and crashes", GRADE_WARNING},
+    {"lib/mpit/unwind", "stacks will have only the ranks' MPI calls", GRADE_WARNING},
     {"lib/mpit/symbols", "calls will have no function names or source lines", GRADE_WARNING},
     {"lib/mpit/tuning.so", "mpit-run will not tune", GRADE_WARNING},
     {"lib/mpit/fabric/*.so", "mpit will show less about RDMA ports", GRADE_NOTE},

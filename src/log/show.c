@@ -6,6 +6,7 @@
 #include "client/environment.h"
 #include "client/job.h"
 #include "client/placement.h"
+#include "diagnose/deaths.h"
 #include "diagnose/describe.h"
 #include "diagnose/findings.h"
 #include "fabric/describe.h"
@@ -34,8 +35,9 @@ static void show_facts(struct text_table *table, struct report *report, const st
     const struct job *job = report->jobs.rows;
     struct buffer hosts = {0}, in_mpi = {0};
     describe_hosts(&hosts, report);
-    text_table_line(table, STYLE_HEADING, "job %s, %s", text_or(job->id, "?"),
-                    text_or(job_state_word(job->state), "?"));
+    text_table_line(table, STYLE_HEADING, "job %s, %s%s%s", text_or(job->id, "?"),
+                    text_or(job_state_word(job->state), "?"), job->ending ? ": " : "",
+                    job->ending ? ending_phrase(job).s : "");
     findings_describe(table, report, text_width_for(stdout));
     findings_describe_unchecked(table, report, text_width_for(stdout));
     text_table_gap(table);
@@ -176,7 +178,7 @@ static void show_json(const struct report *report, const struct job_ref *ref,
         TABLE_transports,  TABLE_ranks,         TABLE_rank_calls,  TABLE_comms,     TABLE_variables,
         TABLE_rank_values, TABLE_notes,         TABLE_writes,      TABLE_spreads,   TABLE_fabrics,
         TABLE_ports,       TABLE_port_counters, TABLE_findings,    TABLE_unchecked, TABLE_waits,
-        TABLE_arrivals,    TABLE_wait_sites};
+        TABLE_arrivals,    TABLE_wait_sites,    TABLE_deaths};
     static const enum table_id samples[] = {TABLE_call_samples, TABLE_change_samples,
                                             TABLE_pvar_samples};
     json_t *all = json_pack("{so so so so so so}", "job", json_row(TABLE_jobs, report->jobs.rows),
@@ -184,6 +186,7 @@ static void show_json(const struct report *report, const struct job_ref *ref,
                             json_rows(launch, TABLE_variables), "changes", timeline_json(report),
                             "settings", json_in_force(report), "calls", json_calls(report));
     add_tables(all, report, as_they_are, COUNT_OF(as_they_are));
+    json_object_set_new(all, "stacks", json_stacks(report));
     add_tables(all, report, samples, with_samples ? COUNT_OF(samples) : 0);
     json_print(all, false);
 }

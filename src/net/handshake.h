@@ -41,7 +41,7 @@ struct handshake {
     _Atomic uint32_t uses_tcp;     /* some rank had connections as it entered MPI_Finalize */
     _Atomic uint32_t verdict;      /* enum handshake_verdict */
     _Atomic uint32_t logged;       /* the daemon has written the job's end, or never will */
-    _Atomic uint32_t abort_logged; /* ...or that it was aborted */
+    _Atomic uint32_t abort_logged; /* ...or that a rank has failed, or it has gone */
     _Atomic int64_t heartbeat;     /* the daemon's clock_ns() */
     _Atomic uint32_t wakes;        /* a futex, on which the daemon waits */
     char warning[512];             /* from the daemon, for one rank to print */

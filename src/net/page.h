@@ -16,6 +16,7 @@
 #include "model/sizes.h"
 #include "model/value.h"
 #include "net/env-log.h"
+#include "net/page-end.h"
 #include "net/page-tallies.h"
 #include "net/page-usage.h"
 #include "net/page-waits.h"
@@ -236,6 +237,7 @@ struct page {
     _Atomic uint32_t threads_used, slots_used;
     uint32_t catalog_size;
     double ended; /* clock_wall(), from before the state became FINISHED or ABORTING */
+    struct page_end end;
 
     struct page_waits waits;
     struct page_clock clock;

@@ -52,9 +52,11 @@ void summary_state(struct buffer *out, const struct report *job)
 {
     const struct job *row = job->jobs.rows;
     struct phrase ending = ending_phrase(row);
-    buffer_printf(out, "%s %s %s",
+    buffer_printf(out, "%s%s %s",
                   *ending.s ? ending.s : text_or(job_state_word(row->state), "last seen"),
-                  row->state == JOB_RUNNING && !*ending.s ? "for" : "after",
+                  *ending.s                   ? ", after"
+                  : row->state == JOB_RUNNING ? " for"
+                                              : " after",
                   text_duration(job_seconds(row)).s);
     if (row->stuck_seconds > 0)
         buffer_printf(out, "; stuck for the last %s", text_duration(row->stuck_seconds).s);

@@ -15,9 +15,10 @@
 #define CONTEXT_INTERVAL (3 * NS_PER_S)
 
 struct news {
-    enum kind { READING, CATALOG, CONTEXT, SAMPLES, PVARS, JOBS, UI_REQUEST } kind;
+    enum kind { READING, CATALOG, CONTEXT, SAMPLES, PVARS, STACKS, JOBS, UI_REQUEST } kind;
     unsigned turn;  /* of the job that it is about */
     unsigned parts; /* of a reading */
+    unsigned stacks_asked;
     struct report report;
     struct mpit_error problem;
     struct plugin plugin;
@@ -37,6 +38,7 @@ struct orders {
 struct progress {
     unsigned turn;
     bool over, catalog, samples, pvars;
+    unsigned stacks_asked;
     uint64_t changes;
     int64_t next_context;
     struct standing_rows standing;
@@ -127,6 +129,15 @@ static void fetch_context(const struct orders *now, struct progress *done)
         done->next_context = clock_ns() + CONTEXT_INTERVAL;
 }
 
+static void fetch_stacks(const struct orders *now, struct progress *done)
+{
+    struct news news = {STACKS, now->turn, .stacks_asked = now->wish.stacks_asked};
+    if (job_read_stacks(&now->job, &news.report, &news.problem) < 0)
+        report_free(&news.report);
+    done->stacks_asked = news.stacks_asked;
+    post(news);
+}
+
 static void fetch_job(const struct orders *now, struct progress *done)
 {
     uint64_t changes = done->changes;
@@ -184,6 +195,8 @@ static void *fetch_forever(void *unused)
             fetch_context(&now, &done);
         if (now.has_job && now.wish.paused && now.wish.catalog && !done.catalog)
             done.catalog = fetch_part(&now, CATALOG, PART_VARIABLES);
+        if (now.has_job && now.wish.stacks_asked > done.stacks_asked)
+            fetch_stacks(&now, &done);
         if (now.has_job && !now.wish.paused && (!done.over || now.calls != served))
             fetch_job(&now, &done);
         served = now.calls;
@@ -246,7 +259,8 @@ void feed_wish(struct wish wish)
     struct wish was = orders.wish;
     orders.wish = wish;
     call_and_unlock(wish.interval != was.interval || wish.paused < was.paused ||
-                    wish.jobs > was.jobs || wish.pvars > was.pvars || wish.parts & ~was.parts ||
+                    wish.jobs > was.jobs || wish.stacks_asked > was.stacks_asked ||
+                    wish.pvars > was.pvars || wish.parts & ~was.parts ||
                     wish.catalog > was.catalog);
 }
 
@@ -304,6 +318,8 @@ struct ui_request *feed_deliver(struct model *model)
             model_take_context(model, &news->report);
         else if (news->kind == SAMPLES)
             model_take_samples(model, &news->report);
+        else if (news->kind == STACKS)
+            model_take_stacks(model, &news->report, &news->problem, news->stacks_asked);
         else if (news->kind == PVARS)
             model_take_pvars(model, &news->report);
         else if (!news->report.jobs.count)

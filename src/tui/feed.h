@@ -10,7 +10,8 @@
 struct wish {
     double interval;
     bool paused, jobs, pvars, catalog;
-    unsigned parts; /* beyond READING_PARTS */
+    unsigned parts;        /* beyond READING_PARTS */
+    unsigned stacks_asked; /* each new number but 0 has the stacks read once */
 };
 
 /* Gives a descriptor that is readable when there is news, or -1. */

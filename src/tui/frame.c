@@ -18,7 +18,7 @@ static const struct {
 } views[VIEW_COUNT] = {
     {"Overview", view_overview, "Tab view|F findings|p pause|[ earlier|] later|u undo|R replay"},
     {"Ranks", view_ranks, "Tab view|/ search|s sort|r reverse|p pause"},
-    {"Waits", view_waits, "Tab view|p pause"},
+    {"Waits", view_waits, "Tab view|Enter stacks|p pause"},
     {"Calls", view_calls, "Tab view|Enter all sites|/ search|s sort|r reverse|[ earlier|] later"},
     {"Comms", view_comms, "Tab view|/ search|s sort|r reverse|p pause"},
     {"Vars", view_variables, "Enter edit|/ search|f filter|c category|u undo|s sort"},
@@ -29,6 +29,7 @@ static const struct {
     {"Peers", view_peers, "Tab view|/ search|s sort|r reverse|p pause"},
     {"Findings", view_findings, "Tab view|j down|k up|p pause"},
     {"Sites", view_sites, "Enter functions|/ search|s sort|r reverse|p pause"},
+    {"Stacks", view_stacks, "Enter read again|Esc waits|j down|k up"},
 };
 
 struct area cut_pane(struct area *area, int height)

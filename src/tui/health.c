@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "diagnose/findings.h"
 #include "util/base.h"
 #include "util/text.h"
 
@@ -29,6 +30,10 @@ struct verdict health_verdict(const struct model *model, double clock, double ov
     } else if (job->state == JOB_LOST) {
         verdict.word = "Lost";
         buffer_printf(&verdict.text, "mpitd has gone; these figures are %s old", age.s);
+        FOR_EACH (finding, model->now.findings) {
+            if (finding_is_fatal(finding))
+                buffer_printf(&verdict.text, ". %s", finding->title);
+        }
     } else if (model_is_live(model) && clock - job->updated > overdue) {
         buffer_printf(&verdict.text, "%s; these figures are %s old",
                       model->job.running ? "mpitd is not answering" : "only its log is in reach",

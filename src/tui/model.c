@@ -24,6 +24,7 @@ void model_open(struct model *model, const struct job_ref *job)
     report_free(&model->context);
     report_free(&model->pvars);
     report_free(&model->pvar_history);
+    report_free(&model->stacks);
     trace_free(&model->trace);
     free(model->loads);
     model->loads = NULL;
@@ -168,6 +169,14 @@ void model_take_samples(struct model *model, struct report *samples)
             report_add_copy(&model->pvar_history, TABLE_pvar_samples, sample);
     }
     report_free(samples);
+}
+
+void model_take_stacks(struct model *model, struct report *stacks, const struct mpit_error *problem,
+                       unsigned asked)
+{
+    take(&model->stacks, stacks);
+    model->stacks_problem = *problem;
+    model->stacks_asked = asked;
 }
 
 void model_take_pvars(struct model *model, struct report *pvars)

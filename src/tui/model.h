@@ -27,6 +27,9 @@ struct model {
     struct report context; /* the last PART_CONTEXT */
     struct report pvars;   /* the last PART_READINGS */
     struct report pvar_history;
+    struct report stacks; /* as last asked for; empty if that failed */
+    struct mpit_error stacks_problem;
+    unsigned stacks_asked;     /* the number of that request */
     struct mpit_error problem; /* why the last reading failed, or empty */
 
     bool has_jobs;
@@ -41,6 +44,8 @@ void model_take_reading(struct model *model, struct report *reading);
 void model_take_catalog(struct model *model, struct report *catalog, struct plugin plugin);
 void model_take_context(struct model *model, struct report *context);
 void model_take_samples(struct model *model, struct report *samples);
+void model_take_stacks(struct model *model, struct report *stacks, const struct mpit_error *problem,
+                       unsigned asked);
 void model_take_pvars(struct model *model, struct report *pvars);
 
 /* NULL until the job has been read. */

@@ -108,6 +108,9 @@ static void enter(struct ui *ui, const struct model *model)
         go_to(ui, &model->trace, moment ? moment - model->trace.rows : 0);
     } else if (tab_of(ui->view) == VIEW_CALLS) {
         ui->view = ui->view == VIEW_CALLS ? VIEW_SITES : VIEW_CALLS;
+    } else if (tab_of(ui->view) == VIEW_WAITS) {
+        ui->view = VIEW_STACKS;
+        ui->stacks_asked++;
     } else if (ui->view == VIEW_OVERVIEW) {
         ui->view = VIEW_RANKS;
     }
@@ -115,7 +118,7 @@ static void enter(struct ui *ui, const struct model *model)
 
 static void start_search(struct ui *ui)
 {
-    if (ui->view == VIEW_OVERVIEW || ui->view == VIEW_WAITS)
+    if (ui->view == VIEW_OVERVIEW || tab_of(ui->view) == VIEW_WAITS)
         ui->view = VIEW_RANKS;
     ui->searching = true;
 }
@@ -240,6 +243,7 @@ struct wish ui_wish(const struct ui *ui, const struct model *model)
         .paused = ui->paused,
         .jobs = ui->view == VIEW_JOBS || replaying,
         .pvars = ui->view == VIEW_PVARS,
+        .stacks_asked = ui->view == VIEW_STACKS ? ui->stacks_asked : 0,
         .parts = parts_on_show(ui, model),
         .catalog = ui->view == VIEW_VARIABLES || ui->view == VIEW_PVARS || replaying,
     };

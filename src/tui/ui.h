@@ -35,6 +35,7 @@ enum view {
     VIEW_FINDINGS,
     TAB_COUNT,
     VIEW_SITES = TAB_COUNT, /* which is under Calls */
+    VIEW_STACKS,            /* and this under Waits */
     VIEW_COUNT
 };
 
@@ -43,7 +44,7 @@ enum view {
 
 static inline enum view tab_of(enum view view)
 {
-    return view == VIEW_SITES ? VIEW_CALLS : view;
+    return view == VIEW_SITES ? VIEW_CALLS : view == VIEW_STACKS ? VIEW_WAITS : view;
 }
 
 enum showing { SHOWING_CHANGEABLE, SHOWING_ALL, SHOWING_SET, SHOWING_COUNT };
@@ -55,8 +56,9 @@ struct ui {
     struct cursor cursors[VIEW_COUNT];
     double interval;
     bool paused, searching;
-    double at;            /* the time that the user has stepped back to, or 0 */
-    enum showing showing; /* of variables */
+    double at;             /* the time that the user has stepped back to, or 0 */
+    enum showing showing;  /* of variables */
+    unsigned stacks_asked; /* how many times */
     struct dialog dialog;
     const char *hint; /* why the last key did nothing, or NULL */
 

@@ -20,6 +20,7 @@ struct scene {
 void view_overview(const struct scene *scene, struct area area);
 void view_ranks(const struct scene *scene, struct area area);
 void view_waits(const struct scene *scene, struct area area);
+void view_stacks(const struct scene *scene, struct area area);
 void view_calls(const struct scene *scene, struct area area);
 void view_comms(const struct scene *scene, struct area area);
 void view_variables(const struct scene *scene, struct area area);

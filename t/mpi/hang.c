@@ -198,6 +198,16 @@ MODE crash(void)
     MPI_Barrier(WORLD);
 }
 
+/* For a cgroup with a limit of less than 1 GiB. */
+MODE take_memory(void)
+{
+    volatile char *memory = malloc(1 << 30);
+    for (size_t i = 0; rank == 1 && memory && i < 1 << 30; i += 4096)
+        memory[i] = 1;
+    free((void *)memory);
+    MPI_Barrier(WORLD);
+}
+
 MODE call_abort(void)
 {
     if (rank == 1)
@@ -240,7 +250,7 @@ static const struct {
     {"probe", probe},           {"overlap", overlap},
     {"slow-call", slow_call},   {"segv", crash},
     {"abort", call_abort},      {"fin-in", hang_in_finalize},
-    {"fin-one", miss_finalize},
+    {"fin-one", miss_finalize}, {"memory", take_memory},
 };
 
 static bool launched_as_rank_1(void)

@@ -7,6 +7,8 @@
 void end_finish(void);
 void end_await_log(void);
 /* Does both before MPI_Abort, since Slurm kills the daemons along with the ranks. */
-void end_abort(void);
+void end_abort(int code);
+/* Has the rank note its exit status. After MPI_Finalize, a bad one is waited for likewise. */
+void end_watch_exit(void);
 
 #endif

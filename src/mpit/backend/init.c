@@ -2,6 +2,7 @@
 #include "mpit/backend/init.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "model/pack.h"
@@ -127,6 +128,8 @@ int init_announce(struct mpit_error *err)
         return FAIL(err, "cannot make shared memory: %s", strerror(errno));
     context_publish();
     usage_before_init();
+    if (is_switched_on("MPIT_PTRACE")) /* what libraries ask for too, so it takes nothing away */
+        prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     clock_choose();
     return handshake_announce(page_fd, err);
 }
@@ -140,6 +143,7 @@ void init_watch(void)
     self.page->rank = self.rank;
     self.page->any_source = MPI_ANY_SOURCE;
     usage_after_init();
+    end_watch_exit();
     self.page->threads_overlap = self.thread_level == MPI_THREAD_MULTIPLE;
     clock_start();
     waits_leave();
@@ -255,7 +259,7 @@ int wrap_Abort(MPI_Comm comm, int code)
 {
     struct visit visit = visit_begin(CALL_Abort, comm_find(comm));
     usage_at_end();
-    end_abort();
+    end_abort(code);
     int status = REAL(Abort)(comm, code);
     usage_resume();
     self.page->clock.ended = 0;
