@@ -32,7 +32,7 @@ BASE := proc fabric symbols settings launch vars model util
 
 GENERATED := $(foreach kind,names front wrappers checks,$(BUILD)/gen/calls-$(kind).inc)
 COMMANDS := $(patsubst src/cli/%.c,$(BUILD)/bin/%,$(wildcard src/cli/mpit-*.c))
-PLUGINS := $(patsubst plugins/%/,$(BUILD)/lib/mpit/plugins/%.so,$(filter-out plugins/verbs/,$(wildcard plugins/*/)))
+PLUGINS := $(patsubst plugins/%/,$(BUILD)/lib/mpit/plugins/%.so,$(filter-out plugins/verbs/,$(sort $(dir $(wildcard plugins/*/*.c)))))
 MODULES := $(ABIS:%=$(BUILD)/lib/mpit/backend-%.so)
 
 built: $(BUILD)/lib/libmpit-shim.so $(MODULES) $(PLUGINS) $(BUILD)/bin/mpitd $(COMMANDS)

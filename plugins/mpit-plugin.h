@@ -280,6 +280,10 @@ struct mpit_plugin {
     /* Whether MPI_T stops listing the variables FRAMEWORK_COMPONENT_* of a component that the
      * library has not selected. */
     bool unlists_closed_parts;
+    /* The sonames, joined by commas, of UCX or libfabric if it opens them only in MPI_Init. */
+    const char *opens_later;
+    /* A glob for the paths of its settings files that are the site's, and not a user's. */
+    const char *site_files;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

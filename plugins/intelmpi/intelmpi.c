@@ -82,6 +82,7 @@ const struct mpit_plugin mpit_plugin = {
     .parts = parts,
     .launcher_names = launcher_names,
     .read_outside_ranks = read_outside_ranks,
+    .opens_later = "libfabric.so.1,libucp.so.0", /* the second through its mlx provider */
     .strings_are_copies = true,
     .strict_environment = true,
     .why_no_pvars = "it registers its few only in MPI_Init; ask a job instead",

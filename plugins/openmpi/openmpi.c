@@ -86,6 +86,7 @@ const struct mpit_plugin mpit_plugin = {
     .launcher_names = launcher_names,
     .read_outside_ranks = read_outside_ranks,
     .no_files = "OMPI_MCA_mca_base_param_files=none",
+    .site_files = "*/openmpi-mca-params*.conf",
     .constant_scope_is_settable = true,
     .untouchable_pvars = untouchable_pvars,
     .for_pvars = for_pvars,

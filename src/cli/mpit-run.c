@@ -4,66 +4,24 @@
 
 #include "launch/follower.h"
 #include "launch/forward.h"
-#include "launch/line.h"
 #include "model/stuck.h"
 #include "settings/assignments.h"
 #include "settings/file.h"
+#include "settings/pass.h"
 #include "tune/at-launch.h"
 #include "util/base.h"
 #include "util/command.h"
-#include "util/text.h"
-#include "vars/launch-plan.h"
-#include "vars/which-mpi.h"
+#include "util/paths.h"
 
-enum { LONGEST_LIST = 100000 }; /* Linux allows 128 KiB for one entry of the environment */
-
-static size_t print_refusals(const struct report *report)
-{
-    size_t count = 0;
-    FOR_EACH (note, report->notes) {
-        count += same(note->kind, "refused");
-        if (text_in_list("refused,skipped,unchecked", note->kind))
-            command_fail("%s", note->text);
-    }
-    return count;
-}
-
-/* Where the library cannot be told from here, or does not load here, the ranks are the judges. */
-static size_t count_refusals(const struct report *asked, char **command)
-{
-    char library[PATH_MAX];
-    struct launch_plan plan = {0};
-    struct launch_line line = launch_line_of(command);
-    bool planned = asked->settings.count && which_mpi_of_command(library, command) &&
-                   launch_plan_make(&plan, asked, library, launch_line_ranks(&line), NULL) == 0;
-    size_t count = print_refusals(planned ? &plan.report : asked);
-    launch_plan_free(&plan);
-    return count;
-}
-
-/* Everything travels in MPIT_SET, so that a rank on another host needs no file. */
 static int pass_settings(const struct words *files, const struct words *settings, char **command)
 {
-    struct report asked = {0};
-    struct buffer list = {0};
+    static struct report asked; /* the command may borrow words from it */
     assignments_from_environment(&asked, assignments_from_file);
     for (size_t i = 0; i < files->count; i++)
         assignments_from_file(&asked, files->rows[i]);
     for (size_t i = 0; i < settings->count; i++)
         assignments_add(&asked, settings->rows[i]);
-    assignments_to_list(&list, &asked);
-
-    int status = EXIT_DONE;
-    if (count_refusals(&asked, command))
-        status = command_fail("the job was not started");
-    else if (list.size > LONGEST_LIST || list.failed || asked.failed)
-        status = command_fail("the settings are too long to pass to the job");
-    else if (list.size)
-        setenv("MPIT_SET", list.data, 1);
-    unsetenv("MPIT_SETTINGS");
-    buffer_free(&list);
-    report_free(&asked);
-    return status;
+    return settings_pass(&asked, command);
 }
 
 static void pass_limit(const char *option, const char *variable, const char *typed)
@@ -101,7 +59,8 @@ int main(int argc, char **argv)
             "Start an MPI job with mpit's shim in every rank, and exit with the job's status.",
         .flags =
             (const struct flag[]){
-                {"set", 's', "NAME=VALUE", "set a variable before MPI_Init", .values = &settings},
+                {"set", 's', "NAME=VALUE", "set a variable of MPI, UCX, OpenMP... at launch",
+                 .values = &settings},
                 {"file", 'f', "FILE", "set those in a settings file or job script",
                  .values = &files},
                 {"pvars", .help = "turn on performance variables, and sample them into the log",
@@ -122,7 +81,7 @@ int main(int argc, char **argv)
                 {0},
             },
         .examples = "mpit-run -- mpirun -n 4 ./app\n"
-                    "mpit-run -s btl_self_eager_limit=16k -- mpirun -n 4 ./app",
+                    "mpit-run -s btl_self_eager_limit=16k -s UCX_TLS=rc -- mpirun -n 4 ./app",
         .runs_another = true,
     };
     int first = command_parse(&command, argc, argv);

@@ -27,10 +27,11 @@ static int open_subject(struct subject *subject, struct mpit_error *err)
     char library[PATH_MAX];
     struct report *report = &subject->report;
     if (!mpi && job_find(&job, job_typed, err) == 0) {
-        if (job_read(&job, report, PART_VARIABLES | PART_CHANGES, err) < 0)
+        if (job_read(&job, report, PART_VARIABLES | PART_CHANGES | PART_CONTEXT, err) < 0)
             return -1;
         if (!report->variables.count)
             return FAIL(err, "job %s did not list its variables", job.id);
+        subject->is_trusted = job_is_own(&job);
         subject->job = report_text(report, job.id);
     } else if ((!mpi && (job_typed || any_job_runs())) || which_mpi(library, mpi, err) < 0 ||
                inspect_library(report, library, NULL, err) < 0) {
@@ -55,8 +56,8 @@ int main(int argc, char **argv)
     const struct command command = {
         .name = "mpit-vars",
         .usage = "[PATTERN] [OPTION]...\n--why NAME [OPTION]...",
-        .summary = "List an MPI library's variables, and when each takes effect. A PATTERN is a "
-                   "word or a glob.",
+        .summary = "List the variables of an MPI library and of its UCX and libfabric, and when "
+                   "each takes effect. A PATTERN is a word or a glob.",
         .flags =
             (const struct flag[]){
                 {"why", 'w', "NAME", "explain one variable", .value = &asked.why},
@@ -72,7 +73,7 @@ int main(int argc, char **argv)
                 {0},
             },
         .examples = "mpit-vars bcast --effect live\nmpit-vars --why btl_self_eager_limit\n"
-                    "mpit-vars --changed --job last",
+                    "mpit-vars 'UCX_*'\nmpit-vars --changed --job last",
     };
     int first = command_parse(&command, argc, argv);
     enum mpit_effect effect;

@@ -403,3 +403,13 @@ int job_read_pvars(const struct job_ref *job, struct report *report, struct mpit
 {
     return read_by(VERB_READ, job, report, PART_READINGS | PART_COUNTERS, err);
 }
+
+/* A copy belongs to whoever made it, so a log is the user's own only where the shim put it. */
+bool job_is_own(const struct job_ref *job)
+{
+    char folder[PATH_MAX], path[PATH_MAX];
+    struct stat file;
+    return !*job->log ||
+           (path_in_home(folder, "jobs/", NULL) == 0 && realpath(job->log, path) &&
+            starts_with(path, folder) && stat(path, &file) == 0 && file.st_uid == geteuid());
+}

@@ -33,6 +33,9 @@ int job_find(struct job_ref *job, const char *typed, struct mpit_error *err);
  * starting on this host. */
 int job_await(struct job_ref *job, const char *typed, struct mpit_error *err);
 
+/* Whether the programs and libraries that it names are the user's own choice, and so may run. */
+bool job_is_own(const struct job_ref *job);
+
 /* Fills an empty report: from the daemon if it answers, or else from the log, whose job row then
  * says when it was last `updated`, and is `lost` if nobody is left to finish it. */
 int job_read(const struct job_ref *job, struct report *report, unsigned parts,

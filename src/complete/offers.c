@@ -10,6 +10,7 @@
 #include "util/base.h"
 #include "vars/effect.h"
 #include "vars/inspect.h"
+#include "vars/source.h"
 #include "vars/variable.h"
 #include "vars/which-mpi.h"
 
@@ -100,6 +101,26 @@ static const char *as_typed(const struct cursor *cursor, struct report *report,
     return brief;
 }
 
+/* Loading a library below MPI takes a moment, so that waits until its first letter is typed. */
+static void offer_from_sources(const struct cursor *cursor, const struct report *of,
+                               const char *ending)
+{
+    for (const struct variable_source *const *each = variable_sources; *each; each++) {
+        struct report listing = {0};
+        const struct software *copy = source_copy(*each, of);
+        if (copy && *cursor->typed &&
+            (starts_with(cursor->typed, (*each)->prefix) ||
+             starts_with((*each)->prefix, cursor->typed)))
+            source_list(&listing, *each, copy, NULL, NULL, NULL);
+        FOR_EACH (variable, listing.variables) {
+            if (!variable->synonym_of)
+                offer(cursor, report_printf(&listing, "%s%s", variable->name, ending),
+                      variable->description);
+        }
+        report_free(&listing);
+    }
+}
+
 static void offer_names(const struct cursor *cursor, const char *ending)
 {
     struct report report = {0};
@@ -114,6 +135,8 @@ static void offer_names(const struct cursor *cursor, const char *ending)
         const char *name = as_typed(cursor, &report, &plugin, variable->name);
         offer(cursor, report_printf(&report, "%s%s", name, ending), variable->description);
     }
+    if (!cursor->changes)
+        offer_from_sources(cursor, &report, ending);
     report_free(&report);
 }
 

@@ -7,6 +7,8 @@
 #include "util/command.h"
 #include "util/paths.h"
 
+#define FORWARD "MPIT_FORWARD"
+
 /* Copies a command up to `end`. Its arguments are its own, but not those of env and the like. */
 static void add_command(struct edit *edit, char **word, char **end)
 {
@@ -50,14 +52,24 @@ static void add_program(struct edit *edit, char **options)
     add_command(edit, program, launch_next_program(&edit->line, program));
 }
 
+void launcher_forward(const char *name)
+{
+    struct buffer list = {0};
+    buffer_printf(&list, "%s", text_or(getenv(FORWARD), ""));
+    if (!text_in_list(buffer_text(&list), name))
+        buffer_item(&list, ",", name);
+    setenv(FORWARD, buffer_text(&list), 1);
+    buffer_free(&list);
+}
+
 static void list_names_to_forward(struct edit *edit)
 {
     struct buffer names = {0};
     for (char **entry = environ; *entry; entry++) {
-        if (!starts_with(*entry, "MPIT_") && !starts_with(*entry, PRELOAD "="))
-            continue;
         const char *name = report_printf(&edit->text, "%.*s", (int)strcspn(*entry, "="), *entry);
-        buffer_add(&names, &name, sizeof name);
+        if (starts_with(name, "MPIT_") ? !same(name, FORWARD)
+                                       : same(name, PRELOAD) || text_in_list(getenv(FORWARD), name))
+            buffer_add(&names, &name, sizeof name);
     }
     edit->names.rows = (const char **)names.data;
     edit->names.count = names.size / sizeof *edit->names.rows;

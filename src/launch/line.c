@@ -180,3 +180,25 @@ int64_t launch_line_hosts(const struct launch_line *line)
     }
     return batch_hosts() ? batch_hosts() : batch_hides_hosts() ? 0 : 1;
 }
+
+/* This goes by names alone, since the line may be that of another host or day. */
+void launch_binding_words(struct buffer *out, char **command)
+{
+    struct launch_line line = {0};
+    for (char **word = command; word && *word; word++) {
+        bool binds = text_in_list("taskset,numactl,hwloc-bind,likwid-pin", basename(*word));
+        if (binds)
+            buffer_shell_word(out, basename(*word));
+        while (binds && word[1] && strchr("-0123456789", *word[1]))
+            buffer_shell_word(out, *++word);
+        if (binds || !(launcher_by_name(*word, word[1], &line.launcher) || same(*word, ":")))
+            continue;
+        word += line.launcher && line.launcher->subcommand;
+        FOR_EACH_OPTION (option, &line, word + 1) {
+            for (char **each = option.word; option.role == OPTION_BINDING && each < option.end;
+                 each++)
+                buffer_shell_word(out, *each);
+            word = option.end - 1;
+        }
+    }
+}

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "launch/options.h"
+#include "util/buffer.h"
 
 /* The launcher may come after `timeout 60` or the like. */
 struct launch_line launch_line_of(char **command);
@@ -24,6 +25,9 @@ char **launch_words(struct report *keep, const char *line);
 int64_t launch_line_ranks(const struct launch_line *line);
 /* 0 if neither the options nor the batch system say. */
 int64_t launch_line_hosts(const struct launch_line *line);
+/* Adds the words by which the command places ranks: the launcher's options for that, and any
+ * taskset or numactl with its own. */
+void launch_binding_words(struct buffer *out, char **command);
 /* The description of a launcher's file, or NULL. */
 const struct launcher *launcher_at(const char *program);
 

@@ -33,7 +33,9 @@ static void set_list(struct edit *edit, const char *variable, const char *list,
     FOR_EACH (name, edit->names) {
         const char *value = getenv(*name);
         if (value && strchr(value, '='))
-            setenv(report_printf(&edit->text, "OMPI_%s", *name), value, 1);
+            setenv(report_printf(&edit->text, "OMPI_%s%s",
+                                 starts_with(*name, "MPIT_") ? "" : "MPIT_ENV_", *name),
+                   value, 1);
     }
 }
 

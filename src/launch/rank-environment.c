@@ -166,6 +166,8 @@ bool launcher_started_us(void)
            (getenv("SLURM_PROCID") && getenv("SLURM_STEP_NUM_TASKS"));
 }
 
+#define CARRIED "OMPI_MPIT_ENV_" /* before a name that is not one of ours */
+
 void launcher_restore_variables(void)
 {
     for (size_t i = 0; environ && environ[i]; i++) {
@@ -173,7 +175,9 @@ void launcher_restore_variables(void)
         size_t length = strcspn(environ[i], "=");
         if (starts_with(environ[i], "OMPI_MPIT_") && environ[i][length] && length < sizeof name) {
             text_part_or_empty(name, sizeof name, environ[i], length);
-            setenv(name + strlen("OMPI_"), environ[i] + length + 1, 0);
+            const char *own =
+                starts_with(name, CARRIED) ? name + strlen(CARRIED) : name + strlen("OMPI_");
+            setenv(own, environ[i] + length + 1, 0);
         }
     }
 }

@@ -17,12 +17,6 @@ struct comparer {
     struct buffer found;
 };
 
-bool was_set_at_launch(const struct plugin *plugin, const struct variable *variable)
-{
-    return job_was_given(plugin, variable) ||
-           (variable->name && !variable->synonym_of && same(variable->source, "library"));
-}
-
 static int name_order(const void *a, const void *b)
 {
     return strcmp((*(const struct variable *const *)a)->name,
@@ -87,6 +81,19 @@ static bool is_constant(const struct variable *variable)
     return same(variable->scope, "constant") || same(variable->effect, "constant");
 }
 
+/* A library may add to a value, as it does a process's number to the name of a file. */
+static bool were_given_alike(const struct comparer *comparer, const struct variable *const pair[2])
+{
+    const char *given[2];
+    for (int i = 0; i < 2; i++) {
+        const struct side *side = &comparer->sides[i];
+        given[i] = job_was_set(&side->plugin, pair[i]) && same(pair[i]->type, "string")
+                       ? job_given_value(&side->job, &side->plugin, pair[i])
+                       : NULL;
+    }
+    return given[0] && same(given[0], given[1]);
+}
+
 static void compare_variable(struct comparer *comparer, const struct variable *const pair[2])
 {
     struct variant values[2] = {0}, defaults[2] = {0};
@@ -96,9 +103,9 @@ static void compare_variable(struct comparer *comparer, const struct variable *c
             continue;
         values[i] = (struct variant){pair[i]->name, pair[i], pair[i]->value, NULL};
         defaults[i] = (struct variant){pair[i]->name, pair[i], pair[i]->default_value, NULL};
-        set |= was_set_at_launch(&comparer->sides[i].plugin, pair[i]);
+        set |= job_was_set(&comparer->sides[i].plugin, pair[i]);
     }
-    if (set && (!pair[0] || !pair[1] || !agree(values)))
+    if (set && (!pair[0] || !pair[1] || !(agree(values) || were_given_alike(comparer, pair))))
         add(comparer, DIFFERENT_SETTING, NULL, values);
     if (!pair[0] || !pair[1]) {
         add(comparer, DIFFERENT_PRESENCE, NULL, values);

@@ -7,7 +7,7 @@
 #include "vars/plugin.h"
 
 struct side {
-    struct report job; /* with PART_VARIABLES, PART_CHANGES and PART_COUNTERS */
+    struct report job; /* with all that mpit-log diff reads */
     struct plugin plugin;
 };
 
@@ -34,8 +34,6 @@ struct differences {
     bool failed;
 };
 
-/* By a user or the site, or by the library in spite of them. */
-bool was_set_at_launch(const struct plugin *plugin, const struct variable *variable);
 /* Both jobs must have listed their variables for any but their changes to be compared. */
 struct differences compare_jobs(struct side sides[2]);
 

@@ -10,7 +10,6 @@
 #include "diagnose/describe.h"
 #include "diagnose/findings.h"
 #include "fabric/describe.h"
-#include "log/compare.h"
 #include "log/log.h"
 #include "log/timeline.h"
 #include "model/json.h"
@@ -18,6 +17,7 @@
 #include "util/base.h"
 #include "util/command.h"
 #include "vars/inspect.h"
+#include "vars/job-settings.h"
 #include "vars/variable.h"
 
 enum { MOST_SITES = 15, MOST_PEERS = 8 };
@@ -97,7 +97,7 @@ static void take_launch_settings(struct report *launch, const struct report *rep
 {
     report_add_copy(launch, TABLE_jobs, report->jobs.rows);
     FOR_EACH (variable, report->variables) {
-        if (was_set_at_launch(plugin, variable))
+        if (job_was_set(plugin, variable))
             report_add_copy(launch, TABLE_variables, variable);
     }
     inspect_defaults(launch, plugin, false);

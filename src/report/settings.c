@@ -1,12 +1,12 @@
 /* The settings that mattered. */
 #include "client/describe.h"
 #include "client/environment.h"
-#include "log/compare.h"
 #include "model/history.h"
 #include "model/sizes.h"
 #include "model/value.h"
 #include "report/summary.h"
 #include "util/base.h"
+#include "vars/job-settings.h"
 #include "vars/variable.h"
 
 static void add(struct buffer *rows, struct report *job, struct mattered row)
@@ -54,7 +54,7 @@ static void add_variables(struct buffer *rows, struct report *job)
     FOR_EACH (variable, job->variables) {
         bool told =
             job->software.count && text_in_list("environment,mpit", text_or(variable->source, ""));
-        if (!told && was_set_at_launch(&plugin, variable))
+        if (!told && job_was_set(&plugin, variable))
             add(rows, job,
                 (struct mattered){variable->name, value_describe(variable, variable->value).s,
                                   variable->source});

@@ -15,6 +15,8 @@ static void take_file(struct report *report, const struct settings_file *file)
             report_note(report, kind, "%s %s", file->path, remark->text);
     }
     FOR_EACH (setting, file->settings) {
+        if (file->exports_vary && assignments_name_is_exported(setting->name))
+            continue;
         if (setting->idle)
             report_note(report, "skipped", "%s:%zu: %s %s, so it is left out", file->path,
                         setting->line, setting->name, setting->idle);
@@ -23,8 +25,8 @@ static void take_file(struct report *report, const struct settings_file *file)
                 ->previous = report_printf(report, "%s:%zu", file->path, setting->line);
     }
     if (file->others.size)
-        report_note(report, "skipped", "%s: not settings of MPI, so left out: %s", file->path,
-                    file->others.data);
+        report_note(report, "skipped", "%s: not settings that mpit knows, so left out: %s",
+                    file->path, file->others.data);
     report->failed |= file->text.failed;
 }
 

@@ -3,11 +3,33 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "launch/recorded.h"
 #include "settings/file.h"
+#include "settings/library-names.h"
 #include "util/base.h"
+#include "util/text.h"
 
 #define BLANKS " \t"
 #define LIST_ENDS ";\n"
+
+const struct library_prefix *assignments_prefix_of(const char *name)
+{
+    const struct library_prefix *prefix = library_prefixes;
+    while (prefix->text && !starts_with(name, prefix->text))
+        prefix++;
+    return prefix->text ? prefix : NULL;
+}
+
+bool assignments_name_is_mpi(const char *name)
+{
+    const struct library_prefix *prefix = assignments_prefix_of(name);
+    return prefix && !text_in_list(library_tool_names, name + strlen(prefix->text));
+}
+
+bool assignments_name_is_exported(const char *name)
+{
+    return recorded_unless_secret(name) && !assignments_prefix_of(name);
+}
 
 struct setting *assignments_set(struct report *report, const char *name, size_t length,
                                 const char *value)

@@ -24,6 +24,13 @@ void assignments_from_environment(struct report *report,
 /* Adds the report's settings as a list that assignments_from_list() reads back unchanged. */
 void assignments_to_list(struct buffer *out, const struct report *report);
 
+/* Whether a name in the environment is a setting of some MPI library. */
+bool assignments_name_is_mpi(const char *name);
+/* Whether it is another that mpit records and passes on: UCX's, a launcher's, OpenMP's... */
+bool assignments_name_is_exported(const char *name);
+/* The row of settings/library-names.h that it starts with, or NULL. */
+const struct library_prefix *assignments_prefix_of(const char *name);
+
 /* For the readers of files. A later setting of a name replaces the earlier, and moves to the end.
  */
 struct setting *assignments_set(struct report *report, const char *name, size_t length,

@@ -297,7 +297,12 @@ void check_settings(struct check *check, enum settings_form form, const struct b
 {
     struct settings_file file = {.path = check->path, .form = form};
     settings_file_parse(&file, buffer_text(bytes), bytes->size);
-    if (!file.form) {
+    bool only_exports = file.settings.count;
+    FOR_EACH (setting, file.settings)
+        only_exports &= check_is_export(check, &file, setting);
+    if (!file.form && only_exports) {
+        file.form = FORM_MPIT;
+    } else if (!file.form) {
         settings_file_free(&file);
         file = (struct settings_file){.path = check->path,
                                       .form = dialect_of_library(check->plugin)->forms[0]};
@@ -310,6 +315,8 @@ void check_settings(struct check *check, enum settings_form form, const struct b
     check->text.failed |= file.text.failed || !verdicts.rows;
     for (size_t i = 0; verdicts.rows && !file.given_up && i < file.settings.count; i++) {
         const struct file_setting *setting = &file.settings.rows[i];
+        if (check_is_export(check, &file, setting))
+            continue;
         check_spelling(check, &file, setting);
         const struct variable *variable = check_name(check, &file, setting);
         verdicts.rows[verdicts.count++] = (struct verdict){
@@ -317,6 +324,8 @@ void check_settings(struct check *check, enum settings_form form, const struct b
         if (setting->idle)
             check_add(check, setting->line, "dead", "%s %s", setting->name, setting->idle);
     }
+    if (check->library_path && !file.given_up)
+        check_exports(check, &file);
     if (check->library_path && check->plugin->ops->strict_environment && file.form != FORM_MPIT)
         rehearse(check, &verdicts);
     check_together(check, &file, &verdicts);

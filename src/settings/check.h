@@ -31,6 +31,10 @@ void check_free(struct check *check);
 
 /* The bytes end with a NUL. */
 void check_settings(struct check *check, enum settings_form form, const struct buffer *bytes);
+/* Settings that are not the MPI library's, and go through the environment. */
+bool check_is_export(const struct check *check, const struct settings_file *file,
+                     const struct file_setting *setting);
+void check_exports(struct check *check, const struct settings_file *file);
 /* Rules files, which choose algorithms by size; see plugins/openmpi/settings/. */
 bool check_looks_like_rules(const struct buffer *bytes);
 void check_rules(struct check *check, const struct buffer *bytes);

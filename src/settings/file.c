@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "launch/recorded.h"
 #include "settings/assignments.h"
 #include "settings/form.h"
 #include "settings/job-script.h"
@@ -13,23 +14,17 @@
 #include "util/base.h"
 #include "util/encoding.h"
 #include "util/text.h"
+#include "vars/source.h"
 
 #define BLANKS " \t"
 
 enum { LONGEST_COMMENT = 256 }; /* that is kept with a setting */
 
-static const struct library_prefix *prefix_of(const char *name)
+bool settings_name_counts(const char *name)
 {
-    const struct library_prefix *prefix = library_prefixes;
-    while (prefix->text && !starts_with(name, prefix->text))
-        prefix++;
-    return prefix->text ? prefix : NULL;
-}
-
-bool settings_name_is_mpi(const char *name)
-{
-    const struct library_prefix *prefix = prefix_of(name);
-    return prefix && !text_in_list(library_tool_names, name + strlen(prefix->text));
+    return assignments_name_is_mpi(name) ||
+           (assignments_name_is_exported(name) &&
+            (!recorded_is_for_tools(name) || source_is_location(name)));
 }
 
 void settings_file_remark(struct settings_file *file, size_t line, enum remark_kind kind,
@@ -99,7 +94,7 @@ static void take_pair(struct settings_file *file, const char *line, const char *
         settings_file_remark(file, number, REMARK_WRONG, "'%.*s' %s",
                              (int)LESSER(strcspn(start, "\n"), 80), start, fault);
     else if (file->form == FORM_CONF && isupper((unsigned char)*setting.name) &&
-             !settings_name_is_mpi(setting.name) && !starts_with(setting.name, "MPI"))
+             !assignments_name_is_mpi(setting.name) && !starts_with(setting.name, "MPI"))
         settings_file_add_other(file, setting.name);
     else
         settings_file_add(file, setting);
@@ -130,7 +125,8 @@ static void read_lines(struct settings_file *file, const char *at)
             number++;
         } else if (starts_with(at, "/*")) {
             skip_block_comment(file, &at, &number);
-        } else if (!*at || *at == '#' || starts_with(at, "//")) {
+        } else if (!*at || *at == '#' || starts_with(at, "//") ||
+                   (*at == '[' && file->form == FORM_MPIT)) {
             at += strcspn(at, "\n");
         } else if (*at == '-') {
             job_script_read_options(file, &at, &number);
@@ -142,13 +138,13 @@ static void read_lines(struct settings_file *file, const char *at)
 
 static const char *key_of(const struct file_setting *setting)
 {
-    const struct library_prefix *prefix = prefix_of(setting->name);
+    const struct library_prefix *prefix = assignments_prefix_of(setting->name);
     return setting->name + (prefix && prefix->rank ? strlen(prefix->text) : 0);
 }
 
 static int strength(const struct settings_file *file, const struct file_setting *setting)
 {
-    const struct library_prefix *prefix = prefix_of(setting->name);
+    const struct library_prefix *prefix = assignments_prefix_of(setting->name);
     if (file->form != FORM_SCRIPT && file->form != FORM_CONF)
         return 0;
     if (setting->written == WRITTEN_AS_MCA_OPTION)

@@ -63,8 +63,9 @@ struct settings_file {
         struct file_remark rows[2 * MOST_COMPLAINTS + 1];
         size_t count;
     } remarks;
-    struct buffer others; /* variables of the environment that are not MPI's, joined by commas */
+    struct buffer others; /* variables of the environment that are no settings, joined by commas */
     size_t complaints, launcher_options;
+    bool exports_vary; /* a script's jobs differ in the settings that are not MPI's */
     bool given_up;
     struct report text; /* owns the strings; `failed` if memory ran out */
 };
@@ -76,8 +77,8 @@ void settings_file_free(struct settings_file *file);
 
 /* The value that a file gives to a name, as a string of `text`, or NULL. */
 const char *settings_file_value(struct report *text, const char *path, const char *name);
-/* Whether a name in the environment is a setting of some MPI library. */
-bool settings_name_is_mpi(const char *name);
+/* Whether a name in a script's environment is a setting: MPI's, or another that mpit passes on. */
+bool settings_name_counts(const char *name);
 
 /* For the readers of each form. The first copies the setting's strings. */
 void settings_file_add(struct settings_file *file, struct file_setting setting);

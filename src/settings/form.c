@@ -69,7 +69,7 @@ static bool is_named(const char *path, const char *pattern)
 
 static enum settings_form form_by_name(const char *path)
 {
-    if (is_named(path, "*.mpit"))
+    if (is_named(path, "@(*.mpit|ucx.conf|libfabric.conf)"))
         return FORM_MPIT;
     for (const struct library_form *each = library_forms; each->name; each++) {
         if (is_named(path, each->file_pattern))

@@ -3,17 +3,18 @@
 #include <ctype.h>
 
 #include "launch/options.h"
+#include "settings/assignments.h"
 #include "settings/launcher-options.h"
 #include "settings/library-names.h"
 #include "util/base.h"
 #include "util/text.h"
-#include "vars/plugin.h"
+#include "vars/source.h"
 
 #define SHELL_NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 enum { DEEPEST = 64, MOST_LAUNCHES = 256 };
 
-/* One assignment to, or removal of, a variable that is MPI's. */
+/* One assignment to, or removal of, a variable that is a setting. */
 struct binding {
     const char *name, *value; /* NULL for a removal */
     size_t line, replaced_at;
@@ -33,7 +34,7 @@ struct script {
     size_t depth, blocks;
     bool exports_all;
     size_t launches, first_launch;
-    uint64_t last_settings;
+    uint64_t last_settings, last_exports;
 };
 
 static void open_block(struct script *script, bool condition, bool subshell)
@@ -79,8 +80,9 @@ static void bind(struct script *script, const char *name, const char *value,
                  const struct shell_word *word, bool exported)
 {
     struct settings_file *file = script->file;
-    if (!settings_name_is_mpi(name)) {
-        if (value && launch_options_within(value))
+    bool holds_options = value && launch_options_within(value);
+    if (!assignments_name_is_mpi(name) && (holds_options || !settings_name_counts(name))) {
+        if (holds_options)
             settings_file_remark(file, word->line, REMARK_UNKNOWN,
                                  "%.100s holds launcher options; put them on the launcher's line",
                                  name);
@@ -147,7 +149,9 @@ static void add_binding(struct script *script, struct binding *binding, size_t l
     bool counts = !idle && !binding->replaced_at;
     setting.conditional = counts && !is_open(script, binding->block);
     if (setting.conditional)
-        settings_file_remark(script->file, binding->line, REMARK_UNKNOWN,
+        settings_file_remark(script->file, binding->line,
+                             assignments_name_is_mpi(binding->name) ? REMARK_UNKNOWN
+                                                                    : REMARK_SKIPPED,
                              "whether %s is %s depends on a branch, a loop or a function",
                              binding->name, binding->value ? "set" : "unset");
     if (!counts)
@@ -173,19 +177,29 @@ static void add_environment(struct script *script, size_t launch, const char *on
 static void compare_launch(struct script *script, size_t first, size_t line)
 {
     struct settings_file *file = script->file;
-    uint64_t sum = 0;
-    for (size_t i = first; i < file->settings.count; i++)
-        sum += hash_text(hash_text(0, file->settings.rows[i].name), file->settings.rows[i].value);
-    if (!script->launches++)
+    uint64_t sum = 0, exports = 0;
+    for (const struct file_setting *row = file->settings.rows + first;
+         row < file->settings.rows + file->settings.count; row++)
+        *(assignments_name_is_exported(row->name) ? &exports : &sum) +=
+            hash_text(hash_text(0, row->name), text_or(row->value, ""));
+    if (!script->launches++) {
         script->first_launch = line;
-    else if (sum == script->last_settings)
-        file->settings.count = first;
-    else
+    } else if (sum != script->last_settings) {
         settings_file_remark(file, line, REMARK_VARIES,
                              "this starts a job with other settings than line %zu does; keep one "
                              "of them in the file",
                              script->first_launch);
+    } else if (exports == script->last_exports) {
+        file->settings.count = first;
+    } else if (!file->exports_vary) {
+        file->exports_vary = true;
+        settings_file_remark(file, line, REMARK_SKIPPED,
+                             "this job and that of line %zu differ in settings that are not MPI's, "
+                             "so mpit-run leaves all of those out",
+                             script->first_launch);
+    }
     script->last_settings = sum;
+    script->last_exports = exports;
     file->given_up |= script->launches == MOST_LAUNCHES;
 }
 
@@ -225,7 +239,7 @@ static void run_other(struct script *script, const struct shell_word *start,
     while (command + 1 < end && (same(command->text, "env") || split(command->text, name)))
         command++;
     for (const struct shell_word *word = start; word < end; word++) {
-        given |= word < command ? split(word->text, name) && settings_name_is_mpi(name)
+        given |= word < command ? split(word->text, name) && assignments_name_is_mpi(name)
                                 : text_in_list("--mca,-mca,-genv", word->text);
         if (launcher == end && word > command && launch_options_within(word->text))
             settings_file_remark(script->file, word->line, REMARK_UNKNOWN,
@@ -281,7 +295,7 @@ static bool run_builtin(struct script *script, const struct shell_word *word,
                                  word + 2 < end ? " ..." : "");
     } else if (same(command, "#SBATCH")) {
         read_directive(script, word + 1, end);
-    } else if (*first == '=' && settings_name_is_mpi(command)) {
+    } else if (*first == '=' && assignments_name_is_mpi(command)) {
         settings_file_remark(script->file, word->line, REMARK_WRONG,
                              "a shell allows no blank between %.100s and its =", command);
     } else {
@@ -380,7 +394,9 @@ void job_script_read(struct settings_file *file, const char *text)
     if (!script.launches)
         add_environment(&script, 0, NULL);
     FOR_EACH (binding, script) {
-        if (binding->value && !binding->used)
+        /* Scripts have variables of their own with names such as MPI_RANKS. */
+        if (binding->value && !binding->used &&
+            (assignments_name_is_mpi(binding->name) || source_of_name(binding->name)))
             add_binding(&script, binding, 0,
                         binding->replaced_at ? NULL
                         : binding->exported  ? "is set after the last job has started"

@@ -1,6 +1,7 @@
 #include "settings/launcher-options.h"
 
 #include "launch/options.h"
+#include "settings/assignments.h"
 #include "util/base.h"
 #include "util/text.h"
 
@@ -9,13 +10,18 @@ enum { MOST_OPTIONS = 8 * MOST_SETTINGS };
 
 void launcher_options_add(struct settings_file *file, struct file_setting setting, bool expands)
 {
-    if (setting.written != WRITTEN_AS_MCA_OPTION && !settings_name_is_mpi(setting.name)) {
+    if (setting.written != WRITTEN_AS_MCA_OPTION && !settings_name_counts(setting.name)) {
         settings_file_add_other(file, setting.name);
         return;
     }
     bool is_name = *setting.name && !setting.name[strspn(setting.name, SETTING_NAME_LETTERS)];
     setting.expands = expands;
-    if (expands)
+    if (expands && setting.written != WRITTEN_AS_MCA_OPTION &&
+        !assignments_name_is_mpi(setting.name))
+        settings_file_remark(file, setting.line, REMARK_SKIPPED,
+                             "%.100s=%.100s is known only when a shell runs it, so it is left out",
+                             setting.name, setting.value);
+    else if (expands)
         settings_file_remark(file, setting.line, REMARK_UNKNOWN,
                              "%.100s=%.100s is known only when a shell runs it; write it out",
                              setting.name, setting.value);
@@ -88,6 +94,16 @@ static size_t take_option(struct launcher_options *options, const struct launch_
     return count;
 }
 
+static void note_one_program(struct settings_file *file, struct file_setting *setting,
+                             const char *option)
+{
+    bool is_mpi = assignments_name_is_mpi(setting->name);
+    setting->conditional |= !is_mpi;
+    settings_file_remark(file, setting->line, is_mpi ? REMARK_UNKNOWN : REMARK_SKIPPED,
+                         "%s is for only one of the job's programs",
+                         is_mpi ? option : setting->name);
+}
+
 /* After a shell variable, which may hold options, or a command that is not known to be a launcher,
  * only a word that starts with ./ is sure to be the program. */
 static void read_words(struct launcher_options *options, const struct shell_word *word, char **text)
@@ -104,8 +120,7 @@ static void read_words(struct launcher_options *options, const struct shell_word
         file->given_up |= is_option && ++file->launcher_options > MOST_OPTIONS;
         step = is_option ? take_option(options, &option, word) : 0;
         if (several && option.per_program && file->settings.count > before)
-            settings_file_remark(file, word->line, REMARK_UNKNOWN,
-                                 "%s is for only one of the job's programs", *text);
+            note_one_program(file, &file->settings.rows[before], *text);
         if (step)
             continue;
         if (options->only_them) {

@@ -45,14 +45,19 @@ static int take(struct report *report, const struct buffer *answer, const char *
     return report->jobs.count ? 0 : FAIL(err, "%s did not say what it is", path);
 }
 
+int inspect_source(struct report *report, const char *role, const char *path,
+                   const char *const *words, struct mpit_error *err)
+{
+    struct buffer answer = {0};
+    int status = ask(&answer, role, path, words, err) < 0 ? -1 : take(report, &answer, path, err);
+    buffer_free(&answer);
+    return status;
+}
+
 int inspect_library(struct report *report, const char *path, const char *const *changes,
                     struct mpit_error *err)
 {
-    struct buffer answer = {0};
-    int status =
-        ask(&answer, "list", path, changes, err) < 0 ? -1 : take(report, &answer, path, err);
-    buffer_free(&answer);
-    return status;
+    return inspect_source(report, "list", path, changes, err);
 }
 
 void inspect_settings(struct report *report, const char *path)

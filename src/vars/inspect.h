@@ -7,10 +7,17 @@
 #include "vars/plugin.h"
 
 /* Adds a job row that has only the library's fields, the `variables` and `pvars` as they are
- * before MPI_Init, and a note for each variable that crashed. `changes` is NULL, or ends with NULL
+ * before MPI_Init, a note for each variable that crashed, and a `software` row for each source of
+ * vars/source.h that it uses. `changes` is NULL, or ends with NULL
  * and changes the environment that the library sees: "NAME=VALUE" sets, "NAME" removes. */
 int inspect_library(struct report *report, const char *path, const char *const *changes,
                     struct mpit_error *err);
+
+/* For vars/source.h. Among `words`, which are like `changes`, those that start with this letter are
+ * settings to check. */
+#define INSPECT_TO_CHECK '?'
+int inspect_source(struct report *report, const char *role, const char *path,
+                   const char *const *words, struct mpit_error *err);
 
 /* Fills in the report's missing defaults, and corrects the source of values that MPI_Init changed,
  * from a listing of its library with no settings at all. That listing is kept; without `may_run`,

@@ -11,6 +11,7 @@
 
 struct planner {
     struct launch_plan *plan;
+    const struct report *asked;
     struct report library; /* as it would be with no launch setting */
     struct plugin plugin;
     const char *path;
@@ -57,27 +58,54 @@ static int check_size(const struct planner *planner, const struct variable *vari
     return 0;
 }
 
+static int plan_export(struct planner *planner, const struct setting *asked, const char *name,
+                       const char *value, struct mpit_error *err)
+{
+    struct launch_plan *plan = planner->plan;
+    if (plan->starts_launcher)
+        report_add_copy(&plan->exports, TABLE_settings,
+                        &(struct setting){asked - planner->asked->settings.rows, name, value,
+                                          asked->previous, NULL});
+    else if (asked->previous) /* from an imported file */
+        report_note(&plan->report, "skipped", "%s: a rank is too late to set it, so left out: %s",
+                    asked->previous, name);
+    else
+        return FAIL(err, "a rank is too late to set %s; export it yourself, or use mpit-run -s",
+                    name);
+    return 0;
+}
+
+/* MPI_T does not list all of the launcher's variables, so only the start of such a name is known.
+ */
+static bool is_for_launcher(const struct plugin *plugin, const char *name, char env[ENV_NAME_ROOM])
+{
+    const char *bare = plugin_without_prefix(plugin, name);
+    if (bare != name ? !text_copy(env, ENV_NAME_ROOM, name)
+                     : !plugin_env_name(plugin, &(struct variable){.name = name}, 0, env))
+        return false;
+    return !PLUGIN_ROW(plugin, renames, bare) && plugin_read_outside_ranks(plugin, env) &&
+           plugin_without_prefix(plugin, env) != env;
+}
+
 static int accept(struct planner *planner, const struct setting *asked, struct mpit_error *err)
 {
     char value[VALUE_ROOM], env[ENV_NAME_ROOM];
     const struct plugin *plugin = &planner->plugin;
     const struct variable *variable = variable_resolve(&planner->library, plugin, asked->name, err);
+    if (!variable && planner->plan->is_exported && planner->plan->is_exported(asked->name))
+        return plan_export(planner, asked, asked->name, asked->value, err);
     if (!variable)
-        return -1;
+        return is_for_launcher(plugin, asked->name, env)
+                   ? plan_export(planner, asked, env, asked->value, err)
+                   : -1;
     struct known_effect finding = effect_of(plugin, NULL, variable);
     if (finding.effect == MPIT_CONSTANT)
         return FAIL(err, "%s %s", variable->name, finding.why);
     if (!plugin_env_name(plugin, variable, 0, env))
         return FAIL(err, "no plugin says how the environment sets %s in %s; see mpit-plugin(7)",
                     variable->name, plugin->library);
-    if (plugin_read_outside_ranks(plugin, env) && asked->previous) { /* from an imported file */
-        report_note(&planner->plan->report, "skipped",
-                    "%s: %s is read before any rank starts, so it is left out; export %s yourself",
-                    asked->previous, asked->name, env);
-        return 0;
-    }
-    if (plugin_read_outside_ranks(plugin, env))
-        return FAIL(err, "%s is read before any rank starts; export %s yourself", asked->name, env);
+    if (plugin_read_outside_ranks(plugin, env)) /* the launcher has a parser of its own */
+        return plan_export(planner, asked, env, asked->value, err);
     if (value_parse(variable, asked->value, value, err) < 0 ||
         limit_check(&planner->library, plugin, variable, value, err) < 0 ||
         limit_check_harm(plugin, variable, value, err) < 0 ||
@@ -258,7 +286,7 @@ static int make(struct planner *planner, const struct report *asked)
 int launch_plan_make(struct launch_plan *plan, const struct report *asked, const char *library_path,
                      int64_t ranks, struct mpit_error *err)
 {
-    struct planner planner = {.plan = plan, .path = library_path, .ranks = ranks};
+    struct planner planner = {.plan = plan, .asked = asked, .path = library_path, .ranks = ranks};
     bool wanted = asked->settings.count || plan->for_pvars;
     int status = 0;
     FOR_EACH (note, asked->notes)
@@ -267,6 +295,8 @@ int launch_plan_make(struct launch_plan *plan, const struct report *asked, const
         status = inspect_library(&planner.library, library_path, NULL, err);
     if (wanted && status == 0) {
         planner.plugin = plugin_find(planner.library.jobs.rows->library_text);
+        plan->library = report_text(&plan->report, planner.plugin.library);
+        report_merge(&plan->report, &planner.library, PART_CONTEXT);
         if (asked->failed || make(&planner, asked) < 0)
             status = FAIL(err, "out of memory");
     }
@@ -283,6 +313,7 @@ int launch_plan_make(struct launch_plan *plan, const struct report *asked, const
 void launch_plan_free(struct launch_plan *plan)
 {
     report_free(&plan->report);
+    report_free(&plan->exports);
     free(plan->changes);
     plan->changes = NULL;
 }

@@ -19,6 +19,15 @@ struct launch_guard {
 /* Start it zeroed. */
 struct launch_plan {
     bool for_pvars; /* set this to also plan what makes the library offer more pvars */
+    /* Set these for settings that a rank is too late to make: the test for the names of other
+     * libraries' variables, and whether the caller is yet to start the launcher. */
+    bool (*is_exported)(const char *name);
+    bool starts_launcher;
+
+    /* With `starts_launcher`, those settings, by their names in the environment. A row's `change`
+     * is its index among those that were asked for. */
+    struct report exports;
+    const char *library; /* its name; `report` has its `software` rows */
     /* `settings` are those that passed, by their present names, and then what they need. A note
      * of kind "refused" explains each that did not pass; other notes explain the rest. */
     struct report report;

@@ -9,6 +9,7 @@
 #include "util/command.h"
 #include "vars/audit.h"
 #include "vars/inspect.h"
+#include "vars/listing-sources.h"
 #include "vars/readings.h"
 #include "vars/variable.h"
 
@@ -66,6 +67,8 @@ static bool is_changed(const struct subject *subject, const struct variable *var
         if (same(own->name, variable->name))
             return true;
     }
+    if (subject->source && strchr(text_or(variable->source, ""), ';')) /* ranks differ */
+        return true;
     if (variable->default_value && variable->value)
         return !same(variable->value, variable->default_value);
     return variable->source && !same(variable->source, "default");
@@ -101,67 +104,123 @@ static void add_row(struct text_table *table, const struct subject *subject,
     buffer_free(&others);
 }
 
+/* The rows so far, and the lines that go below them. */
+struct page {
+    struct text_table table, below;
+    json_t *array;
+    size_t fitting;
+};
+
 static void add_summary(struct text_table *table, const struct subject *subject, size_t shown,
                         size_t known)
 {
-    text_table_gap(table);
-    text_table_line(table, STYLE_PLAIN,
-                    "%zu variable%s of %s %s, %s%s; %zu with a known effect (%s)", shown,
-                    shown == 1 ? "" : "s", subject->plugin.library, subject->plugin.version,
-                    subject->job ? "in job " : "with no job", text_or(subject->job, ""), known,
-                    text_percent(shown ? (double)known / (double)shown : -1).s);
+    const char *plural = shown == 1 ? "" : "s";
+    if (!subject->source && (shown || !source_of_name(text_or(asked->pattern, ""))))
+        text_table_line(table, STYLE_PLAIN,
+                        "%zu variable%s of %s %s, %s%s; %zu with a known effect (%s)", shown,
+                        plural, subject->plugin.library, subject->plugin.version,
+                        subject->job ? "in job " : "with no job", text_or(subject->job, ""), known,
+                        text_percent(shown ? (double)known / (double)shown : -1).s);
+    else if (shown)
+        text_table_line(table, STYLE_PLAIN, "%zu variable%s of %s %s, from %s", shown, plural,
+                        subject->plugin.library, subject->plugin.version,
+                        subject->report.jobs.rows->library_path);
     FOR_EACH (note, subject->report.notes) {
         if (same(note->kind, "crash") || same(note->kind, "dead") || same(note->kind, "misspelt"))
             text_table_line(table, STYLE_WARNING, "note: %s", note->text);
     }
 }
 
-static int nothing_fits(const struct subject *subject)
+static void add_subject(struct page *page, struct subject *subject)
 {
-    struct mpit_error err;
-    if (strpbrk(asked->pattern, "*?[") ||
-        variable_resolve(&subject->report, &subject->plugin, asked->pattern, &err))
-        return command_fail("no variable of %s matches '%s'", subject->plugin.library,
-                            asked->pattern);
-    return command_fail("%s", err.text);
-}
-
-int listing_variables(struct subject *subject, const struct listing *listing)
-{
-    struct text_table table = {0};
-    json_t *array = json_array();
-    size_t fitting = 0, shown = 0, known = 0;
-    prepare(subject, listing);
-    if (asked->pattern)
-        named = variable_resolve(&subject->report, &subject->plugin, asked->pattern, NULL);
-    text_table_columns(&table, "NAME|VALUE|EFFECT|EVIDENCE|FROM");
+    size_t shown = 0, known = 0;
     FOR_EACH (variable, subject->report.variables) {
         if (variable->synonym_of || !fits_pattern(subject, variable))
             continue;
-        fitting++;
+        page->fitting++;
         if ((asked->effect && !same(variable->effect, asked->effect)) ||
             (asked->changed && !is_changed(subject, variable)))
             continue;
         shown++;
         known += variable->evidence != NULL;
         if (asked->json)
-            json_array_append_new(array, vars_json(subject, variable));
+            json_array_append_new(page->array, vars_json(subject, variable));
         else
-            add_row(&table, subject, variable);
+            add_row(&page->table, subject, variable);
     }
-    text_table_end_columns(&table);
-    if (!subject->job && !asked->json) {
+    if (!subject->job && !asked->json && !subject->source) {
         audit_environment(&subject->report, &subject->plugin);
         audit_values(&subject->report, &subject->plugin);
     }
-    add_summary(&table, subject, shown, known);
+    add_summary(&page->below, subject, shown, known);
+}
+
+static const struct variable *resolve(const struct subject *subject, const char *name,
+                                      struct mpit_error *err)
+{
+    struct mpit_error slip;
+    const struct variable *variable =
+        variable_resolve(&subject->report, &subject->plugin, name, err);
+    if (!variable && subject->source &&
+        source_judge_unlisted(subject->source, &subject->report, name, &slip) == SOURCE_MISSPELT)
+        *err = slip;
+    return variable;
+}
+
+/* Loading one takes a moment, which is saved if the pattern is for something else. If it is for
+ * this source, `err` gets what to say should nothing fit. */
+static void add_source(struct page *page, const struct variable_source *source,
+                       const struct subject *of, struct mpit_error *err)
+{
+    struct subject subject = {0};
+    struct mpit_error why;
+    const struct variable_source *meant = asked->pattern ? source_of_name(asked->pattern) : NULL;
+    if (source->program ||
+        (meant != source && (meant || named || !source_copy(source, &of->report))))
+        return;
+    if (subject_of_source(&subject, source, of, &why) == 0) {
+        const struct variable *named_in_mpi = named;
+        named = meant ? variable_spelt(&subject.report, &subject.plugin, asked->pattern) : NULL;
+        add_subject(page, &subject);
+        if (meant && !strpbrk(asked->pattern, "*?["))
+            resolve(&subject, asked->pattern, err);
+        named = named_in_mpi;
+    } else if (meant) {
+        *err = why;
+    } else if (asked->json) {
+        command_fail("the variables of %s are not listed: %s", source->name, why.text);
+    } else {
+        text_table_line(&page->below, STYLE_WARNING, "note: the variables of %s are not listed: %s",
+                        source->name, why.text);
+    }
+    report_free(&subject.report);
+}
+
+int listing_variables(struct subject *subject, const struct listing *listing)
+{
+    struct page page = {.array = json_array()};
+    struct mpit_error err;
+    prepare(subject, listing);
+    error_set(&err, "no variable of %s matches '%s'", subject->plugin.library,
+              text_or(asked->pattern, ""));
+    if (asked->pattern)
+        named = variable_resolve(&subject->report, &subject->plugin, asked->pattern,
+                                 strpbrk(asked->pattern, "*?[") ? NULL : &err);
+    text_table_columns(&page.table, "NAME|VALUE|EFFECT|EVIDENCE|FROM");
+    add_subject(&page, subject);
+    for (const struct variable_source *const *each = variable_sources; *each; each++)
+        add_source(&page, *each, subject, &err);
+    text_table_end_columns(&page.table);
+    text_table_gap(&page.table);
+    buffer_add(&page.table.lines, page.below.lines.data, page.below.lines.size);
     if (asked->json)
-        json_print(json_incref(array), false);
-    else if (fitting)
-        text_table_print(&table, stdout);
-    json_decref(array);
-    text_table_free(&table);
-    return fitting || !asked->pattern ? EXIT_DONE : nothing_fits(subject);
+        json_print(json_incref(page.array), false);
+    else if (page.fitting)
+        text_table_print(&page.table, stdout);
+    json_decref(page.array);
+    text_table_free(&page.table);
+    text_table_free(&page.below);
+    return page.fitting || !asked->pattern ? EXIT_DONE : command_fail("%s", err.text);
 }
 
 int listing_pvars(const struct subject *subject, const struct listing *listing,
@@ -225,16 +284,22 @@ int listing_why(struct subject *subject, const struct listing *listing)
 {
     struct mpit_error err;
     struct text_table table = {0};
+    static struct subject below;
+    const struct variable_source *source = source_of_name(listing->why);
     prepare(subject, listing);
-    const struct variable *variable =
-        variable_resolve(&subject->report, &subject->plugin, asked->why, &err);
+    if (source && !source->program && !resolve(subject, asked->why, &err)) {
+        if (subject_of_source(&below, source, subject, &err) < 0)
+            return command_fail("%s", err.text);
+        subject = &below;
+    }
+    const struct variable *variable = resolve(subject, asked->why, &err);
     if (!variable)
         return command_fail("%s", err.text);
-    measured_load(&subject->measured, &subject->plugin, subject->report.jobs.rows);
+    if (!subject->source)
+        measured_load(&subject->measured, &subject->plugin, subject->report.jobs.rows);
     if (asked->json) {
         json_t *object = vars_json(subject, variable);
-        struct known_effect finding = effect_of(&subject->plugin, &subject->measured, variable);
-        json_object_set_new(object, "why", json_text(finding.why));
+        json_object_set_new(object, "why", json_text(vars_effect(subject, variable).why));
         json_print(json_pack("[o]", object), false);
     } else {
         vars_why(&table, subject, variable);

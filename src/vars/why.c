@@ -83,12 +83,16 @@ static void facts(struct text_table *table, const struct subject *subject,
     entry(table, "default", &text);
     choices_describe(&text, variable);
     entry(table, "legal values", &text);
-    buffer_printf(&text,
-                  "%s. In MPI_T its scope is %s, its binding is %s, its verbosity is %s, and its "
-                  "category is %s.",
-                  text_or(variable->type, "unknown"), text_or(variable->scope, "unknown"),
-                  text_or(variable->binding, "unknown"), text_number(variable->verbosity).s,
-                  text_or(variable->category, "none"));
+    if (subject->source)
+        buffer_printf(&text, "%s", text_or(variable->type, "unknown"));
+    else
+        buffer_printf(
+            &text,
+            "%s. In MPI_T its scope is %s, its binding is %s, its verbosity is %s, and its "
+            "category is %s.",
+            text_or(variable->type, "unknown"), text_or(variable->scope, "unknown"),
+            text_or(variable->binding, "unknown"), text_number(variable->verbosity).s,
+            text_or(variable->category, "none"));
     entry(table, "type", &text);
     FOR_EACH (other, subject->report.variables) {
         if (same(other->synonym_of, variable->name))
@@ -199,6 +203,21 @@ static void conditions(struct text_table *table, const struct subject *subject,
     entry(table, "overridden", &text);
 }
 
+static bool env_name(const struct subject *subject, const struct variable *variable,
+                     char env[ENV_NAME_ROOM])
+{
+    return subject->source ? text_copy(env, ENV_NAME_ROOM, variable->name)
+                           : plugin_env_name(&subject->plugin, variable, 0, env);
+}
+
+struct known_effect vars_effect(const struct subject *subject, const struct variable *variable)
+{
+    if (subject->source)
+        return (struct known_effect){MPIT_BEFORE_INIT, "rule",
+                                     "is read from the environment, as the library starts", NULL};
+    return effect_of(&subject->plugin, &subject->measured, variable);
+}
+
 static void how_to_set(struct text_table *table, const struct subject *subject,
                        const struct variable *variable, enum mpit_effect effect)
 {
@@ -209,18 +228,17 @@ static void how_to_set(struct text_table *table, const struct subject *subject,
     if (effect >= MPIT_NEW_COMM)
         buffer_printf(&text, "mpit-set %s=VALUE", variable->name);
     entry(table, "set now", &text);
-    if (!plugin_env_name(&subject->plugin, variable, 0, env))
+    if (!env_name(subject, variable, env))
         return;
-    if (!plugin_read_outside_ranks(&subject->plugin, env))
-        buffer_printf(&text, "mpit-run -s %s=VALUE -- ...\nor, without mpit, ", variable->name);
-    buffer_printf(&text, "export %s=VALUE", env);
+    buffer_printf(&text, "mpit-run -s %s=VALUE -- ...\nor, without mpit, export %s=VALUE",
+                  variable->name, env);
     entry(table, "at launch", &text);
 }
 
 void vars_why(struct text_table *table, const struct subject *subject,
               const struct variable *variable)
 {
-    struct known_effect finding = effect_of(&subject->plugin, &subject->measured, variable);
+    struct known_effect finding = vars_effect(subject, variable);
     text_table_line(table, STYLE_HEADING, "%s, in %s %s", variable->name, subject->plugin.library,
                     subject->plugin.version);
     facts(table, subject, variable);
@@ -257,8 +275,8 @@ json_t *vars_json(const struct subject *subject, const struct variable *variable
     json_object_set_new(object, "choices", choices);
     json_object_set_new(object, "synonyms", synonyms);
     json_object_set_new(object, "rank_values", ranks);
-    json_object_set_new(
-        object, "environment",
-        json_text(plugin_env_name(&subject->plugin, variable, 0, env) ? env : NULL));
+    json_object_set_new(object, "environment",
+                        json_text(env_name(subject, variable, env) ? env : NULL));
+    json_object_set_new(object, "library", json_text(subject->plugin.library));
     return object;
 }

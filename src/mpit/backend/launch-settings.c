@@ -22,6 +22,7 @@ void launch_apply(void)
     struct mpit_error err;
     assignments_from_environment(&asked, inspect_settings);
     int64_t ranks = launcher_ranks() ? launcher_ranks() : RANKS_UNKNOWN;
+    plan.is_exported = assignments_name_is_exported;
     plan.for_pvars = pvars_wanted();
     if (launch_plan_make(&plan, &asked, self.front->library_path, ranks, &err) < 0)
         report_note(&plan.report, "refused", "none could be checked: %s", err.text);

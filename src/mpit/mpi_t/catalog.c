@@ -1,11 +1,13 @@
 #include "mpit/mpi_t/catalog.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "model/value.h"
 #include "mpit/mpi_t/pvar.h"
 #include "util/base.h"
 #include "vars/effect.h"
+#include "vars/job-settings.h"
 
 struct word {
     int constant;
@@ -196,6 +198,29 @@ static struct variable *add_variable(struct report *report, const struct plugin 
     return row;
 }
 
+/* Open MPI forgets where a value came from when several components share the variable. */
+static void correct_sources(struct report *report, const struct plugin *plugin)
+{
+    char name[ENV_NAME_ROOM];
+    for (char **entry = environ; entry && *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+        text_part_or_empty(name, sizeof name, *entry, length);
+        const struct variable *set =
+            (*entry)[length] ? job_variable_of(report, plugin, name) : NULL;
+        char value[VALUE_ROOM];
+        if (!set || !set->type || !same(set->source, "default") ||
+            same(set->effect, effect_name(MPIT_CONSTANT)) ||
+            value_parse(set, *entry + length + 1, value, NULL) < 0 || !same(value, set->value))
+            continue;
+        FOR_EACH (row, report->variables) {
+            if (row == set || same(row->synonym_of, set->name)) {
+                row->source = "environment";
+                row->default_value = NULL;
+            }
+        }
+    }
+}
+
 void catalog_list_except(struct report *report, const struct plugin *plugin, bool described,
                          const enum hazard *hazards)
 {
@@ -211,6 +236,8 @@ void catalog_list_except(struct report *report, const struct plugin *plugin, boo
             row->category = categories[index];
     }
     free(categories);
+    if (described && plugin->ops->origin)
+        correct_sources(report, plugin);
 }
 
 void catalog_list(struct report *report, const struct plugin *plugin, bool described)

@@ -3,6 +3,7 @@
  *   inspect list LIBRARY [NAME[=VALUE]...]  its variables, with the environment changed so
  *   inspect defaults LIBRARY                the same, with every setting taken away
  *   inspect settings FILE                   the settings in a file, with no library loaded
+ *   inspect ROLE PATH [[?]NAME[=VALUE]...]  the variables of a source in vars/source.h
  *   inspect workload LIBRARY                one rank of mpit-probe's job
  *
  * An answer is a packed report on descriptor 3, in which a failure is a note of kind "error". */
@@ -16,7 +17,9 @@
 #include "mpit/inspect/module.h"
 #include "settings/assignments.h"
 #include "util/base.h"
+#include "vars/inspect.h"
 #include "vars/library.h"
+#include "vars/source-ask.h"
 
 enum { ANSWER_FD = 3 };
 
@@ -65,11 +68,14 @@ static int list(const char *path, bool defaults)
 {
     struct report report = {0};
     struct mpit_error err = {"mpit's own files do not match each other; build it again"};
+    source_unset_variables();
     const struct inspect_module *module = load(path, &err);
     if (module && defaults)
         forget_settings();
     if (!module || module->list(&report, &plugin, &err) < 0)
         report_note(&report, "error", "%s", err.text);
+    else if (!defaults)
+        source_find_copies(&report, library.path, &plugin);
     struct job *job = REPORT_ADD(&report, jobs);
     job->library = plugin.library;
     job->version = plugin.version;
@@ -83,6 +89,15 @@ static int settings(const char *path)
     struct report report = {0};
     assignments_from_file(&report, path);
     REPORT_ADD(&report, jobs); /* so that even the answer for an empty file is not empty */
+    return answer(&report);
+}
+
+static int list_source(const struct variable_source *source, const char *path, char **to_check)
+{
+    struct report report = {0};
+    struct mpit_error err;
+    if (source_ask(&report, source, path, to_check, &err) < 0)
+        report_note(&report, "error", "%s", err.text);
     return answer(&report);
 }
 
@@ -102,11 +117,19 @@ int main(int argc, char **argv)
         return 2;
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    int to_check = 3;
     for (int i = 3; i < argc; i++) {
-        if (strchr(argv[i], '='))
+        if (*argv[i] == INSPECT_TO_CHECK)
+            argv[to_check++] = argv[i] + 1;
+        else if (strchr(argv[i], '='))
             putenv(argv[i]);
         else
             unsetenv(argv[i]);
+    }
+    argv[to_check] = NULL;
+    for (const struct variable_source *const *each = variable_sources; *each; each++) {
+        if (same(argv[1], (*each)->role))
+            _exit(list_source(*each, argv[2], argv + 3));
     }
     if (same(argv[1], "settings"))
         _exit(settings(argv[2]));
