@@ -91,7 +91,7 @@ if use_library intelmpi; then
     ok "env" save env env
     like "a value with a ; in it, under its alias" "$(with_env env 4)" allreduce=2x2048
     save mpit settings
-    like "mpit's form leaves out what mpit-run cannot set" "$? $(cat notes)" '^3 .*PIN is left out'
-    like "and has the rest" "$(mpit-run -f settings -- "${launcher[@]}" -n 4 "$programs/effects" </dev/null)" allreduce=2x2048
+    like "mpit's form has what the launcher reads" "$? $(cat settings)" '^0 .*PIN = '
+    like "and the rest" "$(mpit-run -f settings -- "${launcher[@]}" -n 4 "$programs/effects" </dev/null)" allreduce=2x2048
 fi
 done_testing

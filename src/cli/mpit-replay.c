@@ -23,7 +23,7 @@ int main(int argc, char **argv)
                  .given = &replay.final},
                 {"dry-run", 'n', .help = "print the plan, and run nothing",
                  .given = &options.dry_run},
-                {"strict", .help = "refuse if a setting is gone or has a new default",
+                {"strict", .help = "refuse if anything would not be as it was",
                  .given = &options.strict},
                 {"trust", .help = "run the command in a log that is not your own",
                  .given = &options.trust},

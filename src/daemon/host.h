@@ -34,8 +34,8 @@ struct host {
     char name[256];
     char log[PATH_MAX]; /* empty if there is no home; the worker creates the file */
     double started;
-    const char *launcher, *launcher_environment; /* see process_launcher() */
-    int control;                                 /* the listening socket */
+    const char *launcher, *launcher_environment, *launch_cpus; /* see process_launcher() */
+    int control;                                               /* the listening socket */
     struct handshake *handshake;
     struct member *members; /* by rank */
     size_t count;

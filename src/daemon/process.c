@@ -141,7 +141,22 @@ static const char *recorded_environment(struct report *text, int folder)
     return kept;
 }
 
-const char *process_launcher(struct report *text, int folder, const char **environment)
+static const char *allowed_cpus(struct report *text, int folder)
+{
+    static const char label[] = "\nCpus_allowed_list:\t";
+    struct buffer status = {0};
+    read_entry(&status, folder, "status");
+    const char *at = strstr(buffer_text(&status), label);
+    if (at) {
+        at += strlen(label);
+        at = report_printf(text, "%.*s", (int)strcspn(at, "\n"), at);
+    }
+    buffer_free(&status);
+    return at;
+}
+
+const char *process_launcher(struct report *text, int folder, const char **environment,
+                             const char **cpus)
 {
     struct report raw = {0};
     const char *command = getenv("MPIT_LAUNCHER"), *name;
@@ -150,6 +165,7 @@ const char *process_launcher(struct report *text, int folder, const char **envir
         launcher = port_owner_open(name, port);
     if (launcher >= 0) {
         *environment = recorded_environment(text, launcher);
+        *cpus = allowed_cpus(text, launcher);
         command = command ? command : process_command(&raw, launcher);
         close(launcher);
     }

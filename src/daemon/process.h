@@ -23,8 +23,9 @@ const char *process_command(struct report *text, int folder);
 const char *process_directory(struct report *text, int folder);
 /* The command that mpit-run was given, or else that of the mpirun among its ancestors or of the
  * srun on this host. If there is one, *environment gets the recorded variables that it started
- * with, each between newlines. */
-const char *process_launcher(struct report *text, int folder, const char **environment);
+ * with, each between newlines, and *cpus those that it may run on. */
+const char *process_launcher(struct report *text, int folder, const char **environment,
+                             const char **cpus);
 /* All zero if it is no longer there. */
 struct process_state {
     double cpu_seconds;

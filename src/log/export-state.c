@@ -44,26 +44,40 @@ const char *final_spelling(struct final_state *state, const struct final_setting
     return text_or(kept, "");
 }
 
+static void add_launch_setting(struct final_state *state, const struct variable *variable,
+                               const char *value)
+{
+    if (value)
+        put(state, (struct final_setting){variable, value, variable->source, NULL, NULL});
+    else
+        report_note(&state->report, "missing",
+                    "%s is left out: it was set at launch, but the log does not have the value",
+                    variable->name);
+    FOR_EACH (other, state->job->rank_values) {
+        if (!same(other->name, variable->name))
+            continue;
+        report_note(&state->report, "note", "%s had another value on rank %" PRId64, variable->name,
+                    other->rank);
+        break;
+    }
+}
+
 static void add_launch(struct final_state *state)
 {
-    FOR_EACH (variable, state->job->variables) {
-        if (!job_was_given(state->plugin, variable))
-            continue;
-        if (variable->value)
-            put(state,
-                (struct final_setting){variable, variable->value, variable->source, NULL, NULL});
-        else
-            report_note(&state->report, "missing",
-                        "%s is left out: it was set at launch, but its value could not be read",
-                        variable->name);
-        FOR_EACH (other, state->job->rank_values) {
-            if (!same(other->name, variable->name))
-                continue;
-            report_note(&state->report, "note", "%s had another value on rank %" PRId64,
-                        variable->name, other->rank);
-            break;
-        }
+    struct report given = {0};
+    job_launch_settings(state->job, state->plugin, &given);
+    FOR_EACH (setting, given.settings) {
+        const struct variable *variable = variable_find(state->job, setting->name);
+        if (variable && job_has_from_site(state->plugin, variable))
+            report_note_once(&state->report, "note",
+                             "the site's own settings, in %s, are left out: they may not suit "
+                             "another cluster",
+                             variable->source + strlen("file "));
+        else if (variable)
+            add_launch_setting(state, variable, setting->value);
     }
+    state->report.failed |= given.failed;
+    report_free(&given);
 }
 
 /* The size of one of the job's communicators that these conditions rule out, or 0. */

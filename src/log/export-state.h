@@ -43,7 +43,17 @@ struct export_form {
     const char *(*line)(struct buffer *, struct final_state *, const struct final_setting *);
     const char *title; /* NULL for a table, which has no comments and keeps communicators apart */
     const struct dialect *dialect; /* of the libraries that read it; NULL for all */
+    /* Like `line`, for any variable of the environment. NULL if the form holds none. */
+    const char *(*pair)(struct buffer *, const char *name, const char *value, const char *source);
 };
+
+/* Adds the job's recorded variables that are not among the state's rows, or notes of why not. */
+void export_environment(struct buffer *out, const struct export_form *form,
+                        struct final_state *state);
+/* Adds comments on how the job was launched, and with which libraries and modules. */
+void export_context(struct buffer *out, struct final_state *state);
+/* A log may come from anywhere, so not even a name is trusted to be one. */
+bool export_is_name(const char *name);
 
 /* The forms of the libraries' own files, up to a zeroed one. They and the functions for rules files
  * are in plugins/NAME/log/. */

@@ -18,8 +18,7 @@
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-/* A log may come from anywhere, so not even a name is trusted to be one. */
-static bool is_name(const char *name)
+bool export_is_name(const char *name)
 {
     return *name && !name[strspn(name, WORD)];
 }
@@ -31,18 +30,47 @@ void export_comment(struct buffer *out, const char *text)
     buffer_add(out, "\n", 1);
 }
 
+/* The length of what a terminal would act on at the start of the text, or 0. */
+static size_t control_at(const char *text)
+{
+    wchar_t code;
+    size_t length = text_character(text, &code);
+    return !length                                                                         ? 1
+           : (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0) ? length
+                                                                                           : 0;
+}
+
+/* Every shell has printf, but not all have $'...'. */
+static const char *env_pair(struct buffer *out, const char *name, const char *value,
+                            const char *source)
+{
+    (void)source;
+    buffer_printf(out, "export %s=%s", name, *value ? "" : "''");
+    while (*value) {
+        struct buffer plain = {0}, word = {0};
+        wchar_t code;
+        for (; *value && !control_at(value); value += text_character(value, &code))
+            buffer_add(&plain, value, text_character(value, &code));
+        if (plain.size)
+            buffer_shell_word(&word, plain.data);
+        for (size_t left = *value ? control_at(value) : 0; left; left--)
+            buffer_printf(&word, "\"$(printf '\\%03o')\"", (unsigned char)*value++);
+        buffer_add(out, word.data, word.size);
+        out->failed |= plain.failed || word.failed;
+        buffer_free(&plain);
+        buffer_free(&word);
+    }
+    buffer_add(out, "\n", 1);
+    return NULL;
+}
+
 const char *export_env_line(struct buffer *out, struct final_state *state,
                             const struct final_setting *setting)
 {
     char env[ENV_NAME_ROOM];
-    if (!plugin_env_name(state->plugin, setting->variable, 0, env) || !is_name(env))
+    if (!plugin_env_name(state->plugin, setting->variable, 0, env) || !export_is_name(env))
         return "no plugin says how the environment sets it";
-    struct buffer word = {0};
-    buffer_shell_word(&word, final_spelling(state, setting));
-    buffer_printf(out, "export %s=%s\n", env, buffer_text(&word));
-    out->failed |= word.failed;
-    buffer_free(&word);
-    return NULL;
+    return env_pair(out, env, final_spelling(state, setting), NULL);
 }
 
 static void add_quoted(struct buffer *out, const char *text, char quote)
@@ -55,27 +83,29 @@ static void add_quoted(struct buffer *out, const char *text, char quote)
     buffer_add(out, &quote, 1);
 }
 
-static const char *mpit_line(struct buffer *out, struct final_state *state,
-                             const struct final_setting *setting)
+static const char *mpit_pair(struct buffer *out, const char *name, const char *value,
+                             const char *source)
 {
-    const char *value = final_spelling(state, setting);
-    char env[ENV_NAME_ROOM];
-    if (plugin_env_name(state->plugin, setting->variable, 0, env) &&
-        plugin_read_outside_ranks(state->plugin, env))
-        return "it is read before any rank starts; --format env has it";
+    (void)source;
     struct buffer read_back = {0};
     bool survives = encoding_to_lines(&read_back, value, strlen(value)) &&
                     same(buffer_text(&read_back), value) && !strchr(value, '\n');
     buffer_free(&read_back);
     if (!survives)
         return "a settings file cannot hold a line break or typographic quotes and spaces";
-    buffer_printf(out, "%s = ", setting->variable->name);
+    buffer_printf(out, "%s = ", name);
     if (*value && !value[strspn(value, WORD "-+:,./@%^")])
         buffer_printf(out, "%s", value);
     else
         add_quoted(out, value, '"');
     buffer_add(out, "\n", 1);
     return NULL;
+}
+
+static const char *mpit_line(struct buffer *out, struct final_state *state,
+                             const struct final_setting *setting)
+{
+    return mpit_pair(out, setting->variable->name, final_spelling(state, setting), NULL);
 }
 
 /* A spreadsheet runs a cell that starts like a formula, quoted or not, unless a ' comes first. */
@@ -107,10 +137,19 @@ static const char *csv_line(struct buffer *out, struct final_state *state,
     return NULL;
 }
 
+static const char *csv_pair(struct buffer *out, const char *name, const char *value,
+                            const char *source)
+{
+    add_cell(out, name, ",");
+    add_cell(out, value, ",,");
+    add_cell(out, source, ",\n");
+    return NULL;
+}
+
 static const struct export_form common_forms[] = {
-    {"env", export_env_line, "Environment (read it with '.' before the launcher)", NULL},
-    {"mpit", mpit_line, "mpit settings (mpit-run -f FILE)", NULL},
-    {"csv", csv_line, NULL, NULL},
+    {"env", export_env_line, "Environment (read it with '.' before the launcher)", NULL, env_pair},
+    {"mpit", mpit_line, "mpit settings (mpit-run -f FILE)", NULL, mpit_pair},
+    {"csv", csv_line, NULL, NULL, csv_pair},
     {0},
 };
 
@@ -118,7 +157,7 @@ static void write_setting(struct buffer *out, const struct export_form *form,
                           struct final_state *state, const struct final_setting *setting)
 {
     const char *name = setting->variable->name;
-    const char *why = is_name(name) ? form->line(out, state, setting) : "that is not a name";
+    const char *why = export_is_name(name) ? form->line(out, state, setting) : "that is not a name";
     if (why)
         report_note(&state->report, "missing", "%s is left out: %s", name, why);
 }
@@ -168,6 +207,21 @@ static void write_other_comms(struct buffer *out, const struct export_form *form
     report_free(&standing);
 }
 
+/* A file gets each value as it is, and a terminal only shows it. */
+static void print_body(const struct buffer *body)
+{
+    char *copy = isatty(STDOUT_FILENO) ? strdup(buffer_text(body)) : NULL;
+    if (!isatty(STDOUT_FILENO))
+        fputs(buffer_text(body), stdout);
+    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+        struct buffer shown = {0};
+        text_printable(&shown, line);
+        printf("%s%s", buffer_text(&shown), rest ? "\n" : "");
+        buffer_free(&shown);
+    }
+    free(copy);
+}
+
 /* Notes go into the file, and to whoever sends it somewhere unread. */
 static int print(const struct export_form *form, struct final_state *state, struct buffer *head,
                  const struct buffer *body)
@@ -179,6 +233,8 @@ static int print(const struct export_form *form, struct final_state *state, stru
                                            state->plugin->library, state->plugin->version));
     else
         buffer_printf(head, "name,value,comm,source,sizes\n");
+    if (form->title && form->pair)
+        export_context(head, state);
     FOR_EACH (note, state->report.notes) {
         const struct note *first = state->report.notes.rows;
         while (!same(first->text, note->text))
@@ -193,7 +249,8 @@ static int print(const struct export_form *form, struct final_state *state, stru
     }
     if (head->failed || body->failed || state->report.failed)
         return command_fail("out of memory");
-    printf("%s%s", buffer_text(head), buffer_text(body));
+    fputs(buffer_text(head), stdout);
+    print_body(body);
     return status;
 }
 
@@ -224,6 +281,7 @@ static int export(const struct report *job, const struct export_form *form, cons
         if (!form->title)
             write_ranges(&body, form, &state);
         write_other_comms(&body, form, &state);
+        export_environment(&body, form, &state);
     } else if (made) {
         made = export_rules(&head, &body, &state, !comm, &err) == 0;
     }
@@ -250,7 +308,8 @@ int log_export(const char *job, const char *format, const char *comm)
     struct job_ref ref;
     struct report report = {0};
     struct mpit_error err;
-    unsigned parts = PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_WRITES;
+    unsigned parts =
+        PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_WRITES | PART_CONTEXT | PART_NOTES;
     int status = job_find(&ref, job, &err) < 0 || job_read(&ref, &report, parts, &err) < 0
                      ? command_fail("%s", err.text)
                      : export(&report, form, comm);

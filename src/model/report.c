@@ -23,7 +23,7 @@ FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory
        F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
        F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step),
        F(format), WORD(ending, job_endings), F(signal), F(exit_status), F(first_rank), F(sigterm),
-       F(stuck_seconds), F(run), F(processes), F(started_by), F(own_launcher));
+       F(stuck_seconds), F(run), F(processes), F(started_by), F(own_launcher), F(launch_cpus));
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm), F(peer), F(tag),

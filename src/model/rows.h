@@ -21,8 +21,9 @@
 struct job {
     const char *id;
     enum job_state state;
-    const char *command;  /* the program's command line, quoted for a shell */
-    const char *launcher; /* the launcher's, where it could be seen */
+    const char *command;     /* the program's command line, quoted for a shell */
+    const char *launcher;    /* the launcher's, where it could be seen */
+    const char *launch_cpus; /* that the launcher itself could run on */
     const char *directory;
     const char *host;         /* where the head runs */
     const char *library;      /* "Open MPI" */

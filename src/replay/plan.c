@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
+#include "launch/recorded.h"
 #include "model/history.h"
 #include "model/sizes.h"
 #include "model/value.h"
 #include "net/page.h"
+#include "replay/environment.h"
 #include "util/base.h"
 #include "vars/job-settings.h"
 #include "vars/needs.h"
@@ -31,7 +33,7 @@ static bool is_overridden(const struct replay *replay, const struct variable *va
 static bool carry(struct replay *replay, struct report *to, const struct setting *setting,
                   int64_t change)
 {
-    struct mpit_error why = {"its recorded value is unknown"};
+    struct mpit_error why = {"the log does not have the value that it was given"};
     struct choice then, now;
     char value[VALUE_ROOM];
     const char *name = text_or(setting->name, "");
@@ -54,6 +56,14 @@ static bool carry(struct replay *replay, struct report *to, const struct setting
     return true;
 }
 
+static bool site_still_gives(const struct replay *replay, const struct plugin *recorded,
+                             const struct setting *setting)
+{
+    const struct variable *now = variable_find(&replay->library, setting->name);
+    return now && job_has_from_site(&replay->plugin, now) && same(now->value, setting->value) &&
+           job_has_from_site(recorded, variable_find(&replay->job, setting->name));
+}
+
 /* What is set here and now, and was not then, goes back to the value that the job had. */
 static void plan_environment(struct replay *replay)
 {
@@ -61,8 +71,13 @@ static void plan_environment(struct replay *replay)
     struct plugin recorded = plugin_find(replay->job.jobs.rows[0].library_text);
     job_launch_settings(&replay->job, &recorded, &then);
     job_launch_settings(&replay->library, &replay->plugin, &now);
-    FOR_EACH (setting, then.settings)
-        carry(replay, &replay->environment, setting, 0);
+    FOR_EACH (setting, then.settings) {
+        /* Some variables exist only once MPI_Init has run. */
+        bool is_unlisted = !variable_find(&replay->library, setting->name);
+        if (!site_still_gives(replay, &recorded, setting) &&
+            !(is_unlisted && replay_has_restored(replay, setting->name)))
+            carry(replay, &replay->environment, setting, 0);
+    }
     FOR_EACH (setting, now.settings) {
         const struct variable *variable = variable_spelt(&replay->job, &recorded, setting->name);
         if (history_setting(&replay->environment, setting->name) ||
@@ -259,8 +274,11 @@ int replay_plan(struct replay *replay, struct mpit_error *err)
     const struct job *then = replay->job.jobs.rows, *now = replay->library.jobs.rows;
     replay->plugin = plugin_find(now->library_text);
     FOR_EACH (setting, replay->overrides.settings) {
-        if (!variable_resolve(&replay->library, &replay->plugin, setting->name, err))
-            return -1;
+        const char *name = setting->name;
+        bool is_own = plugin_without_prefix(&replay->plugin, name) != name;
+        if (!variable_resolve(&replay->library, &replay->plugin, name, err) &&
+            !(is_own ? plugin_read_outside_ranks(&replay->plugin, name) : recorded_name(name)))
+            return -1; /* mpit-run checks the others */
     }
     report_add_copy(&replay->script, TABLE_jobs, then);
     if (!replay->only_tuned)

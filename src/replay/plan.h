@@ -16,6 +16,7 @@ struct replay {
 
     /* Worked out. Values are in the form that the new library's environment takes. */
     struct plugin plugin;
+    struct report variables;   /* `setting` rows for the environment; a NULL value unsets one */
     struct report environment; /* `setting` rows, to hold exactly as recorded, dormant or not */
     struct report launch;      /* `setting` rows, for mpit-run to bring into force */
     struct report script;      /* as in model/replay-script.h */

@@ -8,6 +8,7 @@
 #include "replay/replay.h"
 #include "util/base.h"
 #include "util/text-table.h"
+#include "vars/job-settings.h"
 
 static void add_settings(struct text_table *table, const char *when, const struct report *report,
                          int64_t change)
@@ -21,9 +22,39 @@ static void add_settings(struct text_table *table, const char *when, const struc
     }
 }
 
+/* What cannot be restored comes before the plan, and the rest after it. */
+static void add_remarks(struct text_table *table, const struct replay *replay, bool before)
+{
+    FOR_EACH (note, replay->remarks.notes) {
+        if (before ==
+            (starts_with(note->text, "not restored") || strstr(note->text, " is left out")))
+            text_table_line(table, STYLE_WARNING, "note: %s", note->text);
+    }
+}
+
+/* The library's own variables are shown by their names in MPI_T, and a --set wins. */
+static bool is_shown_later(const struct replay *replay, const struct setting *setting)
+{
+    const struct variable *variable =
+        job_variable_of(&replay->library, &replay->plugin, setting->name);
+    const char *name = variable ? variable->name : setting->name;
+    return history_setting(&replay->environment, name) || history_setting(&replay->launch, name);
+}
+
+static void add_variables(struct text_table *table, const struct replay *replay)
+{
+    FOR_EACH (setting, replay->variables.settings) {
+        if (!setting->value || is_shown_later(replay, setting))
+            continue;
+        text_table_cell(table, "in the environment");
+        text_table_cellf(table, "%s=%s", setting->name, setting->value);
+    }
+}
+
 void replay_print(struct replay *replay, const char *command, const char *directory)
 {
     struct text_table table = {0};
+    add_remarks(&table, replay, true);
     text_table_line(&table, STYLE_HEADING, "a replay of job %s would run",
                     text_or(replay->job.jobs.rows[0].id, "?"));
     text_table_line(&table, STYLE_PLAIN, "  %s", command);
@@ -31,6 +62,7 @@ void replay_print(struct replay *replay, const char *command, const char *direct
         text_table_line(&table, STYLE_PLAIN, "  in %s", directory);
     text_table_gap(&table);
     text_table_columns(&table, "WHEN|SETTING");
+    add_variables(&table, replay);
     add_settings(&table, "at launch", &replay->environment, 0);
     add_settings(&table, "at launch", &replay->launch, 0);
     FOR_EACH (landing, replay->script.landings) {
@@ -41,8 +73,7 @@ void replay_print(struct replay *replay, const char *command, const char *direct
         add_settings(&table, when, &replay->script, landing->change);
     }
     text_table_end_columns(&table);
-    FOR_EACH (note, replay->remarks.notes)
-        text_table_line(&table, STYLE_WARNING, "note: %s", note->text);
+    add_remarks(&table, replay, false);
     text_table_print(&table, stdout);
 }
 
@@ -53,10 +84,16 @@ void replay_print_json(struct replay *replay, const char *command, const char *d
         json_object_set_new(launch, setting->name, json_text(setting->value));
     FOR_EACH (setting, replay->launch.settings)
         json_object_set_new(launch, setting->name, json_text(setting->value));
+    json_t *environment = json_object();
+    FOR_EACH (setting, replay->variables.settings) {
+        const struct setting *later = history_setting(&replay->launch, setting->name);
+        json_object_set_new(environment, setting->name,
+                            json_text((later ? later : setting)->value));
+    }
     FOR_EACH (change, replay->script.changes)
         json_array_append_new(changes, json_change(&replay->script, change));
-    json_print(json_pack("{so so so so so}", "command", json_text(command), "directory",
-                         json_text(directory), "launch", launch, "changes", changes, "notes",
-                         json_rows(&replay->remarks, TABLE_notes)),
+    json_print(json_pack("{so so so so so so}", "command", json_text(command), "directory",
+                         json_text(directory), "environment", environment, "launch", launch,
+                         "changes", changes, "notes", json_rows(&replay->remarks, TABLE_notes)),
                false);
 }

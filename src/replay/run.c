@@ -11,6 +11,7 @@
 #include "model/pack.h"
 #include "model/replay-script.h"
 #include "model/sizes.h"
+#include "replay/environment.h"
 #include "replay/replay.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -63,6 +64,8 @@ static int become_mpit_run(void *context)
     if (path_in_tree(run, "bin/mpit-run", &err) < 0)
         return command_fail("%s", err.text);
     FOR_EACH (setting, replay->environment.settings) {
+        if (replay_has_restored(replay, setting->name))
+            continue;
         if (plugin_env_name(&replay->plugin, variable_find(&replay->library, setting->name), 0,
                             name))
             setenv(name, setting->value, 1);
@@ -176,6 +179,22 @@ static void report_missed(const struct replay *replay, const struct report *run,
     buffer_free(&settings);
 }
 
+/* A launcher may bind by what it finds, which no plan can foresee. */
+static void report_moved(const struct report *job, const struct report *run)
+{
+    for (size_t i = 0; job->ranks.count == run->ranks.count && i < job->ranks.count; i++) {
+        const struct rank *then = &job->ranks.rows[i], *now = &run->ranks.rows[i];
+        if (then->rank != now->rank || !then->cpus || !now->cpus || same(then->cpus, now->cpus))
+            continue;
+        command_fail("ranks were bound in another way: rank %" PRId64
+                     " had CPUs %s, and in the job "
+                     "%s; see mpit-log diff %s %s",
+                     now->rank, now->cpus, then->cpus, text_or(job->jobs.rows->id, "?"),
+                     text_or(run->jobs.rows->id, "last"));
+        return;
+    }
+}
+
 int replay_escort(struct replay *replay, char **command, const struct replay_escort *escort)
 {
     char script[PATH_MAX];
@@ -197,6 +216,9 @@ int replay_escort(struct replay *replay, char **command, const struct replay_esc
         if (found && !has_landing(&run, planned))
             report_missed(replay, &run, planned);
     }
+    if (found && !replay->only_tuned &&
+        same(run.jobs.rows->launcher, replay->job.jobs.rows->launcher))
+        report_moved(&replay->job, &run);
     report_free(&run);
     return status;
 }

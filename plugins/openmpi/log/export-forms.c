@@ -28,9 +28,9 @@ static const char *tune_line(struct buffer *out, struct final_state *state,
 }
 
 const struct export_form export_library_forms[] = {
-    {"mca", mca_line, "Parameter file (install it as ~/.openmpi/mca-params.conf)",
-     &openmpi_dialect},
-    {"tune", tune_line, "Tune file (mpirun --tune FILE)", &openmpi_dialect},
-    {"rules", NULL, "Rules file for coll_tuned", &openmpi_dialect},
+    {"mca", mca_line, "Parameter file (install it as ~/.openmpi/mca-params.conf)", &openmpi_dialect,
+     NULL},
+    {"tune", tune_line, "Tune file (mpirun --tune FILE)", &openmpi_dialect, NULL},
+    {"rules", NULL, "Rules file for coll_tuned", &openmpi_dialect, NULL},
     {0},
 };
