@@ -1,22 +1,25 @@
 /* mpit-log diff */
+#include <math.h>
+
 #include "client/describe.h"
 #include "client/job.h"
-#include "log/compare.h"
+#include "log/causes-print.h"
 #include "log/log.h"
+#include "log/moved.h"
 #include "log/timing.h"
-#include "model/comms.h"
 #include "model/json.h"
-#include "model/sizes.h"
 #include "model/value.h"
 #include "util/base.h"
 
-#define PARTS (PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_CHANGE_SAMPLES | PART_NOTES)
-
-enum { WIDEST_VALUE = 48 };
+#define PARTS                                                                                      \
+    (PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_CHANGE_SAMPLES | PART_NOTES |            \
+     PART_CONTEXT | PART_HOSTS | PART_SITES)
 
 struct diff {
     struct side sides[2];
     struct differences found;
+    struct causes causes;
+    struct moved moved[MOVED_WAYS];
     struct timing timing;
 };
 
@@ -66,51 +69,6 @@ static void show_facts(struct text_table *table, const struct report *first,
     buffer_free(&hosts[1]);
 }
 
-static void show_variant(struct text_table *table, enum difference_kind kind,
-                         const struct variant *variant)
-{
-    struct phrase value = value_describe(variant->variable, variant->value);
-    if (strlen(value.s) > WIDEST_VALUE)
-        memcpy(value.s + WIDEST_VALUE - 3, "...", 4);
-    if (!variant->name)
-        text_table_cell(table, kind == DIFFERENT_CHANGE ? "not changed" : "no such variable");
-    else if (kind == DIFFERENT_SETTING && variant->variable->source)
-        text_table_cellf(table, "%s [%.*s]", value.s, (int)strcspn(variant->variable->source, " "),
-                         variant->variable->source);
-    else
-        text_table_cell(table, value.s);
-}
-
-static void show_differences(struct text_table *table, const struct diff *diff,
-                             enum difference_kind kind, const char *columns, const char *if_none)
-{
-    size_t count = 0;
-    FOR_EACH (row, diff->found) {
-        if (row->kind != kind)
-            continue;
-        if (!count++) {
-            text_table_gap(table);
-            text_table_columns(table, columns);
-        }
-        const char *a = row->side[0].name, *b = row->side[1].name;
-        if (a && b && !same(a, b))
-            text_table_cellf(table, "%s / %s", a, b);
-        else
-            text_table_cell(table, text_or(a, b));
-        if (kind == DIFFERENT_CHANGE)
-            text_table_cellf(table, "%s%s", comm_label(&diff->sides[!a].job, row->comm),
-                             sizes_suffix(row->side[!a].sizes).s);
-        show_variant(table, kind, &row->side[0]);
-        show_variant(table, kind, &row->side[1]);
-    }
-    if (count) {
-        text_table_end_columns(table);
-    } else if (if_none) {
-        text_table_gap(table);
-        text_table_line(table, STYLE_PLAIN, "%s", if_none);
-    }
-}
-
 static bool has_note(const struct report *job, const struct note *wanted)
 {
     FOR_EACH (note, job->notes) {
@@ -126,7 +84,7 @@ static void show_notes(struct text_table *table, const struct diff *diff)
     for (int side = 0; side < 2; side++) {
         FOR_EACH (note, diff->sides[side].job.notes) {
             bool shared = has_note(&diff->sides[!side].job, note);
-            if (!same(note->kind, "launch") && !(shared && side))
+            if (!text_in_list("launch,environment", note->kind) && !(shared && side))
                 text_table_line(table, STYLE_WARNING, "note on %s: %s",
                                 shared ? "both"
                                 : side ? "B"
@@ -166,21 +124,49 @@ static void show_timing(struct text_table *table, const struct timing *timing)
     text_table_end_columns(table);
 }
 
+/* The claim needs both jobs' settings, wherever they were made. */
+static void show_sameness(struct text_table *table, const struct diff *diff)
+{
+    bool differs = false;
+    FOR_EACH (cause, diff->causes)
+        differs |= !cause->is_measured && cause->kind != CAUSE_CHANGE &&
+                   cause->kind != CAUSE_SOFTWARE && cause->kind != CAUSE_DEFAULT;
+    if (differs && has_variables(diff))
+        return;
+    text_table_gap(table);
+    text_table_line(
+        table, STYLE_PLAIN, "%s",
+        !has_variables(diff)
+            ? "Settings and defaults cannot be compared: a job did not list its variables."
+        : diff->sides[0].job.software.count && diff->sides[1].job.software.count
+            ? "The launch settings are the same, as far as they were compared; see below."
+            : "The settings that MPI_T shows are the same. The others were not compared; see "
+              "below.");
+}
+
 static void print_text(const struct diff *diff)
 {
     struct text_table table = {0};
-    bool known = has_variables(diff);
-    show_facts(&table, &diff->sides[0].job, &diff->sides[1].job);
-    show_differences(
-        &table, diff, DIFFERENT_SETTING, "SET AT LAUNCH|A|B",
-        known ? "The launch settings are the same."
-              : "Settings and defaults cannot be compared: a job did not list its variables.");
+    const struct report *a = &diff->sides[0].job, *b = &diff->sides[1].job;
+    show_facts(&table, a, b);
+    show_sameness(&table, diff);
+    if (diff->causes.count) {
+        text_table_gap(&table);
+        text_table_line(&table, STYLE_HEADING, "What differs, likeliest causes first:");
+    }
+    causes_describe(&table, &diff->causes, CAUSE_PLACEMENT, CAUSE_DEAD);
     show_notes(&table, diff);
-    show_differences(&table, diff, DIFFERENT_CHANGE, "CHANGED WHILE RUNNING|ON|A|B", NULL);
-    show_differences(&table, diff, DIFFERENT_DEFAULT, "DEFAULT|A|B",
-                     known ? "No default is known to differ." : NULL);
+    if (!causes_describe(&table, &diff->causes, CAUSE_DEFAULT, CAUSE_DEFAULT) &&
+        has_variables(diff)) {
+        text_table_gap(&table);
+        text_table_line(&table, STYLE_PLAIN, "No default is known to differ.");
+    }
     show_presence(&table, diff);
+    for (enum moved_by by = 0; by < MOVED_WAYS; by++)
+        moved_describe(&table, &diff->moved[by], by,
+                       fmax(job_seconds(a->jobs.rows), job_seconds(b->jobs.rows)));
     show_timing(&table, &diff->timing);
+    causes_describe_not_compared(&table, &diff->causes);
     text_table_print(&table, stdout);
 }
 
@@ -239,6 +225,12 @@ static void print_json(const struct diff *diff)
     for (enum difference_kind kind = 0; kind < COUNT_OF(keys); kind++)
         json_object_set_new(all, keys[kind], json_differences(diff, kind));
     json_object_set_new(all, "calls", timing_json(&diff->timing, "a", "b"));
+    causes_json(all, &diff->causes);
+    json_object_set_new(all, "time",
+                        json_pack("{so so so}", "functions",
+                                  moved_json(&diff->moved[MOVED_BY_FUNCTION]), "sites",
+                                  moved_json(&diff->moved[MOVED_BY_SITE]), "comms",
+                                  moved_json(&diff->moved[MOVED_BY_COMM])));
     json_print(all, false);
 }
 
@@ -253,18 +245,24 @@ static int read_side(struct side *side, const char *typed, struct mpit_error *er
 
 int log_diff(const char *a, const char *b, bool json)
 {
-    struct diff diff = {0};
+    struct diff diff = {.causes.sides = diff.sides};
     struct mpit_error err = {"out of memory"};
     bool good = read_side(&diff.sides[0], a, &err) == 0 && read_side(&diff.sides[1], b, &err) == 0;
     if (good) {
         diff.found = compare_jobs(diff.sides);
         diff.timing = timing_of_jobs(&diff.sides[0].job, &diff.sides[1].job);
-        good = !diff.found.failed;
+        causes_find(&diff.causes, &diff.found);
+        for (enum moved_by by = 0; by < MOVED_WAYS; by++)
+            diff.moved[by] = moved_find(&diff.causes, by);
+        good = !diff.found.failed && !diff.causes.report.failed;
     }
     if (good && json)
         print_json(&diff);
     else if (good)
         print_text(&diff);
+    for (enum moved_by by = 0; by < MOVED_WAYS; by++)
+        free(diff.moved[by].rows);
+    causes_free(&diff.causes);
     free(diff.found.rows);
     free(diff.timing.rows);
     report_free(&diff.sides[0].job);
