@@ -145,7 +145,7 @@ static const char *allowed_cpus(struct report *text, int folder)
 {
     static const char label[] = "\nCpus_allowed_list:\t";
     struct buffer status = {0};
-    read_entry(&status, folder, "status");
+    process_read(&status, folder, "status");
     const char *at = strstr(buffer_text(&status), label);
     if (at) {
         at += strlen(label);
