@@ -20,6 +20,7 @@ for each in openmpi mpich; do
     is "a variable that one host has, and reads" \
         "$status $(jq -r '[.environment[] | select(.name == "FI_ONLY_THERE") | "\(.name) \(.ranks) \(.value) \(.read_by)"] | join(", ")' <<<"$log")" \
         '0 FI_ONLY_THERE 1 1 reader, FI_ONLY_THERE 0 null null'
+    is "the launcher's own do not differ" "$(jq -c '[.environment[] | select(.ranks and .use == "launcher").name]' <<<"$log")" '[]'
 done
 
 # On Open MPI 5, han serves these calls, and would ignore the setting.

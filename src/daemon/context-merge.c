@@ -183,6 +183,18 @@ static const char *take_markers(struct report *report, struct report *notes)
     return heard;
 }
 
+/* What the launcher made for some ranks only is no setting of the job. */
+static void drop_launchers_differences(struct report *report, const char *heard)
+{
+    size_t kept = 0;
+    FOR_EACH (row, report->environment) {
+        if (!row->by_launcher || row->use != USE_LAUNCHER ||
+            (same(row->ranks, heard) && !row->varies))
+            report->environment.rows[kept++] = *row;
+    }
+    report->environment.count = kept;
+}
+
 static void add_ranks_that_lack(struct report *report, const char *heard)
 {
     for (size_t first = 0, end, count = report->environment.count; first < count; first = end) {
@@ -196,9 +208,12 @@ static void add_ranks_that_lack(struct report *report, const char *heard)
         ranges_text(&having, &set);
         ranges_subtract(&ranks, heard, having.data);
         lacking.ranks = ranks.data;
-        lacking.use = rows[first].use == USE_LAUNCHER ? USE_LAUNCHER : USE_UNKNOWN;
+        lacking.use = USE_UNKNOWN;
         lacking.why = "these ranks do not have it";
-        if (ranks.size)
+        /* The launcher had it, whichever ranks it passed it on to. */
+        if (rows[first].use == USE_LAUNCHER && end == first + 1)
+            report->environment.rows[first].ranks = heard;
+        else if (ranks.size)
             report_add_copy(report, TABLE_environment, &lacking);
         buffer_free(&having);
         buffer_free(&ranks);
@@ -245,6 +260,7 @@ void context_finish(struct report *report, const struct host *host, int64_t rank
             row->why = "nothing asked for it in the ranks that were watched, which were not all";
         }
     }
+    drop_launchers_differences(report, heard);
     add_ranks_that_lack(report, heard);
     sort_by_count(report);
     FOR_EACH (row, report->environment)

@@ -34,7 +34,8 @@ static const char per_rank[] =
     "I_MPI_MPIRUN,SRUN_DEBUG";
 
 static const char made_by_launchers[] =
-    "OMPI_MCA_ess,OMPI_MCA_pmix,OMPI_MCA_mpi_oversubscribe,OMPI_MCA_orte_launch,"
+    "OMPI_MCA_ess,OMPI_MCA_routed,"
+    "OMPI_MCA_pmix,OMPI_MCA_mpi_oversubscribe,OMPI_MCA_orte_launch,"
     "OMPI_MCA_orte_bound_at_launch,OMPI_MCA_orte_externally_bound,OMPI_MCA_orte_tmpdir_base,"
     "OMPI_MCA_shmem_RUNTIME_QUERY_hint,OMPI_MCA_mca_base_env_list_internal,"
     "PMIX_MCA_mca_base_component_show_load_errors,IPATH_NO_BACKTRACE,HFI_NO_BACKTRACE,"
