@@ -19,7 +19,8 @@ static const struct {
     {"libmpi.so.40*,libopen-pal*,libopen-rte*,liboshmem*,libpmix*,mca_*",
      "PMIX_*,OMPI_MCA_pmix*,OMPI_MCA_gds*,OMPI_MCA_ptl*,OMPI_MCA_psec*,OMPI_MCA_bfrops*,"
      "OMPI_MCA_dl*,OMPI_MCA_if*,OMPI_MCA_reachable*"},
-    /* Intel MPI, whose sources are closed. MPICH's file of that name has no such reference. */
+    /* Intel MPI 2021.17 checks the spelling of its own names that way; its sources are closed.
+     * MPICH's file of that name has no such reference. */
     {"libmpi.so.12*,libmpi_abi.so*", "I_MPI_*,MPIR_*"},
     /* To hand it to a new process. */
     {"libgfortran.so*,libudev.so*,libsystemd.so*", ""},
