@@ -92,9 +92,9 @@ static const char secret_values[] = "*-----BEGIN*,EYJ*.*.*,GHP_*,GHO_*,GHS_*,GIT
                                     "XOX*-*,SK-*,SK_LIVE_*,AKIA*,BEARER *,*://*:*@*";
 static const char secret_assignments[] = "TOKEN=,SECRET=,PASSWORD=,PASSWD=,_KEY=,APIKEY=";
 
-static char capital(char letter)
+static int capital(char letter)
 {
-    return letter >= 'a' && letter <= 'z' ? (char)(letter - 'a' + 'A') : letter;
+    return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
 }
 
 static bool fits_one(const char *text, const char *end, const char *pattern, bool any_case)

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "daemon/attempt.h"
+#include "daemon/context.h"
 #include "daemon/counters.h"
 #include "daemon/look.h"
 #include "util/base.h"
@@ -13,6 +14,7 @@ static void read_as_daemon(struct host *host)
     struct attempt attempt = {0, host->members[0].page->tickets[0].terms};
     look_at_ranks(host);
     counters_report(host, &report, PART_ALL);
+    context_report(host, &report);
     report_free(&report);
     attempt_cancel(host, &attempt);
     attempt_status(host, &attempt);
@@ -24,6 +26,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const size_t parts[] = {0,
                                    offsetof(struct page, tickets),
                                    offsetof(struct page, slots),
+                                   offsetof(struct page, software_size),
+                                   offsetof(struct page, environment),
+                                   offsetof(struct page, environment.entries),
                                    offsetof(struct page, threads),
                                    offsetof(struct page, sites),
                                    offsetof(struct page, groups),

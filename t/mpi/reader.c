@@ -75,7 +75,9 @@ static const char *act(const char *word)
 {
     MPI_File file;
     if (strcmp(word, "edit") == 0) {
-        *getenv(name) = 'X';
+        char *value = getenv(name);
+        if (value)
+            *value = 'X';
         return getenv(name);
     }
     if (strcmp(word, "file") == 0) {

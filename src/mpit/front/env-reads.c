@@ -57,7 +57,8 @@ static void add_reader(struct env_entry *entry, const char *name)
 /* An allocator reads its settings when the shim first lists the objects. */
 static void name_earlier_reader(const struct code *code)
 {
-    for (struct env_entry *entry = own_log.entries; entry < own_log.entries + own_log.count; entry++) {
+    for (struct env_entry *entry = own_log.entries; entry < own_log.entries + own_log.count;
+         entry++) {
         if (!entry->reader_count && entry->last_caller - code->start < code->end - code->start)
             add_reader(entry, code->name);
     }
@@ -145,8 +146,8 @@ static bool alike(char a, char b)
 }
 
 /* Unlike text_distance(), this gives up at once on names that are far apart, as nearly all are. */
-static bool within_edits(const char *a, const char *b,
-                         unsigned edits) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than `edits` */
+static bool within_edits(const char *a, const char *b, unsigned edits)
 {
     while (*a && alike(*a, *b))
         a++, b++;
