@@ -108,7 +108,7 @@ bool __wrap_capture_finish(struct capture *capture, struct buffer *lines)
         uint64_t rank = (uint64_t)captured->members[i].page->rank, call = hash_mix(3, rank) % CALLS;
         bool is_odd = rank % 1000 == 17;
         if (!is_odd)
-            buffer_printf(lines, "%zu\tcall\t%s\n", i, call_types[used[call]].name);
+            buffer_printf(lines, "%zu\tcall\t%s\n", i, call_types[CALL_Send + call].name);
         for (uint64_t depth = 0; depth < DEPTH; depth++) {
             uint64_t place = depth ? depth : DEPTH + (is_odd ? CALLS + rank / 1000 : call);
             buffer_printf(lines, "%zu\t%d\t%lx\t%s\t%s\n", i, is_odd && !depth, code + 48 * place,

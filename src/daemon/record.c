@@ -348,6 +348,16 @@ void record_amend(struct record *record)
     write_all(record, false);
 }
 
+void record_amend_job(struct record *record)
+{
+    struct report now = {0};
+    add_rows(record, &now, PART_JOB, false);
+    if (record->writer.store && writer_wait(&record->writer, 0))
+        writer_replace(&record->writer, &now, PART_JOB);
+    record->flush_due = true;
+    report_free(&now);
+}
+
 static void move_along(struct record *record, int64_t deadline)
 {
     take_effects(record, 0);

@@ -46,6 +46,8 @@ void record_update(struct record *record, double before_tick);
 void record_flush(struct record *record);
 /* The same for news of a hang or a death, which needs no new sample. */
 void record_amend(struct record *record);
+/* The same for the job's row alone, which needs no answer from any host. */
+void record_amend_job(struct record *record);
 /* Waits, still looking at the ranks, until the log is up to date. It gives up on a write that has
  * taken `timeout` nanoseconds, so a stalled file system is waited for only once. */
 int record_await_log(struct record *record, int64_t timeout, struct mpit_error *err);

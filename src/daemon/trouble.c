@@ -13,6 +13,9 @@
 #define NAMING_TIMEOUT (3 * NS_PER_S)
 #define HURRIED_TIMEOUT (2 * NS_PER_S / 5) /* each of those, after SIGTERM */
 #define WAITS_NAMING_TIMEOUT (NS_PER_S / 4)
+#define FIRST_READ ns_of(LONG_WAIT / 2)
+#define PATIENCE NS_PER_S /* for the names of stacks that have just been read */
+#define LONGEST_NAMING (60 * NS_PER_S)
 #define DEATHS_INTERVAL (NS_PER_S / 2)
 #define KILL_AFTER (10 * NS_PER_S)
 
@@ -30,7 +33,7 @@ void trouble_open(struct trouble *trouble, struct tree *tree, struct symbols *sy
     *trouble = (struct trouble){.tree = tree,
                                 .symbols = symbols,
                                 .instructions.since = symbols->since,
-                                .read_after = limits.save ? ns_of(LONG_WAIT) : 0,
+                                .read_after = limits.save ? FIRST_READ : 0,
                                 .save_after = ns_of(limits.save),
                                 .end_after = ns_of(limits.end),
                                 .sigterm = NAN};
@@ -67,8 +70,10 @@ static void ask_for_names(struct trouble *trouble, const struct report *rows, in
 {
     struct report copy = {0};
     report_merge(&copy, rows, PART_STACKS | PART_DEATHS);
-    if (!name_all(trouble, &copy))
-        trouble->awaits_names |= !await_names(trouble, deadline);
+    if (!name_all(trouble, &copy) && !await_names(trouble, deadline)) {
+        trouble->awaits_names = true;
+        trouble->names_asked = clock_ns();
+    }
     report_free(&copy);
 }
 
@@ -240,13 +245,22 @@ static bool end_if_due(struct trouble *trouble)
     return false;
 }
 
+/* A rank's idle time is counted from a look at it, so one that computes lags those that wait for
+ * it. Its stack is wanted as soon as they are known to wait. */
+static int64_t stall_of(const struct idle_counts *idle)
+{
+    struct idle_counts soon = *idle;
+    soon.least_ns += FIRST_READ;
+    return idle_stuck_ns(&soon) ? idle->least_ns : 0;
+}
+
 static bool update_stall(struct trouble *trouble, const struct rank_counts *counts)
 {
     if (counts->failed || trouble->ending_since || counts->sigterms ||
         cluster_silent_hosts(trouble->tree))
         return false;
-    bool moved_on = idle_stuck_ns(&counts->idle) < trouble->stuck / 2;
-    trouble->stuck = idle_stuck_ns(&counts->idle);
+    bool moved_on = stall_of(&counts->idle) < trouble->stuck / 2;
+    trouble->stuck = stall_of(&counts->idle);
     if (moved_on)
         return forget_stall(trouble);
     if (!trouble->next_read || trouble->stuck < trouble->next_read)
@@ -264,7 +278,6 @@ bool trouble_update(struct trouble *trouble)
     struct rank_counts counts = tree_rank_counts(trouble->tree);
     if (counts.sigterms && isnan(trouble->sigterm)) {
         trouble->sigterm = host_got_sigterm() ? host_sigterm_time() : clock_wall();
-        update_deaths(trouble, &counts);
         return true;
     }
     if (update_deaths(trouble, &counts) || update_stall(trouble, &counts) || end_if_due(trouble))
@@ -275,7 +288,8 @@ bool trouble_update(struct trouble *trouble)
         keep_stacks(trouble, HURRIED_TIMEOUT, counts.running ? HURRIED_TIMEOUT : 0);
         return true;
     }
-    if (!trouble->awaits_names || !await_names(trouble, 0))
+    if (!trouble->awaits_names ||
+        (!await_names(trouble, 0) && clock_ns() - trouble->names_asked < LONGEST_NAMING))
         return false;
     trouble->awaits_names = false;
     return trouble->is_saved || trouble->failed;
@@ -302,6 +316,8 @@ void trouble_report(struct trouble *trouble, struct report *report, unsigned par
         keep_waits(trouble);
     report_merge(report, &trouble->waits, parts & PART_WAITS);
     waits_name_sites(report, trouble->symbols, clock_ns() + WAITS_NAMING_TIMEOUT);
+    if (parts & PART_STACKS && trouble->awaits_names && !trouble->failed && isnan(trouble->sigterm))
+        await_names(trouble, trouble->names_asked + PATIENCE);
     report_merge(report, &trouble->deaths, parts & PART_DEATHS);
     report_merge(report, &trouble->stacks, parts & PART_STACKS);
     name_all(trouble, report);

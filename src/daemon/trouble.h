@@ -15,6 +15,7 @@ struct trouble {
     size_t instructions_asked;
     struct report waits, stacks, deaths; /* without names */
     bool awaits_names;
+    int64_t names_asked;
 
     /* Lengths of a stall, in nanoseconds: when to read stacks, log them, and end the job. */
     int64_t read_after, save_after, end_after;

@@ -289,8 +289,10 @@ static void log_trouble(struct worker *worker)
 {
     static bool has_released;
     struct trouble *trouble = &worker->record.trouble;
-    while (trouble_update(trouble)) {
-        record_amend(&worker->record);
+    for (bool had_sigterm = trouble->sigterm > 0; trouble_update(trouble);
+         had_sigterm = trouble->sigterm > 0) {
+        /* SIGKILL may follow at once, here or on the hosts that would be asked. */
+        (!had_sigterm && trouble->sigterm > 0 ? record_amend_job : record_amend)(&worker->record);
         if (trouble->ending_since && !trouble->sent)
             record_await_log(&worker->record, LOG_TIMEOUT, NULL);
         if (trouble->failed)

@@ -137,6 +137,12 @@ PRINTF_LIKE(1, 2) static struct phrase phrase_of(const char *format, ...)
     return made;
 }
 
+/* For a job with no ending: whether mpitd went before it could log one. */
+static bool was_cut_short(const struct job *job)
+{
+    return job->state == JOB_LOST || (job->state == JOB_ABORTED && job->sigterm > 0);
+}
+
 struct phrase ending_phrase(const struct job *job)
 {
     struct phrase who = job->first_rank >= 0 ? phrase_of("rank %" PRId64, job->first_rank)
@@ -165,9 +171,9 @@ struct phrase ending_phrase(const struct job *job)
     case ENDING_UNKNOWN:
         return phrase_of("%s died first, of an unknown cause", who.s);
     default:
-        return phrase_of("%s", job->state != JOB_LOST ? ""
-                               : job->sigterm > 0     ? "mpitd was stopped by SIGTERM"
-                                                      : "its end was not logged");
+        return phrase_of("%s", !was_cut_short(job) ? ""
+                               : job->sigterm > 0  ? "mpitd was stopped by SIGTERM"
+                                                   : "its end was not logged");
     }
 }
 
@@ -186,7 +192,7 @@ struct phrase ending_label(const struct job *job)
     else if (job->ending)
         label =
             phrase_of("%s", job->ending == ENDING_STUCK ? "ended" : job_endings.words[job->ending]);
-    else if (job->state == JOB_LOST && job->sigterm > 0)
+    else if (was_cut_short(job) && job->sigterm > 0)
         label = phrase_of("SIGTERM");
     return job->stuck_seconds > 0 ? phrase_of("%s%sstuck", label.s, *label.s ? ", " : "") : label;
 }
@@ -322,8 +328,8 @@ static void add_lost(struct report *job)
         finding.title = "The job was sent SIGTERM, and its end was not seen";
         finding.evidence = report_printf(
             job,
-            "mpitd got SIGTERM at %s, as a job's processes do at a time limit. The ranks were "
-            "still running when it stopped, a moment later.",
+            "mpitd got SIGTERM at %s, as a job's processes do at a time limit. It was gone before "
+            "it could log how the ranks ended.",
             text_date(row->sigterm).s);
     } else {
         finding.title = "The job was killed without warning, or mpitd was";
@@ -342,12 +348,14 @@ void check_deaths(struct report *job)
     const struct job *row = job->jobs.rows;
     struct cause cause = cause_of(job);
     if (!cause.first) {
-        if (row->state == JOB_LOST)
+        const char *why = "the log does not say how the ranks ended";
+        bool is_untold = row->state == JOB_ABORTED || report_lacks(job, PART_DEATHS);
+        if (was_cut_short(row))
             add_lost(job);
-        if (row->state == JOB_LOST || row->state == JOB_ABORTED || report_lacks(job, PART_DEATHS))
-            unchecked_add(job, KIND_CRASH, "the log does not say how the ranks ended");
-        if (row->state != JOB_LOST && (row->state == JOB_ABORTED || report_lacks(job, PART_DEATHS)))
-            unchecked_add(job, KIND_KILLED, "the log does not say how the ranks ended");
+        if (was_cut_short(row) || is_untold)
+            unchecked_add(job, KIND_CRASH, "%s", why);
+        if (!was_cut_short(row) && is_untold)
+            unchecked_add(job, KIND_KILLED, "%s", why);
         return;
     }
     deaths_sum_up(job);
