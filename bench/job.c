@@ -10,8 +10,11 @@
  *   paced               1000 broadcasts a second until the file $STOP exists; prints "CALL us"
  *                       for each, and then what two communicators take to make
  *   idle                a barrier each second until $STOP exists
- *   period=MS           for 10 s, works and waits in MPI by turns; every rank prints its own
- *                       account of the seconds in each function, and in all */
+ *   period=MS           for 5 s, works and waits in MPI by turns; every rank prints its own
+ *                       account of the share of its time in each function, and in all
+ *   burst=N,MS          the same, but rank 0 makes N instant receives before each wait, from one
+ *                       place in the program
+ *   gaps=N,MS           the same with no wait: rank 0 works for MS after each N instant receives */
 #include <mpi.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -20,6 +23,8 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define SPAN 5.0 /* seconds */
 
 static int rank;
 static MPI_Comm comm;
@@ -155,7 +160,7 @@ static void idle(void)
 static void take_turns(double period)
 {
     double begin = MPI_Wtime(), in_barrier = 0, in_recv = 0;
-    for (long turn = (long)(10 / period); turn > 0; turn--) {
+    for (long turn = (long)(SPAN / period + 0.5); turn > 0; turn--) {
         work_until(MPI_Wtime() + (rank ? 0.3 : 0.8) * period);
         double start = MPI_Wtime();
         MPI_Barrier(comm);
@@ -172,6 +177,39 @@ static void take_turns(double period)
     double all = MPI_Wtime() - begin;
     printf("%d MPI_Barrier %f\n%d MPI_Recv %f\n%d all %f\n", rank, in_barrier / all, rank,
            in_recv / all, rank, (in_barrier + in_recv) / all);
+}
+
+/* The clock is read only around a whole burst, so that it adds nothing to the instant calls. */
+static void take_bursts(const char *words, bool waits)
+{
+    char *rest;
+    long calls = strtol(words, &rest, 10);
+    double pause = strtod(rest + 1, NULL) / 1000, begin = MPI_Wtime(), in_recv = 0, in_send = 0;
+    for (int more = 1; more;) {
+        double start = MPI_Wtime();
+        if (rank) {
+            MPI_Recv(&more, 1, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+            in_recv += MPI_Wtime() - start;
+            work_until(MPI_Wtime() + waits * 2 * pause);
+            start = MPI_Wtime();
+            MPI_Send(&more, 1, MPI_INT, 0, 0, comm);
+            in_send += MPI_Wtime() - start;
+            continue;
+        }
+        more = start - begin < SPAN;
+        MPI_Send(&more, 1, MPI_INT, 1, 0, comm);
+        in_send += MPI_Wtime() - start;
+        work_until(MPI_Wtime() + pause);
+        start = MPI_Wtime();
+        for (long i = calls; i >= 0; i--) {
+            int peer = i ? MPI_PROC_NULL : 1, got;
+            __asm__("" : "+r"(peer)); /* keeps it one call site */
+            MPI_Recv(&got, 1, MPI_INT, peer, 0, comm, MPI_STATUS_IGNORE);
+        }
+        in_recv += MPI_Wtime() - start;
+    }
+    double all = MPI_Wtime() - begin;
+    printf("%d MPI_Recv %f\n%d all %f\n", rank, in_recv / all, rank, (in_recv + in_send) / all);
 }
 
 int main(int argc, char **argv)
@@ -205,6 +243,8 @@ int main(int argc, char **argv)
             idle();
         if (strncmp(*step, "period=", 7) == 0)
             take_turns(strtod(*step + 7, NULL) / 1000);
+        if (strncmp(*step, "burst=", 6) == 0 || strncmp(*step, "gaps=", 5) == 0)
+            take_bursts(strchr(*step, '=') + 1, **step == 'b');
     }
     if (has_mpi_t)
         MPI_T_finalize();

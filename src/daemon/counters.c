@@ -58,7 +58,7 @@ static void report_size(struct report *report, const struct page_group *group,
         .bytes = figure(total->bytes),
         .seconds = total->seconds,
         .seconds_error = total->error,
-        .squares = call_types[group->call].is_collective ? total->squares : NAN,
+        .squares = total->squares,
     };
 }
 

@@ -20,7 +20,7 @@
 
 #define GROWING (PART_CHANGES | SERIES_PARTS)
 /* Those that have no rows from the ranks. */
-#define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | GROWING)
+#define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | PART_CHANGE_TIMES | GROWING)
 #define CHANGING_PARTS                                                                             \
     (PART_SITES | PART_PEERS | PART_CONTEXT | PART_HOSTS | PART_COUNTERS | PART_RANK_CALLS |       \
      PART_CALL_SIZES | PART_READINGS | FABRIC_PARTS)
@@ -162,9 +162,17 @@ void record_open(struct record *record, struct tree *tree)
     trouble_open(&record->trouble, tree, &record->symbols, &record->known);
 
     struct report logged = {0};
-    if (host->is_replacement && store_read(host->log, &logged, GROWING | PART_WRITES, NULL) == 0) {
+    if (host->is_replacement &&
+        store_read(host->log, &logged, GROWING | PART_WRITES | PART_CHANGE_TIMES, NULL) == 0) {
         report_merge(&record->known, &logged, GROWING);
         writes_resume(host, &logged);
+    }
+    record->change_times.edge.time = host->started;
+    if (logged.changes.count) {
+        struct report now = {0};
+        cluster_report(tree, &now, PART_CALL_SIZES, false);
+        change_times_resume(&record->change_times, &logged, &now, clock_wall());
+        report_free(&now);
     }
     report_free(&logged);
     series_start(&record->series, &record->known);
@@ -278,12 +286,24 @@ static void judge_context(struct record *record, struct report *report, unsigned
     report_free(&work);
 }
 
+static void add_change_times(struct record *record, struct report *report, unsigned parts)
+{
+    struct report now = {0};
+    if (!(parts & PART_CALL_SIZES) && record->change_times.edge.change)
+        add_ranks_rows(record, &now, PART_CALL_SIZES, false);
+    change_times_report(&record->change_times, report, parts & PART_CALL_SIZES ? report : &now,
+                        time_of_rows(record));
+    report_free(&now);
+}
+
 static void add_rows(struct record *record, struct report *report, unsigned parts, bool watched)
 {
     take_missed_changes(record);
     add_ranks_rows(record, report, parts & ~(unsigned)TROUBLE_PARTS, watched);
     if (parts & PART_CONTEXT)
         judge_context(record, report, parts);
+    if (parts & PART_CHANGE_TIMES)
+        add_change_times(record, report, parts);
     report->writes.count = LESSER(report->writes.count, MOST_WRITES);
     struct job *job = REPORT_ADD(report, jobs);
     if (record->known.jobs.count)
@@ -325,7 +345,7 @@ static void write_all(struct record *record, bool with_sample)
         writer->unwritten |= PART_WRITES;
     record->writes_logged = writes;
     record->flush_due = !writer_wait(writer, 0);
-    unsigned parts = writer->unwritten | CHANGING_PARTS | PART_NOTES;
+    unsigned parts = writer->unwritten | CHANGING_PARTS | PART_NOTES | PART_CHANGE_TIMES;
     if (!record->flush_due)
         parts |= trouble_parts_to_log(&record->trouble);
     add_rows(record, &now, parts, false);
@@ -421,7 +441,9 @@ int record_change(struct record *record, const struct report *change, bool keep,
         report_merge(&record->known, change, PART_CHANGES);
     }
     struct report now = {0};
-    cluster_report(record->tree, &now, PART_COUNTERS, false);
+    cluster_report(record->tree, &now, PART_COUNTERS | PART_CALL_SIZES, false);
+    change_times_note(&record->change_times, &record->plugin, change, keep, &now,
+                      time_of_rows(record));
     series_add_change(&record->series, change, keep, &now, time_of_rows(record));
     report_free(&now);
 
@@ -460,6 +482,7 @@ bool record_is_writing(const struct record *record)
 void record_free(struct record *record)
 {
     store_close(record->writer.store);
+    change_times_free(&record->change_times);
     report_free(&record->last);
     symbols_free(&record->symbols);
     trouble_free(&record->trouble);

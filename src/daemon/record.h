@@ -2,6 +2,7 @@
 #ifndef MPIT_DAEMON_RECORD_H
 #define MPIT_DAEMON_RECORD_H
 
+#include "daemon/change-times.h"
 #include "daemon/cluster.h"
 #include "daemon/series.h"
 #include "daemon/site-names.h"
@@ -25,6 +26,7 @@ struct record {
     struct symbols symbols;
     struct site_names site_names;
     struct trouble trouble;
+    struct change_times change_times;
     struct series series; /* the samples in `known` */
 };
 

@@ -9,7 +9,7 @@
 struct total {
     uint64_t calls, bytes;
     double seconds, error; /* by which `seconds` may be off */
-    double squares;        /* the sum of those of each call's seconds; only for collectives */
+    double squares;        /* the sum of those of each call's seconds */
     bool estimated;        /* not all of the calls were timed */
 };
 

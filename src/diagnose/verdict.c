@@ -60,7 +60,7 @@ static void describe_time(struct buffer *out, struct balance balance, const char
     if (balance.ranks)
         buffer_printf(out, "%s of the time in MPI", text_percent(balance.mean).s);
     else
-        buffer_printf(out, "no time has been sampled");
+        buffer_printf(out, "no time has been measured");
     if (balance.ranks && costliest)
         buffer_printf(out, ", led by %s", costliest);
 }

@@ -13,7 +13,7 @@
 
 #define PARTS                                                                                      \
     (PART_COUNTERS | PART_VARIABLES | PART_CHANGES | PART_CHANGE_SAMPLES | PART_NOTES |            \
-     PART_CONTEXT | PART_HOSTS | PART_SITES)
+     PART_CONTEXT | PART_HOSTS | PART_SITES | PART_CALL_SIZES)
 
 struct diff {
     struct side sides[2];

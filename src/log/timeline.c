@@ -7,9 +7,10 @@
 #include "client/describe.h"
 #include "log/timing.h"
 #include "model/json.h"
+#include "model/sizes.h"
 #include "util/base.h"
 
-/* Besides the functions that a change is about. */
+/* Besides the collectives that a change is about. */
 enum { MOST_OTHERS = 3 };
 
 static void show_change(struct text_table *table, const struct report *report,
@@ -69,12 +70,20 @@ static bool show_timing(struct text_table *table, const struct report *job,
     list_concerned(&concerned, job, plugin, change);
     FOR_EACH (timed, timing) {
         bool measured = !isnan(timed->side[0].per_call) || !isnan(timed->side[1].per_call);
-        if (!is_concerned(&concerned, timed->name) && !(measured && others++ < MOST_OTHERS))
+        bool may_stand_in = timed->touched || !timing.rows->touched;
+        if (!may_stand_in ||
+            (!is_concerned(&concerned, timed->name) && !(measured && others++ < MOST_OTHERS)))
             continue;
         struct phrase verdict = timing_verdict(timed);
         text_table_line(table, STYLE_PLAIN, "       time per %s: %s before, %s after%s%s",
                         timed->name, timing_per_call(&timed->side[0]).s,
                         timing_per_call(&timed->side[1]).s, *verdict.s ? ", " : "", verdict.s);
+        if (timed->touched)
+            text_table_line(table, STYLE_PLAIN, "         from %s and %s calls %s%s",
+                            text_count(timed->side[0].calls).s, text_count(timed->side[1].calls).s,
+                            timed->comm ? describe_place(job, timed->comm).s
+                                        : "on all communicators",
+                            sizes_suffix(timed->sizes).s);
         shown++;
     }
     if (!shown && outcome_took_effect(change->outcome))
@@ -95,9 +104,11 @@ void timeline_describe(struct text_table *table, const struct report *job,
         timed |= show_timing(table, job, plugin, change);
     }
     if (timed)
-        text_table_line(table, STYLE_PLAIN,
-                        "These times come from samples over all communicators. With too few "
-                        "samples, a time is unknown.");
+        text_table_line(
+            table, STYLE_PLAIN, "In brackets are 95%% intervals. %s",
+            report_lacks(job, PART_CHANGE_TIMES)
+                ? "The release that wrote this log sampled its times, over all communicators."
+                : "They do not cover a change in the program's work or the machine's load.");
 }
 
 json_t *timeline_json(const struct report *job)

@@ -13,7 +13,7 @@ struct call_size {
     int64_t size;     /* unknown for all that have no row of their own */
     int64_t count, bytes;
     double seconds, seconds_error;
-    double squares; /* only for a collective: the sum of the squares of each call's seconds */
+    double squares; /* the sum of the squares of each call's seconds */
 };
 
 /* One bar of a function's histogram, on its way to the head, where it goes into calls.sizes. */

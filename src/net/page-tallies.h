@@ -37,7 +37,7 @@ static inline int64_t page_ticks(const struct page_clock *clock)
 struct tally {
     uint64_t calls, bytes;
     int64_t ticks, error;
-    unsigned __int128 squares; /* the sum of those of each call's ticks; only for collectives */
+    unsigned __int128 squares; /* the sum of those of each call's ticks */
 };
 
 /* The calls of one function from one place, on one communicator, and with one size_bit. */

@@ -56,7 +56,7 @@ static struct scene scene_of(const struct model *model, struct ui *ui, double cl
         return scene;
     scene.in_past = ui->at > 0;
     scene.from = trace->rows;
-    if (scene.in_past || model_is_live(model)) /* a second at least, for the sampling's sake */
+    if (scene.in_past || model_is_live(model)) /* a second at least, to even out turns */
         scene.from = trace_at(trace, scene.to->time - 0.9);
     while (scene.in_past && scene.job.changes.count &&
            scene.job.changes.rows[scene.job.changes.count - 1].time >= scene.to->time)

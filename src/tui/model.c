@@ -5,7 +5,7 @@
 #include "fabric/describe.h"
 #include "util/base.h"
 
-/* Time in MPI is sampled 160 times a second, so one short interval says little about a rank. */
+/* Ranks work and wait by turns, so one short interval says little about a rank. */
 #define SMOOTHING_SECONDS 2.0
 
 enum { MOST_PVAR_HISTORY = 20000 };

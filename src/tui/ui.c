@@ -230,6 +230,8 @@ static unsigned parts_on_show(const struct ui *ui, const struct model *model)
         return PART_SITES;
     case VIEW_PEERS:
         return PART_PEERS;
+    case VIEW_TIMELINE:
+        return PART_CHANGE_TIMES;
     default:
         return 0;
     }

@@ -30,7 +30,7 @@ static void draw_help(struct area *area)
     }
     cut_top(area, 1);
     put_wrapped(area, ROLE_FAINT,
-                "Time in MPI is sampled, and includes waiting: the rank that is least in MPI is "
+                "Time in MPI includes waiting: the rank that is least in MPI is "
                 "usually the one that the others wait for. A dash is a figure that is not known.");
 }
 

@@ -6,7 +6,7 @@
 #include "tui/views.h"
 #include "util/base.h"
 
-#define WORTH_TIMING 0.1 /* seconds in a call; sampling cannot time a shorter one */
+#define WORTH_TIMING 0.1 /* seconds in a call; a shorter one is over before it is seen */
 
 enum { OWN_ORDER, BY_RANK, BY_HOST, BY_SHARE, BY_CALLS, BY_BYTES, BY_CPU, BY_MEMORY, BY_NOW };
 

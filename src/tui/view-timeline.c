@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "client/describe.h"
+#include "model/call-times.h"
 #include "model/comms.h"
 #include "model/sizes.h"
 #include "tui/views.h"
@@ -161,6 +162,26 @@ static void draw_comparison(struct area *area, const char *label, struct pace be
              text_duration(after.per_call).s);
 }
 
+/* Just the calls that the change is about, those that took most time first. */
+static void draw_touched(const struct report *job, struct area *area, const struct change *change)
+{
+    enum { MOST_LINES = 2 };
+    struct order order = order_begin(job->change_times.count);
+    FOR_EACH (row, job->change_times) {
+        if (row->change == change->id && !row->after && row->name && change_time_after(job, row))
+            order_add(&order, (size_t)(row - job->change_times.rows), NULL, row->seconds);
+    }
+    order_sort(&order, false);
+    for (size_t i = 0; i < LESSER(order.count, MOST_LINES); i++) {
+        const struct change_time *before = &job->change_times.rows[order.rows[i].index];
+        const struct change_time *after = change_time_after(job, before);
+        put_line(area, ROLE_PLAIN, "touched %s%s: %s › %s  %s", before->name,
+                 sizes_suffix(before->sizes).s, change_time_text(before).s,
+                 change_time_text(after).s, change_time_verdict(before, after).s);
+    }
+    free(order.rows);
+}
+
 static void draw_details(const struct model *model, struct area area, const struct change *change)
 {
     struct pace before = pace_beside(model, change, false, NULL),
@@ -177,6 +198,7 @@ static void draw_details(const struct model *model, struct area area, const stru
                                                                             "%s", change->reason);
     if (!outcome_may_have_effect(change->outcome))
         return;
+    draw_touched(&model->now, &area, change);
     draw_comparison(&area, "all of MPI", before, after);
     struct order order = order_begin(model->trace.name_count);
     for (size_t i = 0; i < order.room; i++) {

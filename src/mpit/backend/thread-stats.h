@@ -44,11 +44,10 @@ HOT void shared_add(uint64_t *figure, uint64_t more)
         *figure += more;
 }
 
-HOT void tally_add_time(struct tally *own, int64_t ticks, bool is_collective)
+HOT void tally_add_time(struct tally *own, int64_t ticks)
 {
     own->ticks += ticks;
-    if (is_collective)
-        own->squares += (unsigned __int128)((__int128)ticks * ticks);
+    own->squares += (unsigned __int128)((__int128)ticks * ticks);
 }
 
 HOT void tally_add(struct tally *shared, const struct tally *more)

@@ -24,7 +24,7 @@ void visit_stop_clock(struct thread_stats *stats)
     struct tally *tally = &SHAPE_AT(stats, now->shape)->tally;
     int64_t ticks = clock_ticks() - llabs(started);
     now->started = 0;
-    tally_add_time(tally, ticks, call_types[now->call].is_collective);
+    tally_add_time(tally, ticks);
     tally->error += now->doubt;
     now->doubt = 0;
 }

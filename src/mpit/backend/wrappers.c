@@ -176,8 +176,7 @@ HOT int leave_quickly(struct thread_stats *stats, const struct traits *traits, i
         if (UNLIKELY(started < 0))
             return leave_slowly(stats, traits, status);
         stats->now.started = 0;
-        tally_add_time(&SHAPE_AT(stats, stats->now.shape)->tally, ticks_of_counter() - started,
-                       traits->collective != COLLECTIVE_NONE);
+        tally_add_time(&SHAPE_AT(stats, stats->now.shape)->tally, ticks_of_counter() - started);
     }
     stats->now.call = CALL_NONE;
     return status;
