@@ -71,7 +71,7 @@ fails "diff with one job" 2 'diff needs 2 jobs' mpit-log diff last
 
 like "diff has settings with their sources" "$(mpit-log diff "$given" "$changed")" \
     'btl_self_eager_limit +2048 \[environment\] +[0-9]+ \[default\].*note on A: .*eagre'
-is "and calls" "$(mpit-log diff "$given" "$changed" --json | jq -c '.calls.MPI_Bcast | [.a.count, .a.per_call, .b.count]')" "[4,null,$((4 * steps))]"
+is "and calls" "$(mpit-log diff "$given" "$changed" --json | jq -c '.calls.MPI_Bcast | [.a.count, .a.low < .a.per_call, .b.count]')" "[4,true,$((4 * steps))]"
 is "a job does not differ from itself" \
     "$(mpit-log diff "$changed" "$changed" --json | jq -c '[.settings, .changes, .defaults, .renamed, .only_in_one] | add')" '[]'
 like "export" "$(mpit-log export "$changed" --format mca --comm world 2>/dev/null)" "$variable *= *(3|pipeline)"

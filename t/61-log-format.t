@@ -34,13 +34,13 @@ done < <(sed -n '/^\.SH QUERIES/,/^\.SH SEE/p' man/mpit-log.5 | sed -n '/^\.EX/,
 ok "there are several" test "$queries" -ge 5
 
 # timed SECONDS_BEFORE SECONDS_AFTER [SAMPLED]: what show makes of 1000 broadcasts in each of the 10 s
-# either side of a change, on 2 ranks, in a job whose times were sampled.
+# either side of a change, on 2 ranks. Format 1 has sampled times.
 timed() {
     variant "DELETE FROM changes WHERE id > 1; DELETE FROM change_samples; DELETE FROM calls;
         INSERT INTO change_samples VALUES (100, 0, 1, 'MPI_Init', 2, 0, 0, 0),
             (110, 1, 0, 'MPI_Bcast', 1000, 0, $1, 20), (111, 1, 1, 'MPI_Bcast', 1001, 0, $1 + 2, 22);
         INSERT INTO calls (name, count, seconds) VALUES ('MPI_Bcast', 2001, $1 + 2 + $2);
-        UPDATE jobs SET updated = 121, format = NULL; DELETE FROM change_times; UPDATE ranks SET seconds = 11 + ${3:-10}"
+        UPDATE jobs SET updated = 121; UPDATE ranks SET seconds = 11 + ${3:-10}"
     mpit-log show "$copy" | sed -n 's/ ([^)]*)//g; s/ *time per MPI_Bcast: //p'
 }
 is "time per call leaves out the change itself" "$(timed 8 4)" "8.0 ms before, 4.0 ms after, -50%"

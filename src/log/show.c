@@ -178,7 +178,7 @@ static void show_json(const struct report *report, const struct job_ref *ref,
         TABLE_transports,  TABLE_ranks,         TABLE_rank_calls,  TABLE_comms,     TABLE_variables,
         TABLE_rank_values, TABLE_notes,         TABLE_writes,      TABLE_spreads,   TABLE_fabrics,
         TABLE_ports,       TABLE_port_counters, TABLE_findings,    TABLE_unchecked, TABLE_waits,
-        TABLE_arrivals,    TABLE_wait_sites,    TABLE_deaths};
+        TABLE_arrivals,    TABLE_wait_sites,    TABLE_deaths,      TABLE_call_sizes};
     static const enum table_id samples[] = {TABLE_call_samples, TABLE_change_samples,
                                             TABLE_pvar_samples};
     json_t *all = json_pack("{so so so so so so}", "job", json_row(TABLE_jobs, report->jobs.rows),

@@ -14,8 +14,8 @@
 #include "net/handshake.h"
 
 enum {
-    TIMED_CALLS = 64,
-    FIRST_TIMED = 1 << 16, /* calls of a shape, before any is left untimed */
+    TIMED_CALLS = 128,
+    FIRST_TIMED = 1 << 14, /* calls of a shape, before any is left untimed */
     MOST_UNTIMED = 4096,
     LONGEST_DEBT = 1 << 22, /* in calls */
     PARTS_PER_DEBT = 50,

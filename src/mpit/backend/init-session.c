@@ -76,6 +76,15 @@ int wrap_Session_init(MPI_Info info, MPI_Errhandler handler, void *session)
     return status;
 }
 
+int wrap_Session_finalize(void *session)
+{
+    struct visit visit = visit_begin(CALL_Session_finalize, NULL);
+    session_closes(session);
+    int status = REAL_MPI4(Session_finalize)(session);
+    visit_end(visit);
+    return status;
+}
+
 /* A new session may follow the last one, so only the end of the process is the end of the rank. */
 __attribute__((destructor)) static void finish_at_exit(void)
 {

@@ -246,8 +246,11 @@ int wrap_Init_thread(int *argc, char ***argv, int required, int *provided)
 
 int wrap_Finalize(void)
 {
-    if (self.by_sessions)
+    if (self.by_sessions) {
+        struct visit visit = visit_begin(CALL_Finalize, NULL);
         session_world_ends();
+        visit_end(visit);
+    }
     waits_enter(CALL_Finalize);
     int status = REAL(Finalize)();
     waits_leave();

@@ -6,7 +6,6 @@
 #include "mpit/backend/handshake.h"
 #include "mpit/backend/usage.h"
 #include "mpit/backend/variables.h"
-#include "mpit/backend/visit.h"
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* for all that follows */
 static session_handle known[16]; /* any one of them will do for asking about world */
@@ -62,20 +61,16 @@ static void count_closing(void)
     variables_close();
 }
 
-int wrap_Session_finalize(void *session)
+void session_closes(const session_handle *session)
 {
-    struct visit visit = visit_begin(CALL_Session_finalize, NULL);
     pthread_mutex_lock(&lock);
     for (size_t i = 0; session && i < known_count; i++) {
-        if (known[i] == *(session_handle *)session)
+        if (known[i] == *session)
             known[i] = known[--known_count];
     }
     if (open_count)
         count_closing();
     pthread_mutex_unlock(&lock);
-    int status = REAL_MPI4(Session_finalize)(session);
-    visit_end(visit);
-    return status;
 }
 
 void session_world_began(void)
@@ -89,11 +84,9 @@ void session_world_began(void)
 
 void session_world_ends(void)
 {
-    struct visit visit = visit_begin(CALL_Finalize, NULL);
     pthread_mutex_lock(&lock);
     if (world_is_open)
         count_closing();
     world_is_open = false;
     pthread_mutex_unlock(&lock);
-    visit_end(visit);
 }

@@ -12,6 +12,8 @@ typedef void *session_handle; /* a library may have sessions, and be served by a
 #endif
 
 void session_opened(const session_handle *session);
+/* Before the library closes it. Accepts NULL. */
+void session_closes(const session_handle *session);
 bool session_any_is_open(void);
 /* Such a rank may call MPI_Init too: these come after that, and before MPI_Finalize. */
 void session_world_began(void);
