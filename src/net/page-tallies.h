@@ -54,12 +54,13 @@ struct shape {
     struct tally tally;
     uint64_t sent; /* to the page's peers[peer], and not yet in that entry */
     int32_t left;  /* calls in this batch; see backend/batches.c */
-    uint32_t is_timed;
+    bool is_timed;
 
     /* What a wrapper's arguments must be for it to use the shape without a search. */
     uintptr_t handle, datatype;
     uint64_t datatype_size, least, span; /* bytes are from `least` to `least + span` */
     struct communicator *comm;
+    struct slot *comm_slot;
     int32_t destination;
 
     int32_t peer;     /* or NO_PEER */

@@ -59,7 +59,7 @@ struct thread_state {
     _Atomic uint32_t attention;
 };
 
-enum { RECENT_SHAPES = 16, SHAPE_BITS = 10 };
+enum { RECENT_SHAPES = 64, SHAPE_BITS = 10 };
 
 /* One thread's counters. It is their only writer, so they need no lock and share no cache line. */
 struct thread_stats {

@@ -106,6 +106,7 @@ static COLD struct shape *add(struct thread_stats *stats, const struct shape_key
         .least = least,
         .span = least ? least - 1 : 1,
         .comm = key->comm,
+        .comm_slot = comm ? comm->slot : NULL,
         .destination = INT_MIN,
         .peer = NO_PEER,
         .comm_id = comm_id,
