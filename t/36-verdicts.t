@@ -71,6 +71,8 @@ beside() {
 beside "$shim" read APP_LATE secure APP_SECURE thread APP_THREAD signal APP_SIGNAL after APP_ALLOCATOR
 is "a program gets its answers, in threads and signal handlers too" "$status $out $err" '0 l s t g later '
 is "and each read counts" "$(column read_by APP_{CONSTRUCTOR,LATE,SECURE,THREAD,SIGNAL})" 'reader reader reader reader reader'
+read_at_last() { read_log && [ "$(verdicts APP_ALLOCATOR)" = read ]; }
+ok "and so does one after MPI_Finalize" await read_at_last
 is "a user's prefix is judged too" "$(verdicts APP_SECRUE) $(column nearest APP_SECRUE)" 'unread APP_SECURE'
 is "but not what may be read in another way" "$(verdicts OTHER_WAY MALLOC_TOP_PAD_ UCX_HOME UCX_WALKED)" 'unknown unknown unknown unread'
 

@@ -149,3 +149,14 @@ void context_report(const struct host *host, struct report *report)
     report->failed |= own.failed;
     report_free(&own);
 }
+
+size_t context_count_read(const struct host *host)
+{
+    size_t count = 0;
+    FOR_EACH_MEMBER (member, host) {
+        const struct env_log *log = &member->page->environment;
+        for (uint32_t i = 0, entries = env_log_count(log); i < entries; i++)
+            count += !!(log->entries[i].marks & ENV_READ);
+    }
+    return count;
+}

@@ -14,6 +14,8 @@
 
 /* Adds the rows of this host's ranks. */
 void context_report(const struct host *host, struct report *report);
+/* How many variables have been read, summed over this host's ranks. */
+size_t context_count_read(const struct host *host);
 /* Folds the rows that are alike, and keeps the number of values of a variable within bounds. */
 void context_merge(struct report *report);
 /* At the head: gives the merged rows their final form, but for vars/env-verdict.h. Notes on what

@@ -467,11 +467,23 @@ void record_close(struct record *record)
 {
     if (!record->compared && !cluster_silent_hosts(record->tree))
         compare_values(record);
+    record->variables_read = context_count_read(record->host);
     cluster_report(record->tree, &record->last, CHANGING_PARTS | PART_WRITES, false);
     if (record->known.jobs.count)
         describe_state(record, record->known.jobs.rows);
     record->is_closed = true;
     record_flush(record);
+}
+
+void record_take_late_reads(struct record *record)
+{
+    size_t count = context_count_read(record->host);
+    if (count == record->variables_read)
+        return;
+    record->variables_read = count;
+    context_report(record->host, &record->last);
+    context_merge(&record->last);
+    record_amend(record);
 }
 
 bool record_is_writing(const struct record *record)

@@ -20,8 +20,9 @@ struct record {
     bool flush_due;         /* as soon as the writer is free */
     double seen_running;    /* when the job last was */
     bool is_closed;
-    struct report last; /* from then on: the ranks' rows as they were at the end */
-    bool compared;      /* every host's starting values are in `known` */
+    struct report last;    /* from then on: the ranks' rows as they were at the end */
+    bool compared;         /* every host's starting values are in `known` */
+    size_t variables_read; /* context_count_read(), for `last` */
     int64_t writes_logged;
     struct symbols symbols;
     struct site_names site_names;
@@ -62,6 +63,8 @@ int record_change(struct record *record, const struct report *change, bool keep,
 /* Takes the ranks' last rows, after which the other hosts are not needed, and starts the last
  * write. */
 void record_close(struct record *record);
+/* From then on: logs any variable that a rank of this host has read for the first time. */
+void record_take_late_reads(struct record *record);
 bool record_is_writing(const struct record *record);
 void record_free(struct record *record);
 

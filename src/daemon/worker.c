@@ -392,6 +392,7 @@ static void serve_until_gone(struct worker *worker)
         int64_t next_look = host_tick(tree->host);
         record_update(&worker->record, clock_wall());
         log_trouble(worker);
+        record_take_late_reads(&worker->record);
         bool awaits_names = worker->record.trouble.awaits_names;
         if (host_must_stop() || (!tree_rank_counts(tree).alive && !awaits_names))
             return;
