@@ -41,6 +41,12 @@ preload=libm.so.6 becomes "flux run" 'flux run --env=-* -n4 app --env=A' \
     'run --env=-\* -n4 .*--env=MPIT_HOME .*--env=LD_PRELOAD=SHIM --env=MPIT_LAUNCHER app --env=A'
 becomes "another command of flux" 'flux jobs -a' 'jobs -a'
 
+for line in 'mpiexec --envnone -n 4' 'aprun -e UCX_TLS=tcp' 'jsrun -D UCX_TLS' 'flux run --env=-*'; do
+    read -ra words <<<"$line"
+    through -s UCX_TLS=rc -- "${words[@]}" app
+    like "-s UCX_TLS=rc through $line" "$out" '(--env |-e |-E )UCX_TLS=rc |--env=UCX_TLS '
+done
+
 if use_library openmpi; then
     two_only=(-s coll_tuned_allgather_algorithm=two_proc --)
     through "${two_only[@]}" srun -N 2 "$programs/effects" -n 1000

@@ -23,6 +23,8 @@ for name in openmpi ${MPIT_TEST_LONG:+openmpi5}; do
     HOME=$scratch reaches "and in a file" "$(both '' 'filed, too')" "${two[@]}" "$show"
     printf '%s\n' "-H node1 -n 1 $show" "-H node2 -n 1 $show" >"$scratch/programs"
     reaches "a file of programs" "$(both)" "${mpirun[@]}" --app "$scratch/programs"
+    sets "a plain line" "${two[@]}"
+    sets "against the list" "${two[@]}" --mca mca_base_env_list 'OTHER=listed;OMP_PLACES=cores'
     watches "a real job" "${two[@]}" "$programs/effects"
     OMPI_MCA_mca_base_env_list=OTHER watches "one with the list" "${two[@]}" "$programs/effects"
 done
@@ -32,6 +34,7 @@ for name in mpich ${MPIT_TEST_LONG:+mpich5 intelmpi}; do
     two=("${launcher[4]}" -hosts 'node1,node2' -ppn 1)
     LD_PRELOAD=$theirs reaches "a plain line" "$(both $theirs inherited)" "${two[@]}" -n 2 "$show"
     LD_PRELOAD=$theirs reaches "-genvnone keeps out all but ours" "$(both)" "${two[@]}" -genvnone -n 2 "$show"
+    sets "against -genvnone and -genv" "${two[@]}" -genvnone -genv OMP_PLACES cores -n 2
     reaches "-envnone" "$(both)" "${two[@]}" -n 2 -envnone "$show"
     reaches "-genvlist" "$(both '' inherited)" "${two[@]}" -genvlist OTHER -n 2 "$show"
     reaches "-genv" "$(MPIT_PORTS=9 both $theirs)" "${two[@]}" -genv LD_PRELOAD $theirs -genv MPIT_PORTS=9 -n 2 "$show"

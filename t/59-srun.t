@@ -15,6 +15,8 @@ SLURM_EXPORT_ENV=NONE reaches "SLURM_EXPORT_ENV" "$(both '' '')" "${two[@]}" "$s
 SRUN_EXPORT_ENV=OTHER reaches "SRUN_EXPORT_ENV, for an srun in a script" "$(both '' inherited)" sh -c "${two[*]} $show"
 printf '%s\n' "0 $show one" "1 $show one" >"$scratch/programs"
 reaches "--multi-prog" "$(both '' '' one)" "${two[@]}" --export=NONE --multi-prog "$scratch/programs"
+sets "against NONE" "${two[@]}" --export=NONE
+sets "against a list" "${two[@]}" --export=OTHER,OMP_PLACES=cores
 reaches "inside salloc" "$(both '' '')" salloc -N 2 srun --export=NONE "$show"
 
 if use_library openmpi; then

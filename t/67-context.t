@@ -15,6 +15,8 @@ if use_library openmpi; then
         mpit-run -s "opal_stacktrace_output=file:$scratch/trace" -- "${team[@]}" </dev/null >first
     first=$(last)
 
+    is "a job is found by such a variable" "$(mpit-log list --json -s OMP_STACKSIZE=9M | jq length) $(mpit-log list --json -s OMP_STACKSIZE=8M | jq length)" '1 0'
+
     OMP_NUM_THREADS=1 UCX_RNDV_THRESH=1k run mpit-replay "$first" </dev/null
     is "a replay has the job's variables, and no others" "$status $out" "0 $(cat first)"
     like "it says first what it cannot restore" "$err" '^[^
@@ -66,4 +68,13 @@ if use_library openmpi5; then
     run mpit-replay last -- "${launcher[@]}" -n 2 "$programs/team" </dev/null
     is "and replayed, with one from the old launch line" "$status $out $err" $'0 team=3\nteam=3 '
 fi
+
+for name in ${MPIT_TEST_LONG:+mpich mpich5 mvapich intelmpi}; do
+    use_library "$name" || continue
+    mpit-run -s OMP_NUM_THREADS=3 -- "${launcher[@]}" -n 2 "$programs/team" </dev/null >/dev/null 2>&1
+    first=$(last)
+    run mpit-replay "$first" </dev/null
+    is "a replay, with nothing to remark on" "$status $out $err" $'0 team=3\nteam=3 '
+    like "is the same" "$(mpit-log diff "$first" last)" 'launch settings are the same'
+done
 done_testing

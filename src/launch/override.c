@@ -28,17 +28,18 @@ static void override_wrappers(const struct override *override, char **word)
     }
 }
 
-/* The name alone stays, since the new value may have a comma in it. */
-static const char *list_without_value(const struct override *override, const char *list)
+/* The name alone stays, since the new value may have the delimiter in it. */
+static const char *list_without_value(const struct override *override, const char *list,
+                                      char delimiter)
 {
     struct buffer kept = {0};
-    for (const char *end; *list; list = end + (*end == ',')) {
+    for (const char *end; *list; list = end + (*end == delimiter)) {
         bool quoted = false;
-        for (end = list; *end && (quoted || *end != ','); end++)
+        for (end = list; *end && (quoted || *end != delimiter); end++)
             quoted ^= *end == '"' || *end == '\'';
         bool is_it = assigns(override, list + strspn(list, "'\""));
-        buffer_printf(&kept, "%s%.*s", kept.size ? "," : "",
-                      is_it ? (int)strlen(override->name) : (int)(end - list),
+        buffer_add(&kept, &delimiter, kept.size > 0);
+        buffer_printf(&kept, "%.*s", is_it ? (int)strlen(override->name) : (int)(end - list),
                       is_it ? override->name : list);
     }
     const char *made = report_printf(override->text, "%s", buffer_text(&kept));
@@ -57,7 +58,9 @@ static void override_option(const struct override *override, const struct launch
     else if (is_env && !option->key && assigns(override, value))
         replace_end(override, option->end - 1, strchr(value, '=') + 1, override->value);
     else if (option->role == OPTION_EXPORT)
-        replace_end(override, option->end - 1, value, list_without_value(override, value));
+        replace_end(override, option->end - 1, value, list_without_value(override, value, ','));
+    else if (is_mca && same(option->key, "mca_base_env_list"))
+        replace_end(override, option->end - 1, value, list_without_value(override, value, ';'));
 }
 
 void launch_override(struct report *text, char **command, const char *name, const char *value)

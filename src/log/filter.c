@@ -5,6 +5,7 @@
 #include <math.h>
 #include <pthread.h>
 
+#include "launch/recorded.h"
 #include "model/history.h"
 #include "model/value.h"
 #include "util/base.h"
@@ -88,7 +89,10 @@ bool filter_is_empty(const struct filter *filter)
 
 unsigned filter_parts(const struct filter *filter)
 {
-    return filter->settings.count ? PART_SET_VARIABLES | PART_CHANGES : PART_JOB;
+    unsigned parts = PART_JOB;
+    FOR_EACH (setting, filter->settings)
+        parts |= PART_SET_VARIABLES | PART_CHANGES | (recorded_name(*setting) ? PART_CONTEXT : 0);
+    return parts;
 }
 
 /* Any word counts, so that `python3 train.py` is found by its script. */
@@ -155,6 +159,11 @@ static bool has_setting(const struct report *job, const char *typed)
     size_t length = strcspn(typed, "=");
     const char *value = typed[length] ? typed + length + 1 : NULL;
     text_part_or_empty(name, sizeof name, typed, length);
+    FOR_EACH (row, job->environment) {
+        if (row->value && recorded_name(typed) && variable_matches(row->name, name) &&
+            (!value || same(row->value, value)))
+            return true;
+    }
     struct plugin plugin = plugin_of(job->jobs.rows);
     const char *pattern = plugin_without_prefix(&plugin, name);
     FOR_EACH (variable, job->set_variables) {

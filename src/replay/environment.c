@@ -95,6 +95,16 @@ static bool is_left_to_plan(const struct restorer *restorer, const char *name)
            (!restorer->same_library || !replay->trusted);
 }
 
+/* It may then reach the same ranks again, as those of this host, so it is left as it is. */
+static bool some_rank_had(const struct report *job, const char *name, const char *value)
+{
+    FOR_EACH (row, job->environment) {
+        if (value && same(row->name, name) && same(row->value, value))
+            return true;
+    }
+    return false;
+}
+
 static void restore(struct restorer *restorer, const struct env_variable *row)
 {
     struct replay *replay = restorer->replay;
@@ -104,7 +114,7 @@ static void restore(struct restorer *restorer, const struct env_variable *row)
         return;
     if (!job_has_throughout(row)) {
         buffer_item(&restorer->differing, ", ", name);
-        if (recorded_name(name))
+        if (recorded_name(name) && !some_rank_had(&replay->job, name, getenv(name)))
             put(replay, name, NULL);
     } else if (is_left_to_plan(restorer, name)) {
         unsetenv(name);

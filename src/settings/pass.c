@@ -2,6 +2,7 @@
 
 #include "launch/line.h"
 #include "launch/override.h"
+#include "launch/recorded.h"
 #include "settings/assignments.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -57,7 +58,8 @@ static void make_plan(struct launch_plan *plan, const struct report *asked, char
     launch_plan_free(plan);
     report_merge(&plan->report, asked, PART_NOTES);
     FOR_EACH (setting, asked->settings) {
-        if (!assignments_name_is_exported(setting->name))
+        if (!assignments_name_is_exported(setting->name) &&
+            !(recorded_name(setting->name) && recorded_is_for_a_launcher(setting->name)))
             continue;
         struct setting *copy = report_add_copy(&plan->exports, TABLE_settings, setting);
         copy->change = setting - asked->settings.rows;

@@ -62,7 +62,7 @@ const struct variable *job_variable_of(const struct report *job, const struct pl
         return NULL;
     const char *bare = plugin_without_prefix(plugin, env);
     FOR_EACH (variable, job->variables) {
-        /* This runs as a job starts, so the usual rule for names is not tried on every one. */
+        /* A name that is made by the usual rule ends with the variable's own. */
         if (!variable->name || (!plugin->ops->env_name && !strstr(variable->name, bare)))
             continue;
         if (is_set_by(plugin, variable, env))

@@ -70,7 +70,8 @@ static int plan_export(struct planner *planner, const struct setting *asked, con
         report_note(&plan->report, "skipped", "%s: a rank is too late to set it, so left out: %s",
                     asked->previous, name);
     else
-        return FAIL(err, "a rank is too late to set %s; export it yourself, or use mpit-run -s",
+        return FAIL(err,
+                    "a rank is too late to set %s; export it, or give it to mpit-run by that name",
                     name);
     return 0;
 }

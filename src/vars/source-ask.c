@@ -155,6 +155,7 @@ int source_ask(struct report *listing, const struct variable_source *source, con
     struct report aside = {0}, plain = {0};
     struct mpit_error why;
     put_aside(&aside, source);
+    source_unset_variables(); /* one source may load another */
     /* The library may find the very file that is being checked, here or at home, and fail on it. */
     if (*to_check && chdir("/") == 0)
         setenv("HOME", "/", 1);

@@ -29,3 +29,9 @@ watches() {
         mpit-log show "$log" --json | jq -r --arg name "${setting%=*}" '.variables[], .rank_values[] | select(.name == $name).value'
     done | sort -u)" "${setting#*=}"
 }
+
+# sets NAME COMMAND...: one test, that a variable from -s is there as both ranks start.
+sets() {
+    run mpit-run -s OMP_PLACES='{0},{1}' -- timeout -k 5 60 "${@:2}" "$(command -v printenv)" OMP_PLACES </dev/null
+    is "-s of another library's variable: $1" "$status $out" $'0 {0},{1}\n{0},{1}'
+}

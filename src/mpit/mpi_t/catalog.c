@@ -7,7 +7,7 @@
 #include "mpit/mpi_t/pvar.h"
 #include "util/base.h"
 #include "vars/effect.h"
-#include "vars/job-settings.h"
+#include "vars/variable.h"
 
 struct word {
     int constant;
@@ -205,8 +205,11 @@ static void correct_sources(struct report *report, const struct plugin *plugin)
     for (char **entry = environ; entry && *entry; entry++) {
         size_t length = strcspn(*entry, "=");
         text_part_or_empty(name, sizeof name, *entry, length);
+        const char *bare = plugin_without_prefix(plugin, name);
         const struct variable *set =
-            (*entry)[length] ? job_variable_of(report, plugin, name) : NULL;
+            bare != name && (*entry)[length] ? variable_find(report, bare) : NULL;
+        if (set && set->synonym_of)
+            set = variable_find(report, set->synonym_of);
         char value[VALUE_ROOM];
         if (!set || !set->type || !same(set->source, "default") ||
             same(set->effect, effect_name(MPIT_CONSTANT)) ||

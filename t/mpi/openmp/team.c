@@ -24,6 +24,6 @@ int main(int argc, char **argv)
     if (rank == 0 && getenv("LATE"))
         usleep(500000);
     MPI_Barrier(MPI_COMM_WORLD);
-    printf("%s\n", line);
+    dprintf(STDOUT_FILENO, "%s\n", line); /* in one write, even if the library unbuffers stdout */
     return MPI_Finalize();
 }
