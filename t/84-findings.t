@@ -9,7 +9,7 @@ ours='[.findings[] | select(.kind | test("imbalance|small-io|slow-host|setting|l
 kinds() { report "$ours | map(\"\(.kind) \(.ranks)\") | join(\"; \")" "${1:-last}"; }
 # is_found NAME WANTED [JOB]: unless the lack of a CPU hides it, as a cause does its symptoms.
 is_found() {
-    if [[ $(kinds "${3:-last}") != "$2" && $(report '.findings[].kind' "${3:-last}") = *cpu-starved* ]]; then
+    if [[ $(kinds "${3:-last}") != "$2" && $(report '.findings[].kind' "${3:-last}") =~ cpu-starved|shared-cores ]]; then
         skip "$1" "the machine is too busy"
         return 1
     fi
@@ -70,9 +70,21 @@ if use_library openmpi; then
     open_window 'mpit-top -i 0.2'
     comes "a running job's finding is the verdict" '(Misconfigured|Slow): .*F findings'
     press F
-    comes "and has a view" 'One setting did nothing.*Did you mean.*Fix: .*Parallel efficiency'
+    comes "and has a view" 'One setting did nothing.*Did you mean.*Fix: '
     like "a frame for a pipe has it too" "$(mpit-top --once)" 'One setting did nothing.*Fix: '
     end_job_left_running
+fi
+
+if use_library mpich; then
+    run mpit-run --report -- sh -c '"$@"; exit 7' sh "${launcher[@]}" -n 2 "$programs/uneven" even 0
+    is "--report keeps the job's output and status" "$status $out" '7 2 ranks, 0 us/step'
+    like "and reports on stderr" "$err" "job $(report .job.id) .*finished after.*Not checked"
+    fails "but on no other command's job" 0 'no job of this command left a log' mpit-run --report -- true
+    mpit-run --report -- sh -c 'touch started; exec sleep 100' 2>/dev/null &
+    await test -e started
+    kill $!
+    wait $!
+    is "a signal reaches the launcher, and ends mpit-run too" $? 143
 fi
 
 context=

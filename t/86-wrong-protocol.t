@@ -25,7 +25,7 @@ fi
 
 if use_library openmpi; then
     mpit-run -- timeout 100 srun --mpi=pmix -N 2 -n 4 "$programs/uneven" slow-host 1.2 node2 >/dev/null </dev/null
-    if [[ $(report '.findings[].kind') = *cpu-starved* ]]; then
+    if [[ $(report '.findings[].kind') =~ cpu-starved|shared-cores ]]; then
         skip "a slow host" "the machine is too busy"
     else
         like "a slow host is named, and hides the imbalance" \

@@ -4,6 +4,7 @@
 
 #include "launch/follower.h"
 #include "launch/forward.h"
+#include "launch/report-after.h"
 #include "model/stuck.h"
 #include "settings/assignments.h"
 #include "settings/file.h"
@@ -49,7 +50,7 @@ static __typeof__(&run_tuning) load_tuning(void)
 int main(int argc, char **argv)
 {
     static struct words settings, files;
-    bool pvars = false;
+    bool pvars = false, report = false;
     const char *stuck_after = NULL, *end_stuck = NULL;
     struct run_tuning tuning = {0};
     const struct command command = {
@@ -63,6 +64,8 @@ int main(int argc, char **argv)
                  .values = &settings},
                 {"file", 'f', "FILE", "set those in a settings file or job script",
                  .values = &files},
+                {"report", .help = "print the report of mpit-report on stderr when the job ends",
+                 .given = &report},
                 {"pvars", .help = "turn on performance variables, and sample them into the log",
                  .given = &pvars},
                 {"stuck-after", 0, "S",
@@ -103,6 +106,8 @@ int main(int argc, char **argv)
     if (pvars)
         setenv("MPIT_PVARS", "1", 1);
     follower_start();
+    if (report)
+        report_after_launch();
     __typeof__(&run_tuning) run = tuning.tune || tuning.tuned ? load_tuning() : NULL;
     return run ? run(&tuning, argv + first) : launcher_become(argv + first, settings_file_value);
 }

@@ -81,7 +81,8 @@ static const char for_optional_parts[] =
 static const char places[] = /* in capitals */
     "*DEVICE*,*_DEV,*_DEVS,*HCA*,*_NIC_*,*_NIC,*IFACE*,*IFNAME*,*_IF_*CLUDE,*_UNIT,*_PORT*,*GID_"
     "INDEX,"
-    "*PLACES,*AFFINITY,*CPU*_LIST,*CPUSET*,*CPU_MAPPING,*FILE*,*DIR,*TMP*,*HOSTNAME*,*RANK,*_ID";
+    "*PLACES,*AFFINITY,*CPU*_LIST,*CPUSET*,*CPU_MAPPING,*FILE*,*DIR,*TMP*,*HOSTNAME*,*RANK,*_ID,*"
+    "CORETYPE,*_L2_SIZE";
 
 /* Of one word of a name, in capitals. */
 static const char secret_words[] =

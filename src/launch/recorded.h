@@ -26,7 +26,7 @@ bool recorded_is_edited_by_mpit(const char *name, const char *value);
 bool recorded_is_for_a_launcher(const char *name);
 /* Whether it is for threads or the like, which sites set for all jobs though few have them. */
 bool recorded_is_for_optional_part(const char *name);
-/* Whether it names a device, CPUs or a file, which each rank may well have its own of. */
+/* Whether it describes a device, CPUs or a file, which each rank may well have its own of. */
 bool recorded_names_a_place(const char *name);
 /* Whether module files and build tools use such a name, as they do UCX_HOME. */
 bool recorded_is_for_tools(const char *name);

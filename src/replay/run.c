@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,16 +19,6 @@
 
 #define FIRST_PAUSE (20 * NS_PER_MS) /* between looks for the new run */
 #define LONGEST_PAUSE NS_PER_S
-
-static volatile pid_t launcher;
-
-/* The terminal's interrupt reaches the launcher by itself; it must not get it twice. */
-static void pass_on(int number, siginfo_t *about, void *context)
-{
-    (void)context;
-    if (launcher > 0 && !(number == SIGINT && about->si_code == SI_KERNEL))
-        kill(launcher, number);
-}
 
 /* In MPIT_HOME, which ranks are likelier to share than /tmp. The log of the new run gets a note
  * with the file's unique ending, by which that run is found afterwards. */
@@ -115,17 +104,13 @@ static bool find_new_run(const struct replay *replay, double since, struct job_r
 static int run_and_wait(struct replay *replay, char **command, const struct replay_escort *escort,
                         double started)
 {
-    static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
     int status = 0;
     fflush(NULL);
     replay->command = command;
     struct child child = {.function = escort->become, .context = replay};
     if (spawn_start(&child, NULL) < 0)
         return command_fail("cannot start the job: %s", strerror(errno));
-    launcher = child.pid;
-    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
-        sigaction(passed_on[i],
-                  &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, NULL);
+    spawn_pass_signals(child.pid);
 
     pid_t ended = 0;
     bool looking = escort->meet != NULL;
@@ -140,9 +125,9 @@ static int run_and_wait(struct replay *replay, char **command, const struct repl
             sleep_ns(pause);
         }
         report_free(&run);
-        ended = waitpid(launcher, &status, looking ? WNOHANG : 0);
+        ended = waitpid(child.pid, &status, looking ? WNOHANG : 0);
     }
-    launcher = 0;
+    spawn_pass_signals(0);
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

@@ -1,6 +1,7 @@
 /* The settings that mattered. */
 #include "client/describe.h"
 #include "client/environment.h"
+#include "launch/recorded.h"
 #include "model/history.h"
 #include "model/sizes.h"
 #include "model/value.h"
@@ -39,6 +40,9 @@ static void add_environment(struct buffer *rows, struct report *job, enum use us
     FOR_EACH (variable, job->environment) {
         struct buffer text = {0};
         if (variable->use != use || !variable->value || !environment_is_setting(variable))
+            continue;
+        if (use == USE_UNKNOWN && recorded_is_for_optional_part(variable->name) &&
+            !strstr(variable->name, "THREADS"))
             continue;
         buffer_printf(&text, "%s; %s%s", variable->by_launcher ? "mpit" : "environment", from,
                       variable->ranks ? " on " : "");

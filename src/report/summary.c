@@ -89,8 +89,10 @@ void summary_sort(struct report *job)
 
 void summary_site(struct buffer *out, const struct site *site)
 {
+    if (site->symbol && !site->file)
+        buffer_printf(out, "%s at ", symbol_short(site->symbol).s);
     buffer_printf(out, "%s", site_place(site).s);
-    if (site->symbol)
+    if (site->symbol && site->file)
         buffer_printf(out, " in %s", symbol_short(site->symbol).s);
 }
 

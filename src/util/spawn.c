@@ -313,3 +313,22 @@ int spawn_explain_silence(const char *path, struct mpit_error *err)
     buffer_free(&child.output);
     return -1;
 }
+
+static volatile pid_t receiver;
+
+/* The terminal's interrupt reaches the child by itself; it must not get it twice. */
+static void pass_on(int number, siginfo_t *about, void *context)
+{
+    (void)context;
+    if (receiver > 0 && !(number == SIGINT && about->si_code == SI_KERNEL))
+        kill(receiver, number);
+}
+
+void spawn_pass_signals(pid_t child)
+{
+    static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    receiver = child;
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
+        sigaction(passed_on[i],
+                  &(struct sigaction){.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO}, NULL);
+}

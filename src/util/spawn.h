@@ -45,6 +45,9 @@ const char *spawn_line(struct child *child);
 bool spawn_finish(struct child *child);
 /* Starts and finishes it. */
 bool spawn_run(struct child *child);
+/* From now on, the signals by which users and batch systems end or warn a job go to this process
+ * instead, or with 0 to none. */
+void spawn_pass_signals(pid_t child);
 
 /* For one of our programs that was started and never answered: asks it for its version, to hear
  * what the loader has against it, such as a missing library. Sets the error, and returns -1. */

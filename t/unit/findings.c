@@ -154,9 +154,18 @@ static void settings_that_sites_give_every_job_are_normal(void)
     add_variable("UCX_NET_DEVICES", "mlx5_0:1", USE_UNUSED, "0-1");
     add_variable("UCX_NET_DEVICES", "mlx5_1:1", USE_UNUSED, "2-3");
     ASSERT_TEXT(found(), "");
+    add_variable("I_MPI_FABRICS", "shm", USE_UNREAD, "0-1");
+    ASSERT_TEXT(found(), "");
     add_variable("OMP_NUM_THREAD", "4", USE_UNREAD, NULL)->nearest = "OMP_NUM_THREADS";
     ASSERT_TEXT(found(), "dead-setting 0-3 -");
     ASSERT_TEXT(job.findings.rows->fix, "env -u OMP_NUM_THREAD mpiexec ./a");
+}
+
+static void a_setting_for_one_other_library_is_dead(void)
+{
+    make_job("5555", "MPI_Allreduce", 1000);
+    add_variable("I_MPI_FABRICS", "shm", USE_UNREAD, "0-1");
+    ASSERT_TEXT(found(), "dead-setting 0-1 -");
 }
 
 static void settings_differ_unless_programs_do(void)
@@ -185,4 +194,5 @@ static void rows_with_nothing_known_give_no_finding(void)
 SUITE("findings", TEST(efficiencies_multiply), TEST(imbalance_is_told_from_what_is_normal),
       TEST(a_slow_host_hides_its_imbalance), TEST(small_io_is_charged_to_the_ranks_that_do_it),
       TEST(what_cannot_be_checked_is_listed), TEST(settings_that_sites_give_every_job_are_normal),
-      TEST(settings_differ_unless_programs_do), TEST(rows_with_nothing_known_give_no_finding))
+      TEST(a_setting_for_one_other_library_is_dead), TEST(settings_differ_unless_programs_do),
+      TEST(rows_with_nothing_known_give_no_finding))
