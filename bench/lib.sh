@@ -21,6 +21,18 @@ use_library() {
     fi
 }
 
+# application NAME: that program, for $library. Debian builds them only with Open MPI.
+application() { if [ "$library" = openmpi ]; then echo "$1"; else echo "${MPICH_PROGRAMS:-/nonexistent}/$1"; fi; }
+
+# Writes GROMACS's topol.tpr, of 1,728 waters.
+make_water() {
+    printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' \
+        '[ system ]' water '[ molecules ]' 'SOL 1728' >topol.top
+    printf '%s\n' nsteps=10000000 dt=0.002 coulombtype=PME gen-vel=yes gen-seed=1 constraints=h-bonds >grompp.mdp
+    "$(application gmx)" genconf -f spc216.gro -nbox 2 2 2 -o conf.gro && "$(application gmx)" grompp
+}
+mdrun_options=(-nstlist 10 -dlb no -notunepme -pin off -noconfout -cpt -1)
+
 # launch PRELOAD RANKS COMMAND...
 launch() { "${launcher[@]}" -n "$2" env LD_PRELOAD="$1" "${@:3}" </dev/null; }
 

@@ -174,6 +174,34 @@ struct mpit_part {
 #define MPIT_LIBFABRIC_FOR_MESSAGES "FI_PROVIDER"
 #define MPIT_UCX_ON_LOADING "UCX_@(LOG_*|MEM_*|MODULE*|WARN_*|*ERROR*|DEBUG_*|VFS_*|STATS_*)"
 
+enum mpit_fault {
+    MPIT_TCP_ON_HOST = 1,
+    MPIT_NO_RDMA,
+    MPIT_NO_SINGLE_COPY,
+    MPIT_LOW_EAGER_LIMIT,
+};
+
+/* A setting that is to blame for a fault of transport, and how to mend it. Every row that fits is
+ * used. */
+struct mpit_cause {
+    const char *name, *versions; /* exactly; an MPI_T variable's, or else one in the environment */
+    enum mpit_fault fault;
+    enum {
+        /* A list with no item like `pattern` or `others`, or ^ and a list with one like `pattern`.
+         * The first is mended by adding `fix`, and the second by taking those items out. */
+        MPIT_LACKS = 1,
+        MPIT_IS,    /* a value like `pattern` */
+        MPIT_BELOW, /* a size of fewer than `usual` bytes */
+    } test;
+    const char *pattern, *others; /* globs */
+    int64_t usual;
+    const char *fix;    /* NULL to clear the variable */
+    const char *effect; /* finishes "NAME is VALUE, which ..." */
+    /* The row fits only if MPI_T lists the first of these variables, and not the second. */
+    const char *if_listed, *unless_listed;
+    const char *transport; /* that an eager limit is for, as in the log; NULL for any */
+};
+
 struct mpit_plugin {
     uint32_t abi;  /* MPIT_PLUGIN_ABI; checked before any other field is read */
     uint32_t size; /* sizeof(struct mpit_plugin); fields added after it count as absent */
@@ -284,6 +312,8 @@ struct mpit_plugin {
     const char *opens_later;
     /* A glob for the paths of its settings files that are the site's, and not a user's. */
     const char *site_files;
+
+    const struct mpit_cause *causes;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "layer-causes.h"
 #include "mpich/family.h"
 
 static const struct mpit_rule rules[] = {
@@ -39,6 +40,16 @@ static const struct mpit_part parts[] = {
      .works_if = MPIT_ANY_TRANSPORT},
     {"@(I_MPI_OFI_PROVIDER|" MPIT_LIBFABRIC_FOR_MESSAGES ")",
      .in_use = "the library started libfabric", .works_if = MPIT_NETWORK_TRANSPORT},
+    {0},
+};
+
+static const struct mpit_cause causes[] = {
+    {"I_MPI_FABRICS", NULL, MPIT_TCP_ON_HOST, MPIT_IS, "!(shm*)", .fix = "shm:ofi",
+     .effect = NO_SHARED_MEMORY},
+    {"I_MPI_SHM", NULL, MPIT_TCP_ON_HOST, MPIT_IS, "@(off|no|disable|0)",
+     .effect = NO_SHARED_MEMORY},
+    {"I_MPI_OFI_PROVIDER", NULL, MPIT_NO_RDMA, MPIT_IS, TCP_PROVIDERS, .effect = NO_RDMA},
+    {"FI_PROVIDER", NULL, MPIT_NO_RDMA, MPIT_IS, TCP_PROVIDERS, .effect = NO_RDMA},
     {0},
 };
 
@@ -80,6 +91,7 @@ const struct mpit_plugin mpit_plugin = {
     .rules = rules,
     .limits = limits,
     .parts = parts,
+    .causes = causes,
     .launcher_names = launcher_names,
     .read_outside_ranks = read_outside_ranks,
     .opens_later = "libfabric.so.1,libucp.so.0", /* the second through its mlx provider */

@@ -101,6 +101,7 @@ const struct mpit_plugin mpit_plugin = {
     .load_unused = openmpi_load_unused,
     .fault_tolerance = "mpi_ft_enable",
     .parts = openmpi_parts,
+    .causes = openmpi_causes,
     .unlists_closed_parts = true,
     .twins_differ = openmpi_twins_differ,
     .most_communicators = openmpi_most_communicators,

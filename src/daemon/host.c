@@ -63,6 +63,8 @@ int64_t host_tick(struct host *host)
     int64_t interval = is_alert ? ALERT_INTERVAL : LOOK_INTERVAL;
     if (now < host->next_look - interval / 4) /* a little early is better than waking again */
         return host->next_look;
+    if (!host->next_look && !is_alert) /* so that a job that is soon killed has had a reading */
+        interval /= 2;
     look(host);
     return host->next_look = now + interval;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sched.h>
 
+#include "daemon/process.h"
 #include "daemon/traffic.h"
 #include "proc/machine.h"
 #include "util/base.h"
@@ -22,6 +23,7 @@ static struct {
     struct cpu_times cpu_times;
     struct quota quota;
     double throttled;
+    struct cpus launcher_cpus;
 } start;
 
 /* Each worker's own. */
@@ -41,6 +43,7 @@ void placement_start(const struct host *host)
     machine_quota(&start.quota, "");
     start.throttled = machine_throttled_seconds(&start.quota);
     readings.by_member = calloc(host->count, sizeof *readings.by_member);
+    start.launcher_cpus = process_launcher_cpus(host->members[0].proc_fd);
     traffic_start(host);
 }
 
@@ -156,6 +159,8 @@ void placement_fill_rank(struct report *report, struct rank *row, const struct h
     row->busy_cpus = list_of(report, &threads.busy_cpus);
     row->busy_cpu_seconds = seconds_of(threads.busy_run_ns);
     row->busy_wait_seconds = seconds_of(threads.busy_wait_ns);
+    row->busy_switches = threads.busy_switches;
+    row->rebound = !cpus_within(&member->page->usage.first.threads.cpus, &threads.busy_cpus);
 }
 
 static const char *cores_of(struct report *report, const struct cpus *cpus)
@@ -170,7 +175,19 @@ static const char *cores_of(struct report *report, const struct cpus *cpus)
     return report_text(report, cores.data);
 }
 
-static void fill_cpu_times(struct machine *row, const struct cpus *used)
+static const char *idle_among(struct report *report, const struct cpus *cpus,
+                              const struct cpu_times *now, double seconds)
+{
+    struct cpus idle = {0};
+    for (int cpu = cpus_next(cpus, 0); cpu >= 0; cpu = cpus_next(cpus, cpu + 1)) {
+        if (now->idle[cpu] - start.cpu_times.idle[cpu] >= 0.75 * seconds)
+            cpus_put(&idle, cpu);
+    }
+    return text_or(list_of(report, &idle), "");
+}
+
+static void fill_cpu_times(struct report *report, struct machine *row, const struct cpus *allowed,
+                           const struct cpus *used)
 {
     static struct cpu_times now;
     machine_cpu_times(&now, "");
@@ -180,6 +197,7 @@ static void fill_cpu_times(struct machine *row, const struct cpus *used)
     if (!cpus_count(used) || !cpus_within(used, &now.known) ||
         !cpus_within(used, &start.cpu_times.known))
         return;
+    row->idle_cpus = idle_among(report, allowed, &now, row->seconds);
     row->idle_seconds = row->stolen_seconds = 0;
     for (int cpu = cpus_next(used, 0); cpu >= 0; cpu = cpus_next(used, cpu + 1)) {
         row->idle_seconds += now.idle[cpu] - start.cpu_times.idle[cpu];
@@ -205,6 +223,7 @@ void placement_report(const struct host *host, struct report *report, unsigned p
     row->cores = cores_of(report, &allowed);
     if (!readings.by_member)
         return;
-    fill_cpu_times(row, &used);
+    row->launcher_cpus = list_of(report, &start.launcher_cpus);
+    fill_cpu_times(report, row, &allowed, &used);
     traffic_fill_host(report, row, host, parts);
 }

@@ -173,3 +173,24 @@ const char *process_launcher(struct report *text, int folder, const char **envir
     report_free(&raw);
     return command;
 }
+
+struct cpus process_launcher_cpus(int folder)
+{
+    static const char label[] = "\nCpus_allowed_list:\t";
+    struct buffer stat = {0}, status = {0};
+    char parent[48];
+    int launcher = process_launcher_folder(folder);
+    if (launcher >= 0) {
+        process_read(&status, launcher, "status");
+        close(launcher);
+    } else if (process_read(&stat, folder, "stat") == 0) {
+        snprintf(parent, sizeof parent, "../%lld/status",
+                 (long long)stat_field(&stat, STAT_PARENT));
+        process_read(&status, folder, parent);
+    }
+    const char *line = strstr(buffer_text(&status), label);
+    struct cpus cpus = cpus_parse(line ? line + sizeof label - 1 : NULL);
+    buffer_free(&stat);
+    buffer_free(&status);
+    return cpus;
+}

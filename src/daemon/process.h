@@ -9,6 +9,7 @@
 
 #include "model/report.h"
 #include "util/buffer.h"
+#include "util/cpus.h"
 
 /* Adds one of its files. Fails with errno. */
 int process_read(struct buffer *out, int folder, const char *name);
@@ -32,6 +33,8 @@ struct process_state {
     int64_t threads;
     bool is_stopped;
 } process_state(int folder);
+/* The CPUs that that launcher may use, or else its parent. None if it cannot tell. */
+struct cpus process_launcher_cpus(int folder);
 /* Fills in its CPU time and memory, if it is still there. */
 void process_usage(struct rank *row, int folder);
 

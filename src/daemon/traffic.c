@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "daemon/tallies.h"
 #include "fabric/reader.h"
@@ -31,8 +32,10 @@ static int try_single_copy(void *member)
 }
 
 /* mpitd has a rank's namespaces and filter of system calls, and the filter may kill it. */
-static const char *check_single_copy(struct member *member)
+static const char *ask_single_copy(struct member *member)
 {
+    if (access("/dev/xpmem", W_OK) == 0 || access("/dev/knem", W_OK) == 0)
+        return SINGLE_COPY_ALLOWED;
     if (member->pid <= 0)
         return "the ranks are in different PID namespaces";
     bool filtered = prctl(PR_GET_SECCOMP) > 0;
@@ -56,9 +59,9 @@ void traffic_start(const struct host *host)
 {
     latest = calloc(host->count, sizeof *latest);
     if (host->count > 1)
-        single_copy = check_single_copy(&host->members[0]);
+        single_copy = ask_single_copy(&host->members[0]);
     if (same(single_copy, SINGLE_COPY_ALLOWED))
-        single_copy = check_single_copy(&host->members[host->count - 1]);
+        single_copy = ask_single_copy(&host->members[host->count - 1]);
 }
 
 static struct tally sent_by(const struct member *member)

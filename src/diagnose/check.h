@@ -73,6 +73,11 @@ struct phrase ranks_phrase(const char *ranks);
 struct phrase ranks_subject(const char *ranks);
 
 /* The checks. */
+void check_placement(struct report *job); /* shared-cores, too-many-threads and cpu-starved */
+void check_tcp_on_one_host(struct report *job);
+void check_rdma_unused(struct report *job);
+void check_single_copy(struct report *job);
+void check_eager_limit(struct report *job);
 void check_wrong_launcher(struct report *job);
 void check_dead_setting(struct report *job);
 void check_settings_differ(struct report *job);

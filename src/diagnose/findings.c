@@ -30,14 +30,14 @@ static const struct {
 
     [KIND_WRONG_LAUNCHER] = {"wrong-launcher", check_wrong_launcher, BIT(DEAD_SETTING)},
 
-    [KIND_SHARED_CORES] = {"shared-cores", NULL, WAITING | BIT(CPU_STARVED)},
-    [KIND_TOO_MANY_THREADS] = {"too-many-threads", NULL, WAITING | BIT(CPU_STARVED)},
-    [KIND_CPU_STARVED] = {"cpu-starved", NULL, WAITING},
+    [KIND_SHARED_CORES] = {"shared-cores", check_placement, WAITING | BIT(CPU_STARVED)},
+    [KIND_TOO_MANY_THREADS] = {"too-many-threads", check_placement, WAITING | BIT(CPU_STARVED)},
+    [KIND_CPU_STARVED] = {"cpu-starved", check_placement, WAITING},
 
-    [KIND_TCP_ON_ONE_HOST] = {"tcp-on-one-host", NULL, SHARED_MEMORY},
-    [KIND_RDMA_UNUSED] = {"rdma-unused", NULL, BIT(EAGER_LIMIT)},
-    [KIND_NO_SINGLE_COPY] = {"no-single-copy", NULL, 0},
-    [KIND_EAGER_LIMIT] = {"eager-limit", NULL, 0},
+    [KIND_TCP_ON_ONE_HOST] = {"tcp-on-one-host", check_tcp_on_one_host, SHARED_MEMORY},
+    [KIND_RDMA_UNUSED] = {"rdma-unused", check_rdma_unused, BIT(EAGER_LIMIT)},
+    [KIND_NO_SINGLE_COPY] = {"no-single-copy", check_single_copy, 0},
+    [KIND_EAGER_LIMIT] = {"eager-limit", check_eager_limit, 0},
 
     [KIND_DEAD_SETTING] = {"dead-setting", check_dead_setting, 0},
     [KIND_SETTINGS_DIFFER] = {"settings-differ", check_settings_differ, 0},

@@ -30,7 +30,7 @@ FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm
        F(call_seconds), F(calls), F(bytes), F(seconds), F(mpi_seconds), F(mpi_share),
        F(cpu_seconds), F(memory), F(cpus), F(numa_nodes), F(threads), F(busy_threads),
        F(cpu_wait_seconds), F(cpu_measured_seconds), F(busy_cpus), F(busy_cpu_seconds),
-       F(busy_wait_seconds), F(mpi_seconds_error), F(io_seconds));
+       F(busy_wait_seconds), F(busy_switches), F(rebound), F(mpi_seconds_error), F(io_seconds));
 #undef ROW
 #define ROW struct call
 FIELDS(call, F(rank), F(name), F(count), F(bytes), F(seconds), F(sizes), F(seconds_error));
@@ -136,7 +136,7 @@ FIELDS(machine, F(host), F(cpus), F(cores), F(cpu_quota), F(throttled_seconds), 
        F(seconds), F(idle_seconds), F(stolen_seconds), F(sent_messages), F(sent_bytes),
        F(tcp_connections), F(tcp_local_bytes), F(tcp_local_segments), F(tcp_remote_bytes),
        F(tcp_remote_segments), F(shared_bytes), F(adapter), F(rdma_packets), F(rdma_bytes),
-       F(single_copy));
+       F(single_copy), F(launcher_cpus), F(idle_cpus));
 #undef ROW
 #define ROW struct transport
 FIELDS(transport, F(name), F(between), F(evidence), F(bytes));

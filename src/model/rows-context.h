@@ -47,6 +47,9 @@ struct machine {
     const char *adapter;              /* a network device that a rank mapped, below /dev */
     int64_t rdma_packets, rdma_bytes; /* sent by all ports, for any job */
     const char *single_copy;          /* "allowed", or why one rank may not read another's memory */
+
+    const char *launcher_cpus; /* those that the process which started the ranks may use */
+    const char *idle_cpus;     /* those that were idle for three quarters of the time */
 };
 
 /* What carried the job's bytes. */

@@ -75,8 +75,10 @@ struct rank {
     double cpu_measured_seconds;   /* the time that the last two and the next three are about */
     const char *busy_cpus;         /* that its busy threads may run on */
     double busy_cpu_seconds, busy_wait_seconds; /* summed over those threads */
-    double mpi_seconds_error;                   /* by which `mpi_seconds` may be off */
-    double io_seconds; /* the part of mpi_seconds in calls that read or write a file */
+    int64_t busy_switches;                      /* times that they were put on a CPU */
+    bool rebound;             /* they were confined to fewer CPUs after MPI_Init */
+    double mpi_seconds_error; /* by which `mpi_seconds` may be off */
+    double io_seconds;        /* the part of mpi_seconds in calls that read or write a file */
 };
 
 /* One MPI function: on one rank, or summed over ranks with `rank` unknown. */

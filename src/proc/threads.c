@@ -66,7 +66,8 @@ static bool walk_next(struct walk *walk)
             continue;
         if (read_entry(walk, "schedstat", text, sizeof text)) {
             walk->times.run_ns = strtoll(text, &rest, 10);
-            walk->times.wait_ns = strtoll(rest, NULL, 10);
+            walk->times.wait_ns = strtoll(rest, &rest, 10);
+            walk->times.switches = strtoll(rest, NULL, 10);
         }
         read_cpus(walk);
         return true;
@@ -107,7 +108,8 @@ static struct thread_times since(struct thread_times times, const struct threads
         struct thread_times before = start->each[i];
         if (before.id == times.id)
             return (struct thread_times){times.id, growth(times.run_ns, before.run_ns),
-                                         growth(times.wait_ns, before.wait_ns)};
+                                         growth(times.wait_ns, before.wait_ns),
+                                         growth(times.switches, before.switches)};
     }
     return times;
 }
@@ -116,6 +118,7 @@ static void add_busy(struct threads_reading *reading, const struct walk *thread)
 {
     reading->busy_run_ns += thread->times.run_ns;
     reading->busy_wait_ns += thread->times.wait_ns;
+    reading->busy_switches += thread->times.switches;
     cpus_add(&reading->busy_cpus, &thread->cpus);
 }
 

@@ -11,19 +11,19 @@ struct threads_start {
     int64_t time; /* clock_ns() */
     uint32_t count;
     struct thread_times {
-        int64_t id, run_ns, wait_ns;
+        int64_t id, run_ns, wait_ns, switches;
     } each[256];
 };
 
 /* A thread is busy if it ran, or was ready to, for a tenth of the time. The busiest is counted in
- * the last three fields even if it was not. */
+ * the last four fields even if it was not. */
 struct threads_reading {
     int64_t ns;      /* since the start */
     int32_t count;   /* 0 if nothing could be read */
     int32_t busy;    /* -1 if the kernel keeps no times */
     int64_t wait_ns; /* of the busiest */
     struct cpus cpus;
-    int64_t busy_run_ns, busy_wait_ns;
+    int64_t busy_run_ns, busy_wait_ns, busy_switches;
     struct cpus busy_cpus;
 };
 
