@@ -1,5 +1,5 @@
 # make          builds into build/, for every MPI that it finds; installs nothing
-# make demo     installs what is missing, then changes the algorithm of a small running job
+# make demo     installs what is missing, then finds and fixes what slows a small job
 # make test     installs what is missing, then runs the tests; TESTS=t/NAME.t picks some
 # make install  builds and installs into PREFIX (/usr/local); `make uninstall` takes it away
 # make install-backend MPICC=/path/to/mpicc    adds one more MPI to the tree in PREFIX
