@@ -220,6 +220,12 @@ double html_round_up(double figure)
     return 10 * unit;
 }
 
+double html_axis_top(double figure)
+{
+    double step = fmax(html_round_up(figure / 10), 1);
+    return 2 * step * fmax(ceil(figure / step / 2), 1);
+}
+
 size_t html_series_of(const struct html_series *series, const char *function)
 {
     for (size_t i = 0; i < series->count; i++) {

@@ -51,6 +51,8 @@ void html_y_label(struct html *page, double y, const char *text);
 void html_y_axis(struct html *page, const char *top, const char *middle, const char *bottom);
 /* The least of 1, 2, 4, 5, 10, 20... that is not below the figure. */
 double html_round_up(double figure);
+/* A top for an axis that reaches this figure. Its half is a whole number too. */
+double html_axis_top(double figure);
 
 /* The functions that get a colour of their own in a picture. All others share the last. */
 enum { HTML_SERIES = 6 };

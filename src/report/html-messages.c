@@ -168,10 +168,10 @@ static const char *class_start(struct html *page, unsigned size)
 static void draw_histogram(struct html *page, const struct histogram *histogram)
 {
     unsigned first = histogram->first - LESSER(histogram->first, 1), end = histogram->last + 2;
-    double top = fmax(html_round_up(histogram->most), 2), step = 1.0 / (end - first);
+    double top = html_axis_top(histogram->most), step = 1.0 / (end - first);
     html_series_keys(page, &histogram->series);
     html_plot(page, "The number of calls of each size", 170);
-    html_y_axis(page, text_count(top).s, top == 5 ? "" : text_count(top / 2).s, "0");
+    html_y_axis(page, text_count(top).s, text_count(top / 2).s, "0");
     for (unsigned size = histogram->first; size <= histogram->last; size++) {
         struct html_area area = {(size - first + 0.06) * step, 1, 0.88 * step, 0};
         /* A few large calls may matter more than many small ones, so each size stays visible. */

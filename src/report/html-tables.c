@@ -5,7 +5,7 @@
 #include "report/summary.h"
 #include "util/base.h"
 
-enum { MOST_SITES = 12, MOST_FUNCTIONS = 8, MOST_SETTINGS = 80, LONGEST_VALUE = 300 };
+enum { MOST_SITES = 8, MOST_FUNCTIONS = 5, MOST_SETTINGS = 80, LONGEST_VALUE = 300 };
 
 static void add_costs(struct html *page, int64_t count, int64_t bytes, double share, double error)
 {

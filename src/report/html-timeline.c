@@ -168,7 +168,7 @@ static void draw_rate(struct html *page, const struct timeline *line)
 {
     double top = 2;
     for (size_t i = 1; i < line->count; i++)
-        top = fmax(top, html_round_up(call_rate(&line->rows[i])));
+        top = fmax(top, html_axis_top(call_rate(&line->rows[i])));
     html_plot(page, "MPI calls each second, over the run", 80);
     html_y_axis(page, text_count(top).s, "", "0");
     for (const struct moment *to = line->rows + 1; to < line->rows + line->count; to++) {

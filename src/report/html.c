@@ -178,10 +178,10 @@ static void add_efficiency(struct html *page)
                efficiency.parallel);
     html_add(page, "<ul>\n");
     add_branch(page, "Load balance",
-               "The average rank's time outside MPI, as a share of the busiest rank's.",
+               "Time outside MPI: the average rank's, over the busiest rank's.",
                efficiency.load_balance);
     add_branch(page, "Communication",
-               "The busiest rank's time outside MPI, as a share of the whole run.",
+               "The busiest rank's time outside MPI, over the whole run's.",
                efficiency.communication);
     html_add(page, "</ul>\n</ul>\n");
     html_section_end(page);
