@@ -19,6 +19,7 @@ int main(int argc, char **argv)
             (const struct flag[]){
                 {"set", 's', "NAME=VALUE", "use this value throughout instead",
                  .values = &settings},
+                {"fix", .help = "apply the fixes of the job's findings", .given = &replay.fix},
                 {"final", .help = "use the job's last settings from the start",
                  .given = &replay.final},
                 {"dry-run", 'n', .help = "print the plan, and run nothing",
@@ -33,7 +34,7 @@ int main(int argc, char **argv)
                  .given = &options.json},
                 {0},
             },
-        .examples = "mpit-replay last\nmpit-replay 7f3a --final -- mpirun -n 64 ./app big.in",
+        .examples = "mpit-replay last --fix\nmpit-replay 7f3a --final -- mpirun -n 64 ./app big.in",
     };
     char **launch = command_split(&argc, argv);
     options.command = launch && *launch ? launch : NULL;

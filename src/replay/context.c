@@ -4,6 +4,7 @@
 
 #include "launch/line.h"
 #include "replay/environment.h"
+#include "replay/fix.h"
 #include "util/base.h"
 #include "util/file-build-id.h"
 #include "util/ranges.h"
@@ -168,7 +169,8 @@ void replay_check_context(struct replay *replay, const char *library, char **com
         check_binding_words(replay, command);
     if (!replay->job.software.count)
         return;
-    check_own_cpus(replay, command);
+    if (!fix_binds(replay))
+        check_own_cpus(replay, command);
     check_builds(replay, library, command);
     check_modules(replay);
 }

@@ -12,6 +12,7 @@ struct replay {
     struct report overrides; /* `setting` rows, as typed */
     char **command;          /* of the new run; set when that starts */
     bool final, trusted;
+    bool fix;        /* with the remedies of its findings; see fix.h */
     bool only_tuned; /* with `final`: nothing but what mpit-tune found */
 
     /* Worked out. Values are in the form that the new library's environment takes. */

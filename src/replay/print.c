@@ -5,6 +5,7 @@
 #include "model/history.h"
 #include "model/json.h"
 #include "model/sizes.h"
+#include "replay/fix.h"
 #include "replay/replay.h"
 #include "util/base.h"
 #include "util/text-table.h"
@@ -92,8 +93,10 @@ void replay_print_json(struct replay *replay, const char *command, const char *d
     }
     FOR_EACH (change, replay->script.changes)
         json_array_append_new(changes, json_change(&replay->script, change));
-    json_print(json_pack("{so so so so so so}", "command", json_text(command), "directory",
-                         json_text(directory), "environment", environment, "launch", launch,
-                         "changes", changes, "notes", json_rows(&replay->remarks, TABLE_notes)),
-               false);
+    json_t *plan = json_pack("{so so so so so so}", "command", json_text(command), "directory",
+                             json_text(directory), "environment", environment, "launch", launch,
+                             "changes", changes, "notes", json_rows(&replay->remarks, TABLE_notes));
+    if (replay->fix)
+        fix_json(plan, &replay->job);
+    json_print(plan, false);
 }

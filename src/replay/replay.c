@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "client/job.h"
+#include "diagnose/findings.h"
 #include "launch/line.h"
 #include "replay/environment.h"
+#include "replay/fix.h"
 #include "replay/replay.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -54,11 +56,44 @@ static size_t count_drift(const struct replay *replay, bool aloud)
     return count;
 }
 
+static const char *quoted(struct replay *replay, char **command)
+{
+    struct buffer line = {0};
+    for (; *command; command++)
+        buffer_shell_word(&line, *command);
+    const char *kept = report_text(&replay->remarks, buffer_text(&line));
+    buffer_free(&line);
+    return kept;
+}
+
+/* Mends the command and its line, and says how. False if that leaves nothing to do. */
+static bool take_fixes(struct replay *replay, const struct replay_options *options, char ***command,
+                       const char **line)
+{
+    const char *before = *line;
+    char **mended = fix_command(&replay->job, *command);
+    if (!options->command)
+        free(*command);
+    if (!(*command = mended))
+        exit(command_fail("out of memory"));
+    *line = quoted(replay, mended);
+    if (!options->json)
+        fix_print(&replay->job, before, *line, options->dry_run ? stdout : stderr);
+    return replay->job.remedies.count;
+}
+
+static int refuse_fix(const struct replay *replay)
+{
+    return command_fail("job %s has no finding that a new launch can fix, so nothing was run",
+                        text_or(replay->job.jobs.rows->id, "?"));
+}
+
 int replay_job(struct replay *replay, const struct replay_options *options)
 {
     struct job_ref ref;
     struct mpit_error err;
-    if (job_find(&ref, options->job, &err) < 0 || job_read(&ref, &replay->job, PARTS, &err) < 0)
+    unsigned parts = PARTS | (replay->fix ? FINDINGS_PARTS : 0);
+    if (job_find(&ref, options->job, &err) < 0 || job_read(&ref, &replay->job, parts, &err) < 0)
         return command_fail("%s", err.text);
     const struct job *job = replay->job.jobs.rows;
     const char *line = job->launcher ? job->launcher : job->ranks == 1 ? job->command : NULL;
@@ -72,27 +107,30 @@ int replay_job(struct replay *replay, const struct replay_options *options)
                             "runs that, or give your own after --",
                             line);
 
-    /* Finding a program's library runs its loader, so another user's command is only shown. */
     static char **command;
-    command = options->command  ? options->command
-              : replay->trusted ? launch_words(&replay->job, line)
-                                : NULL;
-    if (!command && replay->trusted)
+    command = options->command ? options->command : launch_words(&replay->job, line);
+    if (!command)
         return command_fail("out of memory");
-    if (command && directory && chdir(directory) < 0)
+    if (options->command)
+        line = quoted(replay, command);
+    /* Finding a program's library runs its loader, so another user's command is only shown. */
+    bool may_run = options->command || replay->trusted;
+    if (may_run && directory && chdir(directory) < 0)
         return command_fail("cannot go to %s, where the job ran: %s; give the command after --",
                             directory, strerror(errno));
-    if (make_plan(replay, command, options, &err) < 0)
+    bool is_in_vain = replay->fix && !take_fixes(replay, options, &command, &line);
+    if (is_in_vain && !options->json)
+        return refuse_fix(replay);
+    if (make_plan(replay, may_run ? command : NULL, options, &err) < 0)
         return command_fail("%s", err.text);
+    if (replay->fix)
+        fix_plan(replay, command);
 
     size_t drift = count_drift(replay, !options->dry_run);
-    struct buffer given = {0};
-    for (char **word = options->command; word && *word; word++)
-        buffer_shell_word(&given, *word);
     if (options->dry_run)
-        (options->json ? replay_print_json : replay_print)(replay, text_or(given.data, line),
-                                                           directory);
-    buffer_free(&given);
+        (options->json ? replay_print_json : replay_print)(replay, line, directory);
+    if (is_in_vain)
+        return refuse_fix(replay);
     if (options->strict && drift)
         return command_fail(
             "the run would differ from the job in %zu way%s, so --strict runs nothing", drift,

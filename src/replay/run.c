@@ -11,6 +11,7 @@
 #include "model/replay-script.h"
 #include "model/sizes.h"
 #include "replay/environment.h"
+#include "replay/fix.h"
 #include "replay/replay.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -192,7 +193,8 @@ int replay_escort(struct replay *replay, char **command, const struct replay_esc
     unlink(script);
 
     struct report run = {0};
-    bool found = find_new_run(replay, started, &(struct job_ref){0}, &run);
+    struct job_ref ref;
+    bool found = find_new_run(replay, started, &ref, &run);
     if (!found && replay->script.landings.count)
         command_fail(
             "the new run left no log, so none of its %zu changes is known to have been made",
@@ -204,6 +206,8 @@ int replay_escort(struct replay *replay, char **command, const struct replay_esc
     if (found && !replay->only_tuned &&
         same(run.jobs.rows->launcher, replay->job.jobs.rows->launcher))
         report_moved(&replay->job, &run);
+    if (replay->fix)
+        fix_conclude(replay, found ? &ref : NULL);
     report_free(&run);
     return status;
 }
