@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "diagnose/causes.h"
+#include "diagnose/blame.h"
 #include "model/transports.h"
 #include "util/base.h"
 
@@ -78,10 +78,10 @@ static const char *ranks_on(struct report *job, bool (*test)(const struct machin
 
 /* Adds the causes to the evidence, and frees that. */
 static void add_finding(struct report *job, enum kind kind, struct buffer *evidence,
-                        const struct causes *causes, struct finding finding)
+                        const struct blame *blame, struct finding finding)
 {
-    causes_describe(evidence, causes);
-    causes_remedy(job, kind, causes);
+    blame_describe(evidence, blame);
+    blame_remedy(job, kind, blame);
     finding.evidence = report_text(job, evidence->data);
     buffer_free(evidence);
     finding_add(job, kind, finding);
@@ -131,13 +131,13 @@ void check_tcp_on_one_host(struct report *job)
                     (own * TCP_SEGMENT_SECONDS + (double)host->tcp_local_bytes * TCP_BYTE_SECONDS) /
                         (double)host->ranks);
     }
-    struct causes causes = causes_find(job, MPIT_TCP_ON_HOST);
+    struct blame blame = blame_find(job, MPIT_TCP_ON_HOST);
     struct buffer text = {0};
     buffer_printf(
         &text,
         "TCP carried %s in %s segments between ranks of one host, where shared memory is faster.",
         text_bytes((double)tcp->bytes).s, text_count(segments).s);
-    add_finding(job, KIND_TCP_ON_ONE_HOST, &text, &causes,
+    add_finding(job, KIND_TCP_ON_ONE_HOST, &text, &blame,
                 (struct finding){
                     .title = "Ranks of one host talk over TCP",
                     .ranks = ranks_on(job, transports_has_local_tcp),
@@ -182,7 +182,7 @@ void check_rdma_unused(struct report *job)
     if (!is_known(job, KIND_RDMA_UNUSED, BETWEEN_HOSTS) || !tcp || !port ||
         (double)tcp->bytes < LEAST_RDMA_BYTES || in_mpi < LEAST_LOSS)
         return;
-    struct causes causes = causes_find(job, MPIT_NO_RDMA);
+    struct blame blame = blame_find(job, MPIT_NO_RDMA);
     struct buffer text = {0};
     buffer_printf(
         &text, "TCP carried %s between hosts, though each has an active %s port, such as %s on %s.",
@@ -191,7 +191,7 @@ void check_rdma_unused(struct report *job)
     if (in_mpi >= 0)
         buffer_printf(&text, " Every rank was in MPI for at least %s of the run.",
                       text_percent(in_mpi).s);
-    add_finding(job, KIND_RDMA_UNUSED, &text, &causes,
+    add_finding(job, KIND_RDMA_UNUSED, &text, &blame,
                 (struct finding){
                     .title = "Hosts talk over TCP, though they have RDMA",
                     .ranks = ranks_all(job),
@@ -224,13 +224,13 @@ void check_single_copy(struct report *job)
         refusing = refuses_single_copy(host) ? host : refusing;
         all_known &= host->single_copy || !has_pairs(host);
     }
-    struct causes causes = causes_find(job, MPIT_NO_SINGLE_COPY);
+    struct blame blame = blame_find(job, MPIT_NO_SINGLE_COPY);
     if (refusing) /* a library that finds this out turns its own setting off */
-        causes.count = 0;
-    else if (!causes.count && !(all_known && causes.can_tell))
+        blame.count = 0;
+    else if (!blame.count && !(all_known && blame.can_tell))
         unchecked_add(job, KIND_NO_SINGLE_COPY,
                       "whether the ranks could make single copies is not known");
-    if (!refusing && !causes.count)
+    if (!refusing && !blame.count)
         return;
     struct buffer text = {0};
     buffer_printf(
@@ -242,7 +242,7 @@ void check_single_copy(struct report *job)
         buffer_printf(&text, " On %s, %s.", text_or(refusing->host, "one host"),
                       refusing->single_copy);
     add_finding(
-        job, KIND_NO_SINGLE_COPY, &text, &causes,
+        job, KIND_NO_SINGLE_COPY, &text, &blame,
         (struct finding){.title = "Large messages are copied twice",
                          .ranks = ranks_on(job, refusing ? refuses_single_copy : has_pairs),
                          .fix = "Let the ranks read each other's memory: run a host's ranks in one "
@@ -260,14 +260,14 @@ static bool used_transport(const struct report *job, const char *name)
 /* Only a limit below the usual one is a fault. Whether a higher one helps, only a trial tells. */
 void check_eager_limit(struct report *job)
 {
-    struct causes causes = causes_find(job, MPIT_LOW_EAGER_LIMIT);
+    struct blame blame = blame_find(job, MPIT_LOW_EAGER_LIMIT);
     if (!is_known(job, KIND_EAGER_LIMIT, WITHIN_HOSTS))
         return;
-    if (!causes.can_tell)
+    if (!blame.can_tell)
         unchecked_add(job, KIND_EAGER_LIMIT, "mpit does not know this library's eager limits");
     struct sent most = {0};
-    struct cause worst = {0};
-    FOR_EACH (cause, causes) {
+    struct blamed worst = {0};
+    FOR_EACH (cause, blame) {
         struct sent sent = sent_between(job, (double)cause->bytes, (double)cause->rule->usual);
         if (sent.calls > most.calls && used_transport(job, cause->rule->transport)) {
             most = sent;
@@ -282,12 +282,12 @@ void check_eager_limit(struct report *job)
     if (!(lost >= LEAST_LOSS))
         return;
     struct buffer text = {0};
-    causes.rows[0] = worst;
-    causes.count = 1;
+    blame.rows[0] = worst;
+    blame.count = 1;
     buffer_printf(&text, "A rank sent %s messages of %s to %s, which would usually go at once.",
                   text_count(most.calls).s, text_bytes((double)worst.bytes).s,
                   text_bytes((double)worst.rule->usual).s);
-    add_finding(job, KIND_EAGER_LIMIT, &text, &causes,
+    add_finding(job, KIND_EAGER_LIMIT, &text, &blame,
                 (struct finding){.title = "Small messages wait for their receivers",
                                  .ranks = ranks_all(job),
                                  .fix = report_printf(job, "Leave %s at its default.", worst.name),

@@ -1,4 +1,4 @@
-#include "diagnose/causes.h"
+#include "diagnose/blame.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -48,7 +48,7 @@ static int64_t size_in(const char *text)
     return power ? number << 10 * (power - units + 1) : number;
 }
 
-static bool is_to_blame(struct cause *cause)
+static bool is_to_blame(struct blamed *cause)
 {
     const struct mpit_cause *rule = cause->rule;
     switch (rule->test) {
@@ -70,46 +70,46 @@ static bool is_layer_in_use(const struct report *job, const struct mpit_cause *r
     return !rule->if_listed || variable_find(job, rule->if_listed);
 }
 
-static void consider(struct causes *causes, struct cause cause)
+static void consider(struct blame *blame, struct blamed cause)
 {
-    FOR_EACH (known, *causes) {
+    FOR_EACH (known, *blame) {
         if (same(known->name, cause.name))
             return;
     }
-    if (cause.value && causes->count < COUNT_OF(causes->rows) && is_to_blame(&cause))
-        causes->rows[causes->count++] = cause;
+    if (cause.value && blame->count < COUNT_OF(blame->rows) && is_to_blame(&cause))
+        blame->rows[blame->count++] = cause;
 }
 
-static void look_up(struct causes *causes, const struct report *job, const struct mpit_cause *rule)
+static void look_up(struct blame *blame, const struct report *job, const struct mpit_cause *rule)
 {
     const struct variable *variable = variable_find(job, rule->name);
     if (variable) {
-        consider(causes,
-                 (struct cause){rule, rule->name, variable->value, variable->source, variable, 0});
+        consider(blame,
+                 (struct blamed){rule, rule->name, variable->value, variable->source, variable, 0});
         return;
     }
     FOR_EACH (row, job->environment) {
         if (same(row->name, rule->name) && row->use != USE_UNREAD && row->use != USE_UNUSED)
-            consider(causes, (struct cause){rule, rule->name, row->value, "environment", NULL, 0});
+            consider(blame, (struct blamed){rule, rule->name, row->value, "environment", NULL, 0});
     }
 }
 
-struct causes causes_find(const struct report *job, enum mpit_fault fault)
+struct blame blame_find(const struct report *job, enum mpit_fault fault)
 {
-    struct causes causes = {.plugin = plugin_find(job->jobs.rows->library_text)};
-    for (const struct mpit_cause *rule = causes.plugin.ops->causes; rule && rule->name; rule++) {
-        if (rule->fault != fault || !plugin_version_in(&causes.plugin, rule->versions))
+    struct blame blame = {.plugin = plugin_find(job->jobs.rows->library_text)};
+    for (const struct mpit_cause *rule = blame.plugin.ops->causes; rule && rule->name; rule++) {
+        if (rule->fault != fault || !plugin_version_in(&blame.plugin, rule->versions))
             continue;
-        causes.can_tell = true;
+        blame.can_tell = true;
         if (is_layer_in_use(job, rule))
-            look_up(&causes, job, rule);
+            look_up(&blame, job, rule);
     }
-    return causes;
+    return blame;
 }
 
-void causes_describe(struct buffer *out, const struct causes *causes)
+void blame_describe(struct buffer *out, const struct blame *blame)
 {
-    FOR_EACH (cause, *causes) {
+    FOR_EACH (cause, *blame) {
         const char *source = text_or(cause->source, "");
         buffer_printf(out, " %s is %s", cause->name,
                       value_describe(cause->variable, cause->value).s);
@@ -120,7 +120,7 @@ void causes_describe(struct buffer *out, const struct causes *causes)
 }
 
 /* Gives false if the variable should have no value. */
-static bool mended_value(struct buffer *value, const struct cause *cause)
+static bool mended_value(struct buffer *value, const struct blamed *cause)
 {
     const struct mpit_cause *rule = cause->rule;
     struct buffer rest = {0};
@@ -138,13 +138,13 @@ static bool mended_value(struct buffer *value, const struct cause *cause)
 }
 
 /* Which of two names for a variable wins differs between libraries, so the others must go. */
-static void unset_other_names(struct report *job, enum kind kind, const struct causes *causes,
-                              const struct cause *cause, const char *kept)
+static void unset_other_names(struct report *job, enum kind kind, const struct blame *blame,
+                              const struct blamed *cause, const char *kept)
 {
     FOR_EACH (row, job->environment) {
         if (!row->name || !row->value || row->use == USE_UNREAD || same(row->name, kept))
             continue;
-        const struct variable *named = variable_spelt(job, &causes->plugin, row->name);
+        const struct variable *named = variable_spelt(job, &blame->plugin, row->name);
         if (named && same(text_or(named->synonym_of, named->name), cause->name))
             remedy_add(job, kind, REMEDY_UNSET, row->name, NULL);
     }
@@ -152,17 +152,17 @@ static void unset_other_names(struct report *job, enum kind kind, const struct c
 
 /* A variable of the library's own is given a value, even an empty one, since unsetting it would
  * only let a file's value through. */
-void causes_remedy(struct report *job, enum kind kind, const struct causes *causes)
+void blame_remedy(struct report *job, enum kind kind, const struct blame *blame)
 {
-    FOR_EACH (cause, *causes) {
+    FOR_EACH (cause, *blame) {
         char name[ENV_NAME_ROOM];
         struct buffer value = {0};
         bool has_value = mended_value(&value, cause);
         if (!cause->variable) {
             remedy_add(job, kind, has_value ? REMEDY_SET : REMEDY_UNSET, cause->name, value.data);
-        } else if (plugin_env_name(&causes->plugin, cause->variable, 0, name)) {
+        } else if (plugin_env_name(&blame->plugin, cause->variable, 0, name)) {
             remedy_add(job, kind, REMEDY_SET, name, buffer_text(&value));
-            unset_other_names(job, kind, causes, cause, name);
+            unset_other_names(job, kind, blame, cause, name);
         }
         buffer_free(&value);
     }
