@@ -22,10 +22,10 @@ END
 chmod +x "$scratch/two-jobs"
 if [ -x "$build/t/mpich/pulse" ]; then
     run env LD_PRELOAD="$shim" "${launcher[@]}" -n 2 "$scratch/two-jobs"
-    is "two jobs with one name both run, and each is told" \
-        "$status $(xargs <<<"$out") $(grep -c 'two jobs.*unwatched$' <<<"$err") $(wc -l <<<"$err")" '0 1 steps 1 steps 2 2'
-    no_log() { [ "$(mpit-log list --json | jq length)" = 0 ]; }
-    ok "and neither is logged" await no_log
+    is "two jobs with one name both run, and the one that goes unwatched is told" \
+        "$status $(xargs <<<"$out") $(grep -c 'two jobs.*unwatched$' <<<"$err") $(wc -l <<<"$err")" '0 1 steps 1 steps 1 1'
+    has_one_log() { [ "$(mpit-log list --json | jq -c 'map([.library, .ranks_seen])')" = '[["MPICH",1]]' ]; }
+    ok "the serial one is logged by itself" await has_one_log
 fi
 
 spread 2 node1 node2

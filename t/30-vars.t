@@ -3,6 +3,9 @@
 . t/lib/harness.sh
 
 field() { mpit-vars --why "$1" --mpi "$mpi" --json | jq -r ".[0] | $2"; }
+# The MPI library's own variables, which come first, without those of the layers below it.
+# shellcheck disable=SC2016 # jq's own variable
+own='.[0].library as $library | map(select(.library == $library))'
 
 for name in "${all_libraries[@]}"; do
     use_library "$name" || continue
@@ -12,7 +15,7 @@ for name in "${all_libraries[@]}"; do
     ok "an effect has evidence, and unknown has none" \
         jq -e 'all((.effect == "unknown") == (.evidence == null))' "$scratch/all"
     ok "nearly all have a value, a default and a source" \
-        jq -e '(map(select(.value != null and .default_value != null and .source)) | length) > 0.97 * length' "$scratch/all"
+        jq -e "$own"' | (map(select(.value != null and .default_value != null and .source)) | length) > 0.97 * length' "$scratch/all"
     case $name in
     openmpi*)
         ok "nine in ten have a known effect" \
@@ -47,18 +50,18 @@ if use_library mpich; then
         "$(MPICH_CH4_NETMOD=ucx field ch4_netmod '"\(.value)/\(.default_value)"')" ucx/
     fails "a value that the library rejects is named as the cause" 1 'rejects the value' \
         env MPIR_CVAR_BCAST_INTRA_ALGORITHM=3 mpit-vars --mpi "$mpi"
-    all=$(mpit-vars --mpi "$mpi" --json | jq length)
+    all=$(mpit-vars --mpi "$mpi" --json | jq "$own | length")
     run mpit-vars --mpi "$mpi" --json --effect live
     ok "--effect picks" jq -e 'length > 100 and all(.effect == "live")' <<<"$out"
 
     faulty=$build/t/fixtures/faulty.so
     is "two crashes cost one value and one variable" \
-        "$(mpit-vars --mpi "$faulty" --json | jq -c '[length, (map(select(.value == null)) | length)]')" "[$((all - 1)),1]"
+        "$(mpit-vars --mpi "$faulty" --json | jq -c "$own"' | [length, (map(select(.value == null)) | length)]')" "[$((all - 1)),1]"
     like "and are reported" "$(mpit-vars --mpi "$faulty")" 'reading MPIR_CVAR_[A-Z_]* crashes.*variable 9 crashes'
 
     mkdir "$scratch/plugins" && cp "$build/t/fixtures/site-plugin.so" "$scratch/plugins"
     is "a site's plugin is used, by version, and the rest is plain MPI_T" \
-        "$(MPIT_PLUGIN_PATH=$scratch/plugins mpit-vars --mpi "$mpi" --json | jq -c '[length, (.[] | select(.evidence).name)]')" \
+        "$(MPIT_PLUGIN_PATH=$scratch/plugins mpit-vars --mpi "$mpi" --json | jq -c "$own"' | [length, (.[] | select(.evidence).name)]')" \
         "[$all,\"MPIR_CVAR_ASYNC_PROGRESS\"]"
     fails "a misspelt name" 1 'nearest names are MPIR_CVAR_BCAST_MIN_PROCS' mpit-vars --mpi "$mpi" bcast_min_prcos
 fi

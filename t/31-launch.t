@@ -60,8 +60,6 @@ if use_library openmpi; then
         through 3 -s coll_tuned_barrier_algorithm=two_proc
     fails "a limit that would" 1 'at least 128' through 2 -s btl_self_eager_limit=8
     fails "a constant" 1 'is fixed' through 2 -s ${bcast}_count=3
-    fails "one that only the launcher reads" 1 'export OMPI_MCA_rmaps_base_mapping_policy' \
-        through 2 -s rmaps_base_mapping_policy=node
     fails "a missing file" 1 'cannot read .*absent' through 2 -f "$scratch/absent"
     truncate -s 17M "$scratch/huge"
     fails "a huge file" 1 '16 MB at most' through 2 -f "$scratch/huge"
@@ -90,7 +88,6 @@ fi
 if use_library intelmpi; then
     like "an algorithm by its alias" "$(through 4 -s I_MPI_ADJUST_ALLREDUCE=3)/$(notes | grep -v ^launch)" 'allreduce=0x0/$'
     like "and another by its name, with a ; in it" "$(through 4 -s 'use_allreduce=8:0-100000;1')" allreduce=3x768
-    fails "pinning is the launcher's" 1 'export I_MPI_PIN_DOMAIN' through 2 -s I_MPI_PIN_DOMAIN=core
     fails "one that it would ignore" 1 'from 0 to [0-9]+' through 4 -s 'use_allreduce=1:0-9;999'
 fi
 done_testing

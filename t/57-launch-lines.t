@@ -33,12 +33,12 @@ becomes "after a lock" "timeout 60 flock $scratch/lock srun --export=NONE app" '
 
 becomes "PALS passes all on" 'mpiexec -n 4 --ppn 2 app --envnone' '-n 4 --ppn 2 app --envnone'
 preload=libm.so.6 becomes "unless told not to" 'mpiexec --envnone -n 4 app' \
-    '--envnone -n 4 .*--env MPIT_HOME=.* --env LD_PRELOAD=SHIM --env MPIT_LAUNCHER=.* app'
+    '--envnone -n 4 .*--env MPIT_HOME=.* --env LD_PRELOAD=SHIM --env MPIT_RUN=[^ ]+ --env MPIT_LAUNCHER=.* app'
 becomes "aprun" 'aprun -n 4 -e LD_PRELOAD=x -b app -e LD_PRELOAD=y' '-n 4 -e LD_PRELOAD=SHIM:x -b app -e LD_PRELOAD=y'
 becomes "jsrun" 'jsrun -n2 -ELD_PRELOAD=x app' '-n2 -ELD_PRELOAD=SHIM:x app'
 preload=libm.so.6 becomes "jsrun -D" 'jsrun -D LD_PRELOAD app' '-D LD_PRELOAD -E LD_PRELOAD=SHIM app'
 preload=libm.so.6 becomes "flux run" 'flux run --env=-* -n4 app --env=A' \
-    'run --env=-\* -n4 .*--env=MPIT_HOME .*--env=LD_PRELOAD=SHIM --env=MPIT_LAUNCHER app --env=A'
+    'run --env=-\* -n4 .*--env=MPIT_HOME .*--env=LD_PRELOAD=SHIM --env=MPIT_RUN --env=MPIT_LAUNCHER app --env=A'
 becomes "another command of flux" 'flux jobs -a' 'jobs -a'
 
 for line in 'mpiexec --envnone -n 4' 'aprun -e UCX_TLS=tcp' 'jsrun -D UCX_TLS' 'flux run --env=-*'; do

@@ -74,8 +74,9 @@ static void plan_environment(struct replay *replay)
     FOR_EACH (setting, then.settings) {
         /* Some variables exist only once MPI_Init has run. */
         bool is_unlisted = !variable_find(&replay->library, setting->name);
-        if (!site_still_gives(replay, &recorded, setting) &&
-            !(is_unlisted && replay_has_restored(replay, setting->name)))
+        if (site_still_gives(replay, &recorded, setting))
+            carry(replay, &replay->from_site, setting, 0);
+        else if (!(is_unlisted && replay_has_restored(replay, setting->name)))
             carry(replay, &replay->environment, setting, 0);
     }
     FOR_EACH (setting, now.settings) {

@@ -19,6 +19,7 @@ struct replay {
     struct plugin plugin;
     struct report variables;   /* `setting` rows for the environment; a NULL value unsets one */
     struct report environment; /* `setting` rows, to hold exactly as recorded, dormant or not */
+    struct report from_site;   /* `setting` rows that the site's file gave, and gives again */
     struct report launch;      /* `setting` rows, for mpit-run to bring into force */
     struct report script;      /* as in model/replay-script.h */
     struct report remarks;     /* `note` rows; those of kind "drift" stop a --strict replay */

@@ -81,6 +81,8 @@ void replay_print(struct replay *replay, const char *command, const char *direct
 void replay_print_json(struct replay *replay, const char *command, const char *directory)
 {
     json_t *launch = json_object(), *changes = json_array();
+    FOR_EACH (setting, replay->from_site.settings)
+        json_object_set_new(launch, setting->name, json_text(setting->value));
     FOR_EACH (setting, replay->environment.settings)
         json_object_set_new(launch, setting->name, json_text(setting->value));
     FOR_EACH (setting, replay->launch.settings)

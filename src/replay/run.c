@@ -203,7 +203,7 @@ int replay_escort(struct replay *replay, char **command, const struct replay_esc
         if (found && !has_landing(&run, planned))
             report_missed(replay, &run, planned);
     }
-    if (found && !replay->only_tuned &&
+    if (found && replay->job.jobs.count && !replay->only_tuned &&
         same(run.jobs.rows->launcher, replay->job.jobs.rows->launcher))
         report_moved(&replay->job, &run);
     if (replay->fix)

@@ -45,7 +45,8 @@ static void mpich_conf(void)
 
 static void the_environment_of_a_script(void)
 {
-    GIVES("export " A "=1 " B "='it'\\''s' OMP_NUM_THREADS=4 MPICH_CC=gcc", A "=<1> " B "=<it's>");
+    GIVES("export " A "=1 " B "='it'\\''s' OMP_NUM_THREADS=4 MPICH_CC=gcc",
+          A "=<1> " B "=<it's> OMP_NUM_THREADS=<4>");
     GIVES(A "=1\n" B "=2\nexport " A "\nmpirun ./a", A "=<1>");
     GIVES("set -a\n" A "=\"x \\\"y\\\"\" # why\nmpirun ./a", A "=<x \"y\">");
     GIVES("setenv " A " 1\nsetenv " B " 2\nunsetenv " B, A "=<1>");

@@ -19,7 +19,9 @@ static int world_rank(const struct communicator *comm, int rank)
     if (world == MPI_GROUP_NULL)
         return MPI_UNDEFINED;
     PMPI_Comm_test_inter(comm->handle, &inter);
-    if ((inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm->handle, &group) == MPI_SUCCESS) {
+    int status = inter ? PMPI_Comm_remote_group(comm->handle, &group)
+                       : PMPI_Comm_group(comm->handle, &group);
+    if (status == MPI_SUCCESS) {
         PMPI_Group_translate_ranks(group, 1, &rank, world, &in_world);
         PMPI_Group_free(&group);
     }
