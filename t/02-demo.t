@@ -14,7 +14,7 @@ for each in openmpi ${MPIT_TEST_LONG:+mpich}; do
     is "it ends well" "$status $err" "0 "
     like "the planted fault is the first finding" "$out" 'mpit-report.*1\. Ranks share cores.*== 3'
     like "and is on the page" "$(cat "$tree/demo.html")" '<h3>1\. Ranks share cores'
-    if (($(lscpu -p=core | grep -v '^#' | sort -u | wc -l) > 1 && $(nproc) > 1)); then
+    if (($(lscpu -p=core | grep -v '^#' | sort -u | wc -l) > 1 && cpu_count > 1)); then
         like "the job runs again, without it" "$out" 'Fixing: Ranks share cores.*200 steps in.*Job [0-9a-f]+ took '
         unlike "so it is not found again" "$out" 'Still found: Ranks share cores'
     fi

@@ -7,7 +7,7 @@ changes=${STRESS_CHANGES:-${MPIT_TEST_LONG:+600}} seed=${STRESS_SEED:-1} clients
 changes=${changes:-120}
 job_limit=$((120 + changes))
 
-log() { sqlite3 -cmd '.timeout 10000' -separator ' ' "$MPIT_HOME"/jobs/*"$job".db "$1"; }
+log() { sqlite3 -separator ' ' "$MPIT_HOME"/jobs/*"$job".db "$1"; }
 pause() { read -r -t "$(printf '0.%03d' "$1")" -u "$silence"; } # milliseconds
 mkfifo "$scratch/silence"
 exec {silence}<>"$scratch/silence"

@@ -24,7 +24,7 @@ outcome() { mpit-set "$@" --json | jq -r .outcome; }
 shown() { mpit-top --once --json --job "$job" | jq -r "$1"; }
 dropped() { mpit-log show "$job" --json | jq '[.notes[] | select(.kind == "dropped").text | split(" ")[0] | tonumber] | add // 0'; }
 dropped_past() { (($(dropped) > $1)); }
-last_outcome() { sqlite3 -cmd '.timeout 10000' "$MPIT_HOME"/jobs/*"$job".db 'SELECT outcome FROM changes ORDER BY id DESC LIMIT 1'; }
+last_outcome() { sqlite3 "$MPIT_HOME"/jobs/*"$job".db 'SELECT outcome FROM changes ORDER BY id DESC LIMIT 1'; }
 is_settled() { [ "$(last_outcome)" != unknown ]; }
 agreed() { [ "$(seen world bcast 4 | tr ' ' '\n' | sort -u | wc -l)" = 1 ] && all_see world bcast "$1"; }
 

@@ -6,7 +6,7 @@ kept=t/logs/version-1.db copy=$scratch/copy.db
 export TZ=UTC
 # variant SQL: $copy becomes the kept log after that.
 variant() { rm -f "$copy"* && cp "$kept" "$copy" && sqlite3 "$copy" "$1" >/dev/null; }
-columns() { sqlite3 -cmd '.timeout 20000' "$1" "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"; }
+columns() { sqlite3 "$1" "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"; }
 fingerprint() { find "$1" -type f -printf '%T@ ' -exec sha256sum {} \; | sort; }
 
 whole=$(mpit-log show "$kept" --json --samples)

@@ -38,7 +38,7 @@ if use_library openmpi; then
         taskset -c 0 mpit-run -- "${team[@]}" </dev/null >/dev/null
     slow=$(last)
     differences=$(mpit-log diff "$first" "$slow")
-    if (($(nproc) > 1)); then
+    if ((cpu_count > 1)); then
         like "diff starts with binding" "$differences" 'first:..PLACEMENT.*CPUs for each rank +[0-9]+ +1'
         like "a replay tells of binding from outside" "$(mpit-replay "$slow" -n)" 'not restored: binding.*started on CPUs 0,'
     fi

@@ -4,7 +4,7 @@
 . t/lib/placement.sh
 export OMPI_MCA_btl_tcp_if_include=lo
 cores=$(lscpu -p=core | grep -v '^#' | sort -u | wc -l)
-((cores > 1 && $(nproc) > 1)) || skip_all "it needs two cores"
+((cores > 1 && cpu_count > 1)) || skip_all "it needs two cores"
 
 newest() { mpit-log list --json -n 1 | jq -r '.[0].id'; }
 # record [OPTION]... -- COMMAND...: runs it under mpit-run, and leaves its id in $old.
@@ -39,7 +39,7 @@ done
 
 if use_library openmpi; then
     stencil=("$programs/stencil" seconds=1.1)
-    OMP_NUM_THREADS=$((4 * $(nproc))) record -- "${launcher[@]}" --mca btl tcp,self -x UCX_RNDV_TRESH=1 -n 2 "${stencil[@]}" work=1e6
+    OMP_NUM_THREADS=$((4 * cpu_count)) record -- "${launcher[@]}" --mca btl tcp,self -x UCX_RNDV_TRESH=1 -n 2 "${stencil[@]}" work=1e6
     like "a fault on the launch line, and one in the environment" "$(fixes)" 'tcp-on-one-host too-many-threads'
     like "the fixes also apply to a command of one's own" \
         "$(mpit-replay "$old" --fix --json -- mpirun --mca btl tcp,self -n 2 ./other 'a b' | jq -r .command)" "OMP_NUM_THREADS=[0-9]+ .*-n 2 ./other 'a b'\$"
@@ -47,10 +47,11 @@ if use_library openmpi; then
     fails "another user's command is not run" 1 'not one of your own logs' mpit-replay "$scratch/theirs.db" --fix
     like "but is shown with its fixes" "$(mpit-replay "$scratch/theirs.db" --fix --dry-run)" 'Now: .*OMP_NUM_THREADS'
     fix
-    is "both are gone from the new run" "$status $(transports) $(logged "[.ranks[].busy_threads] | add <= $(nproc)")" \
+    is "both are gone from the new run" "$status $(transports) $(logged "[.ranks[].busy_threads] | add <= $cpu_count")" \
         "0 ranks-of-a-host=shared-memory true"
 
     # What no launch line can mend is planted in a log.
+    unset OMPI_MCA_btl_tcp_if_include
     record -- "${launcher[@]}" -n 2 "$programs/stencil" steps=1
     fix
     like "a job with nothing to fix is not run again" "$status $(newest) $err" "^1 $old Not checked: .*no finding that a new launch can fix"

@@ -57,6 +57,8 @@ like "its job was changed" "$(mpit-log show last)" 'finished.*applied on world'
 
 follow docs/tutorial.md
 job_pid=
+like "its first job has the findings that it shows" "$(mpit-report --json "$(mpit-log list --json -p heat | jq -r '.[-1].id')" |
+    jq -r '[.findings[].kind] | join(" ")')" 'shared-cores.*dead-setting'
 like "the settings that it keeps have the fix" "$(cat fixed.conf)" 'coll_tuned_bcast_algorithm'
 unlike "and not the fault" "$(cat fixed.conf)" 'segmentsize = 128\b'
 done_testing

@@ -15,6 +15,10 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx OMPI_MCA_mpi_yield_when_idle=1
 export I_MPI_PIN=0 I_MPI_WAIT_MODE=1 MVP_ENABLE_AFFINITY=0
 
+cpu_count=$(env -u OMP_NUM_THREADS nproc)
+# The daemon may still be writing a log as a test reads it.
+sqlite3() { command sqlite3 -cmd '.timeout 20000' "$@"; }
+
 # shellcheck source=t/lib/tap.sh
 . "$top/t/lib/tap.sh"
 

@@ -15,7 +15,7 @@ stacks_match() { [[ $(stacks_now | paste -sd ';') =~ $1 ]]; }
 reported() { mpit-report "$job" --json | jq -r "$1"; }
 reports() { [ "$(reported "$1")" = "$2" ]; }
 log_file() { echo "$MPIT_HOME"/jobs/*-"$job".db; }
-logged() { sqlite3 -readonly -cmd '.timeout 10000' "$(log_file)" "$1"; }
+logged() { sqlite3 -readonly "$(log_file)" "$1"; }
 logs() { [ "$(logged "$1")" = "$2" ]; }
 rank_pid() { mpit-top --once --json --job "$job" | jq ".ranks[${1:-}].pid"; }
 newest_job() { mpit-log list --json -n 1 | jq -r '.[0].id'; }

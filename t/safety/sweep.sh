@@ -93,7 +93,7 @@ values_of() {
 sweep_library() {
     local variables variable collective stem choices algorithm parameters setting plain unread
     : >"$scratch/harms"
-    variables=$(sqlite3 -cmd '.timeout 10000' -separator ' ' "$MPIT_HOME"/jobs/*"$job".db 'SELECT name, choices FROM variables')
+    variables=$(sqlite3 -separator ' ' "$MPIT_HOME"/jobs/*"$job".db 'SELECT name, choices FROM variables')
     while read -r variable choices; do
         [[ $variable =~ ^(coll_(tuned|libnbc)_|MPIR_CVAR_)(.*)(_algorithm|_INTRA_ALGORITHM)$ ]] || continue
         collective=${BASH_REMATCH[3],,} stem=${BASH_REMATCH[1]}${BASH_REMATCH[3]}_
