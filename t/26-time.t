@@ -28,6 +28,7 @@ for each in "${libraries[@]}"; do
 
     timed bursts
     bursts_are_timed
+    # shellcheck disable=SC2016 # jq's own variable
     ok "functions, sizes, communicators and ranks agree on the time" holds '([.ranks[].mpi_seconds] | add) as $all |
         [([.calls[].seconds] | add), ([.call_sizes[].seconds] | add), ([.comms[].seconds] | add) + .calls.MPI_Finalize.seconds] |
         all(. - $all | fabs < 1e-6)'

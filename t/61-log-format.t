@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The log's format: a kept log of version 1, the manual's queries, and logs that are not in order.
+# The log's format: a kept log of each version, the manual's queries, and logs that are not in order.
 . t/lib/harness.sh
 
 kept=t/logs/version-1.db copy=$scratch/copy.db
@@ -15,7 +15,19 @@ for table in ranks calls rank_calls comms variables rank_values changes notes sp
     is "all of its $table" "$(jq ".$table | length" <<<"$whole")" "$(sqlite3 -readonly "$kept" "SELECT count(*) FROM $table")"
 done
 like "its story" "$(mpit-log show "$kept")" 'btl_self_eager_limit +16384 .* mpit.*applied on world.*ignore \(0\) -> pipeline \(3\).*needs-restart.*undoing change'
-unlike "it names nothing of the host that made it" "$(tr -d '\0' <"$kept")" '/(root|home|work|tmp)/'
+
+second=t/logs/version-2.db
+whole=$(mpit-log show "$second" --json --samples)
+for table in ranks calls rank_calls comms variables changes call_sizes sites peers environment software hosts \
+    transports waits arrivals deaths {call,change,pvar}_samples; do
+    rows=$(sqlite3 -readonly "$second" "SELECT count(*) FROM $table")
+    is "version 2: all of its $table" "$(jq ".$table | length" <<<"$whole") $((rows > 0))" "$rows 1"
+done
+is "its stacks, and the times around its first change" "$(jq -c '[(.stacks | length), (.changes[0].calls | length > 0)]' <<<"$whole")" '[2,true]'
+like "its story" "$(mpit-report "$second")" 'killed by SIGTERM.*Rank 1 was stopped.*btl_self_eagre_limit was never read.*witness\.c:[0-9]+'
+ok "it is compared with the first" mpit-log diff "$kept" "$second"
+like "and exported" "$(mpit-log export "$second" --format env 2>/dev/null)" 'btl_self_eager_limit=16384.*OMP_NUM_THREADS=1|OMP_NUM_THREADS=1.*btl_self_eager_limit=16384'
+unlike "no kept log names the host that made it" "$(cat t/logs/*.db | tr -d '\0')" '/(root|home|work|tmp)/'
 
 # The manual has a subsection for each table, in which every column is set in bold.
 documented=$(awk '/^\.S[SH]/ { gsub(/[",]/, ""); tables = $1 == ".SS" ? substr($0, 5) : "" }

@@ -25,6 +25,15 @@ wait
 is "and its log has none" "$(hang_found late)$(cat "$scratch/late/err")" ''
 
 if [ -n "${MPIT_TEST_LONG:-}" ]; then
+    start_hang hang cycle
+    await has_hang cycle
+    stopped=$(in_hang cycle mpit-top --once --json | jq '.ranks[1].pid')
+    kill -STOP "$stopped"
+    names_it() { [[ $(hang_found cycle) = 'stuck 1 Rank 1 is stopped'* ]]; }
+    ok "a rank that is stopped in MPI is named, and is no deadlock" await names_it
+    kill -CONT "$stopped"
+    end_hangs
+
     start_hang hang init
     await has_hang init
     like "a rank that does not call MPI_Init is named" "$(hang_found init)" \

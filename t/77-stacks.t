@@ -68,7 +68,8 @@ for ((i = 0; i < takes; i++)); do mpit-top --stacks --json --job "$job"; done >"
 is "stacks of a running job are read every time" "$(jq '.stacks | length > 0' "$scratch/takes" | grep -c true)" "$takes"
 stop_job
 
-[ -n "${MPIT_TEST_LONG:-}" ] && use_library mpich || done_testing
+[ -n "${MPIT_TEST_LONG:-}" ] || done_testing
+use_library mpich || done_testing
 run "${launcher[@]::4}" mpit-run --end-stuck 3 -- "${launcher[@]:4}" -n 3 "$programs/hang" "$scratch" spin
 job=$(newest_job)
 await reports .job.ending ended-stuck

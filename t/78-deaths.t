@@ -52,10 +52,11 @@ for each in openmpi mpich; do
     ok "and the log says where the ranks were" await stacks_match "MPI_Recv < $(at hang cycle)"
 done
 
-use_library mpich && [ -n "$kernel_tells" ] || done_testing
+use_library mpich || done_testing
+[ -n "$kernel_tells" ] || done_testing
 start_job 3 hang late
 mapfile -t daemons < <(daemon_pids)
-victim=$(rank_pid 2)
+victim=$(rank_pids | sed -n 3p)
 kill -STOP "${daemons[@]}"
 kill -KILL "$victim"
 await_end
@@ -76,6 +77,7 @@ kill_everything 2>/dev/null
 like "SIGTERM to mpitd is logged, though SIGKILL follows" "$(reported '.findings[].title')" 'sent SIGTERM'
 is "with the stacks" "$(stacks_now | grep -c "^0,2: MPI_Allreduce < $(at hang spin-others)")" 1
 
+# shellcheck disable=SC2016 # for the inner shell
 run "${launcher[@]::4}" bash -c '"$@" 2>&1 >/dev/null | cat >&2; exit "${PIPESTATUS[0]}"' - \
     mpit-run -- "${launcher[@]:4}" -n 3 "$programs/hang" "$scratch" segv
 like "mpit-run tells of a crash" "$err" 'mpit-run: job [0-9a-f]+: rank 1 crashed with SIGSEGV'

@@ -41,12 +41,12 @@ try_hangs() {
 
 # try LIBRARY PROGRAM HOST: with rank 1 on that host.
 try() {
-    local program=$2 host=$3
+    local program=$2 host=$3 stacks
     place "$1" "$host" 1 || return 0
     context="$1, $2, $3: "
 
     MPIT_STUCK_AFTER=3 start_job 2 "$program" spin
-    local stacks="^1: $(at "$program" spin) [^;]*;0: MPI_Allreduce < $(at "$program" spin-others)"
+    stacks="^1: $(at "$program" spin) [^;]*;0: MPI_Allreduce < $(at "$program" spin-others)"
     ok "both ranks' stacks" await stacks_match "$stacks"
     await logs 'SELECT count(*) > 3 FROM frames WHERE line' 1
     kill_on_both_hosts

@@ -13,7 +13,7 @@ record() {
     old=$(newest)
 }
 fix() { run mpit-replay "$old" --fix "$@" </dev/null; }
-fixes() { mpit-replay "$old" --fix --json "$@" | jq -r '[.fixes[].kind] | sort | join(" ")'; }
+fixes() { mpit-replay "$old" --fix --json | jq -r '[.fixes[].kind] | sort | join(" ")'; }
 has_cores_of_its_own() { [ "$(logged '[.ranks[].busy_cpus] | unique | length')" = 2 ]; }
 
 for each in openmpi mpich; do

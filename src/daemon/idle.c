@@ -138,7 +138,7 @@ void idle_check_doubts(struct member *member)
         others -= member->page->threads[i].now.call != CALL_NONE;
     member->idle.doubt = NULL;
     if (state.is_stopped)
-        member->idle.doubt = "a rank has been stopped by a signal or a debugger";
+        member->idle.doubt = DOUBT_STOPPED;
     else if (member->page->waits.library_threads >= 0 && (others > 0 || state.threads <= 0))
         member->idle.doubt = "another thread of a rank may yet call MPI";
 }

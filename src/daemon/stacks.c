@@ -205,7 +205,13 @@ void stacks_merge(struct report *report)
         return;
     struct merged *each = calloc(room, sizeof *each);
     struct frame *rows = calloc(room, sizeof *rows);
-    for (struct stack stack = {0}; each && rows && stack_next(report, &stack);)
+    if (!each || !rows) {
+        report->failed = true;
+        free(each);
+        free(rows);
+        return;
+    }
+    for (struct stack stack = {0}; stack_next(report, &stack);)
         each[count++].stack = stack;
     count = merge_fold(report, each, count, sizeof *each, by_frames, fold_stacks);
     for (size_t i = 0; i < count; i++) {

@@ -109,7 +109,7 @@ static bool is_rare(const struct report *job, int64_t count)
 static bool has_steps(const struct report *job)
 {
     FOR_EACH (call, job->calls) {
-        if (call->count > 2 * RARE_CALLS * (int64_t)job->ranks.count && call->name &&
+        if (call->count > (int64_t)job->ranks.count * 2 * RARE_CALLS && call->name &&
             !name_fits(call->name, "MPI_Test*,MPI_I*,MPI_*end,MPI_File_*"))
             return true;
     }

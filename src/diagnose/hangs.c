@@ -257,6 +257,23 @@ static bool find_behind(struct hang *hang)
                                                "from going on."));
 }
 
+static bool find_stopped(struct hang *hang)
+{
+    FOR_EACH (waiter, hang->graph) {
+        if (waiter->rows && same(waiter->rows->doubt, DOUBT_STOPPED))
+            blame(hang, waiter - hang->graph.rows);
+    }
+    size_t count = rank_list_count(&hang->culprits);
+    if (!count)
+        return false;
+    const char *ranks = rank_list_take(hang->job, &hang->culprits);
+    buffer_printf(&hang->title, "%s %s stopped by a signal or a debugger", ranks_subject(ranks).s,
+                  now_or_then(hang->job, count == 1 ? "is" : "are", count == 1 ? "was" : "were"));
+    return conclude(hang, KIND_STUCK, ranks,
+                    now_or_then(hang->job, "Detach the debugger, or send SIGCONT.",
+                                "Find what sent SIGSTOP, or attached a debugger."));
+}
+
 static const char *reason_for_doubt(const struct wait_graph *graph)
 {
     FOR_EACH (wait, graph->job->waits) {
@@ -319,7 +336,7 @@ static void find_cause(struct hang *hang)
         !hang->graph.waiting || hang->graph.waiting < others ||
         (working && shortest < BUSY_RANK_WAIT))
         return;
-    if (!find_behind(hang))
+    if (!find_stopped(hang) && !find_behind(hang))
         conclude_stuck(hang, shortest);
 }
 

@@ -245,6 +245,8 @@ static bool spread(const struct builder *builder, bool *marked)
 {
     size_t nodes = builder->nobody + 1, count = builder->edges.size / sizeof(struct edge), due = 0;
     const struct edge *edges = (const struct edge *)builder->edges.data;
+    if (!edges)
+        return true;
     size_t *first = calloc(2 * nodes, sizeof *first), *stack = first + nodes;
     if (!first)
         return false;

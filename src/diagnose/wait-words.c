@@ -97,11 +97,11 @@ static void describe_waiting(struct buffer *out, const struct wait_graph *graph,
     FOR_EACH (wait, *waiter) {
         if (wait == first || !is_worth_telling(graph, wait) || told++ >= MOST_REQUESTS)
             continue;
-        buffer_printf(out, "; or for ");
+        buffer_printf(out, told == 2 ? "; also open: " : "; ");
         describe_request(out, graph, wait);
     }
     if (told > MOST_REQUESTS)
-        buffer_printf(out, "; or for %zu more", told - MOST_REQUESTS);
+        buffer_printf(out, "; and %zu more", told - MOST_REQUESTS);
 }
 
 static void describe_outside(struct buffer *out, const struct report *job, const struct wait *wait)

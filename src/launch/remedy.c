@@ -169,9 +169,10 @@ static void add_list(struct fixing *fixing, const struct launch_option *option)
 }
 
 /* For a line that moves to another family of launchers. Options with no counterpart are lost. */
-static void translate_option(struct fixing *fixing, const struct launch_option *option)
+static void translate_option(struct fixing *fixing, const struct launcher *to,
+                             const struct launch_option *option)
 {
-    const char *const *theirs = launcher_base(fixing->to)->options;
+    const char *const *theirs = to->options;
     const char *pair = pair_of(fixing, option), *equals = strchr(pair, '=');
     bool places = option->role == OPTION_RANKS || option->role == OPTION_HOST_LIST ||
                   option->role == OPTION_HOST_FILE;
@@ -193,8 +194,9 @@ static void copy_option(struct fixing *fixing, const struct launch_option *optio
     const struct launcher *from = fixing->line.launcher, *base = launcher_base(from);
     bool binds = text_in_list(from->cpu_options, option->name) ||
                  text_in_list(base->cpu_options, option->name);
-    if (base != launcher_base(fixing->to))
-        translate_option(fixing, option);
+    const struct launcher *to = launcher_base(fixing->to);
+    if (to && to != base)
+        translate_option(fixing, to, option);
     else if ((option->role == OPTION_EXPORT || same(option->key, ENV_LIST)) && option->value &&
              fixing->variables.count)
         add_list(fixing, option);

@@ -10,6 +10,7 @@
 
 #define LONG_WAIT 3.0       /* seconds without progress, from which a rank counts as waiting */
 #define SLOWEST_LINK 32768. /* bytes each second: a transfer that takes longer has stopped */
+#define DOUBT_STOPPED "a rank has been stopped by a signal or a debugger"
 
 /* One thing that a rank waits for, or what it does instead. A rank's rows are together, and its
  * rows of kind `open` come last. */

@@ -180,8 +180,7 @@ static void add_efficiency(struct html *page)
     add_branch(page, "Load balance",
                "Time outside MPI: the average rank's, over the busiest rank's.",
                efficiency.load_balance);
-    add_branch(page, "Communication",
-               "The busiest rank's time outside MPI, over the whole run's.",
+    add_branch(page, "Communication", "The busiest rank's time outside MPI, over the whole run's.",
                efficiency.communication);
     html_add(page, "</ul>\n</ul>\n");
     html_section_end(page);

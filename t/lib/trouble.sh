@@ -17,7 +17,7 @@ reports() { [ "$(reported "$1")" = "$2" ]; }
 log_file() { echo "$MPIT_HOME"/jobs/*-"$job".db; }
 logged() { sqlite3 -readonly "$(log_file)" "$1"; }
 logs() { [ "$(logged "$1")" = "$2" ]; }
-rank_pid() { mpit-top --once --json --job "$job" | jq ".ranks[${1:-}].pid"; }
+rank_pids() { mpit-top --once --json --job "$job" | jq '.ranks[].pid'; }
 newest_job() { mpit-log list --json -n 1 | jq -r '.[0].id'; }
 
 family_of() { # PID: it and all below it
@@ -35,7 +35,7 @@ await_end() {
 kill_everything() {
     local daemons all
     mapfile -t daemons < <(daemon_pids)
-    mapfile -t all < <(family_of "$job_pid" && rank_pid)
+    mapfile -t all < <(family_of "$job_pid" && rank_pids)
     kill -STOP "${daemons[@]}"
     kill -KILL "${daemons[@]}" "${all[@]}" 2>/dev/null
     await_end

@@ -117,7 +117,7 @@ static void threads(void)
         pthread_create(&each[i], NULL, exchange, comms[i]);
     for (int i = 0; i < THREADS; i++)
         pthread_join(each[i], NULL);
-    long calls = THREADS * COMMS * BITS * ROUNDS;
+    long calls = (long)THREADS * COMMS * BITS * ROUNDS;
     if (!rank)
         printf("%ld %ld\n", calls, calls / BITS * ((1 << BITS) - 1));
 }

@@ -122,7 +122,7 @@ static bool is_steady(const struct shape *shape)
 {
     const struct batch_state *batch = &shape->batch;
     return shape->tally.calls >= FIRST_TIMED && batch->debt <= 0 &&
-           batch->wall / MEAN < microseconds(4 * TIMED_CALLS) &&
+           batch->wall / MEAN < microseconds(4L * TIMED_CALLS) &&
            batch->deviation <= batch->wall / 16;
 }
 

@@ -27,7 +27,8 @@ static uint16_t group_with(uint64_t comm_id, enum call_id call, unsigned size_bi
         place = (uint16_t)(page->last_group + 1);
         page->groups[place] = (struct page_group){
             .comm_id = comm_id, .call = call, .next = *bucket, .size_bit = (uint8_t)size_bit};
-        page->last_group = *bucket = place;
+        *bucket = place;
+        page->last_group = place;
     }
     return place;
 }
@@ -59,7 +60,7 @@ static uint16_t find_group(uint64_t comm_id, enum call_id call, unsigned size_bi
 static uint16_t *bucket_of(struct thread_stats *stats, uintptr_t caller,
                            const struct communicator *comm, unsigned size_bit)
 {
-    return &stats->buckets[HANDLE_HASH(caller + (uintptr_t)comm + size_bit * 4099U, SHAPE_BITS)];
+    return &stats->buckets[HANDLE_HASH(caller + (uintptr_t)comm + size_bit * 4099UL, SHAPE_BITS)];
 }
 
 /* The daemon reads the tables before the shapes, so in this order it counts nothing twice. */

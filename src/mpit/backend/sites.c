@@ -81,7 +81,8 @@ uint16_t site_find(uintptr_t caller, enum call_id call)
         site = (uint16_t)(page->last_site + 1);
         page->sites[site] = (struct page_site){
             .address = caller, .call = call, .object = entry->object, .next = entry->first_site};
-        page->last_site = entry->first_site = site;
+        entry->first_site = site;
+        page->last_site = site;
     }
     pthread_mutex_unlock(&lock);
     return site;

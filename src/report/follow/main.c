@@ -23,9 +23,10 @@
 
 #define LOOK_MS 250
 #define LONGEST_SEARCH_PAUSE (5 * NS_PER_S)
-#define REREAD_INTERVAL (10 * NS_PER_S) /* a network file system may hide that a file has changed  \
-                                         */
-#define LAST_LOOK (3 * NS_PER_S / 2)    /* after the launcher's end; stderr is open for that long */
+#define REREAD_INTERVAL                                                                            \
+    (10 * NS_PER_S)                  /* a network file system may hide that a file has changed     \
+                                      */
+#define LAST_LOOK (3 * NS_PER_S / 2) /* after the launcher's end; stderr is open for that long */
 #define CLOCK_SLACK 120.0
 
 enum { MOST_JOBS = 256 };

@@ -32,6 +32,7 @@ static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit, Dwarf_D
 
 /* A function may be described inside one that does not contain its code, as a lambda or a contained
  * procedure is. Looking `everywhere` finds those, but takes longer. */
+/* NOLINTNEXTLINE(misc-no-recursion): it stops at DEEPEST */
 static bool find_scopes(struct scopes *scopes, Dwarf_Die *parent, bool everywhere, int depth)
 {
     Dwarf_Die die;

@@ -88,7 +88,7 @@ static Elf *read_vdso(const struct process *process, const struct mapping *mappi
                                                                            : NULL;
     if (!elf)
         free(image);
-    return elf;
+    return elf; /* NOLINT(clang-analyzer-unix.Malloc): the Elf points into the image */
 }
 
 /* The path is the process's own, which may be in a container. A program that has been rebuilt since
