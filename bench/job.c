@@ -1,7 +1,9 @@
 /* job STEP...: the MPI program that bench/run measures. Rank 0 prints a line for each figure.
  *
- *   send, test, bcast   makes the call $CALLS times, in repeat(); prints nanoseconds for each
+ *   send, isend, test, bcast
+ *                       makes the call $CALLS times, in repeat(); prints nanoseconds for each
  *   many                makes 1000 communicators, and goes on with the last
+ *   self                goes on with MPI_COMM_SELF
  *   switch              broadcasts until the shell command $SWITCH has ended
  *   multiple, mpi_t     asks for MPI_THREAD_MULTIPLE; opens and closes MPI_T
  *   rss                 prints the resident size in KiB
@@ -48,6 +50,8 @@ __attribute__((noinline)) void repeat(const char *call, long count)
     MPI_Comm on = comm;
     for (long i = is(call, "send") ? count : 0; i; i--)
         MPI_Send(&data, 1, MPI_INT, MPI_PROC_NULL, 0, on);
+    for (long i = is(call, "isend") ? count : 0; i; i--) /* such a request takes no memory */
+        MPI_Isend(&data, 1, MPI_INT, MPI_PROC_NULL, 0, on, &request);
     for (long i = is(call, "test") ? count : 0; i; i--)
         MPI_Test(&request, &done, &status);
     for (long i = is(call, "bcast") ? count : 0; i; i--)
@@ -223,10 +227,12 @@ int main(int argc, char **argv)
     comm = MPI_COMM_WORLD;
     MPI_Comm_rank(comm, &rank);
     for (char **step = argv + 1; *step; step++) {
-        if (is(*step, "send") || is(*step, "test") || is(*step, "bcast"))
+        if (is(*step, "send") || is(*step, "isend") || is(*step, "test") || is(*step, "bcast"))
             time_calls(*step, count);
         for (int i = is(*step, "many") ? 1000 : 0; i; i--)
             MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        if (is(*step, "self"))
+            comm = MPI_COMM_SELF;
         if (is(*step, "switch"))
             await_switch();
         if (is(*step, "mpi_t"))

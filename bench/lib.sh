@@ -29,7 +29,7 @@ make_water() {
     printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' \
         '[ system ]' water '[ molecules ]' 'SOL 1728' >topol.top
     printf '%s\n' nsteps=10000000 dt=0.002 coulombtype=PME gen-vel=yes gen-seed=1 constraints=h-bonds >grompp.mdp
-    "$(application gmx)" genconf -f spc216.gro -nbox 2 2 2 -o conf.gro && "$(application gmx)" grompp
+    "$(application gmx)" genconf -f /usr/share/gromacs/top/spc216.gro -nbox 2 2 2 -o conf.gro && "$(application gmx)" grompp
 }
 mdrun_options=(-nstlist 10 -dlb no -notunepme -pin off -noconfout -cpt -1)
 

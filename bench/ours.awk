@@ -20,7 +20,9 @@ function is_ours(object) {
         if (is_ours(object) && caller ~ /^(wrap_|paired_|general_|route_|P?MPI_)/)
             wrappers += $2
     } else if (is_ours(object) && callee_object != "" && !is_ours(callee_object)) {
-        if (callee !~ /^P?MPI_/ || caller !~ /^(wrap_|paired_|general_|start($|\.)|free_communicator|P?MPI_)/)
+        if (callee ~ /^(secure_)?getenv/ && caller ~ /^(plain|secure)/)
+            ours += 0 # the program's own call, handed on
+        else if (callee !~ /^P?MPI_/ || caller !~ /^(wrap_|paired_|general_|start($|\.)|free_communicator|P?MPI_)/)
             ours += $2
     }
     if (in_call)

@@ -1,7 +1,5 @@
 #include "util/elf-notes.h"
 
-#include <stdio.h>
-
 #include "util/base.h"
 
 /* A tool that edits a file may leave a segment of notes outside all that is loaded. */
@@ -25,8 +23,12 @@ static bool find_id(char id[BUILD_ID_ROOM], const unsigned char *notes, size_t s
             return false;
         if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 && note.n_descsz &&
             memcmp(notes + name, "GNU", 4) == 0) {
-            for (size_t i = 0; i < LESSER(note.n_descsz, BUILD_ID_ROOM / 2); i++)
-                snprintf(id + 2 * i, 3, "%02x", notes[bytes + i]);
+            /* Not by snprintf, which is slow once libquadmath has added its formats. */
+            for (size_t i = 0; i < LESSER(note.n_descsz, BUILD_ID_ROOM / 2); i++) {
+                *id++ = "0123456789abcdef"[notes[bytes + i] >> 4];
+                *id++ = "0123456789abcdef"[notes[bytes + i] & 15];
+            }
+            *id = '\0';
             return true;
         }
         at = (bytes + note.n_descsz + align - 1) & -align;

@@ -101,7 +101,10 @@ static int64_t settle_untimed(struct shape *shape, int64_t wall, int64_t inside)
     int64_t reads = LESSER(self.page->clock.read_cost * 2 * TIMED_CALLS, batch->wall * 3 / 4);
     int64_t usual = scaled(usual_wall(batch, batch->calls), batch->wall - reads, batch->wall);
     int64_t rest = GREATER(wall - inside, 0);
-    int64_t delay = rest - usual > tolerance(batch) ? rest - usual : 0;
+    /* A processor may overlap its readings with other work, so leaving them out can save nothing.
+     */
+    bool is_slow = rest > GREATER(usual + tolerance(batch), usual_wall(batch, batch->calls));
+    int64_t delay = is_slow ? rest - usual : 0;
     int64_t estimate = scaled(rest - delay, batch->inside - reads, batch->wall - reads);
     shape->tally.ticks += estimate;
     shape->tally.squares += (unsigned __int128)((__int128)estimate * (estimate / batch->calls));

@@ -2,6 +2,8 @@
 #ifndef MPIT_BACKEND_WAITS_H
 #define MPIT_BACKEND_WAITS_H
 
+#include <endian.h>
+
 #include "mpit/backend/comm.h"
 
 #pragma GCC visibility push(hidden)
@@ -15,9 +17,10 @@ HOT struct request_note *request_note_of(struct thread_stats *stats, MPI_Request
 HOT struct request_note *waits_note_request(struct thread_stats *stats, MPI_Request request)
 {
     struct request_note *note = request_note_of(stats, request);
+    uint64_t unmarked = (uint64_t)(uint32_t)(uintptr_t)request << (BYTE_ORDER == BIG_ENDIAN) * 32;
+    __asm__("" : "+r"(note)); /* or its address would be worked out twice */
     memcpy(&note->posted, &stats->now, sizeof note->posted);
-    note->handle = (uint32_t)(uintptr_t)request;
-    note->mark = 0;
+    memcpy((char *)note + offsetof(struct request_note, handle), &unmarked, sizeof unmarked);
     return note;
 }
 

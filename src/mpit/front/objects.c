@@ -150,10 +150,12 @@ void object_rewrite(const struct object *object, reference_visitor *visit, void 
         /* Those without a symbol come first, and can be millions. */
         for (size_t i = calls ? 0 : dynamic_value(object, DT_RELACOUNT); rows && i < count; i++) {
             const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(rows[i].r_info)];
-            if (symbol == symbols || rows[i].r_offset % sizeof(void *))
+            const char *name = names + symbol->st_name;
+            if (symbol == symbols || (name[0] == '_' && name[1] == 'Z') ||
+                rows[i].r_offset % sizeof(void *))
                 continue;
             struct reference reference = {
-                .name = names + symbol->st_name,
+                .name = name,
                 .slot = pointer(object->base + rows[i].r_offset),
                 .addend = rows[i].r_addend,
                 .weak = ELF64_ST_BIND(symbol->st_info) == STB_WEAK,

@@ -40,7 +40,8 @@ bool object_needs(const struct object *object, const char *path);
 /* The dynamic symbols, and the text that their names index. It needs a DT_HASH table. */
 Elf64_Sym *object_symbols(const struct object *object, size_t *count, const char **names);
 
-/* Calls `visit` for each reference, and stores in its slot what that returns, unless KEEP_SLOT. */
+/* Calls `visit` for each reference, and stores in its slot what that returns, unless KEEP_SLOT.
+ * It leaves out C++ names, which are most of a large program's. */
 #define KEEP_SLOT ((void *)object_rewrite)
 typedef void *reference_visitor(const struct object *object, const struct reference *reference,
                                 void *context);
