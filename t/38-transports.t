@@ -15,7 +15,7 @@ for name in "${libraries[@]}"; do
     is "${over_tcp[*]}" "$status $(transports)" "0 ranks-of-a-host=tcp"
     is "the sockets' bytes are MPI's, with their headers" "$(logged '.transports[].bytes / 2400000 | . > 0.9 and . < 1.1')" true
 done
-like "mpit-log shows the evidence" "$(mpit-log show)" 'Transport within a host: tcp.*MPI sent 2.3 MiB in 84 calls, and its TCP sockets carried 2\.. MiB'
+like "mpit-log shows the evidence" "$(mpit-log show)" 'Transport within a host: tcp.*MPI was given 2.3 MiB in 84 calls, and its TCP sockets carried 2\.. MiB'
 
 use_library openmpi
 OMPI_MCA_btl=tcp,self run shimmed 2 stencil steps=1 messages=0

@@ -50,10 +50,14 @@ if use_library mpich; then
 
     UCX_RNDV_TRESH=1k UCX_WARN_UNUSED_ENV_VARS=n mpit-run -- "${launcher[@]}" -n 2 "$programs/uneven" even 0 >/dev/null
     like "a misspelt setting" "$(kinds) $(report "${ours}[0] | .evidence, .lost_share")" \
-        '^dead-setting 0-1 UCX_RNDV_TRESH was never read. Did you mean UCX_RNDV_THRESH\?.null$'
+        '^dead-setting 0-1 UCX_RNDV_TRESH was never read. Did you mean UCX_RNDV_THRESH\?.To try .*: mpit-replay [0-9a-f]+ -s UCX_RNDV_THRESH=1k.null$'
+    trial=$(report "${ours}[0].evidence" | sed -n 's/.*To try what was meant: //p')
     like "heads mpit-log show" "$(mpit-log show | head -n 3)" 'One setting did nothing'
     UCX_RNDV_TRESH=1k sh -c "mpit-run -- $(report "${ours}[0].fix")" >/dev/null
-    is "the pasted fix mends it" "$(kinds) $(report '.settings[] | select(.name == "UCX_RNDV_THRESH").value')" ' 1k'
+    meant='.settings[] | select(.name == "UCX_RNDV_THRESH").value'
+    is "the pasted fix removes it" "$(kinds) $(report "$meant")" ' '
+    sh -c "$trial" >/dev/null 2>&1 </dev/null
+    is "and the trial brings what was meant into force" "$(report "$meant")" 1k
 fi
 
 if use_library openmpi; then
@@ -61,7 +65,8 @@ if use_library openmpi; then
     mpit-run -- "${launcher[@]}" --mca coll_tuned_allreduce_algorithm 3 -n 2 "${even[@]}" : \
         -n 1 -x OMPI_MCA_btl_self_eager_limit=2048 "${even[@]}" >/dev/null
     is "a setting that needs another, and one that differs" "$(kinds)" 'dead-setting 0-2; settings-differ 2'
-    like "the first is completed" "$(report "${ours}[0].fix")" ' --mca coll_tuned_use_dynamic_rules 1 '
+    unlike "the fix removes the first, and wakes nothing" "$(report "${ours}[0].fix")" coll_tuned
+    like "what it needs is offered" "$(report "${ours}[0].evidence")" ' -s coll_tuned_use_dynamic_rules=1$'
     sh -c "mpit-run -- $(report "${ours}[1].fix")" >/dev/null
     is "the second is mended by its fix" "$(kinds)" 'dead-setting 0-2'
 

@@ -50,8 +50,23 @@ if use_library openmpi; then
     is "both are gone from the new run" "$status $(transports) $(logged "[.ranks[].busy_threads] | add <= $cpu_count")" \
         "0 ranks-of-a-host=shared-memory true"
 
-    # What no launch line can mend is planted in a log.
+    printf '#!/bin/sh\nexport OMPI_MCA_btl=tcp,self\n"$@"\n' >"$scratch/job.sh"
+    record -- sh "$scratch/job.sh" "${launcher[@]}" -n 2 "${stencil[@]}" 2>/dev/null
+    fix
+    like "what a script sets is to be edited there" "$status $err" "^1 Cannot fix: .*Edit the job's script.*set[[:space:]]+OMPI_MCA_btl=tcp,self,vader"
+
     unset OMPI_MCA_btl_tcp_if_include
+    echo 'the input' >"$scratch/in put"
+    # shellcheck disable=SC2016 # for the inner shell
+    OMPI_MCA_mpi_yeild_when_idle=maybe mpit-run -- "${launcher[@]}" -n 1 -x APP_TOKEN=hidden sh -c 'cat; exec "$0" steps=1' "$programs/stencil" \
+        >/dev/null <"$scratch/in put"
+    old=$(newest)
+    like "a fix keeps the job's input" "$(mpit-report --json | jq -r '.findings[] | select(.kind == "dead-setting").fix')" " < '.*/in put'\$"
+    unlike "but no token of the launch line" "$(mpit-log show --json)" hidden
+    fix
+    like "its replay reads that input, and does not wake a bad value" "$status $out" '^0 the input'
+
+    # What no launch line can mend is planted in a log.
     record -- "${launcher[@]}" -n 2 "$programs/stencil" steps=1
     fix
     like "a job with nothing to fix is not run again" "$status $(newest) $err" "^1 $old Not checked: .*no finding that a new launch can fix"

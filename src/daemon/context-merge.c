@@ -2,6 +2,7 @@
 #include "daemon/context.h"
 #include "daemon/merge.h"
 #include "launch/recorded.h"
+#include "launch/script.h"
 #include "util/base.h"
 #include "util/ranges.h"
 #include "util/text.h"
@@ -251,6 +252,7 @@ void context_finish(struct report *report, const struct host *host, int64_t rank
             row->by_launcher = true;
             row->use = USE_LAUNCHER;
         }
+        row->by_script = !row->by_launcher && script_has_set(row->name, row->value);
         if (row->use == USE_LAUNCHER) {
             row->nearest = NULL;
             row->why = row->by_launcher ? "the launcher set it"

@@ -198,6 +198,11 @@ static void report_member(const struct host *host, const struct member *member,
     const struct thread_state *thread = member_thread(member);
     struct death *death = add_death(report, host, &page->end);
     uint32_t call = page->state == PAGE_STARTING ? CALL_Init : thread ? thread->call : CALL_NONE;
+    uintptr_t caller = thread ? thread->caller : 0;
+    if (!call && page->waits.outer_call) { /* in a callback of MPI_Finalize */
+        call = page->waits.outer_call;
+        caller = page->waits.outer_caller;
+    }
     death->rank = page->rank >= 0 ? page->rank : UNKNOWN;
     death->ranks = page->rank >= 0 ? report_printf(report, "%d", page->rank) : "?";
     death->finalized = page->state == PAGE_FINISHED;
@@ -211,7 +216,7 @@ static void report_member(const struct host *host, const struct member *member,
     if (page->end.gone > 0)
         death->oom_kills = page->end.oom_kills;
     death->memory_limit = cgroup_of(host, member)->limit.bytes;
-    struct code_address place = member_code_address(member, thread ? thread->caller : 0, report);
+    struct code_address place = member_code_address(member, caller, report);
     death->object = place.object;
     death->build_id = place.build_id;
     death->offset = place.object ? place.offset : UNKNOWN;
@@ -231,7 +236,7 @@ void deaths_report(struct host *host, struct report *report)
     }
     if (launcher.end.gone > 0)
         ask_kernel(&launcher.end, launcher.folder, launcher.pid_fd);
-    if (launcher.end.has_status ? WIFSIGNALED(launcher.end.wait_status) : launcher_was_first)
+    if (launcher_was_first || (launcher.end.has_status && WIFSIGNALED(launcher.end.wait_status)))
         add_death(report, host, &launcher.end);
     deaths_merge(report);
 }

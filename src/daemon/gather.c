@@ -77,9 +77,11 @@ static bool admit(struct host *host, int socket, const int fds[LOCAL_MOST_FDS])
     host->members = members;
     members[host->count++] = member;
     deaths_watch(&member);
-    if (host->count == 1)
+    if (host->count == 1) {
         host->launcher = process_launcher(&host->text, member.proc_fd, &host->launcher_environment,
                                           &host->launch_cpus);
+        host->input = process_launcher_input(&host->text, member.proc_fd);
+    }
     if (member.page->rank <= 0 && !*host->id) /* the launcher says that this is the head's host */
         job_id_assign(host);
     host->handshake->spans_namespaces |= member.pid == 0;

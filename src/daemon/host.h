@@ -35,7 +35,8 @@ struct host {
     char log[PATH_MAX]; /* empty if there is no home; the worker creates the file */
     double started;
     const char *launcher, *launcher_environment, *launch_cpus; /* see process_launcher() */
-    int control;                                               /* the listening socket */
+    const char *input;
+    int control; /* the listening socket */
     struct handshake *handshake;
     struct member *members; /* by rank */
     size_t count;

@@ -9,8 +9,11 @@
 #define LONG_WAIT_NS ((int64_t)(LONG_WAIT * 1e9))
 /* After a longer gap, the job may have been suspended along with the daemon. */
 #define LONGEST_CREDIT (2 * NS_PER_S)
-#define CPU_PER_POLL 100e-6 /* seconds, above which a rank computes between its polls */
-#define CPU_AT_REST 0.02    /* of the time, which a rank that sleeps between polls may use */
+/* Seconds for each poll, above which a rank computes between them: of all its CPU time, and of that
+ * in its own code. The first is larger since sleeping and polling take some too. */
+#define CPU_PER_POLL 100e-6
+#define OWN_CPU_PER_POLL 2e-6
+#define CPU_AT_REST 0.02 /* of the time, which a rank that sleeps between polls may use */
 
 static bool is_in_job(const struct member *member)
 {
@@ -23,11 +26,12 @@ static bool has_made_other_calls(struct member *member)
 {
     static struct total totals[PAGE_SITES];
     uint64_t before = member->idle.calls.others;
-    member->idle.calls.polls = member->idle.calls.others = 0;
+    member->idle.calls = (struct idle_calls){0};
     for (size_t i = 0, count = tallies_of_sites(member, totals); i < count; i++) {
         uint16_t call = member->page->sites[i].call;
         bool polls = call < CALL_COUNT && call_types[call].awaits == AWAITS_POLL;
         *(polls ? &member->idle.calls.polls : &member->idle.calls.others) += totals[i].calls;
+        member->idle.calls.seconds += totals[i].seconds;
     }
     return member->idle.calls.others != before;
 }
@@ -79,15 +83,18 @@ static void ask(struct member *member, bool progressed, bool anew)
 static void weigh_polls(struct member *member)
 {
     struct idle *idle = &member->idle;
-    double cpu = process_state(member->proc_fd).cpu_seconds;
+    struct process_state state = process_state(member->proc_fd);
+    double own_now = state.user_seconds - idle->calls.seconds;
     if (!idle->first_poll) {
         idle->first_poll = idle->calls.polls;
-        idle->cpu_seconds = cpu;
+        idle->cpu_seconds = state.cpu_seconds;
+        idle->own_seconds = own_now;
     }
-    double used = cpu - idle->cpu_seconds;
+    double used = state.cpu_seconds - idle->cpu_seconds, own = own_now - idle->own_seconds;
+    double polls = (double)(idle->calls.polls - idle->first_poll);
     idle->computes_between_polls =
         used > CPU_AT_REST * seconds_of(idle->ns) &&
-        used > CPU_PER_POLL * (double)(idle->calls.polls - idle->first_poll);
+        (used > CPU_PER_POLL * polls || (own > OWN_CPU_PER_POLL * polls && own > 0.8 * used));
 }
 
 static int64_t age_of_only_call(const struct member *member, int64_t most)
@@ -137,7 +144,7 @@ void idle_check_doubts(struct member *member)
     for (uint32_t i = 0, threads = member_threads(member); i < threads; i++)
         others -= member->page->threads[i].now.call != CALL_NONE;
     member->idle.doubt = NULL;
-    if (state.is_stopped)
+    if (state.letter == 'T' || state.letter == 't')
         member->idle.doubt = DOUBT_STOPPED;
     else if (member->page->waits.library_threads >= 0 && (others > 0 || state.threads <= 0))
         member->idle.doubt = "another thread of a rank may yet call MPI";

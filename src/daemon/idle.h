@@ -15,12 +15,13 @@ struct idle {
     uint32_t mark, earlier_mark;
     uint64_t in_calls; /* the threads' blocking calls, hashed */
     bool polls, computes_between_polls;
-    struct {
+    struct idle_calls {
         uint64_t polls, others;
+        double seconds;
     } calls;             /* all that the rank has made, as of its last long run of polls */
     uint32_t polled;     /* requests in that run */
     uint64_t first_poll; /* the count of polls when cpu_seconds was read */
-    double cpu_seconds;
+    double cpu_seconds, own_seconds;
     const char *doubt; /* as in struct wait */
 };
 

@@ -82,8 +82,10 @@ struct process_state process_state(int folder)
     struct buffer stat = {0};
     struct process_state state = {0};
     if (process_read(&stat, folder, "stat") == 0 && stat_field(&stat, STAT_THREADS) > 0)
-        state = (struct process_state){cpu_seconds_in(&stat), stat_field(&stat, STAT_THREADS),
-                                       strchr("tT", strrchr(stat.data, ')')[2]) != NULL};
+        state = (struct process_state){cpu_seconds_in(&stat),
+                                       (double)stat_field(&stat, STAT_USER_TIME) /
+                                           (double)sysconf(_SC_CLK_TCK),
+                                       stat_field(&stat, STAT_THREADS), strrchr(stat.data, ')')[2]};
     buffer_free(&stat);
     return state;
 }
@@ -172,6 +174,20 @@ const char *process_launcher(struct report *text, int folder, const char **envir
     command = launch_as_typed(text, command);
     report_free(&raw);
     return command;
+}
+
+/* It reads only the link, since the file's own file system may be stalled. */
+const char *process_launcher_input(struct report *text, int folder)
+{
+    char path[PATH_MAX] = "";
+    int launcher = process_launcher_folder(folder);
+    if (launcher < 0)
+        return NULL;
+    bool is_file = readlinkat(launcher, "fd/0", path, sizeof path - 1) > 0 && *path == '/' &&
+                   (!starts_with(path, "/dev/") || starts_with(path, "/dev/shm/")) &&
+                   !strstr(path, " (deleted)");
+    close(launcher);
+    return is_file ? report_text(text, path) : NULL;
 }
 
 struct cpus process_launcher_cpus(int folder)

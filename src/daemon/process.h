@@ -27,11 +27,14 @@ const char *process_directory(struct report *text, int folder);
  * with, each between newlines, and *cpus those that it may run on. */
 const char *process_launcher(struct report *text, int folder, const char **environment,
                              const char **cpus);
+/* The file that is that launcher's standard input. NULL for a pipe, a terminal or a deleted file.
+ */
+const char *process_launcher_input(struct report *text, int folder);
 /* All zero if it is no longer there. */
 struct process_state {
-    double cpu_seconds;
+    double cpu_seconds, user_seconds;
     int64_t threads;
-    bool is_stopped;
+    char letter; /* as in ps: T is stopped by a signal, and t by a tracer */
 } process_state(int folder);
 /* The CPUs that that launcher may use, or else its parent. None if it cannot tell. */
 struct cpus process_launcher_cpus(int folder);

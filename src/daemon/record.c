@@ -67,6 +67,7 @@ static void describe_job(struct record *record)
     job->command = host->members[0].command;
     job->launcher = host->launcher;
     job->launch_cpus = host->launch_cpus;
+    job->input = host->input;
     job->directory = host->members[0].directory;
     job->host = host->name;
     job->library = job->library_text ? record->plugin.library : NULL;

@@ -121,7 +121,7 @@ static void add_stack(struct report *report, const struct member *member,
         note =
             text_or(note, member->gone  ? "no more can be read once a rank has ended"
                           : capture.pid ? "its stack was not read in time"
-                                        : "its stack could not be read; mpit-doctor may say why");
+                                        : "its stack could not be read; it may have been ending");
     }
     if (first < report->frames.count)
         report->frames.rows[first].note = report_text(report, note);

@@ -2,6 +2,7 @@
 
 #include "daemon/comm-views.h"
 #include "daemon/merge.h"
+#include "daemon/process.h"
 #include "daemon/tallies.h"
 #include "launch/rank-environment.h"
 #include "util/base.h"
@@ -269,6 +270,9 @@ static void add_member(struct report *report, struct member *member)
     if (report->waits.count > it.first)
         return;
     it.common.site = site_id(report, member, member->page->threads[0].now.caller);
+    /* Not a tracer's stop, since reading this rank's stack makes one. */
+    if (it.common.seconds >= LONG_WAIT && process_state(member->proc_fd).letter == 'T')
+        it.common.doubt = DOUBT_STOPPED;
     add_row(&it,
             is_finished                      ? WAIT_FINISHED
             : is_long_gone                   ? WAIT_DIED

@@ -24,6 +24,7 @@ struct worker {
 struct workers {
     struct worker *rows;
     size_t count;
+    bool has_coordinator; /* which is not among them */
 };
 
 static bool is_timed(const struct rank *rank)
@@ -61,14 +62,17 @@ static const struct call *costliest_call(const struct report *job)
     return costliest;
 }
 
-/* Whether the ranks wait, again and again, in a call in which all have the same part. */
+/* Whether the ranks make, again and again, a call in which all have the same part. */
 static bool waits_as_equals(const struct report *job)
 {
-    const struct call *call = costliest_call(job);
-    return call && call->count >= 5 * (int64_t)job->ranks.count &&
-           text_in_list("MPI_Allreduce,MPI_Barrier,MPI_Allgather,MPI_Allgatherv,MPI_Alltoall,"
-                        "MPI_Alltoallv,MPI_Sendrecv,MPI_Waitall",
-                        call->name);
+    const struct call *costliest = costliest_call(job);
+    FOR_EACH (call, job->calls) {
+        if (call->name && call->count >= 5 * (int64_t)job->ranks.count &&
+            (name_fits(call->name, "MPI_All*,MPI_Sendrecv") ||
+             (call == costliest && name_fits(call->name, "MPI_Barrier,MPI_Waitall"))))
+            return true;
+    }
+    return false;
 }
 
 /* One worker alone has no equal to be compared with, so two ranks need more evidence. */
@@ -80,15 +84,17 @@ static void leave_out_coordinator(const struct report *job, struct workers *work
         first = worker->rank == 0 ? worker : first;
         others += worker->rank == 0 ? 0 : worker->work;
     }
-    if (first && first->work * (double)(workers->count - 1) < COORDINATOR * others &&
-        (workers->count > 2 || !waits_as_equals(job)))
+    workers->has_coordinator = first &&
+                               first->work * (double)(workers->count - 1) < COORDINATOR * others &&
+                               (workers->count > 2 || !waits_as_equals(job));
+    if (workers->has_coordinator)
         *first = workers->rows[--workers->count];
 }
 
 /* The ranks that can be expected to have equal work. The caller frees them. */
 static struct workers workers_of(struct report *job)
 {
-    struct workers workers = {calloc(job->ranks.count + 1, sizeof *workers.rows), 0};
+    struct workers workers = {.rows = calloc(job->ranks.count + 1, sizeof *workers.rows)};
     const char *program = busiest_program(job);
     job->failed |= !workers.rows;
     FOR_EACH (rank, job->ranks) {
@@ -163,7 +169,9 @@ static void describe_waiting(struct buffer *out, const struct report *job)
     buffer_printf(out, " The longest waits were in %s", call->name);
     FOR_EACH (site, job->sites) {
         if (same(site->function, call->name) && site->object && site->seconds > call->seconds / 2)
-            buffer_printf(out, " at %s", site_place(site).s);
+            buffer_printf(out, " %s %s", site->file || !site->symbol ? "at" : "in",
+                          site->file || !site->symbol ? site_place(site).s
+                                                      : symbol_short(site->symbol).s);
     }
     buffer_printf(out, ".");
 }
@@ -209,6 +217,8 @@ void check_imbalance(struct report *job)
         return;
     struct workers workers = workers_of(job);
     double mean = 0, most = 0, elapsed = efficiency_of(job).seconds;
+    if (workers.has_coordinator)
+        unchecked_add(job, KIND_IMBALANCE, "rank 0 did little, and is taken to only coordinate");
     FOR_EACH (worker, workers) {
         mean += worker->work / (double)workers.count;
         most = fmax(most, worker->work);

@@ -72,6 +72,8 @@ struct phrase ranks_phrase(const char *ranks);
 /* The same to start a sentence. */
 struct phrase ranks_subject(const char *ranks);
 
+extern const char fix_if_killed_stuck[];
+
 /* The checks. */
 void check_placement(struct report *job); /* shared-cores, too-many-threads and cpu-starved */
 void check_tcp_on_one_host(struct report *job);

@@ -1,8 +1,10 @@
-/* dead-setting. */
+/* dead-setting. Its fix only removes settings, which changes nothing. Bringing one to life could
+ * slow the job or end it, so that is offered as a trial in which mpit-run checks the value. */
 #include "diagnose/settings.h"
 #include "launch/recorded.h"
 #include "settings/library-names.h"
 #include "util/base.h"
+#include "vars/job-settings.h"
 #include "vars/needs.h"
 #include "vars/variable.h"
 
@@ -74,17 +76,14 @@ static bool has_note(const struct report *job, const struct plugin *plugin, cons
     return false;
 }
 
-static bool is_set(const struct report *job, const char *name)
+static void offer(struct report *job, struct buffer *trial, const char *name, const char *value)
 {
-    FOR_EACH (variable, job->environment) {
-        if (same(variable->name, name))
-            return true;
-    }
-    return false;
+    buffer_shell_word(trial, "-s");
+    buffer_shell_word(trial, report_printf(job, "%s=%s", name, value));
 }
 
 static void tell_of_variable(struct report *job, const struct plugin *plugin, struct lines *lines,
-                             const struct env_variable *variable)
+                             struct buffer *trial, const struct env_variable *variable)
 {
     char name[ENV_NAME_ROOM];
     const struct variable *present = NULL;
@@ -95,8 +94,8 @@ static void tell_of_variable(struct report *job, const struct plugin *plugin, st
         present && plugin_env_name(plugin, present, 0, name) ? name : variable->nearest;
     struct buffer *line = lines_next(lines, variable->ranks);
     remedy_add(job, KIND_DEAD_SETTING, REMEDY_UNSET, variable->name, NULL);
-    if (meant && !is_set(job, meant))
-        remedy_add(job, KIND_DEAD_SETTING, REMEDY_SET, meant, variable->value);
+    if (meant && !job_environment_row(job, meant))
+        offer(job, trial, meant, variable->value);
     if (!line)
         return;
     buffer_printf(line, "%s %s", variable->name,
@@ -112,25 +111,28 @@ static void tell_of_variable(struct report *job, const struct plugin *plugin, st
         buffer_printf(line, ".");
 }
 
-/* Adds the remedies that would make the variable in a note count. */
-static void meet_needs(struct report *job, const struct plugin *plugin, const struct note *note)
+/* For a variable of the library that was read in vain. */
+static void remove_dormant(struct report *job, const struct plugin *plugin, struct buffer *trial,
+                           const char *name)
 {
-    char name[ENV_NAME_ROOM];
     struct needs needs = {0};
-    text_part_or_empty(name, sizeof name, note->text, strcspn(note->text, " "));
     const struct variable *variable = variable_find(job, name);
-    if (variable && variable->value)
-        needs_of(&needs, job, plugin, variable, variable->value);
+    if (!variable || !variable->value)
+        return;
+    FOR_EACH (row, job->environment) {
+        if (setting_is_users(row) && job_variable_of(job, plugin, row->name) == variable)
+            remedy_add(job, KIND_DEAD_SETTING, REMEDY_UNSET, row->name, NULL);
+    }
+    needs_of(&needs, job, plugin, variable, variable->value);
     for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++) {
         if (need->strength != NEED_SOMETIMES && !same(need->variable->value, need->value) &&
-            plugin_env_name(plugin, need->variable, 0, name) &&
-            !setting_has_remedy(job, KIND_DEAD_SETTING, name))
-            remedy_add(job, KIND_DEAD_SETTING, REMEDY_SET, name, need->value);
+            !strstr(buffer_text(trial), need->variable->name))
+            offer(job, trial, need->variable->name, need->value);
     }
 }
 
 static void tell_of_note(struct report *job, const struct plugin *plugin, struct lines *lines,
-                         const struct note *note)
+                         struct buffer *trial, const struct note *note)
 {
     char name[ENV_NAME_ROOM];
     text_part_or_empty(name, sizeof name, note->text, strcspn(note->text, " "));
@@ -145,14 +147,14 @@ static void tell_of_note(struct report *job, const struct plugin *plugin, struct
         buffer_printf(line, "%s%s%s", same(note->kind, "refused") ? "mpit " : "", note->text,
                       *note->text && note->text[strlen(note->text) - 1] == '?' ? "" : ".");
     if (same(note->kind, "dead"))
-        meet_needs(job, plugin, note);
+        remove_dormant(job, plugin, trial, name);
 }
 
 void check_dead_setting(struct report *job)
 {
     struct plugin plugin = plugin_find(job->jobs.rows->library_text);
     struct lines lines = {0};
-    struct buffer unknown = {0};
+    struct buffer unknown = {0}, trial = {0};
     bool portable = is_for_many_libraries(job, &plugin);
     size_t doubtful = 0;
     FOR_EACH (variable, job->environment) {
@@ -165,14 +167,18 @@ void check_dead_setting(struct report *job)
                 buffer_item(&unknown, ",", variable->name);
         } else if (!has_note(job, &plugin, variable->name) &&
                    !setting_has_remedy(job, KIND_DEAD_SETTING, variable->name)) {
-            tell_of_variable(job, &plugin, &lines, variable);
+            tell_of_variable(job, &plugin, &lines, &trial, variable);
             doubtful += variable->use == USE_UNKNOWN;
         }
     }
     FOR_EACH (note, job->notes) {
         if (tells_of_dead_setting(note))
-            tell_of_note(job, &plugin, &lines, note);
+            tell_of_note(job, &plugin, &lines, &trial, note);
     }
+    if (trial.size)
+        buffer_printf(&lines.text, "\nTo try what was meant: mpit-replay %s %s",
+                      text_or(job->jobs.rows->id, "JOB"), buffer_text(&trial));
+    buffer_free(&trial);
     lines_add_finding(
         job, KIND_DEAD_SETTING, &lines,
         report_printf(job, "%s %s nothing", settings_counted(job, lines.count),

@@ -43,6 +43,12 @@ static bool is_own_fault(const struct death *death)
            ran_out_of_memory(death);
 }
 
+/* A library aborts inside MPI when a peer dies, but outside MPI it is the program that does. */
+static bool aborted_by_itself(const struct death *death)
+{
+    return has_signal(death, "SIGABRT") && !death->call;
+}
+
 static const struct death *earlier(const struct death *so_far, const struct death *death)
 {
     return !so_far || death->time < so_far->time ? death : so_far;
@@ -80,16 +86,19 @@ static enum ending ending_of(const struct job *job, struct cause cause)
 static struct cause cause_of(const struct report *job)
 {
     const struct death *first = NULL, *fault = NULL, *launcher = NULL;
-    FOR_EACH (death, job->deaths) {
-        if (is_launcher(death)) {
-            launcher = death->exit_status == UNKNOWN ? earlier(launcher, death) : launcher;
-            continue;
-        }
-        first = earlier(first, death);
-        fault = is_own_fault(death) ? earlier(fault, death) : fault;
-    }
+    FOR_EACH (death, job->deaths)
+        first = is_launcher(death) ? first : earlier(first, death);
     if (!first)
         return (struct cause){0};
+    /* A launcher that kills its ranks may exit before they have gone. But ranks that exit after it
+     * have lost it. */
+    FOR_EACH (death, job->deaths) {
+        if (is_launcher(death) && (death->exit_status == UNKNOWN || first->exit_status != UNKNOWN))
+            launcher = earlier(launcher, death);
+        else if (!is_launcher(death) && (is_own_fault(death) || (has_signal(first, "SIGKILL") &&
+                                                                 aborted_by_itself(death))))
+            fault = earlier(fault, death);
+    }
     if (fault && first->exit_status == UNKNOWN &&
         fault->time - first->time <
             (same(fault->host, first->host) ? SLACK_ON_HOST : SLACK_ACROSS_HOSTS))
@@ -165,7 +174,8 @@ struct phrase ending_phrase(const struct job *job)
         return phrase_of("killed by %s", signal);
     case ENDING_KILLED:
         return job->first_rank >= 0 ? phrase_of("killed by SIGKILL, %s first", who.s)
-                                    : phrase_of("its launcher was killed by %s", signal);
+               : job->signal        ? phrase_of("its launcher was killed by %s", signal)
+                                    : phrase_of("its launcher ended before its ranks");
     case ENDING_STUCK:
         return phrase_of("ended by mpit, as asked, for being stuck");
     case ENDING_UNKNOWN:
@@ -188,7 +198,7 @@ struct phrase ending_label(const struct job *job)
     if (job->ending == ENDING_CRASH || job->ending == ENDING_TERMINATED ||
         job->ending == ENDING_KILLED)
         label = phrase_of("%s (%.16s)", job->ending == ENDING_CRASH ? "crash" : "killed",
-                          text_or(job->signal, "?"));
+                          text_or(job->signal, job->first_rank >= 0 ? "?" : "launcher"));
     else if (job->ending)
         label =
             phrase_of("%s", job->ending == ENDING_STUCK ? "ended" : job_endings.words[job->ending]);
@@ -266,7 +276,8 @@ static void describe_rest(struct buffer *out, const struct report *job, const st
         buffer_printf(out, ", also of SIGKILL: either all were killed together, or the launcher "
                            "killed them for this one's death or for an MPI error");
     else if (ranges_count(first->ranks) > 1)
-        buffer_printf(out, "; %s in the same way and place", ranks_phrase(first->ranks).s);
+        buffer_printf(out, ". The way and place were the same for %s",
+                      ranks_phrase(first->ranks).s);
     buffer_printf(out, ".");
 }
 
@@ -300,6 +311,9 @@ static const char *evidence_for(struct report *job, struct cause cause)
     return kept;
 }
 
+const char fix_if_killed_stuck[] =
+    "The job was stuck by then, so a longer time limit may not help.";
+
 static const char *fix_for(const struct job *job, enum ending ending)
 {
     switch (ending) {
@@ -312,7 +326,7 @@ static const char *fix_for(const struct job *job, enum ending ending)
     case ENDING_KILLED:
     case ENDING_STUCK:
         return job->stuck_seconds > 0
-                   ? "The job was stuck by then, so a longer time limit may not help."
+                   ? fix_if_killed_stuck
                    : "Look in the job's stderr and the batch system's record for who ended it. If "
                      "it was the time limit, ask for more time.";
     default:

@@ -5,6 +5,7 @@
 #include "diagnose/check.h"
 #include "launch/remedy.h"
 #include "util/base.h"
+#include "vars/job-settings.h"
 
 /* A symptom that loses this many times as much as its supposed cause has another cause too. */
 #define UNEXPLAINED 3.0
@@ -28,7 +29,8 @@ static const struct {
 
     [KIND_KILLED] = {"killed", check_deaths, 0},
 
-    [KIND_WRONG_LAUNCHER] = {"wrong-launcher", check_wrong_launcher, BIT(DEAD_SETTING)},
+    [KIND_WRONG_LAUNCHER] = {"wrong-launcher", check_wrong_launcher,
+                             BIT(DEAD_SETTING) | BIT(CPU_STARVED)},
 
     [KIND_SHARED_CORES] = {"shared-cores", check_placement, WAITING | BIT(CPU_STARVED)},
     [KIND_TOO_MANY_THREADS] = {"too-many-threads", check_placement, WAITING | BIT(CPU_STARVED)},
@@ -86,9 +88,7 @@ static void run_checks(struct report *job)
         bool done = false;
         for (enum kind earlier = 0; earlier < kind; earlier++)
             done |= kinds[earlier].check == kinds[kind].check;
-        if (!kinds[kind].check)
-            unchecked_add(job, kind, "this version has no check for it");
-        else if (!done)
+        if (!done)
             kinds[kind].check(job);
     }
 }
@@ -118,6 +118,21 @@ static void hide_symptoms(struct report *job)
     job->findings.count = kept;
 }
 
+/* Ranks that hang spin and wait, which says nothing of what a fault would cost a sound run. */
+static void allow_for_hang(struct report *job)
+{
+    bool cannot_end =
+        finding_of_kind(job, KIND_DEADLOCK) || finding_of_kind(job, KIND_COLLECTIVE_MISMATCH);
+    if (!cannot_end && !finding_of_kind(job, KIND_RANK_BEHIND) && !finding_of_kind(job, KIND_STUCK))
+        return;
+    FOR_EACH (finding, job->findings) {
+        finding->lost_share = NAN;
+        if (cannot_end && kind_named(finding->kind) == KIND_KILLED &&
+            job->jobs.rows->ending != ENDING_OUT_OF_MEMORY)
+            finding->fix = fix_if_killed_stuck;
+    }
+}
+
 static bool is_worse(const struct finding *a, const struct finding *b)
 {
     enum kind first = kind_named(a->kind), second = kind_named(b->kind);
@@ -137,6 +152,30 @@ static void rank_findings(struct report *job)
     }
 }
 
+/* Nothing in front of a script can undo what the script sets. NULL if it sets none of these. */
+static const char *edits_to_script(struct report *job, const struct remedy *remedies, size_t count)
+{
+    struct buffer edits = {0};
+    bool any = false;
+    for (const struct remedy *remedy = remedies; remedy < remedies + count; remedy++) {
+        const struct env_variable *variable = job_environment_row(job, remedy->name);
+        any |= variable && variable->by_script;
+        if (remedy->action == REMEDY_SET)
+            buffer_item(&edits, "; ", report_printf(job, "set %s=%s", remedy->name, remedy->value));
+        else if (remedy->action == REMEDY_UNSET)
+            buffer_item(&edits, "; ", report_printf(job, "remove %s", remedy->name));
+        else if (remedy->action == REMEDY_BIND)
+            buffer_item(
+                &edits, "; ",
+                report_printf(job, "have each rank bound to this many cores: %s", remedy->value));
+    }
+    const char *fix = any ? report_printf(job, "Edit the job's script, which sets this itself: %s.",
+                                          buffer_text(&edits))
+                          : NULL;
+    buffer_free(&edits);
+    return fix;
+}
+
 /* Keeps the remedies of the findings that are shown and can be fixed by a launch line, in their
  * order, so that of two that conflict the first is the worse finding's. */
 static void write_fixes(struct report *job)
@@ -154,10 +193,11 @@ static void write_fixes(struct report *job)
                 *REPORT_ADD(job, remedies) = *remedy;
         }
         size_t count = job->remedies.count - first;
-        const char *line = count ? remedies_line(job, job->remedies.rows + first, count) : NULL;
-        if (line)
-            finding->fix = line;
-        else
+        const char *edits = count ? edits_to_script(job, job->remedies.rows + first, count) : NULL;
+        const char *line =
+            count && !edits ? remedies_line(job, job->remedies.rows + first, count) : NULL;
+        finding->fix = line ? line : text_or(edits, finding->fix);
+        if (!line)
             job->remedies.count = first;
     }
     report_free(&all);
@@ -170,6 +210,7 @@ void findings_add(struct report *job)
         return;
     run_checks(job);
     hide_symptoms(job);
+    allow_for_hang(job);
     rank_findings(job);
     write_fixes(job);
 }

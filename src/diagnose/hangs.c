@@ -150,8 +150,9 @@ static bool find_early_end(struct hang *hang)
         blame(hang, waiter - hang->graph.rows);
     }
     return wait && conclude_behind(hang, wait,
-                                   "Have every rank of the communicator make that call before it "
-                                   "calls MPI_Finalize.");
+                                   "Look for an error on that rank's stderr, such as a Python "
+                                   "exception. Every rank of the communicator must make that call "
+                                   "before MPI_Finalize.");
 }
 
 static void describe_cycle(struct hang *hang, size_t start)
@@ -298,8 +299,15 @@ static void conclude_stuck(struct hang *hang, double seconds)
         fix = cycle_fix(hang);
     } else {
         FOR_EACH (waiter, *graph) {
-            if (waiter_waits(waiter))
-                rank_list_add(&hang->culprits, waiter - graph->rows);
+            if (!waiter_waits(waiter))
+                continue;
+            rank_list_add(&hang->culprits, waiter - graph->rows);
+            const char *call = text_or(waiter->rows->call, "");
+            if (starts_with(call, "MPI_Win_") || starts_with(call, "MPI_File_"))
+                fix =
+                    "mpit does not follow waits on windows and files. Check that every rank makes "
+                    "each collective call on them and releases its locks, and check the file "
+                    "system.";
         }
     }
     const char *ranks = rank_list_take(hang->job, &hang->culprits);

@@ -12,12 +12,11 @@ enum { MOST_SHOWN = 16 }; /* callers in one stack */
 /* The function that a rank is in has no object if it is an MPI function. */
 static bool is_in_library(const struct frame *frame)
 {
-    static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "["};
-    static const char *const names[] = {"libc.so",     "libm.so", "libpthread", "libstdc++",
-                                        "libgfortran", "libgomp", "libmpi"};
+    static const char *const names[] = {"[",        "ld-linux",  "libc.so", "libc-",
+                                        "libm.so",  "libm-",     "librt",   "libpthread",
+                                        "libgcc_s", "libstdc++", "libc++",  "libgfortran",
+                                        "libgomp",  "libomp",    "libiomp", "libmpi"};
     bool is = !frame->object;
-    for (size_t i = 0; !is && i < COUNT_OF(folders); i++)
-        is = starts_with(frame->object, folders[i]);
     for (size_t i = 0; !is && i < COUNT_OF(names); i++)
         is = starts_with(basename(frame->object), names[i]);
     return is;

@@ -112,7 +112,9 @@ static void describe_outside(struct buffer *out, const struct report *job, const
                       now_or_then(job, "has", "had"), now_or_then(job, "runs", "ran"));
         return;
     }
-    if (wait->kind == WAIT_OUTSIDE)
+    if (same(wait->doubt, DOUBT_STOPPED))
+        buffer_printf(out, " %s in its own code", now_or_then(job, "is", "was"));
+    else if (wait->kind == WAIT_OUTSIDE)
         buffer_printf(out, " %s running its own code for %s", now_or_then(job, "has been", "was"),
                       text_duration(wait->seconds).s);
     else

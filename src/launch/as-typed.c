@@ -18,33 +18,37 @@ static const char *typed_command(struct report *keep, const char *word)
     return access(beside, X_OK) == 0 ? beside : libraries && access(own, X_OK) == 0 ? own : tool;
 }
 
-static bool is_secret(const char *name, const char *value)
+static bool starts_like_name(const char *text)
 {
-    return value && recorded_unless_secret(name) && recorded_is_secret(name, value);
+    return text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] == '=';
 }
 
-static bool assigns_secret(const char *text)
+/* A word with an unknown name may be the program's own argument, unless it `is_variable`. */
+static bool assigns_secret(const char *text, bool is_variable)
 {
     const char *sign = strchr(text, '=');
-    return sign && is_secret(text, sign + 1);
+    return sign && (is_variable || recorded_unless_secret(text)) &&
+           recorded_is_secret(text, sign + 1);
 }
 
 /* The word is an assignment, an option with one, or a list of them. NULL if nothing is left. */
-static const char *without_secrets(struct report *keep, const char *word)
+static const char *without_secrets(struct report *keep, const char *word, bool is_variable)
 {
+    is_variable |= starts_with(word, "--export=") || starts_with(word, "--env=");
     size_t start = starts_with(word, "--") && strchr(word, '=') ? strcspn(word, "=") + 1 : 0;
     struct buffer items = {0};
     bool changed = false;
     for (const char *at = word + start; *at; at += *at == ',') {
         const char *item = report_printf(keep, "%.*s", (int)strcspn(at, ","), at);
         at += strlen(item);
-        if (assigns_secret(item))
+        if (assigns_secret(item, is_variable && starts_like_name(item)))
             changed = true;
         else
             buffer_item(&items, ",", item);
     }
-    if (changed || assigns_secret(word + start))
-        word = changed && items.size && !assigns_secret(word + start)
+    bool is_whole = assigns_secret(word + start, is_variable && starts_like_name(word + start));
+    if (changed || is_whole)
+        word = changed && items.size && !is_whole
                    ? report_printf(keep, "%.*s%s", (int)start, word, items.data)
                    : NULL;
     buffer_free(&items);
@@ -58,10 +62,14 @@ static size_t secret_option(struct report *keep, char **word)
     if (name == *word || !word[1] || !name_fits(name, "x,*env,*mca,export,E"))
         return 0;
     if (strchr(word[1], '='))
-        return without_secrets(keep, word[1]) ? 0 : 2;
-    if (name_fits(name, "*mca"))
-        return is_secret(report_printf(keep, "OMPI_MCA_%s", word[1]), word[2]) ? 3 : 0;
-    return name_fits(name, "env,genv") && is_secret(word[1], word[2]) ? 3 : 0;
+        return without_secrets(keep, word[1], true) ? 0 : 2;
+    bool is_mca = name_fits(name, "*mca");
+    const char *pair =
+        report_printf(keep, "%s%s=%s", is_mca ? "OMPI_MCA_" : "", word[1], text_or(word[2], ""));
+    return word[2] && (is_mca || name_fits(name, "env,genv")) &&
+                   assigns_secret(pair, !is_mca && starts_like_name(pair))
+               ? 3
+               : 0;
 }
 
 const char *launch_as_typed(struct report *keep, const char *line)
@@ -69,11 +77,14 @@ const char *launch_as_typed(struct report *keep, const char *line)
     struct report text = {0};
     struct buffer typed = {0};
     char **words = line ? launch_words(&text, line) : NULL;
+    bool in_env = false; /* among the assignments of an env command */
     for (char **word = words; word && *word;) {
+        in_env = same(basename(*word), "env") ||
+                 (in_env && (strchr(*word, '=') || **word == '-' || same(word[-1], "-u")));
         size_t left_out = secret_option(&text, word);
         const char *kept = word == words ? typed_command(&text, *word)
                            : left_out    ? NULL
-                                         : without_secrets(&text, *word);
+                                         : without_secrets(&text, *word, in_env);
         if (kept)
             buffer_shell_word(&typed, kept);
         word += GREATER(left_out, 1);

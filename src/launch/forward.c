@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "launch/line.h"
+#include "launch/script.h"
 #include "util/command.h"
 #include "util/paths.h"
 
@@ -138,6 +139,7 @@ static int execute(char **command, setting_reader *read_setting, struct mpit_err
     if (path_in_home_as_given(home, NULL, NULL) == 0)
         setenv("MPIT_HOME", home, 1);
     note_command(command);
+    script_note_given(!edit.line.options);
     if (!edit.line.options)
         note_launcher_left_alone(command);
     build(&edit, command);

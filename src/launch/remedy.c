@@ -382,6 +382,10 @@ static const char *fixed_line(struct report *job, const char *old, const struct 
         all = applied[i];
     for (char **word = fixed; all && *word; word++)
         buffer_shell_word(&line, *word);
+    if (all && job->jobs.rows->input && launch_line_of_job(job, command).options) {
+        buffer_printf(&line, " <");
+        buffer_shell_word(&line, job->jobs.rows->input);
+    }
     const char *text = report_text(job, line.data);
     buffer_free(&line);
     free(fixed);

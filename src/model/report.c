@@ -23,7 +23,8 @@ FIELDS(job, F(id), WORD(state, job_states), F(command), F(launcher), F(directory
        F(library), F(version), F(library_text), F(library_path), F(thread_level), F(mpit_version),
        F(ranks), F(ranks_seen), F(started), F(ended), F(updated), F(slurm_job), F(slurm_step),
        F(format), WORD(ending, job_endings), F(signal), F(exit_status), F(first_rank), F(sigterm),
-       F(stuck_seconds), F(run), F(processes), F(started_by), F(own_launcher), F(launch_cpus));
+       F(stuck_seconds), F(run), F(processes), F(started_by), F(own_launcher), F(launch_cpus),
+       F(input));
 #undef ROW
 #define ROW struct rank
 FIELDS(rank, F(rank), F(host), F(pid), WORD(state, rank_states), F(call), F(comm), F(peer), F(tag),
@@ -126,7 +127,7 @@ FIELDS(peer, F(from), F(to), F(bytes), F(from_host), F(to_host), F(hosts));
 #undef ROW
 #define ROW struct env_variable
 FIELDS(env_variable, F(name), F(value), F(ranks), F(read_by), WORD(use, uses), F(nearest), F(why),
-       F(by_launcher), F(rank_count), F(varies));
+       F(by_launcher), F(by_script), F(rank_count), F(varies));
 #undef ROW
 #define ROW struct software
 FIELDS(software, F(role), F(name), F(path), F(version), F(build_id), F(ranks));

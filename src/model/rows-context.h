@@ -17,6 +17,7 @@ struct env_variable {
     const char *nearest; /* for an unread one: a similar name that was asked for */
     const char *why;     /* the evidence for `use`, as a phrase */
     bool by_launcher;    /* the launcher or mpit made it for this run, so a replay must not */
+    bool by_script;      /* the script that mpit-run started set it, so a replay cannot change it */
     int64_t rank_count;  /* of `ranks`, whose text ends with ",..." if it is very long */
     bool varies;         /* these ranks have several rare values, of which `value` is one */
 };

@@ -24,6 +24,7 @@ struct job {
     const char *command;     /* the program's command line, quoted for a shell */
     const char *launcher;    /* the launcher's, where it could be seen */
     const char *launch_cpus; /* that the launcher itself could run on */
+    const char *input;       /* the file that was its standard input */
     const char *directory;
     const char *host;         /* where the head runs */
     const char *library;      /* "Open MPI" */

@@ -118,7 +118,7 @@ static void add_evidence(struct buffer *text, enum verdict verdict, const struct
         buffer_printf(text, "the ranks' sockets have not been read");
         return;
     }
-    buffer_printf(text, "MPI sent %s in %s calls, and its TCP sockets carried %s",
+    buffer_printf(text, "MPI was given %s in %s calls, and its TCP sockets carried %s",
                   text_bytes(sums->bytes).s, text_count(sums->messages).s,
                   tcp_bytes > 0 ? text_bytes(tcp_bytes).s : "nothing");
     if (verdict == SHARED_MEMORY || verdict == AMBIGUOUS)

@@ -176,10 +176,11 @@ static void compare_times(struct buffer *out, const struct report *old, const st
     else if (then->ranks != now->ranks || !isfinite(time) || isinf(work))
         buffer_printf(out, ". The two are too unlike for their times to be compared.");
     else if (fabs(work - 1) > SAME_WORK)
-        buffer_printf(out,
-                      ". They did not do the same work: the new one moved %.1f times as many "
-                      "bytes each second.",
-                      work / time);
+        buffer_printf(
+            out,
+            ". Their work differed, so compare their pace: the new one passed %.2f times as many "
+            "bytes to MPI each second.",
+            work / time);
     else if (fabs(time - 1) < SAME_TIME)
         buffer_printf(out, ": about the same.");
     else

@@ -1,5 +1,7 @@
 /* From a job that the user names to the command and the library of its replay. */
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/job.h"
@@ -82,6 +84,25 @@ static bool take_fixes(struct replay *replay, const struct replay_options *optio
     return replay->job.remedies.count;
 }
 
+/* A script does its own redirecting, and a file that the user gives now counts first. */
+static void restore_input(struct replay *replay, char **command)
+{
+    const char *input = replay->job.jobs.rows->input;
+    struct stat own;
+    if (!input || !launch_line_of_job(&replay->job, command).options ||
+        (fstat(STDIN_FILENO, &own) == 0 && S_ISREG(own.st_mode)))
+        return;
+    int fd = open(input, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0 && dup2(fd, STDIN_FILENO) >= 0)
+        report_note(&replay->remarks, "replay", "the standard input is %s, as it was for the job",
+                    input);
+    else
+        report_note(&replay->remarks, "drift", "not restored: the standard input, which was %s: %s",
+                    input, strerror(errno));
+    if (fd > STDIN_FILENO)
+        close(fd);
+}
+
 static int refuse_fix(const struct replay *replay)
 {
     return command_fail("job %s has no finding that a new launch can fix, so nothing was run",
@@ -125,6 +146,8 @@ int replay_job(struct replay *replay, const struct replay_options *options)
         return command_fail("%s", err.text);
     if (replay->fix)
         fix_plan(replay, command);
+    if (may_run && !options->command)
+        restore_input(replay, command);
 
     size_t drift = count_drift(replay, !options->dry_run);
     if (options->dry_run)

@@ -170,7 +170,7 @@ MODE probe(void)
 MODE overlap(void)
 {
     for (int found = 0; !exists("stop");) {
-        for (volatile int i = 0; i < 2000000;)
+        for (volatile int i = 0; i < 40000;) /* some tens of microseconds */
             i = i + 1;
         MPI_Iprobe(next, 3, WORLD, &found, MPI_STATUS_IGNORE);
     }

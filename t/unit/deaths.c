@@ -44,7 +44,11 @@ static void a_fault_is_the_cause_despite_clocks(void)
     add_death(1, "a", 101, "SIGSEGV");
     assert_ending("killed by SIGTERM");
 
-    add_death(1, "b", 100.01, "SIGABRT");
+    add_death(0, "a", 100, "SIGKILL");
+    add_death(1, "a", 100.003, "SIGABRT");
+    assert_ending("rank 1 crashed with SIGABRT");
+
+    add_death(1, "b", 100.01, "SIGABRT")->call = "MPI_Recv";
     add_death(2, "a", 100.02, "SIGKILL");
     add_death(3, "a", 100, "SIGKILL");
     assert_ending("killed by SIGKILL, rank 3 first");
@@ -52,6 +56,14 @@ static void a_fault_is_the_cause_despite_clocks(void)
 
 static void outside_causes_come_before_their_effects(void)
 {
+    add_death(0, "a", 101, NULL)->exit_status = 195;
+    add_death(-1, "a", 100, NULL)->exit_status = 1;
+    assert_ending("its launcher ended before its ranks");
+
+    add_death(0, "a", 100.001, "SIGKILL");
+    add_death(-1, "a", 100, NULL)->exit_status = 1;
+    assert_ending("killed by SIGKILL, rank 0 first");
+
     add_death(0, "a", 101, NULL)->exit_status = 1;
     job.jobs.rows->sigterm = 100;
     assert_ending("killed by SIGTERM");

@@ -23,9 +23,9 @@
 
 #define LOOK_MS 250
 #define LONGEST_SEARCH_PAUSE (5 * NS_PER_S)
-#define REREAD_INTERVAL                                                                            \
-    (10 * NS_PER_S)                  /* a network file system may hide that a file has changed     \
-                                      */
+/* A network file system may hide that a file has changed. */
+#define REREAD_INTERVAL (10 * NS_PER_S)
+#define LAST_SEARCH (NS_PER_S / 3)
 #define LAST_LOOK (3 * NS_PER_S / 2) /* after the launcher's end; stderr is open for that long */
 #define CLOCK_SLACK 120.0
 
@@ -182,7 +182,11 @@ static void follow(void *unused)
         if (look(false))
             next = GREATER(next, clock_ns() + pause - LOOK_MS * NS_PER_MS);
     }
-    for (search(); look(true);)
+    /* A job that crashes as it starts is logged only after its launcher has gone. */
+    int64_t deadline = clock_ns() + LAST_SEARCH;
+    for (search(); !*jobs->ref.id && clock_ns() < deadline; search())
+        sleep_ns(20 * NS_PER_MS);
+    while (look(true))
         sleep_ns(10 * NS_PER_MS);
 }
 
