@@ -22,7 +22,13 @@ use_library() {
 }
 
 # application NAME: that program, for $library. Debian builds them only with Open MPI.
-application() { if [ "$library" = openmpi ]; then echo "$1"; else echo "${MPICH_PROGRAMS:-/nonexistent}/$1"; fi; }
+application() { if [ "$library" = openmpi ]; then echo "$1"; else echo "${BUILDS_FOR_MPICH:-/nonexistent}/$1"; fi; }
+
+# Sets ${lammps[@]}, with threads if that build has them.
+choose_lammps() {
+    lammps=("$(application lmp)")
+    if "${lammps[0]}" -h 2>/dev/null </dev/null | grep -qw OPENMP; then lammps+=(-sf omp); fi
+}
 
 # Writes GROMACS's topol.tpr, of 1,728 waters.
 make_water() {

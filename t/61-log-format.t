@@ -23,7 +23,7 @@ for table in ranks calls rank_calls comms variables changes call_sizes sites pee
     rows=$(sqlite3 -readonly "$second" "SELECT count(*) FROM $table")
     is "version 2: all of its $table" "$(jq ".$table | length" <<<"$whole") $((rows > 0))" "$rows 1"
 done
-is "its stacks, and the times around its first change" "$(jq -c '[(.stacks | length), (.changes[0].calls | length > 0)]' <<<"$whole")" '[2,true]'
+is "its stacks, and the times around its first change" "$(jq -c '[(.stacks | length), (.changes[0].calls | length > 0)]' <<<"$whole")" '[1,true]'
 like "its story" "$(mpit-report "$second")" 'killed by SIGTERM.*Rank 1 was stopped.*btl_self_eagre_limit was never read.*witness\.c:[0-9]+'
 ok "it is compared with the first" mpit-log diff "$kept" "$second"
 like "and exported" "$(mpit-log export "$second" --format env 2>/dev/null)" 'btl_self_eager_limit=16384.*OMP_NUM_THREADS=1|OMP_NUM_THREADS=1.*btl_self_eager_limit=16384'

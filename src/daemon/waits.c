@@ -251,7 +251,8 @@ static void add_waiting(struct describing *it)
         it->report->waits.rows[it->first].doubt = "a rank has too many requests to list";
 }
 
-static void add_member(struct report *report, struct member *member)
+/* A launcher wakes a stopped rank in order to end it, so from then on the old doubts stand. */
+static void add_member(struct report *report, struct member *member, bool is_ending)
 {
     struct describing it = {report, member, *REPORT_ADD(report, waits), 0, false};
     if (report->failed)
@@ -264,7 +265,8 @@ static void add_member(struct report *report, struct member *member)
     bool is_finished = member_state(member) == RANK_FINISHED && !member->page->waits.outer_call;
     bool is_long_gone = seconds_of(member->idle.gone_ns) > LONG_WAIT;
     if (!is_finished && !is_long_gone && member_waits(member)) {
-        idle_check_doubts(member);
+        if (!is_ending)
+            idle_check_doubts(member);
         add_waiting(&it);
     }
     if (report->waits.count > it.first)
@@ -353,8 +355,11 @@ void waits_report(struct host *host, struct report *report)
 {
     size_t first_wait = report->waits.count;
     size_t limit = report->arrivals.count + host->count * MOST_ARRIVALS_PER_RANK;
+    bool is_ending = false;
     FOR_EACH_MEMBER (member, host)
-        add_member(report, member);
+        is_ending |= member->gone;
+    FOR_EACH_MEMBER (member, host)
+        add_member(report, member, is_ending);
     add_absent_ranks(host, report);
     struct comm_views views = comm_views_take(host);
     for (int is_first = 1; is_first >= 0; is_first--) {

@@ -10,6 +10,7 @@
 /* What TCP on one host costs beyond shared memory. */
 #define TCP_SEGMENT_SECONDS 8e-6
 #define TCP_BYTE_SECONDS 1e-10
+#define TCP_POLL_SECONDS 1e-6
 /* What a message costs more if its sender must first ask the receiver. */
 #define HANDSHAKE_SECONDS 2.5e-6
 #define TCP_HANDSHAKE_SECONDS (2 * TCP_SEGMENT_SECONDS)
@@ -116,6 +117,18 @@ static double part_that_was_read(const struct report *job)
     return read > 0 && read < all ? read / all : 1;
 }
 
+/* With TCP a poll makes a system call. For each rank. */
+static double cost_of_polls(const struct report *job)
+{
+    double seconds = 0;
+    FOR_EACH (call, job->calls) {
+        if (call->name && call->count > 0 && call->seconds > 0 &&
+            (starts_with(call->name, "MPI_Test") || same(call->name, "MPI_Iprobe")))
+            seconds += fmin(call->seconds, (double)call->count * TCP_POLL_SECONDS);
+    }
+    return seconds / (double)GREATER(job->ranks.count, 1);
+}
+
 void check_tcp_on_one_host(struct report *job)
 {
     const struct transport *tcp = transports_find(job, "tcp", WITHIN_HOSTS);
@@ -131,6 +144,7 @@ void check_tcp_on_one_host(struct report *job)
                     (own * TCP_SEGMENT_SECONDS + (double)host->tcp_local_bytes * TCP_BYTE_SECONDS) /
                         (double)host->ranks);
     }
+    cost = cost / part_that_was_read(job) + cost_of_polls(job);
     struct blame blame = blame_find(job, MPIT_TCP_ON_HOST);
     struct buffer text = {0};
     buffer_printf(
@@ -143,7 +157,7 @@ void check_tcp_on_one_host(struct report *job)
                     .ranks = ranks_on(job, transports_has_local_tcp),
                     .fix = "No setting that mpit knows explains it. Check that the ranks share "
                            "/dev/shm, and that the library was built for shared memory.",
-                    .lost_share = share_of_run(job, cost / part_that_was_read(job))});
+                    .lost_share = share_of_run(job, cost)});
 }
 
 static bool is_active(const struct port *port)
