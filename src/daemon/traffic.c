@@ -64,13 +64,23 @@ void traffic_start(const struct host *host)
         single_copy = ask_single_copy(&host->members[host->count - 1]);
 }
 
+/* It is asked for each of every rank's groups, and works on names. */
+static double sent_share(uint16_t call)
+{
+    static double shares[CALL_COUNT];
+    static bool is_filled;
+    for (size_t each = CALL_NONE + 1; !is_filled && each < CALL_COUNT; each++)
+        shares[each] = transports_sent_share(call_types[each].name);
+    is_filled = true;
+    return call < CALL_COUNT ? shares[call] : 0;
+}
+
 static struct tally sent_by(const struct member *member)
 {
     static struct total totals[PAGE_GROUPS];
     struct tally sent = {0};
     for (size_t i = 1, count = tallies_of_groups(member, totals); i < count; i++) {
-        uint16_t call = member->page->groups[i].call;
-        double share = call && call < CALL_COUNT ? transports_sent_share(call_types[call].name) : 0;
+        double share = sent_share(member->page->groups[i].call);
         sent.calls += share > 0 ? totals[i].calls : 0;
         sent.bytes += (uint64_t)((double)LESSER(totals[i].bytes, MOST_COUNTED) * share);
     }
