@@ -1,5 +1,6 @@
 #include "daemon/worker.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -427,6 +428,7 @@ static void stop_listening(struct worker *worker)
 void worker_run(struct host *host)
 {
     static struct worker worker;
+    mallopt(M_MMAP_THRESHOLD, 1 << 20); /* so that a large job's freed tables leave no holes */
     status_open(host);
     tree_init(&worker.tree, host);
     clients_init(&worker.clients, &worker.tree);
