@@ -3,6 +3,8 @@
 C_FILES := $(shell find src plugins t examples bench -name '*.[ch]')
 SHELL_FILES := $(shell grep -rlE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell' .ci scripts packaging t examples bench)
 TIDY_FLAGS := $(LANGUAGE) -It -Iexamples $(LIBRARY_CFLAGS) -isystem $(MPI_INCLUDE_$(firstword $(ABIS)))
+# A third of the analyzer's usual steps for each function, which keeps CI within its time.
+TIDY_FLAGS += -Xclang -analyzer-config -Xclang max-nodes=75000
 
 .PHONY: lint format
 lint: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
