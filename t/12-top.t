@@ -37,7 +37,7 @@ ok "a blocked rank's call is seen" await sampled
 json=$(mpit-top --once --json)
 is "with its communicator, peer and tag" "$(jq -r '.ranks[0] | "\(.comm) \(.peer) \(.tag) \(.mpi_share > 0.9)"' <<<"$json")" "world 1 42 true"
 is "a rank outside MPI has no call" "$(jq -r '.ranks[1] | "\(.call) \(.mpi_share == 0)"' <<<"$json")" "null true"
-is_named() { mpit-top | grep -Eq '(Waiting|Stuck): .*rank 1 outside MPI'; }
+is_named() { mpit-top | tr -s ' \n' ' ' | grep -q 'Stuck: Rank 1 has not sent .*rank 1 outside MPI'; }
 ok "and is named as the one holding the others up" await is_named
 stop_job
 done_testing

@@ -34,6 +34,7 @@ static int become_follower(void *launcher)
     closedir(open_now);
     unsetenv("LD_PRELOAD");
     if (dup2(null, STDIN_FILENO) >= 0 && dup2(null, STDOUT_FILENO) >= 0 &&
+        dup2(STDERR_FILENO, FOLLOWER_STDERR) >= 0 && dup2(STDOUT_FILENO, STDERR_FILENO) >= 0 &&
         path_in_tree(path, "lib/mpit/follow", NULL) == 0)
         execl(path, "mpit-follow", (const char *)launcher, NULL);
     return 1;

@@ -12,9 +12,9 @@ at() {
 # ranks spin, so they give way to other work.
 # shellcheck disable=SC2154 # harness.sh sets these
 start_hang() {
-    rm -rf "${scratch:?}/$2"
-    mkdir "$scratch/$2"
-    MPIT_HOME=$scratch/$2/home LD_PRELOAD=$shim "${launcher[@]}" -n 3 nice "$programs/$1" "$scratch/$2" "$2" \
+    local own # a new one, since the daemon of an earlier job may still be writing
+    own=$(mktemp -d -p "$scratch") && ln -sfn "$own" "$scratch/$2"
+    MPIT_HOME=$own/home LD_PRELOAD=$shim "${launcher[@]}" -n 3 nice "$programs/$1" "$scratch/$2" "$2" \
         >"$scratch/$2/out" 2>"$scratch/$2/err" </dev/null &
     hang_pids+=($!)
 }

@@ -15,6 +15,7 @@
 #include "client/warn.h"
 #include "diagnose/deaths.h"
 #include "diagnose/findings.h"
+#include "launch/follower.h"
 #include "model/stuck.h"
 #include "proc/wait-status.h"
 #include "util/base.h"
@@ -199,6 +200,8 @@ int main(int argc, char **argv)
         fputs("This is a part of mpit, which mpit-run leaves to watch for hangs.\n", stderr);
         return 2;
     }
+    dup2(FOLLOWER_STDERR, STDERR_FILENO);
+    close(FOLLOWER_STDERR);
     snprintf(folder, sizeof folder, "/proc/%d", launcher.pid);
     launcher.folder = open(folder, O_PATH | O_CLOEXEC);
     launcher.pid_fd = (int)syscall(SYS_pidfd_open, launcher.pid, 0);
