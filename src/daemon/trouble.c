@@ -33,7 +33,7 @@ void trouble_open(struct trouble *trouble, struct tree *tree, struct symbols *sy
     *trouble = (struct trouble){.tree = tree,
                                 .symbols = symbols,
                                 .instructions.since = symbols->since,
-                                .read_after = limits.save ? FIRST_READ : 0,
+                                .read_after = limits.save > 0 ? FIRST_READ : 0,
                                 .save_after = ns_of(limits.save),
                                 .end_after = ns_of(limits.end),
                                 .sigterm = NAN};

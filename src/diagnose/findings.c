@@ -227,7 +227,7 @@ struct efficiency efficiency_of(const struct report *job)
         sum += useful;
         ranks++;
     }
-    if (!ranks)
+    if (ranks < 1)
         return (struct efficiency){NAN, NAN, NAN, NAN};
     return (struct efficiency){.parallel = sum / ranks / elapsed,
                                .load_balance = most > 0 ? sum / ranks / most : 1,

@@ -54,7 +54,7 @@ void follower_start(void)
     setenv("MPIT_RUN", run, 1);
     if (!adopts)
         prctl(PR_GET_CHILD_SUBREAPER, &adopts);
-    if (!adopts && launcher_rank() <= 0 && stuck_limits(NULL).save)
+    if (!adopts && launcher_rank() <= 0 && stuck_limits(NULL).save > 0)
         spawn_start(&(struct child){.function = become_follower, .context = pid, .detached = true},
                     NULL);
 }

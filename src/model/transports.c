@@ -30,7 +30,7 @@ static double figure(int64_t count)
 
 static void add_host(struct sums *sums, const struct machine *host)
 {
-    if (!sums->hosts++ || figure(host->shared_bytes) < sums->shared)
+    if (sums->hosts++ < 1 || figure(host->shared_bytes) < sums->shared)
         sums->shared = figure(host->shared_bytes);
     sums->messages += figure(host->sent_messages);
     sums->bytes += figure(host->sent_bytes);

@@ -178,10 +178,11 @@ static void compare_launch(struct script *script, size_t first, size_t line)
 {
     struct settings_file *file = script->file;
     uint64_t sum = 0, exports = 0;
-    for (const struct file_setting *row = file->settings.rows + first;
-         row < file->settings.rows + file->settings.count; row++)
+    for (size_t i = first; i < file->settings.count; i++) {
+        const struct file_setting *row = &file->settings.rows[i];
         *(assignments_name_is_exported(row->name) ? &exports : &sum) +=
             hash_text(hash_text(0, row->name), text_or(row->value, ""));
+    }
     if (!script->launches++) {
         script->first_launch = line;
     } else if (sum != script->last_settings) {
