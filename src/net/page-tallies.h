@@ -21,7 +21,7 @@ enum {
 };
 
 struct page_clock {
-    bool uses_counter; /* or else a tick is a nanosecond of clock_ns() */
+    uint8_t uses_counter; /* or else a tick is a nanosecond of clock_ns() */
     int64_t per_second;
     int64_t read_cost;    /* in sixteenths of a tick */
     int64_t began, ended; /* as MPI_Init returns, and as the rank finishes or is found dead */
@@ -54,7 +54,7 @@ struct shape {
     struct tally tally;
     uint64_t sent; /* to the page's peers[peer], and not yet in that entry */
     int32_t left;  /* calls in this batch; see backend/batches.c */
-    bool is_timed;
+    uint8_t is_timed;
 
     /* What a wrapper's arguments must be for it to use the shape without a search. */
     uintptr_t handle, datatype;
