@@ -57,8 +57,13 @@ use_library mpich || done_testing
 start_job 3 hang late
 mapfile -t daemons < <(daemon_pids)
 victim=$(rank_pids | sed -n 3p)
-kill -STOP "${daemons[@]}"
+# A launcher sees a rank's socket close before the rank has ended, and may end the others sooner.
+read -r parent < <(ps -o ppid= -p "$victim")
+has_ended() { [[ $(ps -o stat=,nlwp= -p "$victim") =~ ^Z[^\ ]*\ +1$ ]]; }
+kill -STOP "${daemons[@]}" "$parent"
 kill -KILL "$victim"
+await has_ended
+kill -CONT "$parent"
 await_end
 kill -CONT "${daemons[@]}"
 ok "the order of deaths is known even to a daemon that is late" await reports "$ending" 'aborted killed SIGKILL null 2'

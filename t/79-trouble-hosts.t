@@ -51,7 +51,7 @@ try() {
     await logs 'SELECT count(*) > 3 FROM frames WHERE line' 1
     kill_on_both_hosts
     ok "and after SIGKILL" stacks_match "$stacks"
-    ok "with the culprit" worst_matches "^rank-behind 1: .*$host.*$(at "$program" spin)"
+    ok "with the culprit" worst_matches "^rank-behind 1: .*${host#node1}.*$(at "$program" spin)"
 
     run shimmed 2 "$program" "$scratch" segv
     job=$(newest_job)
