@@ -192,21 +192,18 @@ const char *process_launcher_input(struct report *text, int folder)
 
 struct cpus process_launcher_cpus(int folder)
 {
-    static const char label[] = "\nCpus_allowed_list:\t";
-    struct buffer stat = {0}, status = {0};
-    char parent[48];
-    int launcher = process_launcher_folder(folder);
-    if (launcher >= 0) {
-        process_read(&status, launcher, "status");
-        close(launcher);
-    } else if (process_read(&stat, folder, "stat") == 0) {
-        snprintf(parent, sizeof parent, "../%lld/status",
-                 (long long)stat_field(&stat, STAT_PARENT));
-        process_read(&status, folder, parent);
+    struct report text = {0};
+    struct buffer stat = {0};
+    char parent[32];
+    int starter = process_launcher_folder(folder);
+    if (starter < 0 && process_read(&stat, folder, "stat") == 0) {
+        snprintf(parent, sizeof parent, "../%lld", (long long)stat_field(&stat, STAT_PARENT));
+        starter = openat(folder, parent, O_PATH | O_CLOEXEC);
     }
-    const char *line = strstr(buffer_text(&status), label);
-    struct cpus cpus = cpus_parse(line ? line + sizeof label - 1 : NULL);
+    struct cpus cpus = cpus_parse(starter >= 0 ? allowed_cpus(&text, starter) : NULL);
+    if (starter >= 0)
+        close(starter);
     buffer_free(&stat);
-    buffer_free(&status);
+    report_free(&text);
     return cpus;
 }

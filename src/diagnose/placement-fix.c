@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "diagnose/settings.h"
 #include "util/base.h"
 
 #define OPENMP_THREADS "OMP_NUM_THREADS"
@@ -13,15 +14,6 @@
 static bool is_one_of(const struct env_variable *variable, const char *names)
 {
     return variable->name && variable->value && text_in_list(names, variable->name);
-}
-
-static bool is_first_of_its_name(const struct report *job, enum kind kind, const char *name)
-{
-    FOR_EACH (remedy, job->remedies) {
-        if (same(remedy->kind, kind_name(kind)) && same(remedy->name, name))
-            return false;
-    }
-    return true;
 }
 
 /* Other values, such as "cores" or "close", keep within whatever the launcher gives a rank. */
@@ -49,7 +41,7 @@ static void bind_ranks(struct report *job, enum kind kind, int64_t cores)
     remedy_add(job, kind, REMEDY_BIND, NULL, cores ? text_number(cores).s : "none");
     FOR_EACH (variable, job->environment) {
         if (is_one_of(variable, THREAD_PLACES) && (!cores || overrides_launcher(variable)) &&
-            is_first_of_its_name(job, kind, variable->name))
+            !setting_has_remedy(job, kind, variable->name))
             remedy_add(job, kind, REMEDY_UNSET, variable->name, NULL);
     }
 }
@@ -75,7 +67,7 @@ static void limit_threads(struct report *job, enum kind kind, int64_t threads)
     remedy_add(job, kind, REMEDY_SET, OPENMP_THREADS, text_number(threads).s);
     FOR_EACH (variable, job->environment) {
         if (is_one_of(variable, THREAD_COUNTS) && strtoll(variable->value, NULL, 10) > threads &&
-            is_first_of_its_name(job, kind, variable->name))
+            !setting_has_remedy(job, kind, variable->name))
             remedy_add(job, kind, REMEDY_SET, variable->name, text_number(threads).s);
     }
 }

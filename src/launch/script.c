@@ -21,6 +21,9 @@ static struct phrase mark_of(const char *name, const char *value)
 void script_note_given(bool may_be_script)
 {
     struct buffer marks = {0}, name = {0};
+    unsetenv(GIVEN);
+    if (!may_be_script)
+        return;
     buffer_printf(&marks, "-");
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
@@ -30,10 +33,8 @@ void script_note_given(bool may_be_script)
         buffer_printf(&name, "%.*s", (int)(equals - *entry), *entry);
         buffer_item(&marks, ",", mark_of(buffer_text(&name), equals + 1).s);
     }
-    if (may_be_script && !marks.failed)
+    if (!marks.failed)
         setenv(GIVEN, marks.data, 1);
-    else
-        unsetenv(GIVEN);
     buffer_free(&marks);
     buffer_free(&name);
 }

@@ -1,9 +1,6 @@
 #include <math.h>
 
-#include "diagnose/check.h"
-#include "unit.h"
-
-static struct report job;
+#include "made-up-job.h"
 
 /* A finished job of 100 s. Each rank's work is a digit, in tens of seconds, and a space starts the
  * next host. The ranks wait in one function, which each calls that often. */
@@ -37,39 +34,16 @@ static void make_job(const char *work, const char *function, int64_t calls)
     REPORT_ADD(&job, software)->role = "mpi";
 }
 
-/* "kind ranks loss" for each finding. */
-static const char *found(void)
-{
-    const char *text = "";
-    findings_add(&job);
-    FOR_EACH (finding, job.findings)
-        text = report_printf(&job, "%s%s%s %s %s", text, *text ? "; " : "", finding->kind,
-                             finding->ranks, text_percent(finding->lost_share).s);
-    return text;
-}
-
 static const char *found_in(const char *work, const char *function, int64_t calls)
 {
     make_job(work, function, calls);
     return found();
 }
 
-static const char *why_unchecked(const char *kind)
+static struct env_variable *add_judged(const char *name, const char *value, enum use use,
+                                       const char *ranks)
 {
-    findings_add(&job);
-    FOR_EACH (row, job.unchecked) {
-        if (same(row->kind, kind))
-            return row->why;
-    }
-    return NULL;
-}
-
-static struct env_variable *add_variable(const char *name, const char *value, enum use use,
-                                         const char *ranks)
-{
-    struct env_variable *row = REPORT_ADD(&job, environment);
-    row->name = name;
-    row->value = value;
+    struct env_variable *row = add_variable(name, value);
     row->use = use;
     row->ranks = ranks;
     return row;
@@ -148,15 +122,15 @@ static void what_cannot_be_checked_is_listed(void)
 static void settings_that_sites_give_every_job_are_normal(void)
 {
     make_job("5555", "MPI_Allreduce", 1000);
-    add_variable("OMP_NUM_THREADS", "1", USE_UNREAD, NULL);
-    add_variable("OMPI_ALLOW_RUN_AS_ROOT", "1", USE_UNREAD, NULL);
-    add_variable("UCX_HOME", "/opt", USE_UNREAD, NULL);
-    add_variable("UCX_NET_DEVICES", "mlx5_0:1", USE_UNUSED, "0-1");
-    add_variable("UCX_NET_DEVICES", "mlx5_1:1", USE_UNUSED, "2-3");
+    add_judged("OMP_NUM_THREADS", "1", USE_UNREAD, NULL);
+    add_judged("OMPI_ALLOW_RUN_AS_ROOT", "1", USE_UNREAD, NULL);
+    add_judged("UCX_HOME", "/opt", USE_UNREAD, NULL);
+    add_judged("UCX_NET_DEVICES", "mlx5_0:1", USE_UNUSED, "0-1");
+    add_judged("UCX_NET_DEVICES", "mlx5_1:1", USE_UNUSED, "2-3");
     ASSERT_TEXT(found(), "");
-    add_variable("I_MPI_FABRICS", "shm", USE_UNREAD, "0-1");
+    add_judged("I_MPI_FABRICS", "shm", USE_UNREAD, "0-1");
     ASSERT_TEXT(found(), "");
-    add_variable("OMP_NUM_THREAD", "4", USE_UNREAD, NULL)->nearest = "OMP_NUM_THREADS";
+    add_judged("OMP_NUM_THREAD", "4", USE_UNREAD, NULL)->nearest = "OMP_NUM_THREADS";
     ASSERT_TEXT(found(), "dead-setting 0-3 -");
     ASSERT_TEXT(job.findings.rows->fix, "env -u OMP_NUM_THREAD mpiexec ./a");
 }
@@ -164,15 +138,15 @@ static void settings_that_sites_give_every_job_are_normal(void)
 static void a_setting_for_one_other_library_is_dead(void)
 {
     make_job("5555", "MPI_Allreduce", 1000);
-    add_variable("I_MPI_FABRICS", "shm", USE_UNREAD, "0-1");
+    add_judged("I_MPI_FABRICS", "shm", USE_UNREAD, "0-1");
     ASSERT_TEXT(found(), "dead-setting 0-1 -");
 }
 
 static void settings_differ_unless_programs_do(void)
 {
     make_job("5595", "MPI_Allreduce", 1000);
-    add_variable("OMP_NUM_THREADS", "1", USE_READ, "0");
-    add_variable("OMP_NUM_THREADS", "4", USE_READ, "1-3");
+    add_judged("OMP_NUM_THREADS", "1", USE_READ, "0");
+    add_judged("OMP_NUM_THREADS", "4", USE_READ, "1-3");
     ASSERT_TEXT(found(), "imbalance 2 30%; settings-differ 0 -");
     ASSERT_TEXT(job.findings.rows[1].fix, "mpiexec -genv OMP_NUM_THREADS 4 ./a");
     add_programs("0", "1-3");
