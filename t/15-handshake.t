@@ -61,5 +61,5 @@ await_seconds=80
 ok "ranks give up on a rank that stalls in its first lookup" await both_gave_up
 touch "$scratch/go"
 wait $!
-is "and it obeys them when it wakes" "$? $(grep -v '^mpit: only' "$scratch/stalled")" '0 1 steps'
+is "and it obeys them when it wakes" "$? $(errors_in "$scratch/stalled" | grep -v '^mpit: only')" '0 1 steps'
 done_testing

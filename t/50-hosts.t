@@ -144,7 +144,7 @@ if use_library openmpi; then
     ok "the other host's rank is stale" await ranks_are 'node1:running null:stale'
     touch "$job_dir/stop"
     wait "$job_pid"
-    like "and one line says what is off" "$? $(cat "$job_dir/err")" $'^0 mpit: [^\n]*libzmq[^\n]*other hosts are not watched[^\n]*$'
+    like "and one line says what is off" "$? $(errors_in "$job_dir/err")" $'^0 mpit: [^\n]*libzmq[^\n]*other hosts are not watched[^\n]*$'
     job_pid=
 fi
 done_testing

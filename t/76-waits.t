@@ -12,7 +12,8 @@ for name in openmpi ${MPIT_TEST_LONG:+mpich}; do
 done
 
 use_library openmpi || done_testing
-start_hang hang overlap
+# A rank that gets under 2% of a core counts as resting, so this job does not give way.
+OMPI_MCA_mpi_yield_when_idle=0 niceness=0 start_hang hang overlap
 start_hang hang late
 await has_hang late
 like "a rank that is late is named" "$(hang_found late)" "^rank-behind 1 .*$(at hang late)"

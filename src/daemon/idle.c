@@ -80,17 +80,21 @@ static void ask(struct member *member, bool progressed, bool anew)
     }
 }
 
+/* Calls are timed by the wall clock, which runs on while a poll yields the core. So a rank's own
+ * work is bounded both by its CPU time and by its time outside calls. */
 static void weigh_polls(struct member *member)
 {
     struct idle *idle = &member->idle;
     struct process_state state = process_state(member->proc_fd);
-    double own_now = state.user_seconds - idle->calls.seconds;
+    double outside = seconds_of(clock_ns()) - idle->calls.seconds;
     if (!idle->first_poll) {
         idle->first_poll = idle->calls.polls;
         idle->cpu_seconds = state.cpu_seconds;
-        idle->own_seconds = own_now;
+        idle->user_seconds = state.user_seconds;
+        idle->outside_seconds = outside;
     }
-    double used = state.cpu_seconds - idle->cpu_seconds, own = own_now - idle->own_seconds;
+    double used = state.cpu_seconds - idle->cpu_seconds;
+    double own = LESSER(state.user_seconds - idle->user_seconds, outside - idle->outside_seconds);
     double polls = (double)(idle->calls.polls - idle->first_poll);
     idle->computes_between_polls =
         used > CPU_AT_REST * seconds_of(idle->ns) &&

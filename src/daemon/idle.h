@@ -21,7 +21,7 @@ struct idle {
     } calls;             /* all that the rank has made, as of its last long run of polls */
     uint32_t polled;     /* requests in that run */
     uint64_t first_poll; /* the count of polls when cpu_seconds was read */
-    double cpu_seconds, own_seconds;
+    double cpu_seconds, user_seconds, outside_seconds;
     const char *doubt; /* as in struct wait */
 };
 

@@ -14,7 +14,7 @@ at() {
 start_hang() {
     local own # a new one, since the daemon of an earlier job may still be writing
     own=$(mktemp -d -p "$scratch") && ln -sfn "$own" "$scratch/$2"
-    MPIT_HOME=$own/home LD_PRELOAD=$shim "${launcher[@]}" -n 3 nice "$programs/$1" "$scratch/$2" "$2" \
+    MPIT_HOME=$own/home LD_PRELOAD=$shim "${launcher[@]}" -n 3 nice -n "${niceness:-10}" "$programs/$1" "$scratch/$2" "$2" \
         >"$scratch/$2/out" 2>"$scratch/$2/err" </dev/null &
     hang_pids+=($!)
 }

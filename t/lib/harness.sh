@@ -99,7 +99,7 @@ start_pulse() {
 stop_job() {
     touch "$job_dir/stop"
     wait "$job_pid"
-    is "the job ends well" "$? $(cat "$job_dir/err")" "0 "
+    is "the job ends well" "$? $(errors_in "$job_dir/err")" "0 "
     job_pid=
 }
 

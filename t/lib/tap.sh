@@ -30,7 +30,8 @@ print_test() {
     fi
     tests_failed=$((tests_failed + 1))
     echo "not ok $tests_run - $context$2"
-    printf '%s\n' "failed: $context$2" "${3:-}" | head -n 40 | sed 's/^/# /' >&2
+    printf '%s\n' "${0##*/} failed: $context$2" "${3:-}" | head -n 40 | sed 's/^/# /' |
+        tee -a "${MPIT_TEST_FAILURES:-/dev/null}" >&2
     return 1
 }
 
@@ -80,12 +81,16 @@ missing_all() { # WHY
 
 long_test() { [ -n "${MPIT_TEST_LONG:-}" ] || skip_all "it is slow; set MPIT_TEST_LONG=1"; }
 
+# errors_in FILE: what a command wrote there. Open MPI's launcher races with the remote shell that it
+# starts, and now and then warns of that, with or without mpit.
+errors_in() { sed '/plm:\(rsh\|ssh\): Warning: setpgid(.*) failed in parent/d' "$1"; }
+
 # run COMMAND...: leaves its status in $status, and its output in $out and $err.
 # shellcheck disable=SC2034 # the tests read them
 run() {
     out=$("$@" 2>"$scratch/run.err")
     status=$?
-    err=$(cat "$scratch/run.err")
+    err=$(errors_in "$scratch/run.err")
 }
 
 # fails NAME STATUS REGEX COMMAND...: the command exits so, and its stderr matches.
