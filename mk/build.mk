@@ -27,7 +27,7 @@ $(if $(shell mkdir -p $(BUILD) && found=$$(EARLIER=$(BUILD)/mpi.mk scripts/find-
 include $(BUILD)/mpi.mk
 
 # The folders of src/, each before those that it uses; see docs/architecture.md.
-FEATURES := tui tune replay probe report log
+FEATURES := tui relaunch tune replay probe report log
 BASE := proc fabric symbols settings launch vars model util
 
 GENERATED := $(foreach kind,names front wrappers checks,$(BUILD)/gen/calls-$(kind).inc)

@@ -1,4 +1,4 @@
-/* Rows of struct mpit_cause for UCX and libfabric, for any library that is built on them. `UNLESS`
+/* Causes and candidates for UCX and libfabric, for any library that is built on them. `UNLESS`
  * is an MPI_T variable that is listed only when they do not carry messages within a host. */
 #ifndef MPIT_PLUGINS_LAYER_CAUSES_H
 #define MPIT_PLUGINS_LAYER_CAUSES_H
@@ -27,6 +27,14 @@
     {"UCX_RNDV_THRESH", NULL, MPIT_LOW_EAGER_LIMIT, MPIT_BELOW, .usual = 8192,                     \
      .effect = LOW_EAGER_LIMIT, .unless_listed = (UNLESS)},                                        \
     {"FI_PROVIDER", NULL, MPIT_NO_RDMA, MPIT_IS, TCP_PROVIDERS, .effect = NO_RDMA}
+
+#define UCX_CANDIDATES(UNLESS)                                                                     \
+    {"UCX_RNDV_THRESH", .least = 256, .most = 1 << 20, .usual = 8192, .layer = "ucx",              \
+     .unless_listed = (UNLESS)},                                                                   \
+    {"UCX_TLS", .values = "self,sm", .layer = "ucx", .unless_listed = (UNLESS),                    \
+     .if_one_host = true},                                                                         \
+    {"UCX_TLS", .values = "self,mm", .layer = "ucx", .unless_listed = (UNLESS), .if_bytes = 8192,  \
+     .if_one_host = true}
 /* clang-format on */
 
 #endif

@@ -202,6 +202,24 @@ struct mpit_cause {
     const char *transport; /* that an eager limit is for, as in the log; NULL for any */
 };
 
+/* A launch setting that mpit-tune --relaunch tries. Every row that fits is used. */
+struct mpit_candidate {
+    const char *name, *versions; /* exactly; an MPI_T variable's, unless the row has a `layer` */
+    /* Joined by spaces. NULL for a limit on the size of messages, which is tried near the sizes
+     * that take the job's time, from `least` to `most`. It is `usual` unless it is a number. */
+    const char *values;
+    int64_t least, most, usual;
+    const char *with; /* more NAME=VALUE for the environment, joined by spaces */
+
+    /* The row fits only if each of these holds that is given. */
+    const char *layer;                     /* ucx or libfabric: the job has loaded it */
+    const char *if_listed, *unless_listed; /* as in struct mpit_cause */
+    const char *if_built;                  /* MPI_T lists this variable before MPI_Init */
+    const char *transport;                 /* it may have carried the job's bytes */
+    int64_t if_bytes;                      /* the job sends messages of at least this size */
+    bool if_one_host;
+};
+
 struct mpit_plugin {
     uint32_t abi;  /* MPIT_PLUGIN_ABI; checked before any other field is read */
     uint32_t size; /* sizeof(struct mpit_plugin); fields added after it count as absent */
@@ -314,6 +332,7 @@ struct mpit_plugin {
     const char *site_files;
 
     const struct mpit_cause *causes;
+    const struct mpit_candidate *candidates;
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

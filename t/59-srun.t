@@ -22,5 +22,9 @@ reaches "inside salloc" "$(both '' '')" salloc -N 2 srun --export=NONE "$show"
 if use_library openmpi; then
     watches "a real job" "${two[@]}" --mpi=pmix \
         --export="$(compgen -e -X '!@(OMPI|PMIX|ASAN|UBSAN)_*' | paste -sd ,),HOME,PATH" "$programs/effects"
+    run salloc -N 2 mpit-tune --relaunch --json --each 0.2 --only-varied --vary PACE_A=0 -- \
+        env PACE_B=0.5 "${two[@]}" --mpi=pmix "$programs/paced" "$scratch"
+    like "mpit-tune --relaunch in an allocation" "$status $(jq -c .winner.command <<<"$out") $err" '^0 ."env","PACE_A=0",.*"srun"'
+    is "leaves no rank on any host" "$(pgrep -x paced)" ''
 fi
 done_testing

@@ -69,7 +69,22 @@ on_a_terminal() {
     stop_job
 }
 
-use_library openmpi && killed
+never_deadlocks() {
+    start_job 2 early-bcast
+    run mpit-tune --budget 5
+    ok "a program that needs a broadcast to return early goes on" let_it_run
+    stop_job
+}
+
+points_to_relaunch() {
+    start_job 2 paced 300
+    run mpit-tune --budget 0.5
+    like "time in point-to-point calls is named" "$out" 'in point-to-point calls.*--relaunch'
+    end_job_left_running
+}
+
+use_library openmpi && { killed; points_to_relaunch; }
+use_library mpich && never_deadlocks
 if [ -n "${MPIT_TEST_LONG:-}" ]; then
     use_library openmpi && { interrupted; on_a_terminal; }
     use_library openmpi5 && killed

@@ -53,6 +53,12 @@ static const struct mpit_cause causes[] = {
     {0},
 };
 
+static const struct mpit_candidate candidates[] = {
+    {"I_MPI_WAIT_MODE", .values = "0 1"},
+    {"I_MPI_FABRICS", .values = "shm", .if_one_host = true},
+    {0},
+};
+
 /* A description that has "@Alias:# NAME" gives the only name that the environment may use. */
 static bool env_name(const char *name, const char *description, int nth, char *env, size_t room)
 {
@@ -92,6 +98,7 @@ const struct mpit_plugin mpit_plugin = {
     .limits = limits,
     .parts = parts,
     .causes = causes,
+    .candidates = candidates,
     .launcher_names = launcher_names,
     .read_outside_ranks = read_outside_ranks,
     .opens_later = "libfabric.so.1,libucp.so.0", /* the second through its mlx provider */

@@ -1,4 +1,4 @@
-/* The settings that keep MPICH from its faster transports. */
+/* The settings that keep MPICH from its faster transports, and those that are worth a try. */
 #include "layer-causes.h"
 #include "mpich/family.h"
 
@@ -16,5 +16,17 @@ const struct mpit_cause mpich_causes[] = {
     {OWN_CMA, NULL, MPIT_NO_SINGLE_COPY, MPIT_IS, "@(0|false)", .fix = "1",
      .effect = NO_SINGLE_COPY},
     LAYER_CAUSES(OWN_CMA),
+    {0},
+};
+
+#define SINGLE_COPY .transport = "shared-memory", .if_bytes = 8192
+
+const struct mpit_candidate mpich_candidates[] = {
+    {OWN_CMA, .values = "0 1", SINGLE_COPY},
+    {"MPIR_CVAR_CH4_IPC_CMA_P2P_THRESHOLD", .least = 1024, .most = 1 << 20, SINGLE_COPY},
+    {"MPIR_CVAR_NEMESIS_SHM_EAGER_MAX_SZ", .least = 256, .most = 65536, .usual = 65536,
+     .transport = "shared-memory"},
+    {"MPIR_CVAR_ENABLE_HEAVY_YIELD", .values = "0 1"},
+    UCX_CANDIDATES(OWN_CMA),
     {0},
 };

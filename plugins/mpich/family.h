@@ -13,6 +13,7 @@ extern const struct mpit_gate mpich_gates[];
 extern const struct mpit_limit mpich_limits[];
 extern const struct mpit_rename mpich_renames[];
 extern const struct mpit_cause mpich_causes[];
+extern const struct mpit_candidate mpich_candidates[];
 extern const struct mpit_part mpich_parts[];
 extern const struct mpit_variable_set mpich_launcher_names[];
 
@@ -27,6 +28,7 @@ void *mpich_storage(int index, const void *handle);
     .needs_waived_by = {"MPIR_CVAR_DEVICE_COLLECTIVES", "none"},                                   \
     .launcher_names = mpich_launcher_names, .strings_are_copies = true, .parts = mpich_parts,      \
     .strict_environment = true, .fault_tolerance = "MPIR_CVAR_ENABLE_FT", .causes = mpich_causes,  \
+    .candidates = mpich_candidates,                                                                \
     .why_no_pvars = "it has them only when configured with --enable-mpit-pvars"
 
 #endif

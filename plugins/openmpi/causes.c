@@ -1,4 +1,4 @@
-/* The settings that keep Open MPI from its faster transports. */
+/* The settings that keep Open MPI from its faster transports, and those that are worth a try. */
 #include "layer-causes.h"
 #include "openmpi/openmpi.h"
 
@@ -28,5 +28,26 @@ const struct mpit_cause openmpi_causes[] = {
     {"btl_tcp_eager_limit", NULL, MPIT_LOW_EAGER_LIMIT, MPIT_BELOW, .usual = 65536, .fix = "65536",
      .effect = LOW_EAGER_LIMIT, .if_listed = OB1, .transport = "tcp"},
     LAYER_CAUSES(OB1),
+    {0},
+};
+
+#define WITHIN_A_HOST .if_listed = OB1, .transport = "shared-memory"
+#define SINGLE_COPY WITHIN_A_HOST, .if_bytes = 4096
+
+/* An eager limit stays within the btl's max_send_size. */
+const struct mpit_candidate openmpi_candidates[] = {
+    {"btl_vader_eager_limit", ":5", .least = 256, .most = 32768, WITHIN_A_HOST},
+    {"btl_sm_eager_limit", "5:", .least = 256, .most = 32768, WITHIN_A_HOST},
+    {"btl_tcp_eager_limit", .least = 4096, .most = 131072, .if_listed = OB1, .transport = "tcp"},
+    {"btl_vader_single_copy_mechanism", ":5", "xpmem cma knem none", SINGLE_COPY},
+    {"smsc", "5:", "^cma,xpmem,knem", SINGLE_COPY},
+    {"smsc", "5:", "cma", .if_built = "smsc_xpmem_priority", SINGLE_COPY},
+    {"smsc", "5:", "knem", .if_built = "smsc_knem_priority", SINGLE_COPY},
+    {"pml", .values = "ob1", .unless_listed = OB1},
+    /* Left to itself, UCX stands aside unless the host has one of a few adapters. */
+    {"pml", .values = "ucx", .with = "OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any",
+     .if_listed = OB1, .if_built = "pml_ucx_priority"},
+    {"mpi_yield_when_idle", .values = "0 1"},
+    UCX_CANDIDATES(OB1),
     {0},
 };

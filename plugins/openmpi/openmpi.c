@@ -102,6 +102,7 @@ const struct mpit_plugin mpit_plugin = {
     .fault_tolerance = "mpi_ft_enable",
     .parts = openmpi_parts,
     .causes = openmpi_causes,
+    .candidates = openmpi_candidates,
     .unlists_closed_parts = true,
     .twins_differ = openmpi_twins_differ,
     .most_communicators = openmpi_most_communicators,

@@ -13,6 +13,7 @@ extern const struct mpit_gate openmpi_gates[];
 extern const struct mpit_limit openmpi_limits[];
 extern const struct mpit_rename openmpi_renames[];
 extern const struct mpit_cause openmpi_causes[];
+extern const struct mpit_candidate openmpi_candidates[];
 extern const struct mpit_part openmpi_parts[];
 
 void *openmpi_storage(int index, const void *handle);

@@ -15,7 +15,12 @@ static inline const char *batch_step(void)
     return batch_job() ? getenv("SLURM_STEP_ID") : NULL;
 }
 
-/* These two are 0 if it does not say. */
+/* These three are 0 if it does not say. The end is in seconds since 1970. */
+static inline double batch_end(void)
+{
+    return strtod(text_or(getenv("SLURM_JOB_END_TIME"), ""), NULL);
+}
+
 static inline int64_t batch_hosts(void)
 {
     return strtoll(text_or(getenv("SLURM_JOB_NUM_NODES"), ""), NULL, 10);

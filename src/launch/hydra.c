@@ -66,6 +66,7 @@ const struct launcher launcher_hydra = {
     .bind_none = "-bind-to none",
     .bind_one = "-bind-to core",
     .bind_cores = "-bind-to core:#",
+    .bind_spread = "-bind-to core -map-by socket",
     .family = "Hydra",
     .env_option = "-genv",
     .protocol = "pmi2",

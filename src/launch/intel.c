@@ -17,4 +17,5 @@ const struct launcher launcher_intel = {
     .bind_none = "-genv I_MPI_PIN off",
     .bind_one = "-genv I_MPI_PIN_DOMAIN core",
     .bind_cores = "-genv I_MPI_PIN_DOMAIN #:compact",
+    .bind_spread = "-genv I_MPI_PIN_DOMAIN core -genv I_MPI_PIN_ORDER scatter",
 };

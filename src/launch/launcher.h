@@ -91,6 +91,8 @@ struct launcher {
     const char *bind_none, *bind_one, *bind_cores;
     /* In place of the last two, where they depend on the old line. */
     const char *(*bind)(struct report *text, const struct launch_line *line, int64_t cores);
+    const char *bind_spread; /* one core for each rank, taken from each socket in turn */
+    const char *quick_end;   /* NAME=VALUE, with which it does not pause while it ends a job */
 
     const char *family;
     const char *env_option;      /* sets a variable for the ranks, where the environment may not */

@@ -140,6 +140,8 @@ const struct launcher launcher_openmpi4 = {
                       "PRTE_MCA_hwloc_default_binding_policy,PRTE_MCA_hwloc_default_cpu_list"),
     .bind_none = "--bind-to none",
     .bind = bind_cores,
+    .bind_spread = "--map-by socket --bind-to core",
+    .quick_end = "OMPI_MCA_odls_base_sigkill_timeout=0",
     .family = "Open MPI",
     .env_option = "-x",
     .protocol = "pmix",

@@ -13,4 +13,6 @@ const struct launcher launcher_openmpi5 = {
     .options[OPTION_ENV] = "set-env",
     .options[OPTION_MCA] = "omca,gomca",
     .options[OPTION_TWO_VALUES] = "prtemca,pmixmca,gpmixmca,append-env,prepend-env",
+    .bind_spread = "--map-by package --bind-to core",
+    .quick_end = "PRTE_MCA_odls_base_sigkill_timeout=0",
 };

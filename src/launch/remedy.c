@@ -274,8 +274,20 @@ static void add_environment(struct fixing *fixing)
     buffer_free(&rest);
 }
 
+/* NULL if the line has a mapping of its own, which may also say on which host a rank runs. */
+static const char *spread_options(const struct fixing *fixing)
+{
+    FOR_EACH_OPTION (option, &fixing->line, fixing->line.options) {
+        if (text_in_list("map-by,m,distribution,rf,rankfile", option.name))
+            return NULL;
+    }
+    return text_or(fixing->to->bind_spread, launcher_base(fixing->to)->bind_spread);
+}
+
 static const char *binding_options(struct fixing *fixing, const char *cores)
 {
+    if (same(cores, "spread"))
+        return spread_options(fixing);
     const struct launcher *to = fixing->to->bind_none ? fixing->to : launcher_base(fixing->to);
     int64_t count = strtoll(cores, NULL, 10);
     if (count < 1)
@@ -367,6 +379,21 @@ char **remedies_apply(struct report *job, char **command, const struct remedy *r
         buffer_free(&fixing.words);
     buffer_free(&fixing.room);
     return (char **)fixing.words.data;
+}
+
+const char *remedy_label(struct report *text, const struct remedy *remedy)
+{
+    const char *name = text_or(remedy->name, "?"), *value = text_or(remedy->value, "?");
+    if (remedy->action == REMEDY_SET)
+        return report_printf(text, "%s=%s", name, value);
+    if (remedy->action == REMEDY_UNSET)
+        return report_printf(text, "without %s", name);
+    if (remedy->action != REMEDY_BIND)
+        return report_printf(text, "started with %s", value);
+    return same(value, "none")     ? "no binding"
+           : same(value, "spread") ? "ranks spread over the sockets"
+                                   : report_printf(text, "each rank bound to %s core%s", value,
+                                                   same(value, "1") ? "" : "s");
 }
 
 static const char *fixed_line(struct report *job, const char *old, const struct remedy *remedies,

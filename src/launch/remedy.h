@@ -13,7 +13,10 @@
  * rows, if it has them, tell which variables must be unset. */
 char **remedies_apply(struct report *job, char **command, const struct remedy *remedies,
                       size_t count, bool *applied);
-/* The same for the job's own launch line, quoted for a shell. NULL if one cannot be applied. */
+/* "NAME=VALUE", "without NAME", "2 cores for each rank"... */
+const char *remedy_label(struct report *text, const struct remedy *remedy);
+/* remedies_apply() for the job's own launch line, quoted for a shell. NULL if one cannot be
+ * applied. */
 const char *remedies_line(struct report *job, const struct remedy *remedies, size_t count);
 
 #endif

@@ -90,6 +90,7 @@ const struct launcher launcher_srun = {
     .cpu_variables = "SLURM_CPU_BIND",
     .bind_none = "--cpu-bind=none",
     .bind_cores = "--cpus-per-task=# --cpu-bind=cores",
+    .bind_spread = "--cpu-bind=cores --distribution=block:cyclic",
     .family = "Slurm",
     .protocol_option = "--mpi",
     .prepare = prepare,

@@ -33,6 +33,10 @@ struct call_type {
 
 extern const struct call_type call_types[CALL_COUNT];
 
+/* CALL_NONE if no function has that name. It accepts NULL. */
+enum call_id call_named(const char *name);
+/* Whether it waits or polls for what other calls have started. */
+bool call_only_waits(enum call_id call);
 /* Whether the function of this name reads or writes a file. It accepts NULL. */
 bool call_moves_file_data(const char *name);
 

@@ -53,6 +53,22 @@ json_t *json_row(enum table_id table, const void *row)
     return object;
 }
 
+void json_add_row(struct report *report, enum table_id table, const json_t *object)
+{
+    void *row = report_add(report, table);
+    for (const struct field *field = table_types[table].fields; field->name; field++) {
+        const json_t *value = json_object_get(object, field->name);
+        if (field_is_text(field))
+            field_set_text(report, row, field, json_string_value(value));
+        else if (field->type == FIELD_BOOL)
+            FIELD_IN(row, field, bool) = json_is_true(value);
+        else if (field->type == FIELD_INTEGER && json_is_integer(value))
+            FIELD_IN(row, field, int64_t) = json_integer_value(value);
+        else if (field->type == FIELD_REAL && json_is_number(value))
+            FIELD_IN(row, field, double) = json_number_value(value);
+    }
+}
+
 json_t *json_rows(const struct report *report, enum table_id table)
 {
     if (!report_table(report, table)->count && report_lacks(report, table_types[table].part))

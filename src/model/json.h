@@ -10,6 +10,8 @@ json_t *json_text(const char *text);
 /* A whole number if it is one. */
 json_t *json_figure(double figure);
 json_t *json_row(enum table_id table, const void *row);
+/* Reads such an object back, as a new row. What it lacks is unknown. */
+void json_add_row(struct report *report, enum table_id table, const json_t *object);
 json_t *json_rows(const struct report *report, enum table_id table);
 /* A number for a numeric variable with one element, and otherwise a string. */
 json_t *json_value(const struct variable *variable, const char *value);

@@ -62,7 +62,7 @@ enum remedy_action {
     REMEDY_NONE,
     REMEDY_SET,      /* the environment variable `name` to `value` */
     REMEDY_UNSET,    /* that variable, wherever the launch sets it */
-    REMEDY_BIND,     /* each rank to `value` cores of its own, or with "none" to nothing */
+    REMEDY_BIND,     /* each rank to `value` cores of its own, or "none", or "spread" */
     REMEDY_LAUNCHER, /* use the program `value` to start the ranks */
 };
 

@@ -14,6 +14,7 @@
 #include "model/sizes.h"
 #include "replay/replay.h"
 #include "settings/file.h"
+#include "tune/launch-winners.h"
 #include "tune/shape.h"
 #include "util/base.h"
 #include "util/command.h"
@@ -43,7 +44,7 @@ static bool plan_from(struct replay *replay, const struct job_ref *job, char **c
     report_free(log);
     fits = fits &&
            job_read_log(job, log, PART_VARIABLES | PART_CHANGES | PART_COUNTERS, NULL) == 0 &&
-           found_winners(log) && shape_fits(log, command, library);
+           found_winners(log) && shape_fits(log->jobs.rows, shape_hosts(log), command, library);
     replay->library = *log;
     replay->final = replay->only_tuned = true;
     if (fits && replay_plan(replay, NULL) == 0 && replay->script.changes.count)
@@ -67,20 +68,24 @@ static void tell_winners(const struct replay *replay)
             sizes_suffix(setting->sizes).s);
 }
 
-static bool find_winners(struct replay *replay, char **command)
+/* Those of --relaunch go into the command. True if there are any for the running job. */
+static bool find_winners(struct replay *replay, char ***command)
 {
-    char library[PATH_MAX];
+    char path[PATH_MAX];
     struct job_list list = {0};
-    bool found = false, has_library = which_mpi_of_command(library, command);
+    const char *library = which_mpi_of_command(path, *command) ? path : NULL;
+    bool found = false;
+    char **tuned = launch_winners_apply(*command, library);
     job_list(&list, NULL);
     for (size_t i = 0; !found && i < list.count; i++) {
         struct job_ref job = job_from_entry(&list.rows[i]);
-        found = plan_from(replay, &job, command, has_library ? library : NULL);
+        found = plan_from(replay, &job, *command, library);
     }
     free(list.rows);
+    *command = tuned ? tuned : *command;
     if (found)
         tell_winners(replay);
-    else
+    else if (!tuned)
         command_fail("no log has winners for this program, library and number of ranks and hosts, "
                      "so it starts without%s",
                      asked->tune ? "" : "; --tune finds some");
@@ -125,7 +130,7 @@ int run_tuning(const struct run_tuning *tuning, char **command)
 {
     static struct replay replay;
     asked = tuning;
-    bool has_winners = tuning->tuned && find_winners(&replay, command);
+    bool has_winners = tuning->tuned && find_winners(&replay, &command);
     if (!has_winners && !tuning->tune)
         return launcher_become(command, settings_file_value);
     const char *note = "started by mpit-run --tune";

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "model/call.h"
 #include "net/local.h"
 #include "tune/tune.h"
 #include "util/base.h"
@@ -12,21 +13,6 @@
 #define LEAST_WINDOW 0.04
 #define LONGEST_WINDOW 2.0
 #define LONGEST_REST 64.0
-
-static void interrupt(int number)
-{
-    tune_interrupted = number;
-}
-
-/* A second signal ends it at once, which is safe too. */
-static void catch_signals(void)
-{
-    const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        sigaction(numbers[i],
-                  &(struct sigaction){.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND},
-                  NULL);
-}
 
 static int check_library(const struct tuner *tuner, struct mpit_error *err)
 {
@@ -43,8 +29,8 @@ static int check_library(const struct tuner *tuner, struct mpit_error *err)
     }
     return any ? 0
                : FAIL(err,
-                      "none of the algorithms of %s can be switched in a running job; mpit-vars "
-                      "shows what can be set at launch",
+                      "none of the algorithms of %s can be switched in a running job; mpit-tune "
+                      "--relaunch tries what can be set at launch",
                       tuner->plugin.library);
 }
 
@@ -133,9 +119,35 @@ static const char *common_refusal(const struct tuner *tuner)
     return tuner->targets.count ? tuner->targets.rows->problem : NULL;
 }
 
+/* A wait for requests counts as point-to-point unless the job makes nonblocking collectives. */
+static void note_point_to_point(struct tuner *tuner)
+{
+    struct report now = {0};
+    double in_pairs = 0, waiting = 0, all = 0;
+    bool has_nonblocking = false;
+    const struct report *job =
+        job_read(&tuner->ref, &now, PART_COUNTERS, NULL) == 0 ? &now : &tuner->job;
+    FOR_EACH (call, job->calls) {
+        enum call_id id = call_named(call->name);
+        double seconds = call->seconds > 0 ? call->seconds : 0;
+        in_pairs += call_types[id].has_peer ? seconds : 0;
+        waiting += call_only_waits(id) && !call_types[id].has_peer ? seconds : 0;
+        has_nonblocking |= call_types[id].is_collective && starts_with(call->name, "MPI_I");
+        all += seconds;
+    }
+    in_pairs += has_nonblocking ? 0 : waiting;
+    if (in_pairs > all / 2)
+        report_note_once(&tuner->told, "point-to-point",
+                         "%s of the time in MPI is in point-to-point calls, whose settings count "
+                         "only at launch; mpit-tune --relaunch tries those",
+                         text_percent(in_pairs / all).s);
+    report_free(&now);
+}
+
 static int conclude(struct tuner *tuner)
 {
-    bool cut_short = !tuner->follow && (tune_interrupted || tuner->job_is_gone),
+    note_point_to_point(tuner);
+    bool cut_short = !tuner->follow && (race_interrupted || tuner->job_is_gone),
          unsettled = cut_short;
     if (cut_short)
         report_note_once(&tuner->told, "tune", "%s",
@@ -162,7 +174,7 @@ int tune_job(struct tuner *tuner, const char *job, bool json)
     if (open_job(tuner, job, &err) < 0)
         return command_fail("%s", err.text);
 
-    catch_signals();
+    race_catch_signals();
     tune(tuner);
     tune_show_progress(tuner, NULL, NULL);
     if (common_refusal(tuner))

@@ -1,23 +1,15 @@
 /* What mpit-tune shows: its progress, and its results as a table or as JSON. */
-#include <math.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "model/json.h"
+#include "tune/show.h"
 #include "tune/tune.h"
 #include "util/base.h"
 #include "util/text-table.h"
 #include "vars/variable.h"
 
-static const struct {
-    const char *word, *text;
-} verdicts[] = {
-    [RACE_UNFINISHED] = {"unfinished", "unfinished"},
-    [RACE_UNSUITED] = {"no-candidate", "no candidate"},
-    [RACE_NO_DIFFERENCE] = {"no-difference", "no difference"},
-    [RACE_SLOWER] = {"slower", "none is as fast"},
-    [RACE_NO_PROGRESS] = {"no-progress", "program no faster"},
-    [RACE_FASTER] = {"faster", "faster, not applied"},
+static const char *const verdicts[] = {
+    [RACE_UNFINISHED] = "unfinished",         [RACE_UNSUITED] = "no candidate",
+    [RACE_NO_DIFFERENCE] = "no difference",   [RACE_SLOWER] = "none is as fast",
+    [RACE_NO_PROGRESS] = "program no faster", [RACE_FASTER] = "faster, not applied",
 };
 
 static const char *sizes_label(struct report *keep, const struct target *target)
@@ -34,9 +26,7 @@ static const char *target_label(struct report *keep, const struct target *target
 /* While it follows a job, the terminal is the job's. */
 void tune_show_progress(const struct tuner *tuner, const struct target *target, const char *doing)
 {
-    struct winsize window = {0};
-    if (tuner->follow || ioctl(STDERR_FILENO, TIOCGWINSZ, &window) < 0 ||
-        same(getenv("TERM"), "dumb"))
+    if (tuner->follow)
         return;
     struct buffer line = {0};
     struct report keep = {0};
@@ -44,30 +34,12 @@ void tune_show_progress(const struct tuner *tuner, const struct target *target, 
         buffer_printf(&line, "%.0f of %.0f s: ", seconds_of(clock_ns() - tuner->started),
                       tuner->budget);
     if (target)
-        text_printable(&line,
-                       report_printf(&keep, "(%td of %zu) %s: ", target - tuner->targets.rows + 1,
-                                     tuner->targets.count, target_label(&keep, target)));
-    text_printable(&line, text_or(doing, ""));
-    /* It must not wrap, even with a ^C after it. */
-    fprintf(stderr, "\r\033[K%.*s", window.ws_col > 3 ? window.ws_col - 3 : 77, buffer_text(&line));
+        buffer_printf(&line, "(%td of %zu) %s: ", target - tuner->targets.rows + 1,
+                      tuner->targets.count, target_label(&keep, target));
+    buffer_printf(&line, "%s", text_or(doing, ""));
+    show_progress(buffer_text(&line));
     buffer_free(&line);
     report_free(&keep);
-}
-
-static double saved(double log_ratio)
-{
-    return -expm1(log_ratio);
-}
-
-struct phrase tune_gain_text(struct estimate estimate)
-{
-    struct phrase made = {"-"};
-    int digits = fabs(saved(estimate.value)) < 0.1;
-    if (estimate.pairs && isfinite(estimate.high))
-        snprintf(made.s, sizeof made.s, "%.*f%% (%.*f to %.*f)", digits,
-                 100 * saved(estimate.value), digits, 100 * saved(estimate.high), digits,
-                 100 * saved(estimate.low));
-    return made;
 }
 
 /* "pipeline segmentsize=8192": a parameter's name goes without what it shares with the algorithm's.
@@ -101,9 +73,9 @@ static void add_row(struct text_table *table, struct tuner *tuner, const struct 
     text_table_cell(table, text_percent(target->share).s);
     text_table_cell(table, target->raced ? text_number((int64_t)target->candidates).s : NULL);
     text_table_cell(table, best.data);
-    text_table_cell(table, tune_gain_text(target->result.in_calls).s);
-    text_table_cell(table, tune_gain_text(target->result.overall).s);
-    text_table_cell(table, target->applied ? "applied" : verdicts[target->result.verdict].text);
+    text_table_cell(table, show_gain(target->result.in_calls).s);
+    text_table_cell(table, show_gain(target->result.overall).s);
+    text_table_cell(table, target->applied ? "applied" : verdicts[target->result.verdict]);
     buffer_free(&best);
 }
 
@@ -140,14 +112,6 @@ static void print_table(struct tuner *tuner)
     text_table_print(&table, stdout);
 }
 
-static json_t *json_gain(struct estimate estimate)
-{
-    if (!estimate.pairs || !isfinite(estimate.high))
-        return json_null();
-    return json_pack("{sf sf sf sI}", "value", saved(estimate.value), "low", saved(estimate.high),
-                     "high", saved(estimate.low), "rounds", (json_int_t)estimate.pairs);
-}
-
 static json_t *json_candidate(const struct tuner *tuner, const struct target *target, size_t number)
 {
     json_t *settings = json_object();
@@ -175,9 +139,10 @@ static json_t *json_target(struct tuner *tuner, const struct target *target)
         "{ss so so so so so so so so ss sb so}", "collective", collective_name(target->collective),
         "comms", comms, "sizes", json_text(sizes_label(&tuner->told, target)), "share",
         json_figure(target->share), "seconds_per_call", json_figure(target->per_call), "candidates",
-        tried, "best", best, "saved_in_calls", json_gain(target->result.in_calls), "saved_in_all",
-        json_gain(target->result.overall), "verdict", verdicts[target->result.verdict].word,
-        "applied", target->applied, "reason", json_text(target->problem));
+        tried, "best", best, "saved_in_calls", show_gain_json(target->result.in_calls),
+        "saved_in_all", show_gain_json(target->result.overall), "verdict",
+        show_verdict(target->result.verdict), "applied", target->applied, "reason",
+        json_text(target->problem));
 }
 
 static void print_json(struct tuner *tuner)
@@ -198,7 +163,7 @@ void tune_print(struct tuner *tuner, bool json)
         if (target->problem)
             report_note_once(&tuner->told, "tune", "%s: %s", target_label(&tuner->told, target),
                              target->problem);
-        else if (target->result.verdict == RACE_UNFINISHED && !tune_interrupted &&
+        else if (target->result.verdict == RACE_UNFINISHED && !race_interrupted &&
                  !tuner->job_is_gone)
             report_note_once(&tuner->told, "tune",
                              "the budget ran out before there were calls enough to tell; give a "

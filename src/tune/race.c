@@ -11,7 +11,10 @@
 #define FAR_BEHIND 1.5   /* times the leader's, which takes no more proof than one stage */
 #define STAGES_SHARE 0.6 /* of the time */
 
-enum { FIRST_ROUNDS = 4, MOST_ROUNDS = 16, FINAL_ROUNDS = 32 };
+/* Eight pairs are the fewest that can reach RACE_CONFIDENCE. */
+static const struct rounds {
+    size_t first, most, final, growth, longest_final;
+} of_calls = {4, 16, 32, 4, MOST_PAIRS}, of_launches = {1, 2, 8, 2, 16};
 
 /* How much a time counts for in a comparison: that in the calls, and that in all. */
 struct measure {
@@ -26,10 +29,27 @@ struct measure {
 
 struct course {
     const struct race *race;
+    const struct rounds *rounds;
     struct report batches; /* of all stages but finals */
     double seconds_left;
     bool stopped;
 };
+
+volatile sig_atomic_t race_interrupted;
+
+static void interrupt(int number)
+{
+    race_interrupted = number;
+}
+
+void race_catch_signals(void)
+{
+    const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaction(numbers[i],
+                  &(struct sigaction){.sa_handler = interrupt, .sa_flags = (int)SA_RESETHAND},
+                  NULL);
+}
 
 static double time_of(const struct batch *batch, struct measure measure)
 {
@@ -182,10 +202,12 @@ static struct estimate in_whole_program(struct estimate overall, const struct re
  */
 static struct race_result run_final(struct course *course, size_t challenger)
 {
-    struct stage stage = {{0, challenger}, 2, FINAL_ROUNDS, .is_final = true};
+    const struct rounds *rounds = course->rounds;
+    struct stage stage = {{0, challenger}, 2, rounds->final, .is_final = true};
     struct race_result result = {RACE_UNFINISHED, challenger, stats_shift(NULL, 0, 0),
                                  stats_shift(NULL, 0, 0)};
-    for (bool open = true; open && stage.rounds <= MOST_PAIRS; stage.rounds *= 4) {
+    for (bool open = true; open && stage.rounds <= rounds->longest_final;
+         stage.rounds *= rounds->growth) {
         struct report batches = {0};
         run(course, &stage, course->seconds_left, &batches);
         struct race_result latest = {
@@ -195,9 +217,12 @@ static struct race_result run_final(struct course *course, size_t challenger)
         latest.verdict = is_unsuited(&batches, challenger) ? RACE_UNSUITED : judge(&latest);
         bool is_sure = compare(&batches, challenger, 0, OVERALL, BEYOND_DOUBT).high < 0;
         open = latest.verdict == RACE_FASTER ? !is_sure : is_open(&latest);
+        if (course->race->launches)
+            open = !course->race->one_final && latest.verdict == RACE_NO_DIFFERENCE &&
+                   saves(latest.overall);
         latest.overall = in_whole_program(latest.overall, &batches, course->race->share);
         report_free(&batches);
-        if (latest.in_calls.pairs <= result.in_calls.pairs)
+        if (latest.in_calls.pairs <= result.in_calls.pairs && latest.verdict != RACE_UNSUITED)
             break;
         result = latest;
     }
@@ -206,12 +231,14 @@ static struct race_result run_final(struct course *course, size_t challenger)
 
 struct race_result race_run(const struct race *race)
 {
-    struct course course = {.race = race, .seconds_left = race->seconds};
-    struct stage stage = {.count = race->candidates, .rounds = FIRST_ROUNDS};
+    const struct rounds *rounds = race->launches ? &of_launches : &of_calls;
+    struct course course = {.race = race, .rounds = rounds, .seconds_left = race->seconds};
+    struct stage stage = {.count = race->candidates, .rounds = rounds->first};
     for (size_t i = 0; i < stage.count; i++)
         stage.entrants[i] = i;
     struct stage field = stage;
-    for (; stage.count > 2; stage.rounds = LESSER(2 * stage.rounds, MOST_ROUNDS)) {
+    for (bool needs_look = race->only_if_ahead; stage.count > 2 || needs_look;
+         needs_look = false, stage.rounds = LESSER(2 * stage.rounds, rounds->most)) {
         run(&course, &stage, course.seconds_left - (1 - STAGES_SHARE) * race->seconds,
             &course.batches);
         drop_unsuited(&course, &stage);
@@ -220,7 +247,10 @@ struct race_result race_run(const struct race *race)
     }
     struct race_result result = {RACE_UNSUITED, 0, stats_shift(NULL, 0, 0),
                                  stats_shift(NULL, 0, 0)};
-    if (stage.count == 2)
+    if (stage.count == 2 && race->only_if_ahead &&
+        !saves(compare(&course.batches, stage.entrants[1], 0, OVERALL, STAGE_CONFIDENCE)))
+        result.verdict = course.stopped ? RACE_UNFINISHED : RACE_NO_DIFFERENCE;
+    else if (stage.count == 2)
         result = run_final(&course, stage.entrants[1]);
 
     /* The quickest in the calls may only have moved the wait, where another would have cut it. */

@@ -5,6 +5,8 @@
 #ifndef MPIT_TUNE_RACE_H
 #define MPIT_TUNE_RACE_H
 
+#include <signal.h>
+
 #include "model/report.h"
 #include "net/page.h"
 #include "tune/stats.h"
@@ -24,6 +26,9 @@ struct race {
     double handicaps[TRIAL_CANDIDATES]; /* shares of time, that settle near ties in the stages */
     double share;                       /* that the calls have of the program's time */
     double seconds;
+    bool launches;      /* a batch is a launch of the program, so there can only be a few */
+    bool only_if_ahead; /* there is no final for a challenger that the stages do not favour */
+    bool one_final;     /* of launches: a close one is not run again */
     /* Adds `batch` rows, with a number for their round in `trial`, a round's rows together. Gives
      * the time that it took, or less than 0 if no more stages can be run. */
     double (*run)(void *context, const struct stage *stage, struct report *batches);
@@ -47,5 +52,9 @@ struct race_result {
 };
 
 struct race_result race_run(const struct race *race);
+
+/* After the call, a first SIGINT, SIGTERM or SIGHUP sets the flag. A second ends the process. */
+extern volatile sig_atomic_t race_interrupted;
+void race_catch_signals(void);
 
 #endif

@@ -69,9 +69,8 @@ bool shape_has_program(const struct job *job, char **command)
            (began_alike(job, command, 0) && realpath(".", here) && same(here, job->directory));
 }
 
-bool shape_fits(const struct report *job, char **command, const char *library)
+bool shape_fits(const struct job *row, int64_t job_hosts, char **command, const char *library)
 {
-    const struct job *row = job->jobs.rows;
     struct launch_line line = launch_line_of(command);
     bool alike = began_alike(row, command, place_of_program(row, command));
     int64_t ranks = launch_line_ranks(&line), hosts = launch_line_hosts(&line);
@@ -79,5 +78,5 @@ bool shape_fits(const struct report *job, char **command, const char *library)
     return (library ? row->library_path && is_same_file(row->library_path, NULL, library)
                     : alike) &&
            (ranks > 0 ? ranks == row->ranks : alike) &&
-           (LESSER(hosts, row->ranks) == shape_hosts(job) || (alike && !(batch_hosts() && hosts)));
+           (LESSER(hosts, row->ranks) == job_hosts || (alike && !(batch_hosts() && hosts)));
 }

@@ -11,6 +11,6 @@ int64_t shape_hosts(const struct report *job);
 bool shape_has_program(const struct job *job, char **command);
 /* Whether it has that job's library, and as many ranks and hosts. `library` is NULL if it cannot be
  * told. Whatever the command leaves open counts as equal if the launcher's options are. */
-bool shape_fits(const struct report *job, char **command, const char *library);
+bool shape_fits(const struct job *job, int64_t job_hosts, char **command, const char *library);
 
 #endif

@@ -1,4 +1,5 @@
 /* One target's race on the real job, and the change that follows from it. */
+#include "tune/show.h"
 #include "tune/tune.h"
 #include "util/base.h"
 
@@ -106,7 +107,7 @@ static void apply(struct tuner *tuner, struct target *target)
     size_t applied = 0;
     const char *remark = report_printf(
         &tuner->told, "mpit-tune: saves %s of these calls' time, and %s of the program's",
-        tune_gain_text(target->result.in_calls).s, tune_gain_text(target->result.overall).s);
+        show_gain(target->result.in_calls).s, show_gain(target->result.overall).s);
     for (bool going = true; going && applied < group->count; applied += going) {
         struct report reply = {0};
         struct request request = {.verb = VERB_SET,
@@ -145,6 +146,6 @@ void tune_target(struct tuner *tuner, struct target *target, double seconds)
     if (target->result.verdict > RACE_UNSUITED) /* an earlier final has answered */
         target->problem = NULL;
     if (target->result.verdict == RACE_FASTER && !tuner->dry_run && !tuner->control &&
-        !tune_interrupted)
+        !race_interrupted)
         apply(tuner, target);
 }

@@ -8,18 +8,16 @@
 #define LEAST_POLL 0.004
 #define LONGEST_POLL 0.25
 
-volatile sig_atomic_t tune_interrupted;
-
 double tune_seconds_left(const struct tuner *tuner)
 {
-    return tune_interrupted || tuner->job_is_gone
+    return race_interrupted || tuner->job_is_gone
                ? 0
                : GREATER(seconds_of(tuner->deadline - clock_ns()), 0);
 }
 
 void tune_pause(double seconds)
 {
-    if (!tune_interrupted && seconds > 0)
+    if (!race_interrupted && seconds > 0)
         sleep_ns((int64_t)(seconds * 1e9));
 }
 

@@ -2,8 +2,6 @@
 #ifndef MPIT_TUNE_TUNE_H
 #define MPIT_TUNE_TUNE_H
 
-#include <signal.h>
-
 #include "client/ask.h"
 #include "client/job.h"
 #include "tune/race.h"
@@ -57,8 +55,6 @@ struct tuner {
     struct report told; /* notes for the user, and text that the targets borrow */
 };
 
-extern volatile sig_atomic_t tune_interrupted;
-
 /* job.c: does what was asked for, prints what came of it, and gives the exit status. */
 int tune_job(struct tuner *tuner, const char *job, bool json);
 
@@ -89,8 +85,6 @@ void tune_target(struct tuner *tuner, struct target *target, double seconds);
 /* print.c */
 /* On a terminal, in place of the last such line; NULL clears it. */
 void tune_show_progress(const struct tuner *tuner, const struct target *target, const char *doing);
-/* "31% (28% to 35%)" of time saved. */
-struct phrase tune_gain_text(struct estimate estimate);
 void tune_print(struct tuner *tuner, bool json);
 
 #endif

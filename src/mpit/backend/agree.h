@@ -1,5 +1,4 @@
-/* How the members of a communicator agree to change at one collective call, or not at all.
- * docs/architecture.md has the protocol and the reasons why it is safe. */
+/* How the members of a communicator agree to change at one collective call, or not at all. */
 #ifndef MPIT_BACKEND_AGREE_H
 #define MPIT_BACKEND_AGREE_H
 

@@ -4,10 +4,17 @@
 
 #include "mpit/backend/rank.h"
 
+struct vote {
+    enum verdict verdict; /* VERDICT_COMMITTED is a yes */
+    /* Adds up to zero over all ranks exactly when the members of every communicator have made
+     * the same calls on it, so that "from its next collective" means one call to them all. */
+    uint64_t balance;
+    int64_t in_calls_ns, elapsed_ns; /* of a trial's batch; the greatest of each counts */
+};
+
 struct message {
     enum { MESSAGE_INVITATION, MESSAGE_VOTE, MESSAGE_DECISION } kind;
-    uint32_t verdict;
-    uint64_t balance;
+    struct vote vote;
     struct ticket_terms terms;
 };
 

@@ -94,27 +94,27 @@ struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *
     staged.comm = comm;
     staged.terms = *terms;
     if (comm->slot->job_change == terms->change || !copy_order(terms->change))
-        return (struct vote){VERDICT_CANCELLED, 0};
+        return (struct vote){.verdict = VERDICT_CANCELLED};
     if (terms->all_comms && !(staged.threads_excluded = thread_exclude_others()))
-        return (struct vote){VERDICT_THREADS, 0};
+        return (struct vote){.verdict = VERDICT_THREADS};
     /* Also when no twin is made: opening a variable briefly stores into it, and an idup that is
      * still under way must not see a process-wide value change on some ranks only. */
     if (!(staged.creation_suspended = creation_suspend()))
-        return (struct vote){VERDICT_BUSY, 0};
+        return (struct vote){.verdict = VERDICT_BUSY};
     if (order.trial.candidates) {
         staged.trial = trial_make(comm, &order, terms->change);
-        return (struct vote){staged.trial ? VERDICT_COMMITTED : VERDICT_UNUSABLE, 0};
+        return (struct vote){.verdict = staged.trial ? VERDICT_COMMITTED : VERDICT_UNUSABLE};
     }
     if (!accepts_values())
-        return (struct vote){VERDICT_UNUSABLE, 0};
+        return (struct vote){.verdict = VERDICT_UNUSABLE};
 
-    struct vote vote = {VERDICT_COMMITTED, 0};
+    struct vote vote = {.verdict = VERDICT_COMMITTED};
     for (struct communicator *each = NULL, *last = NULL; (each = next_covered(each)); last = each) {
         bool as_last = last && *changed_layer(last) == *changed_layer(each);
         each->staged = as_last ? layer_share(last->staged)
                                : layer_with(*changed_layer(each), order.settings, order.count);
         if (!each->staged)
-            return (struct vote){VERDICT_UNUSABLE, 0};
+            return (struct vote){.verdict = VERDICT_UNUSABLE};
         vote.balance += terms->all_comms ? share_of_balance(each) : 0;
     }
     return vote;

@@ -3,14 +3,8 @@
 #ifndef MPIT_BACKEND_STAGE_H
 #define MPIT_BACKEND_STAGE_H
 
+#include "mpit/backend/channel.h"
 #include "mpit/backend/comm.h"
-
-struct vote {
-    enum verdict verdict; /* VERDICT_COMMITTED is a yes */
-    /* Adds up to zero over all ranks exactly when the members of every communicator have made
-     * the same calls on it, so that "from its next collective" means one call to them all. */
-    uint64_t balance;
-};
 
 struct vote stage_prepare(struct communicator *comm, const struct ticket_terms *terms);
 /* Collective on the communicator. Gives VERDICT_COMMITTED, or one that says why the change was

@@ -3,15 +3,16 @@
 #include <stdio.h>
 
 #include "model/schedule.h"
+#include "mpit/backend/meeting.h"
 
-enum { CALLS_BETWEEN_CHECKS = 64 };
+enum { CALLS_BETWEEN_CHECKS = 64, CHECK_WAIT_MS = 2000 };
 
 struct running_trial {
     uint32_t id;
     struct order_trial terms;
-    int64_t deadline;
+    int64_t deadline, checked; /* the second is when this rank came to the latest check */
     bool cancelled;
-    uint32_t batches_done;
+    uint32_t batches_done; /* counted by the first member */
 
     struct trial_batch batch; /* the one under way, by this rank's clock */
     int64_t batch_began;      /* 0 before the first, while the settings in force hold */
@@ -149,26 +150,40 @@ static void open_batch(struct communicator *comm, uint64_t number)
     trial->batch_began = clock_ns();
 }
 
-/* False, on every member, if the trial is over. */
-static bool reduce_timings(struct communicator *comm, bool between_batches)
+static struct vote vote_to_go_on(const struct meeting *meeting)
 {
-    enum { IN_CALLS, ELAPSED, TIME_IS_UP, NOTES };
-    struct running_trial *trial = comm->trial;
-    int64_t now = clock_ns();
-    int64_t notes[NOTES] = {trial->batch.ns, now - trial->batch_began, now >= trial->deadline};
-    if (REAL(Allreduce)(MPI_IN_PLACE, notes, NOTES, MPI_INT64_T, MPI_MAX, comm->handle) !=
-        MPI_SUCCESS)
-        return false;
-    if (between_batches && trial->batch_began)
-        close_batch(trial, notes[IN_CALLS], notes[ELAPSED]);
-    return !notes[TIME_IS_UP] && trial->batches_done < trial->terms.batches;
+    const struct running_trial *trial = meeting->comm->trial;
+    return (struct vote){trial->checked >= trial->deadline ? VERDICT_CANCELLED : VERDICT_COMMITTED,
+                         .in_calls_ns = trial->batch.ns,
+                         .elapsed_ns = trial->checked - trial->batch_began};
+}
+
+static enum verdict decide_to_go_on(const struct meeting *meeting, struct vote all)
+{
+    struct running_trial *trial = meeting->comm->trial;
+    if (all.verdict <= VERDICT_CANCELLED && trial->batch_began &&
+        meeting->terms.call % trial->terms.batch_calls == 0)
+        close_batch(trial, all.in_calls_ns, all.elapsed_ns);
+    return trial->batches_done < trial->terms.batches ? all.verdict : VERDICT_CANCELLED;
+}
+
+/* False, on every member, if the trial is over. No change has attempt 0. */
+static bool goes_on(struct communicator *comm)
+{
+    struct meeting meeting = {
+        comm,
+        {comm->id, comm->slot->collectives, .change = comm->trial->id, .wait_ms = CHECK_WAIT_MS},
+        .vote = vote_to_go_on,
+        .decide = decide_to_go_on};
+    comm->trial->checked = clock_ns();
+    return meeting_hold(&meeting) == VERDICT_COMMITTED;
 }
 
 void trial_advance(struct communicator *comm)
 {
     struct running_trial *trial = comm->trial;
     uint64_t call = comm->slot->collectives, into = call % trial->terms.batch_calls;
-    if (trial->cancelled || (into % CALLS_BETWEEN_CHECKS == 0 && !reduce_timings(comm, !into)))
+    if (trial->cancelled || (into % CALLS_BETWEEN_CHECKS == 0 && !goes_on(comm)))
         trial_end(comm);
     else if (!into)
         open_batch(comm, call / trial->terms.batch_calls);

@@ -2,7 +2,7 @@
  *
  * Once its members have agreed to it, they run it alone. A turn, or batch, is a fixed number of the
  * communicator's blocking collectives, so all know where one ends. There, and at every 64th call
- * within one, they compare notes in a reduction, and all stop if any one's time is up. */
+ * within one, they hold a meeting, and all stop if any one's time is up or any one is late. */
 #ifndef MPIT_BACKEND_TRIAL_H
 #define MPIT_BACKEND_TRIAL_H
 
