@@ -9,8 +9,8 @@
 # make fuzz     libFuzzer on the parsers; FUZZ=-max_total_time=600 runs each for longer
 # make sanitize runs some of the tests under ASan and UBSan; TESTS=t/NAME.t picks others
 #
-# MPICC="/path/to/mpicc ..." adds MPI libraries that are not on PATH. DESTDIR, CC, CFLAGS,
-# CPPFLAGS and LDFLAGS mean what they usually do.
+# MPICC="/path/to/mpicc ..." adds MPI libraries that are not on PATH, and MPI_ABI_INCLUDE=DIR the
+# header of the MPI-5 standard ABI. DESTDIR, CC, CFLAGS, CPPFLAGS and LDFLAGS mean what they usually do.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -28,7 +28,8 @@ demo:
 
 test:
 	@scripts/packages install build test
-	@$(MAKE) --no-print-directory $(JOBS) -f mk/build.mk built test-programs
+	@MPI_ABI_INCLUDE="$${MPI_ABI_INCLUDE:-$${MPIT_TEST_MPIS:-$$HOME/.cache/mpit-test-mpis}/mpich5/include}" \
+	    $(MAKE) --no-print-directory $(JOBS) -f mk/build.mk built test-programs
 	@BUILD='$(BUILD)' t/run $(TESTS)
 
 install: all
@@ -76,4 +77,4 @@ lint format:
 clean:
 	rm -rf '$(BUILD)'
 
-export BUILD CC CFLAGS CPPFLAGS LDFLAGS MPICC PREFIX DESTDIR
+export BUILD CC CFLAGS CPPFLAGS LDFLAGS MPICC MPI_ABI_INCLUDE PREFIX DESTDIR

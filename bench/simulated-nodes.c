@@ -155,7 +155,7 @@ static void be_head(struct host *host)
     memcpy(page->catalog, packed.data, page->catalog_size = (uint32_t)packed.size);
     host->started = clock_wall();
     job_id_assign(host);
-    if (!*host->log || host->control < 0)
+    if (host->control < 0)
         exit(1);
     dprintf(STDOUT_FILENO, "head %d\n", getpid());
     worker_run(host);

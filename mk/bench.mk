@@ -1,7 +1,7 @@
 # The programs that bench/run measures.
 
 .PHONY: bench-programs
-bench-programs: $(BUILD)/bench/process-time $(foreach abi,$(ABIS),$(BUILD)/bench/$(abi)/job $(BUILD)/bench/$(abi)/two-clocks.so)
+bench-programs: $(BUILD)/bench/process-time $(foreach abi,$(ABIS_WITH_WRAPPERS),$(BUILD)/bench/$(abi)/job $(BUILD)/bench/$(abi)/two-clocks.so)
 
 $(BUILD)/bench/%/job: bench/job.c
 	$(call say,CC ) $(MPICC_$*) $(LANGUAGE) -Wall -Wextra -O2 -fno-ipa-cp -fno-ipa-sra -g $< -o $@

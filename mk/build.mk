@@ -25,6 +25,7 @@ $(if $(shell mkdir -p $(BUILD) && found=$$(EARLIER=$(BUILD)/mpi.mk scripts/find-
     { echo "$$found" | cmp -s - $(BUILD)/mpi.mk || echo "$$found" >$(BUILD)/mpi.mk; }),,\
     $(error cannot use that MPI))
 include $(BUILD)/mpi.mk
+ABIS_WITH_WRAPPERS := $(foreach abi,$(ABIS),$(if $(MPICC_$(abi)),$(abi)))
 
 # The folders of src/, each before those that it uses; see docs/architecture.md.
 FEATURES := tui relaunch tune replay probe report log
@@ -36,7 +37,7 @@ PLUGINS := $(patsubst plugins/%/,$(BUILD)/lib/mpit/plugins/%.so,$(filter-out plu
 MODULES := $(ABIS:%=$(BUILD)/lib/mpit/backend-%.so)
 
 built: $(BUILD)/lib/libmpit-shim.so $(MODULES) $(PLUGINS) $(BUILD)/bin/mpitd $(COMMANDS)
-	@$(foreach abi,$(ABIS),echo 'built for the $(abi) ABI, with $(MPICC_$(abi))';)
+	@$(foreach abi,$(ABIS),echo 'built for the $(abi) ABI, with $(or $(MPICC_$(abi)),$(MPI_INCLUDE_$(abi)))';)
 
 $(BUILD)/gen/calls-%.inc: src/mpit/calls.txt src/mpit/calls.awk
 	$(call say,GEN) awk -v output=$* -f src/mpit/calls.awk $< >$@
@@ -61,25 +62,27 @@ SHIM_LINK := -Wl,--version-script=src/mpit/front/exports.map,--hash-style=both,-
 $(BUILD)/lib/libmpit-shim.so: $(call objects,$(wildcard src/mpit/front/*.c)) $(call archives,net $(BASE))
 	$(call say,LD ) $(LINK) -shared $(SHIM_LINK) $^ $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon diagnose store net $(BASE))
+$(BUILD)/bin/mpitd: $(call objects,src/daemon/mpitd.c) $(call archives,daemon site diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $^ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
 
-$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,$(FEATURES) client diagnose store net $(BASE))
+$(BUILD)/bin/mpit-%: $(BUILD)/obj/src/cli/mpit-%.o $(call archives,$(FEATURES) client site diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $+ $(CLI_LIBS) $(SYSTEM_LIBS) -o $@
 
-# A plugin is its folder. Those built from MPICH add what that family shares.
-FAMILY_mvapich := $(wildcard plugins/mpich/family-*.c)
+# A plugin is its folder. Those built from MPICH or Open MPI add what that family shares.
+$(foreach name,mvapich mvapich2 cray mpich-derived,$(eval FAMILY_$(name) := $(wildcard plugins/mpich/family-*.c)))
+FAMILY_openmpi-derived := $(addprefix plugins/openmpi/,collectives.c family.c owners.c registry.c settings.c unused.c)
 $(BUILD)/lib/mpit/plugins/%.so: $$(call objects,$$(wildcard plugins/$$*/*.c) $$(FAMILY_$$*))
 	$(call say,LD ) $(LINK) -shared $^ $(SYSTEM_LIBS) -o $@
 
 # Code that includes mpi.h is compiled once for each ABI. It is not linked to an MPI library:
 # it uses whichever one of that ABI the process has loaded, and lazily, since not all have every
 # function. Open MPI's handles are variables, which cannot be bound lazily, so they are made weak.
+MPI_FLAGS_standard := -DMPI_ABI
 WEAK_HANDLES := -D'OMPI_DECLSPEC=__attribute__((weak, visibility("default")))'
 abi_objects = $(patsubst %.c,$(BUILD)/obj/$1/%.o,$(wildcard $2))
 define ABI_RULES
 $(BUILD)/obj/$1/%.o: %.c $(BUILD)/mpi.mk | $(GENERATED)
-	$$(call say,CC ) $$(COMPILE) -fplt $$(WEAK_HANDLES) -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
+	$$(call say,CC ) $$(COMPILE) -fplt $$(WEAK_HANDLES) $(MPI_FLAGS_$1) -isystem $(MPI_INCLUDE_$1) -c $$< -o $$@
 
 $(BUILD)/lib/mpit/backend-$1.so: $(call abi_objects,$1,src/mpit/backend/*.c src/mpit/mpi_t/*.c) $(call archives,net $(BASE))
 	$$(call say,LD ) $$(LINK) -shared -Wl,-z,lazy $$^ $(SYSTEM_LIBS) -o $$@

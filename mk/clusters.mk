@@ -12,6 +12,6 @@ $(BUILD)/t/caller: $(call objects,t/net/caller.c) $(call archives,net $(BASE))
 
 SIMULATED := look_at_ranks context_report traffic_read machine_cores process_usage record_report capture_start capture_finish
 bench-programs test-programs: $(BUILD)/bench/simulated-nodes
-$(BUILD)/bench/simulated-nodes: $(call objects,bench/simulated-nodes.c bench/simulated-ranks.c) $(call archives,daemon diagnose store net $(BASE))
+$(BUILD)/bench/simulated-nodes: $(call objects,bench/simulated-nodes.c bench/simulated-ranks.c) $(call archives,daemon site diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $(SIMULATED:%=-Wl,--wrap=%) $^ \
 	    $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@

@@ -13,7 +13,7 @@ $(BUILD)/example: examples/example.c examples/witness.c $(BUILD)/mpi.mk
 	$(call say,CC ) $(MPICC_$(firstword $(ABIS))) $(TEST_CFLAGS) -rdynamic $(filter %.c,$^) -ldl -o $@
 	@echo '$(firstword $(ABIS)) $(MPICC_$(firstword $(ABIS)))' >$@.mpi
 
-$(BUILD)/t/unit: $(call objects,$(wildcard t/unit/*.c)) $(call archives,daemon $(FEATURES) client diagnose store net $(BASE))
+$(BUILD)/t/unit: $(call objects,$(wildcard t/unit/*.c)) $(call archives,daemon $(FEATURES) client site diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) $+ $(CLI_LIBS) -lcunit $(SYSTEM_LIBS) -o $@
 
 # Intel's run-time package has no headers, so it gets those of MPICH, whose ABI it has.

@@ -6,7 +6,7 @@ FUZZ ?= -seed=1 -runs=200000 -max_total_time=10
 .PHONY: fuzz $(FUZZERS)
 fuzz: $(FUZZERS)
 
-$(BUILD)/fuzz/%: $(BUILD)/obj/t/fuzz/%.o $(call archives,daemon diagnose store net $(BASE))
+$(BUILD)/fuzz/%: $(BUILD)/obj/t/fuzz/%.o $(call archives,daemon site diagnose store net $(BASE))
 	$(call say,LD ) $(LINK) -fsanitize=fuzzer $+ $(SQLITE_LIBS) -lm $(SYSTEM_LIBS) -o $@
 
 $(FUZZERS): fuzz-%: $(BUILD)/fuzz/%

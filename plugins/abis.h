@@ -6,15 +6,21 @@
 #include <stddef.h>
 #include <string.h>
 
-/* The libraries that share an ABI, by the start of their version text and of their file's name. Any
- * other is known by that name, up to the soname's number, as in scripts/find-mpi. */
-static const struct {
-    const char *text_start, *file_start, *abi;
-} abi_families[] __attribute__((unused)) = {
-    {"Open MPI", "libmpi.so.40", "openmpi"}, {"MPICH", "libmpi.so.12", "mpich"},
-    {"MPICH", "libmpi.so.0", "mpich"},       {"MPICH", "libmpich.so", "mpich"},
-    {"MVAPICH", "libmpi.so", "mpich"},       {"Intel(R) MPI", "libmpi.so.12", "mpich"},
-};
+/* An ABI is known by the symbols that its mpi.h makes every program need. A library of none of
+ * these is known by its file's name, up to the soname's number, as in scripts/find-mpi. */
+static inline const char *abi_of(void *library)
+{
+    int major = 0, minor = 0;
+    int (*get_version)(int *, int *) = dlsym(library, "PMPI_Abi_get_version");
+    if (get_version && get_version(&major, &minor) == 0 && major > 0)
+        return major == 1 ? "standard" : NULL;
+    if (dlsym(library, "ompi_mpi_comm_world") && dlsym(library, "ompi_mpi_int") &&
+        dlsym(library, "OMPI_C_MPI_COMM_NULL_COPY_FN"))
+        return "openmpi";
+    if (dlsym(library, "MPIR_Dup_fn") && dlsym(library, "MPI_UNWEIGHTED"))
+        return "mpich";
+    return NULL;
+}
 
 /* The length of a string variable, given its MPI_T index, or `otherwise`. It needs mpi.h first.
  * Open MPI copies a string out whole, whatever count it advertised, and only its own registry has

@@ -14,6 +14,10 @@
 
 #define MPIT_PLUGIN_ABI 1
 
+/* If no plugin serves a library's version text, mpit adds this to it, and the name of its ABI:
+ * openmpi, mpich or standard. A plugin whose `version_prefix` is those two then serves it. */
+#define MPIT_ABI_MARK "\nABI found by mpit: "
+
 /* How a running job is made to use a collective's variable. */
 enum mpit_route {
     MPIT_ROUTE_TWIN = 1, /* hold the value while making a twin of the communicator, and use that */
@@ -61,6 +65,9 @@ enum mpit_condition {
     MPIT_ELEMENT_PER_RANK = 1 << 8, /* a reduction of at least as many elements as ranks */
     /* A blocking broadcast with one datatype on all ranks. mpit meets it by passing bytes. */
     MPIT_AS_BYTES = 1 << 9,
+    /* These two are only for `layouts`. */
+    MPIT_SEVERAL_HOSTS = 1 << 10,
+    MPIT_SHARED_HOST = 1 << 11, /* some host has more than one of the ranks */
 };
 
 /* As a restriction's `algorithms`, for a parameter: every value but 0. Give its exact name. */
@@ -318,7 +325,8 @@ struct mpit_plugin {
     size_t (*most_communicators)(void);
 
     /* These two help to find the library's files, before it is known which MPI they belong to.
-     * The first is the library's name without ".so", if that may be other than "libmpi". */
+     * The first is the library's name without ".so", if that may be other than "libmpi"; it may be
+     * several globs, joined by commas. */
     const char *file_name;
     const struct mpit_component_folder *component_folders;
 
@@ -333,6 +341,42 @@ struct mpit_plugin {
 
     const struct mpit_cause *causes;
     const struct mpit_candidate *candidates;
+
+    /* Called in a rank, by one thread at a time, first with MPI_COMM_WORLD. For each collective
+     * ("ibcast") of that communicator it gives as `value` the component that runs it, or NULL, in
+     * text that lasts. The result is how many there are. */
+    size_t (*owners)(const void *comm, struct mpit_setting *owners, size_t room);
+    /* As `value`, the component that must run a collective for this variable to count. */
+    const struct mpit_setting *components;
+    /* The variable that ranks the component %s. It is held at 0 while a twin is made, for each
+     * component that would otherwise take its calls. */
+    const char *priority_of;
+    /* The components, joined by commas, that run a collective by calling others. */
+    const char *hands_calls_on;
+    /* Algorithms that the library silently replaces unless a communicator's ranks lie so. */
+    const struct mpit_restriction *layouts;
+
+    /* Whole names in the environment that the library may read, though MPI_T does not list them
+     * before MPI_Init. They are passed on as they are. The second has those that are known, joined
+     * by commas, for "did you mean". */
+    const struct mpit_variable_set *unlisted;
+    const char *unlisted_names;
+    /* If the version text has this, the number after it is the one that `versions` are about. */
+    const char *base_version_after;
+
+    /* The components that some builds have, joined by commas. A name of one is never a slip. */
+    const char *optional_components;
+    /* As `value`, a component that takes this variable's calls on every communicator if its
+     * priority is the higher. Every row that fits is used. */
+    const struct mpit_setting *rivals;
+    /* As `value`, a variable that must not be set together with this one. */
+    const struct mpit_setting *clashes;
+    /* Items of a value that a version no longer has. The name is as in the environment, and
+     * `present` is a glob for the item. Every row that fits is used. */
+    const struct mpit_rename *removed_values;
+    /* The variable's row of `limits` does not apply if `gate` is set to a value like `open`. */
+    const struct mpit_gate *waivers;
+    const char *rules_file; /* the variable that names a file of rules for algorithms */
 };
 
 extern __attribute__((visibility("default"))) const struct mpit_plugin mpit_plugin;

@@ -54,7 +54,7 @@ for each in openmpi mpich; do
     like "with an mpitd that fails" "$status $out $err" $'^0 count done mpit: [^\n]*mpitd[^\n]*unwatched$'
     rm "$tree"/lib/mpit/backend-*
     shim=$tree/lib/libmpit-shim.so run shimmed 2 script count
-    is "with no back end for its ABI" "$status $out$err" "0 count done"
+    like "with no back end for its ABI" "$status $out $err" $'^0 count done mpit: this job is not watched: [^\n]*no back end[^\n]*$'
 done
 context=
 fails "mpit-run with no such launcher" 127 'cannot run no-such-mpirun' mpit-run -- no-such-mpirun

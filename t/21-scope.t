@@ -70,8 +70,17 @@ if use_library mpich; then
     is "and only there" "$(seen world allreduce)" '1x1024 0x0'
     stop_job
 
-    start_pulse 2 multiple
-    is "with threads, a variable that they share is refused" "$(outcome allreduce_intra_algorithm=smp --comm world)" needs-restart
+    start_pulse 2 thread
+    let_it_run
+    before=$(seen world allreduce)
+    is "under MPI_THREAD_MULTIPLE, with one thread in MPI" "$(outcome allreduce_intra_algorithm=smp)" applied
+    ok "the change is made" await sees world allreduce '1x1024 0x0'
+    touch "$job_dir/thread"
+    ok "once a second thread calls MPI, calls run as before" await sees world allreduce "$before"
+    change_says() { mpit-log show "$job" | grep -q "$1"; }
+    ok "and the log says so" await change_says thread
+    fails "a new change is refused" 1 'several threads of a rank have called MPI.*before MPI_Init' \
+        mpit-set allreduce_intra_algorithm=reduce_scatter_allgather
     stop_job
 fi
 done_testing

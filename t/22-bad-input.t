@@ -14,7 +14,7 @@ fails "an unknown option" 2 'no option --com1' mpit-set $bcast=3 --com1 world
 
 use_library openmpi || done_testing
 start_pulse 3 idle
-fails "an unknown name" 1 "nearest names are $bcast," mpit-set coll_tuned_bacst_algoritm=3
+fails "an unknown name" 1 "nearest names are $bcast;" mpit-set coll_tuned_bacst_algoritm=3
 fails "half a name" 1 "nearest names are.*$bcast" mpit-get bcast_algorithm
 fails "a bad value" 1 'legal values are ignore \(0\), .*pipeline \(3\)' mpit-set $bcast=99
 fails "a bad name of a value" 1 'legal values are' mpit-set $bcast=pipe

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Competing commands change a job at full call rate while they, the daemon and ranks are stopped
 # and killed. Afterwards the log must tell exactly what the ranks' witnesses saw, call for call.
-# STRESS_CHANGES=10000 is the full test; STRESS_SEED and STRESS_LIBRARIES choose another.
+# STRESS_CHANGES=10000 is the full test; STRESS_SEED and STRESS_LIBRARIES choose another. After a library,
+# :multiple has the job ask for MPI_THREAD_MULTIPLE.
 . t/lib/harness.sh
 changes=${STRESS_CHANGES:-${MPIT_TEST_LONG:+600}} seed=${STRESS_SEED:-1} clients=4
 changes=${changes:-120}
@@ -61,11 +62,11 @@ logged_history() {
 shows_call() { (($(mpit-top --once --json --job "$job" | jq '.comms[] | select(.id == "world").collectives') > $1 + 4)); }
 settled() { [ "$(log "SELECT count(*) FROM changes WHERE outcome = 'unknown'")" = 0 ]; }
 
-for each in ${STRESS_LIBRARIES:-openmpi mpich}; do
-    use_library "$each" || continue
+for each in ${STRESS_LIBRARIES:-openmpi mpich:multiple}; do
+    use_library "${each%:*}" || continue
     collective=bcast variable=coll_tuned_bcast_algorithm values=(3 5 6)
     [ "$family" = openmpi ] || collective=allreduce variable=MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM values=(3 2)
-    start_job 4 nonstop $collective
+    start_job 4 nonstop $collective "${each#*:}"
     await test -s "$job_dir/seen.rows"
     for value in "${values[@]}"; do # before the faults, learn what each value looks like
         await shows_call "$(mpit-set "$variable=$value" --comm world --job "$job" --json | jq .call)"

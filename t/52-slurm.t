@@ -57,6 +57,24 @@ is "nothing is lost when the daemons are killed at the step's end" \
 run shimmed 2 script abort
 is "nor when a rank aborts" "$(newest 1) $(logged last .calls.MPI_Abort.count)" 'aborted 2/2 1'
 
+. t/lib/site.sh
+printf '%s\n' '#!/bin/sh' "$tree/lib/mpit/with-shim" "echo export MPIT_SITE_DIR=$MPIT_SITE_DIR" >"$scratch/prolog"
+chmod +x "$scratch/prolog"
+use_srun --mpi=pmix --task-prolog="$scratch/prolog" --task-epilog="$reaper"
+MPIT_SITE_DIR='' run bare 2 script count
+is "a task prolog has a job watched" "$status $out$err $(newest 1)" '0 count done finished 2/2'
+LD_PRELOAD=libm.so.6 run "${launcher[@]}" -n 2 printenv LD_PRELOAD
+is "and keeps another tool" "$(sort -u <<<"$out")" "libm.so.6:$shim"
+use_srun --mpi=pmix
+with_module() (module_by modules load mpit-site && "$@")
+before=$(totals 'map(.jobs) | add // 0')
+run with_module bare 2 script count
+is "so does the site's module, under srun" "$status $out$err $(newest 1)" '0 count done finished 2/2'
+use_library openmpi
+run with_module salloc -Q -w 'node1,node2' -n 2 "${launcher[@]}" --map-by node -n 2 "$programs/script" count
+is "and under mpirun in an allocation" "$status $out$err $(newest 1)" '0 count done finished 2/2'
+ok "both leave a summary" await summaries_are $((before + 2))
+
 use_srun --mpi=pmix
 printf '%s\n' "0 env LD_PRELOAD=$shim $programs/pulse $once" "1 $programs/pulse $once" >"$scratch/tasks"
 run "${launcher[@]}" -n 2 --multi-prog "$scratch/tasks"

@@ -46,7 +46,7 @@ if use_library openmpi; then
     like "the log says what was passed over" "$(mpit-log show last --json | jq -r '.notes[].text')" \
         "job.sh:3: what 'module load .*' sets is not known.*left out: OMP_NUM_THREADS"
     echo "export OMPI_MCA_$bcast=\`touch ran\`" >unknown.sh
-    fails "a value that takes a shell is refused" 1 "unknown.sh:1: OMPI_MCA_$bcast=.* only when a shell" \
+    fails "a value that takes a shell is left out" 0 "unknown.sh:1: OMPI_MCA_$bcast .* only when a shell.*left out" \
         through unknown.sh
     printf '# why\n%s=fastest\n' $bcast >illegal
     fails "an illegal value, with its line" 1 "illegal:2: 'fastest' is not a value" through illegal

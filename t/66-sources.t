@@ -78,5 +78,5 @@ run mpit-run -f shell.sh -- printenv UCX_TLS KMP_BLOCKTIME
 like "a script's value that takes a shell does not stop the rest" "$status $out $err" $'^0 rc\n0 .*OMP_NUM_THREADS.*left out'
 printf '#!/bin/sh\nOMP_NUM_THREADS=1 mpirun ./app\nOMP_NUM_THREADS=2 mpirun ./app\n' >sweep.sh
 run mpit-run -f sweep.sh -- printenv OMP_NUM_THREADS
-like "nor is one of several taken" "$out$err" '^mpit-run: .*leaves all of those out$'
+like "nor is one of several taken" "$out$err" '^mpit-run: .*not the same for all jobs.*left out$'
 done_testing

@@ -53,6 +53,12 @@ static const struct mpit_cause causes[] = {
     {0},
 };
 
+static const struct mpit_rename removed_values[] = {
+    {"I_MPI_FABRICS", "2019:", "?(*:)@(dapl|tcp|tmi|ofa)",
+     "from 2019 on every network goes through libfabric; write shm:ofi"},
+    {0},
+};
+
 static const struct mpit_candidate candidates[] = {
     {"I_MPI_WAIT_MODE", .values = "0 1"},
     {"I_MPI_FABRICS", .values = "shm", .if_one_host = true},
@@ -98,6 +104,7 @@ const struct mpit_plugin mpit_plugin = {
     .limits = limits,
     .parts = parts,
     .causes = causes,
+    .removed_values = removed_values,
     .candidates = candidates,
     .launcher_names = launcher_names,
     .read_outside_ranks = read_outside_ranks,

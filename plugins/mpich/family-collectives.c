@@ -128,6 +128,7 @@ const struct mpit_restriction mpich_restrictions[] = {
      "tsp_recexch_reduce_scatter_recexch_allgatherv,gentran_ring,"
      "gentran_recexch_reduce_scatter_recexch_allgatherv",
      MPIT_COMMUTATIVE, NULL},
+    {"MPIR_CVAR_IREDUCE_INTRA_ALGORITHM", "5:", "tsp_tree", MPIT_COMMUTATIVE, NULL},
     {OF("*SCAN"), "smp,sched_smp", MPIT_COMMUTATIVE, NULL},
     {OF("*REDUCE_SCATTER*"),
      "pairwise,recursive_halving,sched_pairwise,sched_recursive_halving,"
@@ -135,5 +136,13 @@ const struct mpit_restriction mpich_restrictions[] = {
      MPIT_COMMUTATIVE, NULL},
     {OF("*REDUCE_SCATTER"), "noncommutative,sched_noncommutative", MPIT_NEVER,
      "aborts the job unless every rank receives the same count"},
+    {0},
+};
+
+/* MPIR_Comm_is_parent_comm(), in src/mpi/comm/commutil.c. */
+const struct mpit_restriction mpich_layouts[] = {
+    {"MPIR_CVAR_*_INTRA_ALGORITHM", "5:", "smp,sched_smp", MPIT_SEVERAL_HOSTS | MPIT_SHARED_HOST,
+     NULL},
+    {OF("*"), "smp,sched_smp", MPIT_SHARED_HOST, NULL},
     {0},
 };

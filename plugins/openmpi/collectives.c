@@ -21,6 +21,9 @@ const struct mpit_algorithm openmpi_algorithms[] = {
     {0},
 };
 
+const struct mpit_setting openmpi_components[] = {
+    {"coll_tuned_%_algorithm*", NULL, "tuned"}, {"coll_libnbc_%_*", NULL, "libnbc"}, {0}};
+
 #define REDUCE_TREES "chain,pipeline,binary,binomial,in-order_binary"
 
 /* Every collective registers the same parameters, but each *_do_this() passes on only these. */

@@ -12,6 +12,8 @@ const struct mpit_gate openmpi_gates[] = {
     /* From 5.0, han outranks tuned on a communicator that spans hosts. */
     {"coll_tuned_@(allgather|allgatherv|allreduce|barrier|bcast|gather|reduce|scatter)_algorithm",
      "5:", "coll_han_priority", "0", NULL},
+    {"coll_tuned_@(alltoall|alltoallv|gatherv|scatterv)_algorithm", "6:", "coll_han_priority", "0",
+     NULL},
     {0},
 };
 
@@ -42,7 +44,8 @@ const struct mpit_rename openmpi_renames[] = {
     {"mtl_psm_*", "5:", NULL, "TrueScale adapters are no longer supported"},
     {"io_romio321_*", "5:", "io_romio341_*", "the component is named after ROMIO's version"},
     {"io_romio341_*", "4:5", "io_romio321_*", "the component is named after ROMIO's version"},
-    {"@(orte|plm|ras|rmaps|odls|oob|routed|iof)_*", "5:", NULL,
+    /* Its mpirun hands on the settings of PRRTE's own frameworks, such as plm and rmaps. */
+    {"orte_*", "5:", NULL,
      "the launcher is now PRRTE, which takes --prtemca and PRTE_MCA_* instead"},
     {"@(crs|crcp|snapc|sstore)_*", "5:", NULL, "checkpoint and restart are gone"},
     /* Every variable also answers to its name with its project's in front. */
@@ -50,3 +53,25 @@ const struct mpit_rename openmpi_renames[] = {
     {"opal_*", NULL, "*", NULL},
     {0},
 };
+
+const struct mpit_setting openmpi_rivals[] = {
+    {"coll_tuned_*", NULL, "basic"}, {"coll_*", NULL, "hcoll"}, {"coll_*", NULL, "ucc"}, {0}};
+
+/* mca_base_var_check_exclusive(), as each of these is registered. */
+const struct mpit_setting openmpi_clashes[] = {
+    {"btl_tcp_if_exclude", NULL, "btl_tcp_if_include"},
+    {"btl_openib_if_exclude", NULL, "btl_openib_if_include"},
+    {"oob_tcp_if_exclude", NULL, "oob_tcp_if_include"},
+    {0}};
+
+const struct mpit_rename openmpi_removed_values[] = {
+    {"OMPI_MCA_btl", "3:5", "sm", "shared memory is called vader until 5.0"},
+    {"OMPI_MCA_btl", "5:", "openib", TO_UCX},
+    {"OMPI_MCA_pml", "5:", "yalla", TO_UCX},
+    {"OMPI_MCA_osc", "5:", "pt2pt", "osc_rdma and osc_ucx serve windows"},
+    {"OMPI_MCA_io", "5:", "romio3[12]?", "the component is now romio341"},
+    {0},
+};
+
+/* Only ob1 sends through the btls. */
+const struct mpit_gate openmpi_waivers[] = {{"btl", NULL, "pml", "@(ucx|cm|^*ob1*)", NULL}, {0}};

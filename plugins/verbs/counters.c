@@ -3,14 +3,17 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "verbs.h"
+
+enum { WRAPS = 0, MOST_WRAPPING = 256 };
 
 struct known_counter {
     const char *name;
     enum mpit_meaning meaning;
     const char *unit;
-    int bits;      /* of one that stops at all ones */
+    int bits;      /* of one that stops at all ones; WRAPS for one of 32 that goes on from 0 */
     bool in_words; /* it counts four bytes as one, whatever the link's width */
 };
 
@@ -59,16 +62,22 @@ static const struct known_counter drivers[] = {
     {"rcvd_seq_err", MPIT_MEANS_CONGESTION, "packets", 64, false},
     {"rcvd_rnr_err", MPIT_MEANS_CONGESTION, "packets", 64, false},
     {"send_rnr_err", MPIT_MEANS_CONGESTION, "packets", 64, false},
-    /* mlx5 */
-    {"rx_write_requests", MPIT_MEANS_TRAFFIC, "events", 64, false},
-    {"rx_read_requests", MPIT_MEANS_TRAFFIC, "events", 64, false},
-    {"rx_atomic_requests", MPIT_MEANS_TRAFFIC, "events", 64, false},
+    /* mlx5, whose queue counters have 32 bits */
+    {"req_transport_retries_exceeded", MPIT_MEANS_ERROR, "events", WRAPS, false},
+    {"req_rnr_retries_exceeded", MPIT_MEANS_ERROR, "events", WRAPS, false},
+    {"req_cqe_error", MPIT_MEANS_ERROR, "events", WRAPS, false},
+    {"resp_cqe_error", MPIT_MEANS_ERROR, "events", WRAPS, false},
+    {"req_remote_access_errors", MPIT_MEANS_ERROR, "events", WRAPS, false},
+    {"resp_remote_access_errors", MPIT_MEANS_ERROR, "events", WRAPS, false},
+    {"rx_write_requests", MPIT_MEANS_TRAFFIC, "events", WRAPS, false},
+    {"rx_read_requests", MPIT_MEANS_TRAFFIC, "events", WRAPS, false},
+    {"rx_atomic_requests", MPIT_MEANS_TRAFFIC, "events", WRAPS, false},
     {"rx_icrc_encapsulated", MPIT_MEANS_ERROR, "packets", 64, false},
-    {"out_of_buffer", MPIT_MEANS_CONGESTION, "packets", 64, false},
-    {"out_of_sequence", MPIT_MEANS_CONGESTION, "packets", 64, false},
-    {"packet_seq_err", MPIT_MEANS_CONGESTION, "packets", 64, false},
-    {"local_ack_timeout_err", MPIT_MEANS_CONGESTION, "events", 64, false},
-    {"rnr_nak_retry_err", MPIT_MEANS_CONGESTION, "packets", 64, false},
+    {"out_of_buffer", MPIT_MEANS_CONGESTION, "packets", WRAPS, false},
+    {"out_of_sequence", MPIT_MEANS_CONGESTION, "packets", WRAPS, false},
+    {"packet_seq_err", MPIT_MEANS_CONGESTION, "packets", WRAPS, false},
+    {"local_ack_timeout_err", MPIT_MEANS_CONGESTION, "events", WRAPS, false},
+    {"rnr_nak_retry_err", MPIT_MEANS_CONGESTION, "packets", WRAPS, false},
     {"np_cnp_sent", MPIT_MEANS_CONGESTION, "packets", 64, false},
     {"np_ecn_marked_roce_packets", MPIT_MEANS_CONGESTION, "packets", 64, false},
     {"rp_cnp_handled", MPIT_MEANS_CONGESTION, "packets", 64, false},
@@ -85,8 +94,31 @@ struct reading {
     const struct mpit_fabric_sink *sink;
 };
 
+/* One that falls from the top quarter has wrapped. From anywhere else it was reset. */
+static uint64_t unwrapped(int folder, const struct known_counter *known, uint64_t raw)
+{
+    static struct wrapping {
+        ino_t folder;
+        const struct known_counter *known;
+        uint64_t last;
+    } all[MOST_WRAPPING];
+    struct stat status;
+    struct wrapping *one = all;
+    if (raw > UINT32_MAX || fstat(folder, &status) < 0)
+        return raw;
+    while (one < all + MOST_WRAPPING - 1 && one->known &&
+           (one->known != known || one->folder != status.st_ino))
+        one++;
+    uint64_t before = one->known == known && one->folder == status.st_ino ? one->last : 0;
+    uint32_t low = (uint32_t)before;
+    if (raw >= low || low >> 30 == 3)
+        raw = before + (uint32_t)(raw - low);
+    *one = (struct wrapping){status.st_ino, known, raw};
+    return raw;
+}
+
 /* Some kernels put "N/A (no PMA)" in these files. */
-static void take_value(struct mpit_counter *counter, const struct known_counter *known,
+static void take_value(struct mpit_counter *counter, const struct known_counter *known, int folder,
                        const char *text)
 {
     char *end;
@@ -94,8 +126,10 @@ static void take_value(struct mpit_counter *counter, const struct known_counter 
     uint64_t raw = strtoull(text, &end, 10), scale = known->in_words ? 4 : 1;
     if (!isdigit((unsigned char)*text) || *end || errno)
         return;
-    counter->saturated =
-        known->name && (raw == UINT64_MAX || raw == UINT64_MAX >> (64 - known->bits));
+    if (known->name && known->bits == WRAPS)
+        raw = unwrapped(folder, known, raw);
+    counter->saturated = known->name && known->bits != WRAPS &&
+                         (raw == UINT64_MAX || raw == UINT64_MAX >> (64 - known->bits));
     if (raw <= INT64_MAX / scale)
         counter->value = (int64_t)(raw * scale);
 }
@@ -109,7 +143,7 @@ static void read_counter(int folder, const char *name, const void *context)
     while (known->name && strcmp(known->name, name) != 0)
         known++;
     struct mpit_counter counter = {name, known->meaning, known->unit, -1, false};
-    take_value(&counter, known, sysfs_line(folder, name).s);
+    take_value(&counter, known, folder, sysfs_line(folder, name).s);
     reading->sink->counter(reading->sink->context, &counter);
 }
 

@@ -9,7 +9,7 @@
 #include "vars/inspect.h"
 #include "vars/which-mpi.h"
 
-#define FORMS "mca, tune, mpich, script, mpit or rules"
+#define FORMS "mca, tune, mpich, script, options, lua, tcl, docker, hints, mpit or rules"
 
 static enum settings_form form_named(const char *name)
 {
@@ -17,8 +17,14 @@ static enum settings_form form_named(const char *name)
         if (same(each->name, name))
             return each->form;
     }
-    if (same(name, "mpit") || same(name, "script"))
-        return same(name, "mpit") ? FORM_MPIT : FORM_SCRIPT;
+    static const char *const names[] = {
+        [FORM_MPIT] = "mpit",       [FORM_HINTS] = "hints", [FORM_SCRIPT] = "script",
+        [FORM_OPTIONS] = "options", [FORM_LUA] = "lua",     [FORM_TCL] = "tcl",
+        [FORM_DOCKER] = "docker"};
+    for (size_t form = 0; name && form < COUNT_OF(names); form++) {
+        if (same(names[form], name))
+            return (enum settings_form)form;
+    }
     if (name && !same(name, "rules"))
         command_misused("--as takes " FORMS ", not '%s'", name);
     return FORM_UNTOLD;
@@ -53,9 +59,12 @@ static void print_json(const struct check *check)
                       problem->line ? json_integer((json_int_t)problem->line) : json_null(), "kind",
                       problem->kind, "message", json_text(problem->text)));
     }
-    json_print(json_pack("{so so so so}", "library", json_text(check->plugin->library), "version",
-                         json_text(check->plugin->version), "findings", findings, "unchecked",
-                         unchecked),
+    json_print(json_pack("{so so so so s{sI sI sI}}", "library", json_text(check->plugin->library),
+                         "version", json_text(check->plugin->version), "findings", findings,
+                         "unchecked", unchecked, "settings", "fine",
+                         (json_int_t)check->counts[STANDS_FINE], "with_finding",
+                         (json_int_t)check->counts[STANDS_FOUND], "unchecked",
+                         (json_int_t)check->counts[STANDS_UNCHECKED]),
                false);
 }
 
@@ -68,9 +77,11 @@ static void print_text(const struct check *check, size_t findings)
                         problem->line ? text_number((int64_t)problem->line).s : "", problem->text,
                         problem->kind);
     }
-    text_table_line(&table, STYLE_PLAIN, "%s finding%s for %s %s",
+    text_table_line(&table, STYLE_PLAIN,
+                    "%s finding%s for %s %s; settings: %zu fine, %zu with a finding, %zu unchecked",
                     findings ? text_number((int64_t)findings).s : "no", findings == 1 ? "" : "s",
-                    check->plugin->library, check->plugin->version);
+                    check->plugin->library, check->plugin->version, check->counts[STANDS_FINE],
+                    check->counts[STANDS_FOUND], check->counts[STANDS_UNCHECKED]);
     text_table_print(&table, stdout);
 }
 

@@ -1,12 +1,13 @@
 /* mpit-log: the jobs that have been logged. */
 #include "log/export.h"
 #include "log/log.h"
+#include "log/summary.h"
 #include "util/base.h"
 #include "util/text.h"
 
 static struct {
     struct filter filter;
-    const char *limit, *keep, *format, *comm;
+    const char *limit, *keep, *format, *comm, *site, *by;
     bool json, samples, dry_run;
 } asked;
 
@@ -19,10 +20,13 @@ static const struct flag flags[] = {
     {"before", 0, "WHEN", "started before it", .value = &asked.filter.before},
     {"setting", 's', "NAME[=V]", "given this setting, at launch or later; may be repeated",
      .values = &asked.filter.settings},
-    {"limit", 'n', "N", "list: the newest N jobs, or with 0 all (20; all with --json)",
+    {"limit", 'n', "N", "list, summary: the first N rows, or with 0 all (20; all as JSON or CSV)",
      .value = &asked.limit},
     {"samples", .help = "show --json: add the tables of samples", .given = &asked.samples},
-    {"format", 0, "FORMAT", "export: " LOG_EXPORT_FORMATS, .value = &asked.format},
+    {"format", 0, "FORMAT", "export: " LOG_EXPORT_FORMATS "; summary takes only csv",
+     .value = &asked.format},
+    {"site", 0, "DIR", "summary: of all users' jobs, from the site's folder", .value = &asked.site},
+    {"by", 0, "KEY", "summary: by " SUMMARY_KEYS, .value = &asked.by},
     {"comm", 'c', "C", "export: with this communicator's own changes", .value = &asked.comm},
     {"keep", 0, "N", "prune: all but the newest N of the jobs that match", .value = &asked.keep},
     {"dry-run", .help = "prune: only say what would be removed", .given = &asked.dry_run},
@@ -30,11 +34,29 @@ static const struct flag flags[] = {
     {0},
 };
 
+static size_t limit(void)
+{
+    const char *usual = asked.json || asked.format ? "0" : "20";
+    return (size_t)command_number("limit", text_or(asked.limit, usual), 0, 1e9);
+}
+
 static int list(char **jobs)
 {
     (void)jobs;
-    double limit = command_number("limit", text_or(asked.limit, asked.json ? "0" : "20"), 0, 1e9);
-    return log_list(&asked.filter, (size_t)limit, asked.json);
+    return log_list(&asked.filter, limit(), asked.json);
+}
+
+static int summary(char **jobs)
+{
+    (void)jobs;
+    if (asked.format && (asked.json || !same(asked.format, "csv")))
+        command_misused("summary takes either --format csv or --json");
+    if (asked.site && !*asked.site)
+        command_misused("--site needs a folder");
+    return log_summary(&asked.filter, asked.site, text_or(asked.by, "program"), limit(),
+                       asked.json     ? SUMMARY_JSON
+                       : asked.format ? SUMMARY_CSV
+                                      : SUMMARY_TABLE);
 }
 
 static int show(char **jobs)
@@ -78,6 +100,7 @@ static const struct action {
     {"show", show, 0, 1, "samples,json"},
     {"diff", diff, 2, 2, "json"},
     {"export", export, 0, 1, "format,comm"},
+    {"summary", summary, 0, 0, FILTERS "site,by,limit,format,json"},
     {"prune", prune, 0, 0, FILTERS "keep,dry-run,json"},
 };
 
@@ -103,13 +126,15 @@ int main(int argc, char **argv)
     const struct command command = {
         .name = "mpit-log",
         .usage = "[list] [OPTION]...\nshow [JOB] [OPTION]...\ndiff JOB JOB [OPTION]...\n"
-                 "export [JOB] --format FORMAT [--comm COMM]\nprune OPTION...",
-        .summary = "List, show, compare, export and remove the logs of MPI jobs.\n"
+                 "export [JOB] --format FORMAT [--comm COMM]\n"
+                 "summary [--site DIR] [--by KEY] [OPTION]...\nprune OPTION...",
+        .summary = "List, show, compare, export, sum up and remove the logs of MPI jobs.\n"
                    "JOB is an id, the start of one, 'last' or a log file.",
         .flags = flags,
         .examples =
             "mpit-log --program lmp --since 7d\nmpit-log show last\nmpit-log diff 7f3a last\n"
-            "mpit-log export last --format env\nmpit-log prune --before 90d --dry-run",
+            "mpit-log export last --format env\nmpit-log summary --by finding --since 7d\nmpit-log "
+            "prune --before 90d --dry-run",
     };
     int first = command_parse(&command, argc, argv);
     const char *name = first < argc ? argv[first++] : "list";
@@ -117,5 +142,6 @@ int main(int argc, char **argv)
         if (same(name, actions[i].name))
             return run(&actions[i], argv + first, argc - first);
     }
-    command_misused("there is no action '%s'; there are list, show, diff, export and prune", name);
+    command_misused(
+        "there is no action '%s'; there are list, show, diff, export, summary and prune", name);
 }

@@ -23,7 +23,7 @@
 static int connect_to(const char *id)
 {
     char name[64], home[PATH_MAX] = "";
-    path_in_home_as_given(home, NULL, NULL);
+    path_in_home_as_given(home, NULL);
     control_name(name, home, id);
     int socket = local_connect(name);
     if (socket >= 0 || errno == EAGAIN)

@@ -222,7 +222,9 @@ void describe_reach(struct buffer *out, const struct report *reply)
         buffer_printf(out, "This was done on %s of %s ranks.", changed.s, all.s);
         return;
     }
-    buffer_printf(out, "The change is in force");
+    buffer_printf(out, "The change is %s",
+                  strstr(text_or(change->reason, ""), UNCONFIRMED) ? "made, but unconfirmed,"
+                                                                   : "in force");
     if (change->outcome != OUTCOME_APPLIED) {
         buffer_printf(out, " %s",
                       change->comm ? describe_place(reply, change->comm).s

@@ -7,6 +7,7 @@
 #include "model/comms.h"
 #include "model/history.h"
 #include "model/json.h"
+#include "model/owners.h"
 #include "model/sizes.h"
 #include "model/value.h"
 #include "util/base.h"
@@ -16,6 +17,7 @@
 
 struct query {
     struct report job;
+    struct plugin plugin;
     const struct comm *comm; /* NULL for job-wide */
     int64_t rank;            /* UNKNOWN for all */
     struct report in_force, standing;
@@ -25,6 +27,27 @@ struct query {
     struct report readings; /* empty until a pattern needs them */
 };
 
+/* The component that runs an algorithm's collective, on the communicator that was named or else on
+ * world. Empty if that is not known. A change gives the calls to a twin, of the right component. */
+static struct phrase owner_for(const struct query *query, const struct variable *variable,
+                               const struct change *change, const char *value)
+{
+    enum collective collective;
+    struct phrase owner = {""};
+    const struct mpit_algorithm *algorithm =
+        plugin_algorithm(&query->plugin, variable->name, &collective);
+    const struct mpit_setting *component = PLUGIN_ROW(&query->plugin, components, variable->name);
+    const struct comm *comm =
+        query->comm ? query->comm
+                    : comm_with_id(&query->job, change && change->comm ? change->comm : "world");
+    if (algorithm && component && comm)
+        owner = owner_in(comm->owners, collective);
+    if (*owner.s && change && change->outcome == OUTCOME_APPLIED && !same(value, "0") &&
+        algorithm->route == MPIT_ROUTE_TWIN)
+        text_copy_or_empty(owner.s, sizeof owner.s, component->value);
+    return owner;
+}
+
 /* `changed` is NULL for a value that the job started with; `rank` is UNKNOWN for all ranks. */
 static void add_answer(struct query *query, const struct variable *variable, const char *value,
                        const struct setting *changed, int64_t rank)
@@ -32,15 +55,17 @@ static void add_answer(struct query *query, const struct variable *variable, con
     const struct change *change = changed ? history_change(&query->job, changed->change) : NULL;
     struct choice choice;
     bool named = value_name(variable, value, &choice);
+    struct phrase owner = owner_for(query, variable, change, value);
     if (query->json) {
-        json_array_append_new(query->json,
-                              json_pack("{so so so so so so so}", "name", json_text(variable->name),
-                                        "value", json_value(variable, value), "value_name",
-                                        json_text(named ? choice.name : NULL), "comm",
-                                        json_text(change ? change->comm : NULL), "sizes",
-                                        json_text(changed ? changed->sizes : NULL), "change",
-                                        change ? json_integer(change->id) : json_null(), "rank",
-                                        rank == UNKNOWN ? json_null() : json_integer(rank)));
+        json_array_append_new(
+            query->json,
+            json_pack("{so so so so so so so so}", "name", json_text(variable->name), "owner",
+                      json_text(*owner.s ? owner.s : NULL), "value", json_value(variable, value),
+                      "value_name", json_text(named ? choice.name : NULL), "comm",
+                      json_text(change ? change->comm : NULL), "sizes",
+                      json_text(changed ? changed->sizes : NULL), "change",
+                      change ? json_integer(change->id) : json_null(), "rank",
+                      rank == UNKNOWN ? json_null() : json_integer(rank)));
         return;
     }
     struct text_table *table = &query->table;
@@ -55,6 +80,10 @@ static void add_answer(struct query *query, const struct variable *variable, con
         text_table_cellf(table, "on rank %" PRId64, rank);
     else
         text_table_cell(table, "");
+    const struct mpit_setting *component = PLUGIN_ROW(&query->plugin, components, variable->name);
+    text_table_cellf(table, "%s%s%s", *owner.s ? "run by " : "", owner.s,
+                     *owner.s && !same(owner.s, component->value) ? ", which does not read this"
+                                                                  : "");
 }
 
 /* What one rank started with, or what its program has written since. */
@@ -174,12 +203,12 @@ int get_values(char **patterns, const char *job, const char *comm, int64_t rank,
     if (open_query(&query, job, comm, &err) < 0)
         return command_fail("%s", err.text);
 
-    struct plugin plugin = plugin_find(query.job.jobs.rows[0].library_text);
+    query.plugin = plugin_find(query.job.jobs.rows[0].library_text);
     int status = EXIT_DONE;
     query.json = json ? json_array() : NULL;
-    text_table_columns(&query.table, "||");
+    text_table_columns(&query.table, "|||");
     for (; *patterns; patterns++)
-        status |= answer_pattern(&query, &plugin, *patterns);
+        status |= answer_pattern(&query, &query.plugin, *patterns);
     text_table_end_columns(&query.table);
     if (query.pvar_table.columns && !json) {
         if (query.table.lines.size)

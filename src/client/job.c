@@ -55,7 +55,7 @@ static void list_sockets(const char *home, struct buffer *ids)
 static bool can_use_home(struct buffer *ids)
 {
     char given[PATH_MAX] = "", real[PATH_MAX];
-    path_in_home_as_given(given, NULL, NULL);
+    path_in_home_as_given(given, NULL);
     list_sockets(given, ids);
     while (!home_answers(real)) {
         client_warn("the file system of %s does not answer; %s", given,
@@ -216,7 +216,7 @@ static void explain_choice(const struct job_list *list, const char *typed, size_
 {
     struct buffer names = {0};
     char home[PATH_MAX] = "";
-    path_in_home_as_given(home, NULL, NULL);
+    path_in_home_as_given(home, NULL);
     for (size_t i = 0; i < LESSER(meant, MOST_NAMED); i++)
         name_job(&names, &list->rows[i]);
     if (meant > MOST_NAMED)

@@ -37,7 +37,7 @@ static bool is_our_home(const char *home)
 {
     char ours[PATH_MAX];
     return same(home, text_or(getenv("MPIT_HOME"), "")) ||
-           (path_in_home_as_given(ours, NULL, NULL) == 0 && same(home, ours));
+           (path_in_home_as_given(ours, NULL) == 0 && same(home, ours));
 }
 
 static bool is_starting(const char *process, int seconds)

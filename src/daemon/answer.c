@@ -124,6 +124,7 @@ struct rank_counts rank_counts_here(const struct host *host)
         counts.died += state == RANK_DIED;
         counts.alive += !member->gone;
         counts.failed += member_has_failed(member);
+        counts.threaded += member_threads(member) > 1;
         for (size_t i = 0; i < COUNT_OF(counts.missed_change); i++) {
             uint32_t change = member->page->missed_change[i];
             counts.missed_change[i] = GREATER(counts.missed_change[i], change);

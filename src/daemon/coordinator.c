@@ -297,6 +297,9 @@ static const char *obstacle_text(const struct coordinator *coordinator)
     case VERDICT_UNUSABLE:
     case VERDICT_REJECTED:
         return "a rank's MPI library would not take the value";
+    case VERDICT_OUTRANKED:
+        return "the library would not give these calls to the component that reads the setting, "
+               "whose priority may have been set below 1; mpit-get shows which one runs them";
     case VERDICT_NO_TWIN:
         return "the change needs a copy of the communicator, and the job has too many "
                "communicators "

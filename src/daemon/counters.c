@@ -170,6 +170,10 @@ static struct comm *report_comm(const struct comm_view *view, struct report *rep
         unsuited = GREATER(unsuited, slot->unsuited);
         row->freed |= slot->freed != 0;
         row->made_by = made_by < CALL_COUNT ? call_types[made_by].name : NULL;
+        if (!row->owners && slot->owners % PAGE_OWNERS)
+            row->owners =
+                report_printf(report, "%.*s", OWNERS_ROOM - 1,
+                              comm_member->member->page->owners[slot->owners % PAGE_OWNERS]);
         if (!row->name && *slot->name)
             row->name = report_printf(report, "%.*s", COMM_NAME_ROOM - 1, slot->name);
     }

@@ -32,7 +32,7 @@ struct member {
 struct host {
     char id[JOB_ID_LENGTH + 1]; /* empty but at the head, as are the log and the control socket */
     char name[256];
-    char log[PATH_MAX]; /* empty if there is no home; the worker creates the file */
+    struct log_entry log; /* the worker creates the file */
     double started;
     const char *launcher, *launcher_environment, *launch_cpus; /* see process_launcher() */
     const char *input;

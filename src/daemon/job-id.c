@@ -13,28 +13,25 @@
 #define TRIAL_TIMEOUT (150 * NS_PER_MS)
 
 struct trial_write {
-    char log[PATH_MAX];
+    struct log_entry log;
     struct mpit_error error;
 };
 
 static void try_writing(void *data)
 {
     struct trial_write *trial = data;
-    logs_try_writing(trial->log, &trial->error);
+    char path[PATH_MAX];
+    if (logs_path(path, &trial->log, &trial->error) == 0)
+        logs_try_writing(path, &trial->error);
 }
 
 /* So that a rank can warn at the start. A home that is only slow is left for the end to tell of. */
 static void check_home(struct host *host)
 {
     static struct task *task;
-    struct trial_write trial = {0};
-    if (logs_name(host->log, host->id, host->started, &trial.error) < 0) {
-        *host->log = '\0';
-    } else {
-        memcpy(trial.log, host->log, sizeof trial.log);
-        task = task_start(try_writing, &trial, sizeof trial);
-        task_finish(&task, &trial, clock_ns() + TRIAL_TIMEOUT);
-    }
+    struct trial_write trial = {.log = host->log};
+    task = task_start(try_writing, &trial, sizeof trial);
+    task_finish(&task, &trial, clock_ns() + TRIAL_TIMEOUT);
     if (!*trial.error.text)
         return;
     snprintf(host->handshake->warning, sizeof host->handshake->warning,
@@ -51,17 +48,20 @@ void job_id_assign(struct host *host)
         random = hash_mix((uint64_t)clock_ns(), (uint64_t)getpid());
     snprintf(host->id, sizeof host->id, "%012" PRIx64, random >> 16);
 
+    host->log = logs_name(host->id, host->started);
     check_home(host);
-    path_in_home_as_given(home, NULL, NULL);
+    path_in_home_as_given(home, NULL);
     control_name(name, home, host->id);
     host->control = local_listen(name);
 }
 
 void job_id_drop(struct host *host)
 {
-    if (*host->id)
-        close(host->control);
-    if (*host->log && host->is_replacement) /* it is from a slow start */
-        logs_remove(host->log, NULL);
-    *host->id = *host->log = '\0';
+    char path[PATH_MAX];
+    if (!*host->id)
+        return;
+    close(host->control);
+    if (host->is_replacement && logs_path(path, &host->log, NULL) == 0) /* from a slow start */
+        logs_remove(path, NULL);
+    *host->id = '\0';
 }

@@ -123,6 +123,7 @@ static void fold_comms(struct report *report, void *rows, size_t count)
     struct comm *comms = rows, all = *comms;
     for (size_t i = 1; i < count; i++) {
         all.name = text_or(all.name, comms[i].name);
+        all.owners = text_or(all.owners, comms[i].owners);
         all.switchable &= comms[i].switchable;
         all.freed |= comms[i].freed;
         all.calls = merge_sum(all.calls, comms[i].calls);

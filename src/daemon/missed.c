@@ -2,6 +2,14 @@
 
 #include "util/base.h"
 
+static const char *const reasons[MISSES] = {
+    [MISS_NO_TWIN] = "mpit could not make the copy of their communicator that it needs, because "
+                     "the program had too many communicators or was busy making them; set it at "
+                     "launch to reach all calls",
+    [MISS_OUTRANKED] = "another component of the library kept them; mpit-get shows which",
+    [MISS_THREADS] = "a second thread had called MPI; set it at launch to reach all calls",
+};
+
 bool missed_mark_changes(struct report *known, const struct rank_counts *counts)
 {
     bool marked = false;
@@ -9,15 +17,14 @@ bool missed_mark_changes(struct report *known, const struct rank_counts *counts)
         if (!counts->missed_change[each])
             continue;
         FOR_EACH (change, known->changes) {
-            if (change->id != counts->missed_change[each] || change->outcome != OUTCOME_APPLIED)
+            if (change->id != counts->missed_change[each] / MISSES ||
+                change->outcome != OUTCOME_APPLIED)
                 continue;
             change->outcome = OUTCOME_PARTIAL;
-            change->reason = report_printf(
-                known,
-                "%s%ssome calls of %s ran without it: mpit could not make the copy of their "
-                "communicator that it needs, because the program had too many communicators or was "
-                "busy making them; set it at launch to reach all calls",
-                text_or(change->reason, ""), change->reason ? "; " : "", collective_name(each));
+            change->reason =
+                report_printf(known, "%s%ssome calls of %s ran without it: %s",
+                              text_or(change->reason, ""), change->reason ? "; " : "",
+                              collective_name(each), reasons[counts->missed_change[each] % MISSES]);
             marked = true;
         }
     }

@@ -44,6 +44,7 @@ struct rank_counts {
     struct idle_counts idle;
     int64_t alive, taking_stacks; /* processes and hosts, of those that are answering */
     int64_t failed, sigterms;     /* ranks that ended badly, and daemons that got that signal */
+    int64_t threaded;             /* ranks in which several threads have used MPI */
     uint32_t missed_change[COLLECTIVE_NONBLOCKING]; /* the greatest in any page */
 };
 

@@ -153,7 +153,7 @@ void record_open(struct record *record, struct tree *tree)
         .host = host,
         .tree = tree,
         .symbols = {.since = host->started + 1},
-        .writer = {.path = host->log, .series = &record->series.tables},
+        .writer = {.log = host->log, .series = &record->series.tables},
         .seen_running = clock_wall() - seconds_of(clock_ns() - host->handshake->heartbeat),
     };
     record->seen_running = fmax(record->seen_running, host->started);
@@ -163,8 +163,9 @@ void record_open(struct record *record, struct tree *tree)
     trouble_open(&record->trouble, tree, &record->symbols, &record->known);
 
     struct report logged = {0};
-    if (host->is_replacement &&
-        store_read(host->log, &logged, GROWING | PART_WRITES | PART_CHANGE_TIMES, NULL) == 0) {
+    char path[PATH_MAX];
+    if (host->is_replacement && logs_path(path, &host->log, NULL) == 0 &&
+        store_read(path, &logged, GROWING | PART_WRITES | PART_CHANGE_TIMES, NULL) == 0) {
         report_merge(&record->known, &logged, GROWING);
         writes_resume(host, &logged);
     }
@@ -201,7 +202,7 @@ static void describe_state(const struct record *record, struct job *job)
 static int explain_stall(const struct task *task, struct mpit_error *err)
 {
     char home[PATH_MAX] = "";
-    path_in_home_as_given(home, NULL, NULL);
+    path_in_home_as_given(home, NULL);
     return FAIL(err, "the file system of %s has not answered for %s", home,
                 text_duration(seconds_of(clock_ns() - task_started(task))).s);
 }
@@ -352,9 +353,7 @@ static void write_all(struct record *record, bool with_sample)
     add_rows(record, &now, parts, false);
     if (with_sample && !now.failed)
         series_add_calls(&record->series, &now, now.jobs.rows->updated);
-    if (!*writer->path)
-        error_set(&writer->error, "MPIT_HOME does not name a folder");
-    else if (!record->flush_due)
+    if (!record->flush_due)
         writer_replace(writer, &now, parts);
     report_free(&now);
 }

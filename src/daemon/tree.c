@@ -283,6 +283,7 @@ struct rank_counts tree_rank_counts(const struct tree *tree)
         all.alive += branch->state == BRANCH_SILENT ? 0 : theirs->alive;
         all.taking_stacks += branch->state == BRANCH_SILENT ? 0 : theirs->taking_stacks;
         all.failed += theirs->failed;
+        all.threaded += theirs->threaded;
         all.sigterms += theirs->sigterms;
         all.writes += theirs->writes;
         all.missed_writes += theirs->missed_writes;

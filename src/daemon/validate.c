@@ -6,9 +6,11 @@
 
 #include "model/history.h"
 #include "util/base.h"
+#include "vars/effect.h"
 #include "vars/limit.h"
 #include "vars/variable.h"
 
+#define LOWER_LEVEL "a lower thread level (for mpi4py, MPI4PY_RC_THREAD_LEVEL=funneled)"
 #define RULE(validation, validity, ...) (error_set(&(validation)->why, __VA_ARGS__), validity)
 
 /* Fills in those of an algorithm's prerequisites that the job did not start with. */
@@ -88,19 +90,18 @@ void validate_describe(const struct validation *validation, const struct variabl
     }
 }
 
-static void add_limit(struct validation *validation, const char *text)
+void validate_add_limit(struct validation *validation)
 {
-    if (!strstr(buffer_text(&validation->limits), text))
-        buffer_item(&validation->limits, "; ", text);
+    if (!strstr(buffer_text(&validation->limits), validation->why.text))
+        buffer_item(&validation->limits, "; ", validation->why.text);
 }
 
-/* For a refusal that --force overrides. The reason is in validation->why. */
-static enum validity unless_forced(struct validation *validation)
+enum validity validate_unless_forced(struct validation *validation)
 {
     if (!validation->force)
         return REFUSED;
     error_set(&validation->why, "forced, although %s", validation->why.text);
-    add_limit(validation, validation->why.text);
+    validate_add_limit(validation);
     return GO_AHEAD;
 }
 
@@ -121,7 +122,7 @@ static enum validity validate_sizes(struct validation *validation, const char *l
     if (suited) {
         error_set(&validation->why, "%s is used only on communicators with %s", label,
                   condition_describe(unmet));
-        add_limit(validation, validation->why.text);
+        validate_add_limit(validation);
         return GO_AHEAD;
     }
     if (validation->comm)
@@ -131,7 +132,7 @@ static enum validity validate_sizes(struct validation *validation, const char *l
         error_set(&validation->why, "%s needs %s, and no communicator has that", label,
                   condition_describe(unmet));
     setting->conditions &= ~(unsigned)SIZE_CONDITIONS;
-    return unless_forced(validation);
+    return validate_unless_forced(validation);
 }
 
 static enum validity validate_conditions(struct validation *validation,
@@ -150,7 +151,7 @@ static enum validity validate_conditions(struct validation *validation,
                       row->name, text_or(row->why, "is known to be harmful"));
         }
         setting->conditions &= ~(unsigned)MPIT_NEVER;
-        if (unless_forced(validation) != GO_AHEAD)
+        if (validate_unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
     struct buffer needs = {0};
@@ -160,7 +161,7 @@ static enum validity validate_conditions(struct validation *validation,
     }
     if (needs.size) {
         error_set(&validation->why, "%s is used only for calls with %s", label, needs.data);
-        add_limit(validation, validation->why.text);
+        validate_add_limit(validation);
     }
     buffer_free(&needs);
     return validate_sizes(validation, label, setting);
@@ -176,7 +177,7 @@ static enum validity validate_algorithm(struct validation *validation,
     if (!variable->choices && !same(setting->value, "0")) {
         error_set(&validation->why, "the library does not say which values of %s are legal",
                   variable->name);
-        if (unless_forced(validation) != GO_AHEAD)
+        if (validate_unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
     const struct variable *rival = variable_find(&record->known, algorithm->overridden_by);
@@ -184,9 +185,12 @@ static enum validity validate_algorithm(struct validation *validation,
         !missing_needs(record, algorithm, setting->collective, NULL)) {
         error_set(&validation->why, "the job started with %s=%.200s, whose rules win over %s",
                   rival->name, rival->value, variable->name);
-        if (unless_forced(validation) != GO_AHEAD)
+        if (validate_unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
+    if (validate_owner(validation, setting) != GO_AHEAD ||
+        validate_layout(validation, variable, setting->value) != GO_AHEAD)
+        return REFUSED;
     return validate_conditions(validation, variable, label.s, setting);
 }
 
@@ -232,7 +236,7 @@ static enum validity validate_parameter(struct validation *validation,
                   "%s is read only when %s is one of %s, and it is %s; give both in one command",
                   setting->name, algorithm->name, parameter->read_by,
                   value_describe(algorithm, value).s);
-    return unless_forced(validation);
+    return validate_unless_forced(validation);
 }
 
 static bool has_other_jobs(const struct report *comms)
@@ -256,12 +260,12 @@ static enum validity validate_process_wide(struct validation *validation,
     if (same(variable->effect, "new-comm")) {
         error_set(&validation->why, "%s counts only for communicators made from now on",
                   variable->name);
-        add_limit(validation, validation->why.text);
+        validate_add_limit(validation);
     } else if (!same(variable->effect, "live")) {
         error_set(&validation->why,
                   "there is no evidence that %s is read after MPI_Init (mpit-probe can measure it)",
                   variable->name);
-        if (unless_forced(validation) != GO_AHEAD)
+        if (validate_unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
     if (same(variable->scope, "local") || !has_other_jobs(validation->comms))
@@ -270,7 +274,7 @@ static enum validity validate_process_wide(struct validation *validation,
               "%s must agree between processes, and this job is connected to others "
               "that would keep the old value",
               variable->name);
-    return unless_forced(validation);
+    return validate_unless_forced(validation);
 }
 
 /* Ranks that put one call in different ranges would run different algorithms, and hang. */
@@ -293,6 +297,33 @@ static enum validity validate_range(struct validation *validation,
     return GO_AHEAD;
 }
 
+/* A value that is held during a call is the whole process's; backend/route.c keeps other threads
+ * out meanwhile, which it can do only for a blocking call. */
+static enum validity validate_threads(struct validation *validation,
+                                      const struct order_setting *setting)
+{
+    const struct record *record = validation->record;
+    if (setting->route != MPIT_ROUTE_CALL || setting->neutral ||
+        !same(record->known.jobs.rows[0].thread_level, "multiple"))
+        return GO_AHEAD;
+    bool has_threads = record->tree && tree_rank_counts(record->tree).threaded;
+    if (has_threads || setting->collective >= COLLECTIVE_NONBLOCKING)
+        return RULE(validation, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
+                    "%s has one value for all threads, and %s, so it is only safe to set before "
+                    "MPI_Init%s",
+                    setting->name,
+                    has_threads ? "several threads of a rank have called MPI"
+                                : "this job uses MPI_THREAD_MULTIPLE and the call is nonblocking",
+                    has_threads ? "" : ", or in a job with " LOWER_LEVEL);
+    error_set(&validation->why,
+              "under MPI_THREAD_MULTIPLE each such call first waits for all ranks, in two small "
+              "reductions, and runs as before once a second thread has called MPI; a job with "
+              "%s is spared both",
+              LOWER_LEVEL);
+    validate_add_limit(validation);
+    return GO_AHEAD;
+}
+
 const char *validate_obstacle(const struct report *job, const char *kind)
 {
     FOR_EACH (note, job->notes) {
@@ -308,7 +339,8 @@ enum validity validate_setting(struct validation *validation, const struct varia
     const struct record *record = validation->record;
     const struct mpit_algorithm *algorithm =
         plugin_algorithm(&record->plugin, variable->name, NULL);
-    bool fixed = same(variable->scope, "readonly") || same(variable->scope, "constant");
+    bool fixed = (same(variable->scope, "readonly") || same(variable->scope, "constant")) &&
+                 !effect_is_held_anyway(&record->plugin, variable);
     if (same(variable->effect, "constant"))
         return RULE(validation, REFUSED, "%s is a constant", variable->name);
     if (validate_range(validation, setting) != GO_AHEAD)
@@ -324,20 +356,16 @@ enum validity validate_setting(struct validation *validation, const struct varia
         return REFUSED;
     if (setting->route == ROUTE_PROCESS)
         return validate_process_wide(validation, variable);
-    if (setting->route == MPIT_ROUTE_CALL &&
-        same(record->known.jobs.rows[0].thread_level, "multiple"))
-        return RULE(validation, sizes_are_all(setting->sizes) ? NEEDS_RESTART : REFUSED,
-                    "%s has one value for all threads, and this job uses "
-                    "MPI_THREAD_MULTIPLE, so it is only safe to set before MPI_Init",
-                    variable->name);
-    struct mpit_error notice;
-    if (!setting->neutral && plugin_unswept(&record->plugin, variable->name, &notice))
-        add_limit(validation, notice.text);
+    enum validity for_threads = validate_threads(validation, setting);
+    if (for_threads != GO_AHEAD)
+        return for_threads;
+    if (!setting->neutral && plugin_unswept(&record->plugin, variable->name, &validation->why))
+        validate_add_limit(validation);
 
     const char *doubt = validate_obstacle(&record->known, NOTE_NO_TWINS);
     if (setting->route == MPIT_ROUTE_TWIN && doubt) {
         error_set(&validation->why, "%s; give the setting at launch with mpit-run -s", doubt);
-        if (unless_forced(validation) != GO_AHEAD)
+        if (validate_unless_forced(validation) != GO_AHEAD)
             return REFUSED;
     }
     if (algorithm)

@@ -26,4 +26,12 @@ enum validity validate_setting(struct validation *validation, const struct varia
 /* The text of the job's note of this kind, or NULL. */
 const char *validate_obstacle(const struct report *job, const char *kind);
 
+/* For the parts of validation. Each of these two takes its text from `why`: a limit to tell of, and
+ * a refusal that --force overrides. */
+void validate_add_limit(struct validation *validation);
+enum validity validate_unless_forced(struct validation *validation);
+enum validity validate_owner(struct validation *validation, const struct order_setting *setting);
+enum validity validate_layout(struct validation *validation, const struct variable *variable,
+                              const char *value);
+
 #endif

@@ -9,6 +9,7 @@
 #include "daemon/readings.h"
 #include "daemon/remote-listener.h"
 #include "daemon/replay.h"
+#include "daemon/site-work.h"
 #include "daemon/status.h"
 #include "util/base.h"
 #include "vars/pvar.h"
@@ -36,6 +37,7 @@ struct worker {
     struct tree tree;
     struct remote_listener remote;
     struct record record;
+    struct site_work site;
     struct clients clients;
     struct coordinator coordinator;
     struct waiter asker;  /* for the coordinator */
@@ -299,6 +301,7 @@ static void log_trouble(struct worker *worker)
         if (trouble->failed)
             trouble_await_names(trouble, NAMES_TIMEOUT);
     }
+    site_work_update(&worker->site);
     if (has_released || !trouble->failed)
         return;
     has_released = true;
@@ -435,6 +438,7 @@ void worker_run(struct host *host)
     remote_listener_open(&worker.remote, &worker.tree);
     worker.clients.listeners[1] = worker.remote.listener;
     record_open(&worker.record, &worker.tree);
+    site_work_open(&worker.site, &worker.record);
     replay_open(&worker.script, &worker.record);
     coordinator_init(&worker.coordinator, &worker.record);
     worker.poll_interval = pvars_wanted() && worker.record.known.pvars.count ? POLL_INTERVAL : 0;
@@ -448,6 +452,7 @@ void worker_run(struct host *host)
         status_set_ended();
     int64_t deadline = clock_ns() + LOG_TIMEOUT;
     record_close(&worker.record);
+    site_work_update(&worker.site);
     remote_listener_close(&worker.remote, 0);
     await_log_for_ranks(&worker);
     if (!record_is_writing(&worker.record) && remote_listener_close(&worker.remote, deadline))
@@ -458,6 +463,7 @@ void worker_run(struct host *host)
     cluster_ask(&worker.tree, (struct question){.kind = ASK_END}, NULL, NULL);
     serve_until_logged(&worker);
     stop_listening(&worker);
+    site_work_finish(&worker.site);
     tree_close(&worker.tree);
     coordinator_free(&worker.coordinator);
     report_free(&worker.script);

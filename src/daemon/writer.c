@@ -5,9 +5,9 @@
 #include "store/logs.h"
 #include "util/base.h"
 
-/* It shares nothing with the worker but the path, which never changes. */
+/* It shares nothing with the worker. */
 struct transaction {
-    const char *path;
+    struct log_entry log;
     struct store *store;
     bool is_change;
     unsigned parts;
@@ -16,12 +16,12 @@ struct transaction {
     struct mpit_error error;
 };
 
-static int write_rows(struct transaction *it)
+static int write_rows(struct transaction *it, const char *path)
 {
     if (it->rows.failed || it->new_samples.failed)
         return FAIL(&it->error, "out of memory");
     if (!it->store &&
-        (logs_create(it->path, &it->error) < 0 || !(it->store = store_open(it->path, &it->error))))
+        (logs_create(path, &it->error) < 0 || !(it->store = store_open(path, &it->error))))
         return -1;
     it->series.report = &it->new_samples;
     store_follow(it->store, &it->series);
@@ -34,13 +34,14 @@ static int write_rows(struct transaction *it)
 static void run_transaction(void *data)
 {
     struct transaction *it = data;
-    if (write_rows(it) == 0)
+    char path[PATH_MAX];
+    if (logs_path(path, &it->log, &it->error) < 0 || write_rows(it, path) == 0)
         return;
     const struct job *job = it->rows.jobs.rows;
-    if (logs_is_empty(it->path)) {
+    if (logs_is_empty(path)) {
         store_close(it->store);
         it->store = NULL;
-        logs_remove(it->path, NULL);
+        logs_remove(path, NULL);
     } else if (it->store && job && job->state != JOB_RUNNING) {
         store_put_end(it->store, job);
     }
@@ -63,7 +64,7 @@ static void take_result(struct writer *writer, struct transaction *it)
 static void start(struct writer *writer, struct transaction *it)
 {
     struct followed *series = writer->series;
-    it->path = writer->path;
+    it->log = writer->log;
     it->store = writer->store;
     it->series.parts = series->parts;
     for (enum table_id table = 0; table < TABLE_COUNT; table++) {

@@ -3,12 +3,13 @@
 #ifndef MPIT_DAEMON_WRITER_H
 #define MPIT_DAEMON_WRITER_H
 
+#include "store/logs.h"
 #include "store/store.h"
 #include "util/task.h"
 
 /* Start it zeroed, but for the first two fields. */
 struct writer {
-    const char *path;
+    struct log_entry log;
     struct followed *series; /* whose new rows go into every transaction */
     struct store *store;
     struct task *task;       /* the transaction under way */

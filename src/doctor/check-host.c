@@ -114,11 +114,10 @@ void check_shim(struct doctor *doctor)
 /* Does what SQLite will do: makes a file, locks it, and writes it through. */
 static int try_log(const char *home, const char **fix, struct mpit_error *err)
 {
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/jobs", home);
-    if (path_make_directory(path, err) < 0)
+    char path[PATH_MAX];
+    if (path_in_home(path, "jobs", err) < 0 || path_make_directory(path, err) < 0 ||
+        path_in_home(path, "jobs/.doctor.XXXXXX", err) < 0)
         return -1;
-    snprintf(path, sizeof path, "%s/jobs/.doctor.XXXXXX", home);
     int fd = mkostemp(path, O_CLOEXEC), status = 0;
     if (fd < 0)
         return FAIL(err, "cannot create a file in %s/jobs: %s", home, strerror(errno));

@@ -9,6 +9,7 @@
 #include "util/spawn.h"
 #include "util/text.h"
 #include "vars/inspect.h"
+#include "vars/library.h"
 #include "vars/which-mpi.h"
 
 /* Fills `links`. False, with a finding, if the file itself cannot be used. */
@@ -102,7 +103,7 @@ static void check_back_end(struct doctor *doctor, const char *path)
 {
     struct mpit_error err;
     if (inspect_library(&doctor->library, path, NULL, &err) < 0) {
-        bool lacking = starts_with(err.text, "mpit has no back end");
+        bool lacking = starts_with(err.text, NO_BACK_END);
         report_free(&doctor->library);
         explain(doctor_find(doctor, GRADE_PROBLEM, "mpi", "jobs on %s will not be watched", path),
                 lacking ? "mpit has no back end for its ABI" : SAY(doctor, "%s", err.text),
@@ -117,7 +118,7 @@ static void check_back_end(struct doctor *doctor, const char *path)
     doctor->plugin = plugin_find(doctor->library.jobs.rows->library_text);
     doctor_find(doctor, GRADE_OK, "mpi", "%s %s, with a back end and %zu variables: %s",
                 plugin->library, plugin->version, doctor->library.variables.count, path);
-    if (!plugin->ops->library)
+    if (!plugin->ops->library || starts_with(plugin->ops->version_prefix, MPIT_ABI_MARK))
         explain(doctor_find(doctor, GRADE_WARNING, "mpi",
                             "mpit cannot switch this library's algorithms"),
                 "no plugin describes this library", "write one: see mpit-plugin(7)");

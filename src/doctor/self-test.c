@@ -201,6 +201,7 @@ void self_test(struct doctor *doctor)
     signal(SIGTERM, interrupt);
     if (path_in_home(folder, "doctor.XXXXXX", NULL) == 0 && mkdtemp(folder)) {
         setenv("MPIT_HOME", folder, 1);
+        setenv("MPIT_SITE_DIR", "", 1);
         run(&test, folder);
         nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     } else {

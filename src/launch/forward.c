@@ -136,7 +136,7 @@ static int execute(char **command, setting_reader *read_setting, struct mpit_err
                         .had_home = getenv("MPIT_HOME") != NULL};
     setenv(PRELOAD, edit_with_shim(&edit, getenv(PRELOAD)), 1);
     /* It is made absolute, since ranks may start elsewhere. */
-    if (path_in_home_as_given(home, NULL, NULL) == 0)
+    if (path_in_home_as_given(home, NULL) == 0)
         setenv("MPIT_HOME", home, 1);
     note_command(command);
     script_note_given(!edit.line.options);

@@ -36,8 +36,10 @@ static const char *keeps_preload_back(bool on_line, struct mpit_error *why)
     return "mpiexec -genvall";
 }
 
+const char launcher_with_option_files[] = "mpiexec.hydra";
+
 const struct launcher launcher_hydra = {
-    .names = "mpiexec.hydra",
+    .names = launcher_with_option_files,
     .shared_names = "mpirun,mpiexec",
     .beside = "mpiexec.hydra",
     .says = "HYDRA",

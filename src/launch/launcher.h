@@ -120,6 +120,8 @@ EACH_LAUNCHER(DECLARE_LAUNCHER)
 
 /* Ends with NULL. */
 extern const struct launcher *const launchers[];
+/* The command that reads files of -genv and the like. */
+extern const char launcher_with_option_files[];
 
 static inline const struct launcher *launcher_base(const struct launcher *launcher)
 {

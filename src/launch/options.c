@@ -107,7 +107,8 @@ char **launch_next_program(const struct launch_line *line, char **word)
 
 bool launch_options_within(const char *text)
 {
-    static const char *const signs[] = {"-mca ", "-gmca ", "-genv ", "-x OMPI_MCA_", "-env MPI"};
+    static const char *const signs[] = {"-mca ",     "-mca\x1f",     "-gmca ",  "-genv ",
+                                        "-genv\x1f", "-x OMPI_MCA_", "-x UCX_", "-env MPI"};
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         if (strstr(text, signs[i]))
             return true;

@@ -91,14 +91,12 @@ static bool has_own_proc(void)
 }
 
 /* Hydra names the job only on its proxies' command lines. */
-static uint64_t hydra_key(void)
+static uint64_t key_of_proxy(pid_t pid)
 {
     char path[64];
     struct buffer words = {0};
     uint64_t key = 0;
-    if (proxy() <= 0 || !has_own_proc())
-        return 0;
-    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)proxy());
+    snprintf(path, sizeof path, "/proc/%d/cmdline", (int)pid);
     buffer_read_file(&words, path, 1 << 20);
     const char *last = "";
     for (size_t at = 0; at < words.size; last = words.data + at, at += strlen(last) + 1) {
@@ -106,6 +104,31 @@ static uint64_t hydra_key(void)
             key = hash_text(key, words.data + at);
     }
     buffer_free(&words);
+    return key;
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    char path[64];
+    struct buffer status = {0};
+    snprintf(path, sizeof path, "/proc/%d/status", (int)pid);
+    buffer_read_file(&status, path, 1 << 16);
+    const char *line = strstr(buffer_text(&status), "\nPPid:");
+    pid = line ? (pid_t)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
+    buffer_free(&status);
+    return pid;
+}
+
+/* With -pmi-port a rank has no socket to its proxy, which is one of its ancestors. */
+static uint64_t hydra_key(void)
+{
+    uint64_t key = 0;
+    if (!has_own_proc())
+        return 0;
+    if (proxy() > 0 || !getenv("PMI_PORT"))
+        return proxy() > 0 ? key_of_proxy(proxy()) : 0;
+    for (pid_t pid = getppid(); !key && pid > 1; pid = parent_of(pid))
+        key = key_of_proxy(pid);
     return key;
 }
 
@@ -146,6 +169,11 @@ int launcher_ranks(void)
 int launcher_rank_here(void)
 {
     return rank_number(RANK_ON_HOST, 0);
+}
+
+bool launcher_spawned_us(void)
+{
+    return number_in("PMI_SPAWNED") > 0 || getenv("OMPI_PARENT_PORT") || getenv("PMIX_NAMESPACE");
 }
 
 bool launcher_has_names(void)

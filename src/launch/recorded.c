@@ -249,7 +249,10 @@ bool recorded_may_be_for_our_launcher(const char *name)
 
 bool recorded_is_edited_by_mpit(const char *name, const char *value)
 {
-    return name_fits(name, "OMPI_MCA_mca_base_env_list*,SRUN_EXPORT_ENV") && strstr(value, "MPIT_");
+    if (name_fits(name, "OMPI_MCA_orte_launch_agent"))
+        return strstr(value, "/lib/mpit/with-shim ") != NULL;
+    return name_fits(name, "OMPI_MCA_mca_base_env_list*,SRUN_EXPORT_ENV,PMIX_MCA_pmdl_*") &&
+           strstr(value, "MPIT_");
 }
 
 bool recorded_is_for_a_launcher(const char *name)

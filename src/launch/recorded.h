@@ -20,7 +20,7 @@ bool recorded_made_by_launcher(const char *name);
 /* Whether the launcher that started this process is the one that acts on it. */
 bool recorded_is_for_our_launcher(const char *name);
 bool recorded_may_be_for_our_launcher(const char *name);
-/* Whether it is a list of variables to pass on, to which mpit-run has added its own. */
+/* Whether it is a list of variables to pass on, to which mpit-run or the site module has added. */
 bool recorded_is_edited_by_mpit(const char *name, const char *value);
 /* The same for any launcher. */
 bool recorded_is_for_a_launcher(const char *name);

@@ -4,6 +4,7 @@
 
 #include "model/comms.h"
 #include "model/history.h"
+#include "model/owners.h"
 #include "util/base.h"
 #include "vars/audit.h"
 #include "vars/job-settings.h"
@@ -135,6 +136,24 @@ static bool is_safe_alone(struct final_state *state, const struct variable *vari
     return true;
 }
 
+/* In the job, a twin took the calls from the component that had them. An export has no twin. */
+static void note_owner(struct final_state *state, const struct variable *variable,
+                       const struct change *change)
+{
+    enum collective collective;
+    const struct mpit_setting *component = PLUGIN_ROW(state->plugin, components, variable->name);
+    const struct comm *comm = comm_with_id(state->job, text_or(change->comm, "world"));
+    if (!component || !comm || !plugin_algorithm(state->plugin, variable->name, &collective))
+        return;
+    struct phrase owner = owner_in(comm->owners, collective);
+    if (*owner.s && !same(owner.s, component->value) &&
+        !text_in_list(state->plugin->ops->hands_calls_on, owner.s))
+        report_note(&state->report, "missing",
+                    "%s will do nothing while %s runs %s, as it did in the job before the change; "
+                    "start the job without %s, or with a lower priority for it",
+                    variable->name, owner.s, collective_name(collective), owner.s);
+}
+
 static void add_change(struct final_state *state, const struct setting *setting)
 {
     const struct change *change = history_change(state->job, setting->change);
@@ -150,6 +169,8 @@ static void add_change(struct final_state *state, const struct setting *setting)
     put(state, (struct final_setting){variable, setting->value,
                                       report_printf(&state->report, "change %" PRId64, change->id),
                                       change, NULL});
+    if (!same(setting->value, "0"))
+        note_owner(state, variable, change);
     if (change->outcome == OUTCOME_PARTIAL)
         report_note(&state->report, "note", "%s: change %" PRId64 " reached only part of the job",
                     variable->name, change->id);

@@ -73,16 +73,6 @@ const char *export_env_line(struct buffer *out, struct final_state *state,
     return env_pair(out, env, final_spelling(state, setting), NULL);
 }
 
-static void add_quoted(struct buffer *out, const char *text, char quote)
-{
-    buffer_add(out, &quote, 1);
-    for (; *text; text++) {
-        buffer_add(out, text, 1);
-        buffer_add(out, text, *text == quote);
-    }
-    buffer_add(out, &quote, 1);
-}
-
 static const char *mpit_pair(struct buffer *out, const char *name, const char *value,
                              const char *source)
 {
@@ -97,7 +87,7 @@ static const char *mpit_pair(struct buffer *out, const char *name, const char *v
     if (*value && !value[strspn(value, WORD "-+:,./@%^")])
         buffer_printf(out, "%s", value);
     else
-        add_quoted(out, value, '"');
+        text_quoted(out, value, '"');
     buffer_add(out, "\n", 1);
     return NULL;
 }
@@ -108,41 +98,24 @@ static const char *mpit_line(struct buffer *out, struct final_state *state,
     return mpit_pair(out, setting->variable->name, final_spelling(state, setting), NULL);
 }
 
-/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless a ' comes first. */
-static void add_cell(struct buffer *out, const char *text, const char *end)
-{
-    struct buffer cell = {0};
-    const char *start = text + strspn(text, " \t\r\n");
-    bool is_number = *text == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789.")];
-    buffer_add(&cell, "'", *start && strchr("=+-@", *start) && !is_number);
-    text_utf8(&cell, text);
-    if (strpbrk(text, ",;\" \t\r\n"))
-        add_quoted(out, buffer_text(&cell), '"');
-    else
-        buffer_add(out, cell.data, cell.size);
-    buffer_printf(out, "%s", end);
-    out->failed |= cell.failed;
-    buffer_free(&cell);
-}
-
 static const char *csv_line(struct buffer *out, struct final_state *state,
                             const struct final_setting *setting)
 {
     const char *comm = setting->change ? setting->change->comm : NULL;
-    add_cell(out, setting->variable->name, ",");
-    add_cell(out, final_spelling(state, setting), ",");
-    add_cell(out, comm ? comm_label(state->job, comm) : "", ",");
-    add_cell(out, text_or(setting->source, ""), ",");
-    add_cell(out, text_or(setting->sizes, ""), "\n");
+    text_csv_cell(out, setting->variable->name, ",");
+    text_csv_cell(out, final_spelling(state, setting), ",");
+    text_csv_cell(out, comm ? comm_label(state->job, comm) : "", ",");
+    text_csv_cell(out, text_or(setting->source, ""), ",");
+    text_csv_cell(out, text_or(setting->sizes, ""), "\n");
     return NULL;
 }
 
 static const char *csv_pair(struct buffer *out, const char *name, const char *value,
                             const char *source)
 {
-    add_cell(out, name, ",");
-    add_cell(out, value, ",,");
-    add_cell(out, source, ",\n");
+    text_csv_cell(out, name, ",");
+    text_csv_cell(out, value, ",,");
+    text_csv_cell(out, source, ",\n");
     return NULL;
 }
 

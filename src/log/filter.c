@@ -14,17 +14,6 @@
 
 #define STATES "running,finished,aborted,lost"
 
-static double time_from_age(const char *typed)
-{
-    static const char units[] = "smhdw";
-    static const double seconds[] = {1, 60, 3600, 86400, 7 * 86400};
-    size_t digits = strspn(typed, "0123456789");
-    const char *unit = digits && typed[digits] ? strchr(units, typed[digits]) : NULL;
-    if (!unit || typed[digits + 1])
-        return NAN;
-    return clock_wall() - strtod(typed, NULL) * seconds[unit - units];
-}
-
 static double time_from_date(const char *typed)
 {
     static const char *const forms[] = {"%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S",
@@ -50,7 +39,7 @@ static double time_from_date(const char *typed)
 
 static double time_from(const char *option, const char *typed)
 {
-    double found = time_from_age(typed);
+    double found = clock_wall() - text_read_age(typed);
     if (isnan(found) && isnan(found = time_from_date(typed)))
         command_misused("--%s takes a date, such as 2025-03-01, '2025-03-01 14:05' or today, or an "
                         "age, such as 90m, 12h, 30d or 2w; not '%s'",
@@ -178,13 +167,17 @@ static bool has_setting(const struct report *job, const char *typed)
     return false;
 }
 
+bool filter_passes_row(const struct filter *filter, const struct job *row)
+{
+    return (!filter->states || text_in_list(filter->states, job_state_word(row->state))) &&
+           (!filter->since || row->started >= filter->earliest) &&
+           (!filter->before || row->started < filter->latest) &&
+           (!filter->program || runs_program(row->command, filter->program));
+}
+
 bool filter_passes(const struct filter *filter, const struct report *job)
 {
-    const struct job *row = job->jobs.rows;
-    if ((filter->states && !text_in_list(filter->states, job_state_word(row->state))) ||
-        (filter->since && !(row->started >= filter->earliest)) ||
-        (filter->before && !(row->started < filter->latest)) ||
-        (filter->program && !runs_program(row->command, filter->program)))
+    if (!filter_passes_row(filter, job->jobs.rows))
         return false;
     FOR_EACH (setting, filter->settings) {
         if (!has_setting(job, *setting))

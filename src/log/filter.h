@@ -17,7 +17,8 @@ void filter_check(struct filter *filter);
 bool filter_is_empty(const struct filter *filter);
 /* What filter_passes() needs of a job. */
 unsigned filter_parts(const struct filter *filter);
-/* Threads may call it at once. */
+/* Threads may call these at once. The second looks only at state, start and command. */
 bool filter_passes(const struct filter *filter, const struct report *job);
+bool filter_passes_row(const struct filter *filter, const struct job *row);
 
 #endif

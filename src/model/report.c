@@ -46,7 +46,7 @@ FIELDS(change_sample, F(time), F(change), F(done), F(name), F(count), F(bytes), 
 #define ROW struct comm
 FIELDS(comm, F(id), F(name), F(made_by), F(members), F(size), F(switchable), F(freed), F(calls),
        F(bytes), F(collectives), F(behind), F(unsuited), F(job_change), F(seconds),
-       F(seconds_error));
+       F(seconds_error), F(owners));
 #undef ROW
 #define ROW struct variable
 FIELDS(variable, F(name), F(type), F(count), F(value), F(choices), F(scope), F(binding),

@@ -125,6 +125,7 @@ struct comm {
     int64_t job_change;   /* the last job-wide change that reached it */
     double seconds;       /* in its calls, summed over members */
     double seconds_error;
+    const char *owners; /* as in model/owners.h */
 };
 
 /* A control variable, with the value it had when MPI_Init returned. */
@@ -202,6 +203,9 @@ struct change {
     int64_t undoes;       /* the change that this one takes back */
     const char *tuned_in; /* the job in which mpit-tune found its settings */
 };
+
+/* In a change's reason, if the ranks have made it but nothing shows that the library obeys it. */
+#define UNCONFIRMED "it is not confirmed that the library uses this"
 
 static inline const char *change_reason(const struct change *change)
 {

@@ -107,8 +107,8 @@ static int parse_integer(const struct integer_type *type, const char *text, stru
 
 static const char *truth_as_number(const char *text)
 {
-    static const char *const words[] = {"false", "true", "no",       "yes",
-                                        "off",   "on",   "disabled", "enabled"};
+    static const char *const words[] = {"false", "true",     "no",      "yes",     "off",
+                                        "on",    "disabled", "enabled", "disable", "enable"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcasecmp(text, words[i]) == 0)
             return i % 2 ? "1" : "0";

@@ -34,6 +34,8 @@ enum {
     SIZE_CLASSES = 32, /* class k is calls of 4^k bytes up to 4^(k+1); class 0 includes none */
     DATATYPE_BITS = 8,
     COMM_NAME_ROOM = 128,
+    PAGE_OWNERS = 16, /* different ways in which components share a communicator's collectives */
+    OWNERS_ROOM = 512,
 };
 
 enum { SLOT_OTHERS, SLOT_WORLD, NO_SLOT = PAGE_COMMS /* for a call on no communicator */ };
@@ -96,6 +98,7 @@ struct slot {
     int32_t first_own_place, first_peer_place; /* see struct arrival */
     uint16_t made_by;                          /* enum call_id */
     uint8_t switchable, freed;
+    uint8_t owners; /* a place among the page's; 0 if they are not known */
     char name[COMM_NAME_ROOM];
 };
 
@@ -151,13 +154,14 @@ enum verdict {
     VERDICT_OPEN,
     VERDICT_COMMITTED,
     VERDICT_CANCELLED,
-    VERDICT_LATE,     /* a rank did not answer in time */
-    VERDICT_BUSY,     /* a rank is in the middle of making a communicator */
-    VERDICT_UNEVEN,   /* ranks are at different calls on some other communicator */
-    VERDICT_THREADS,  /* other threads are using other communicators */
-    VERDICT_UNUSABLE, /* a rank cannot write one of the variables */
-    VERDICT_NO_TWIN,  /* committed, but there could be no twin; nothing changed */
-    VERDICT_REJECTED, /* committed, but a rank's library then rejected a value; nothing changed */
+    VERDICT_LATE,      /* a rank did not answer in time */
+    VERDICT_BUSY,      /* a rank is in the middle of making a communicator */
+    VERDICT_UNEVEN,    /* ranks are at different calls on some other communicator */
+    VERDICT_THREADS,   /* other threads are using other communicators */
+    VERDICT_UNUSABLE,  /* a rank cannot write one of the variables */
+    VERDICT_NO_TWIN,   /* committed, but there could be no twin; nothing changed */
+    VERDICT_OUTRANKED, /* committed, but another component kept the calls; nothing changed */
+    VERDICT_REJECTED,  /* committed, but a rank's library then rejected a value; nothing changed */
 };
 
 static inline bool verdict_is_taken_back(enum verdict verdict)
@@ -228,6 +232,8 @@ struct trial_log {
     } batches[TRIAL_BATCHES];
 };
 
+enum miss { MISS_NO_TWIN, MISS_OUTRANKED, MISS_THREADS, MISSES };
+
 enum page_state { PAGE_STARTING, PAGE_RUNNING, PAGE_FINISHED, PAGE_ABORTING, PAGE_UNWATCHED };
 
 struct page {
@@ -248,7 +254,7 @@ struct page {
     _Atomic uint32_t order_change; /* 0 while `order` is being written */
     struct order order;
     struct ticket tickets[PAGE_TICKETS];
-    /* By collective: the last change that a call has run without, for lack of a twin. */
+    /* By collective: the last change that a call has run without, times MISSES, plus why. */
     _Atomic uint32_t missed_change[COLLECTIVE_NONBLOCKING];
 
     struct page_usage usage;
@@ -260,6 +266,7 @@ struct page {
     uint32_t software_size;
     char software[32 << 10]; /* a packed report */
     struct env_log environment;
+    char owners[PAGE_OWNERS][OWNERS_ROOM]; /* as in model/owners.h */
 
     struct slot slots[PAGE_COMMS];
     struct tally by_slot[PAGE_COMMS];

@@ -38,6 +38,7 @@ int runner_open(struct runner *runner, struct mpit_error *err)
     if (!mkdtemp(runner->folder))
         return FAIL(err, "cannot create %s: %s", runner->folder, strerror(errno));
     setenv(PROBE_FOLDER, runner->folder, 1);
+    setenv("MPIT_SITE_DIR", "", 1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(SIGINT, interrupt);
     signal(SIGTERM, interrupt);

@@ -187,11 +187,13 @@ static int offer_varied(struct relaunch *relaunch, const char *typed, struct mpi
     const char *name = report_printf(&relaunch->text, "%.*s", (int)(at - typed), typed);
     const char *bare = plugin_without_prefix(&relaunch->plugin, name);
     const struct variable *variable = variable_resolve(job, &relaunch->plugin, name, err);
+    bool is_unlisted = plugin_set_has(&relaunch->plugin, relaunch->plugin.ops->unlisted, name);
+    variable = is_unlisted && variable && !same(variable->name, bare) ? NULL : variable;
     if (!variable && variable_is_of_absent_component(job, bare)) {
         relaunch_leave_out(relaunch, typed, "the first run did not use that component");
         return 0;
     }
-    if (!variable && !getenv(name) && !recorded_is_for_a_launcher(name) &&
+    if (!variable && !is_unlisted && !getenv(name) && !recorded_is_for_a_launcher(name) &&
         (bare != name || (*name >= 'a' && *name <= 'z' && strchr(name, '_'))))
         return -1;
     while (*at++) {

@@ -110,7 +110,9 @@ void relaunch_offer_plugins(struct relaunch *relaunch)
     for (const struct mpit_candidate *row = plugin->ops->candidates; row && row->name; row++) {
         const struct variable *variable =
             row->layer ? NULL : variable_spelt(job, plugin, row->name);
-        if (!plugin_version_in(plugin, row->versions) || !(variable || row->layer) ||
+        bool is_unlisted = plugin_set_has(plugin, plugin->ops->unlisted, row->name);
+        variable = is_unlisted ? NULL : variable;
+        if (!plugin_version_in(plugin, row->versions) || !(variable || row->layer || is_unlisted) ||
             !fits(job, row, sizes))
             continue;
         if (row->if_built && !built.jobs.count && job->jobs.rows->library_path)

@@ -33,13 +33,14 @@ static int prepare(struct relaunch *relaunch, struct mpit_error *err)
     char input[PATH_MAX];
     struct stat file;
     struct buffer names = {0};
-    if (path_in_home(relaunch->folder, NULL, err) < 0 ||
+    if (path_in_home(relaunch->folder, "", err) < 0 ||
         path_make_directory(relaunch->folder, err) < 0 ||
         path_in_home(relaunch->folder, "relaunch-XXXXXX", err) < 0)
         return -1;
     if (!mkdtemp(relaunch->folder))
         return FAIL(err, "cannot create %s: %s", relaunch->folder, strerror(errno));
     setenv("MPIT_HOME", relaunch->folder, 1);
+    setenv("MPIT_SITE_DIR", "", 1);
     buffer_printf(&names, "%s", text_or(getenv("MPIT_RECORD"), ""));
     FOR_EACH (typed, relaunch->varied)
         buffer_printf(&names, "%s%.*s", names.size ? "," : "", (int)strcspn(*typed, "="), *typed);

@@ -26,7 +26,7 @@
 static int write_script(struct replay *replay, const char *note, char path[PATH_MAX],
                         struct mpit_error *err)
 {
-    if (path_in_home(path, NULL, err) < 0 || path_make_directory(path, err) < 0 ||
+    if (path_in_home(path, "", err) < 0 || path_make_directory(path, err) < 0 ||
         path_in_home(path, "replay-XXXXXX", err) < 0)
         return -1;
     int fd = mkstemp(path);

@@ -32,9 +32,12 @@ static void check_export(struct check *check, struct source_checker *checker,
                   "%.200s is not checked: mpit has no list of such names; after a run, mpit-log "
                   "show says whether it was read",
                   setting->name);
+    check_turn_to(check, setting->line, setting->name);
+    if (verdict == SOURCE_GOOD && !setting->value)
+        check_add(check, setting->line, CHECK_UNCHECKED, UNKNOWN_VALUE, setting->name);
     if (verdict != SOURCE_GOOD)
         check_add(check, setting->line, kinds[verdict], "%s", why.text);
-    if (setting->idle)
+    if (setting->idle && source_of_name(setting->name))
         check_add(check, setting->line, "dead", "%.200s %s", setting->name, setting->idle);
     else if (setting->shadowed_by && source_of_name(setting->name))
         check_add(check, setting->line, "shadowed",
@@ -69,5 +72,6 @@ void check_exports(struct check *check, const struct settings_file *file)
         plain.shadowed_by *= setting->shadowed_by && !is_repeated(file, setting);
         check_export(check, &checker, &plain);
     }
+    check_turn_to(check, 0, NULL);
     source_checker_free(&checker);
 }

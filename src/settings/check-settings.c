@@ -1,10 +1,18 @@
 /* A file's names and values, against the variables of one library. */
+#include <ctype.h>
+
+#include "settings/assignments.h"
 #include "settings/dialect.h"
+#include "settings/hints.h"
+#include "settings/mentions.h"
 #include "util/base.h"
+#include "vars/audit.h"
 #include "vars/effect.h"
 #include "vars/inspect.h"
 #include "vars/limit.h"
 #include "vars/needs.h"
+#include "vars/source.h"
+#include "vars/unlisted.h"
 #include "vars/variable.h"
 
 /* What became of one of the file's settings. */
@@ -54,25 +62,42 @@ static bool is_for_another_library(const struct check *check, const struct file_
     return plugin_without_prefix(check->plugin, setting->name) == setting->name;
 }
 
-static const struct variable *check_name(struct check *check, const struct settings_file *file,
-                                         const struct file_setting *setting)
+static void check_unlisted(struct check *check, const struct settings_file *file,
+                           const struct file_setting *setting)
 {
     struct mpit_error why;
     char env[ENV_NAME_ROOM];
+    const char *name = setting->name;
+    const struct variable_source *source = source_of_name(name);
+    if (file->form >= FORM_SCRIPT && is_for_another_library(check, setting)) {
+        check_add(check, setting->line, setting->branch ? CHECK_UNCHECKED : "name",
+                  "%.200s is for another library; %s ignores it", name, check->plugin->library);
+    } else if (setting->written != WRITTEN_AS_ENVIRONMENT && assignments_name_is_exported(name) &&
+               isupper((unsigned char)*name)) {
+        check_add(check, setting->line, "name",
+                  "%.200s is %s, which only the environment sets: export it", name,
+                  source && source->program ? "a launcher's variable" : "another layer's variable");
+    } else {
+        enum unlisted verdict = unlisted_judge(check->library, check->plugin, name, env, &why);
+        check_add(check, setting->line, verdict <= UNLISTED_ABSENT ? CHECK_UNCHECKED : "name", "%s",
+                  why.text);
+    }
+}
+
+static const struct variable *check_name(struct check *check, const struct settings_file *file,
+                                         const struct file_setting *setting)
+{
+    char env[ENV_NAME_ROOM];
     const struct plugin *plugin = check->plugin;
-    const char *name = setting->name, *bare = plugin_without_prefix(plugin, name);
-    const struct variable *variable = variable_resolve(check->library, plugin, name, &why);
-    bool renamed = PLUGIN_ROW(plugin, renames, bare), in_env = goes_by_environment(file, setting);
-    if (!variable && !renamed && file->form == FORM_SCRIPT &&
-        is_for_another_library(check, setting))
-        check_add(check, setting->line, "name", "%.200s is for another library; %s ignores it",
-                  name, plugin->library);
-    else if (!variable && !renamed && file->form != FORM_MPIT &&
-             plugin_set_has(plugin, plugin->ops->launcher_names, bare))
-        check_add(check, setting->line, CHECK_UNCHECKED,
-                  "%.200s is for the launcher, whose names MPI_T does not list", name);
-    else if (!variable)
-        check_add(check, setting->line, "name", "%s", why.text);
+    const char *name = setting->name;
+    bool in_env = goes_by_environment(file, setting);
+    bool is_foreign = file->form >= FORM_SCRIPT && is_for_another_library(check, setting);
+    const struct variable *variable =
+        is_foreign ? NULL : variable_spelt(check->library, plugin, name);
+    if (!variable && !is_foreign)
+        variable_renamed(check->library, plugin, name, &variable);
+    if (!variable)
+        check_unlisted(check, file, setting);
     else if (file->form == FORM_MPIT || library_knows(check, name, in_env))
         return variable;
     else
@@ -97,12 +122,20 @@ static void check_harm(struct check *check, const struct settings_file *file, si
     else if (conditions && row->why && file->form != FORM_MPIT) /* mpit would check each call */
         check_add(check, line, "value", "%s=%s %s; mpit-run --set keeps it from such calls",
                   variable->name, choice.name, row->why);
+    else if (conditions & MPIT_COMMUTATIVE && !check->plugin->ops->layouts &&
+             file->form != FORM_MPIT)
+        check_add(check, line, "value",
+                  "%s=%s is right only for calls with %s, and %s does not check that; mpit-run "
+                  "--set keeps it from other calls",
+                  variable->name, choice.name, condition_describe(MPIT_COMMUTATIVE),
+                  check->plugin->library);
     if (plugin_unswept(check->plugin, variable->name, &why))
         check_add(check, 0, CHECK_UNCHECKED, "%s", why.text);
 }
 
 static const char *check_value(struct check *check, const struct settings_file *file,
-                               const struct file_setting *setting, const struct variable *variable)
+                               const struct file_setting *setting, const struct variable *variable,
+                               const struct report *asked)
 {
     char value[VALUE_ROOM];
     struct mpit_error why;
@@ -115,11 +148,21 @@ static const char *check_value(struct check *check, const struct settings_file *
         check_add(check, setting->line, "dead", "%s %s", variable->name, finding.why);
         return NULL;
     }
-    if (setting->expands || (native && starts_with(typed, "~/")))
+    if (setting->expands || (native && starts_with(typed, "~/"))) {
+        check_add(check, setting->line, CHECK_UNCHECKED, UNKNOWN_VALUE, setting->name);
         return NULL;
+    }
+    if (same(variable->type, "string") && strlen(typed) >= VALUE_ROOM) {
+        check_add(check, setting->line, CHECK_UNCHECKED,
+                  "the value of %s is not checked: it is too long", variable->name);
+        return NULL;
+    }
     if (value_parse(variable, typed, value, &why) < 0 ||
-        limit_check(check->library, plugin, variable, value, &why) < 0) {
-        check_add(check, setting->line, "value", "%s", why.text);
+        (!limit_is_waived(plugin, variable, asked) &&
+         limit_check(check->library, plugin, variable, value, &why) < 0)) {
+        /* A branch may be for another machine, whose build has other components. */
+        bool may_be_right = setting->branch && strstr(why.text, "this build has no");
+        check_add(check, setting->line, may_be_right ? CHECK_UNCHECKED : "value", "%s", why.text);
         return NULL;
     }
     const char *misread = native ? dialect->misreads(check, variable, typed, value) : NULL;
@@ -157,6 +200,7 @@ static void rehearse(struct check *check, struct verdicts *verdicts)
         if (library_starts(check, row, 1))
             continue;
         struct buffer wanted = {0};
+        check_turn_to(check, row->setting->line, row->setting->name);
         value_for_environment(&wanted, row->variable, row->value);
         check_add(check, row->setting->line, "value", "%s aborts on %s=%s; write %s",
                   check->plugin->library, row->setting->name, row->setting->value,
@@ -181,6 +225,7 @@ static void check_duplicate(struct check *check, const struct settings_file *fil
                               : NULL;
     FOR_EACH (other, *verdicts) {
         if (other == row || other->variable != row->variable ||
+            (other->setting->conditional && setting->conditional) ||
             (row->value && same(other->value, row->value)))
             continue;
         if (other->setting->line == setting->shadowed_by)
@@ -194,62 +239,63 @@ static void check_duplicate(struct check *check, const struct settings_file *fil
     }
 }
 
-/* The library's variables with the values that the file gives one job; NULL where not known. */
+/* The library's variables with the values that the file gives one job; NULL where not known. A
+ * setting in a branch is judged as if that branch were taken. */
 static void apply(struct report *after, const struct check *check, const struct verdicts *verdicts,
-                  size_t launch)
+                  const struct file_setting *judged)
 {
+    after->variables.count = 0;
     FOR_EACH (variable, check->library->variables)
         *REPORT_ADD(after, variables) = *variable;
     FOR_EACH (row, *verdicts) {
-        if (!after->failed && counts(row) && row->setting->launch == launch)
-            after->variables.rows[row->variable - check->library->variables.rows].value =
-                row->setting->conditional ? NULL : row->value;
+        if (after->failed || !counts(row) ||
+            (row->setting->launch && judged->launch && row->setting->launch != judged->launch))
+            continue;
+        struct variable *variable =
+            &after->variables.rows[row->variable - check->library->variables.rows];
+        bool is_sure = !row->setting->conditional ||
+                       (row->setting->branch && row->setting->branch == judged->branch);
+        variable->value = is_sure ? row->value : NULL;
+        variable->source = "environment";
     }
 }
 
-static void check_alive(struct check *check, const struct report *after, const struct verdict *row,
-                        bool needs_are_brought)
+/* mpit-run brings what a setting of its own files needs, unless the file itself says otherwise. */
+static void bring_needs(struct report *after, const struct check *check, const struct verdict *row)
 {
     struct needs needs;
-    const char *name = row->variable->name;
-    struct phrase value = value_describe(row->variable, row->value);
     needs_of(&needs, after, check->plugin, row->variable, row->value);
-    for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++) {
-        const struct variable *before = variable_find(check->library, need->variable->name);
-        if (need->strength == NEED_SOMETIMES || !need->variable->value ||
-            same(need->variable->value, need->value) ||
-            (needs_are_brought && same(before->value, need->variable->value)))
-            continue;
-        check_add(check, row->setting->line, "dead", "%s is %s, but %s unless %s is %s", name,
-                  value.s, need->strength == NEED_ALWAYS ? "does nothing" : "can be bypassed",
-                  need->variable->name, value_describe(need->variable, need->value).s);
-        return;
+    FOR_EACH (need, needs) {
+        struct variable *needed = &after->variables.rows[need->variable - after->variables.rows];
+        if (same(needed->value,
+                 check->library->variables.rows[needed - after->variables.rows].value))
+            needed->value = report_text(after, need->value);
     }
-    const struct mpit_algorithm *algorithm = plugin_algorithm(check->plugin, name, NULL);
-    const struct variable *winner = algorithm && algorithm->overridden_by
-                                        ? variable_find(after, algorithm->overridden_by)
-                                        : NULL;
-    if (winner && *text_or(winner->value, "") && !same(row->value, "0"))
-        check_add(check, row->setting->line, "dead", "%s is %s, but %s wins wherever it has a rule",
-                  name, value.s, winner->name);
 }
 
 static void check_together(struct check *check, const struct settings_file *file,
                            const struct verdicts *verdicts)
 {
     struct report after = {0};
-    size_t launch = SIZE_MAX;
+    const struct file_setting *applied = NULL;
+    struct mpit_error why;
     FOR_EACH (row, *verdicts) {
+        const struct file_setting *setting = row->setting;
+        check_turn_to(check, setting->line, setting->name);
         if (row->variable)
             check_duplicate(check, file, verdicts, row);
         if (!counts(row) || !row->value)
             continue;
-        if (launch != row->setting->launch) {
-            report_free(&after);
-            apply(&after, check, verdicts, launch = row->setting->launch);
-        }
-        check_alive(check, &after, row, file->form == FORM_MPIT);
+        if (!applied || applied->launch != setting->launch || applied->branch != setting->branch)
+            apply(&after, check, verdicts, applied = setting);
+        if (file->form == FORM_MPIT && !after.failed)
+            bring_needs(&after, check, row);
+        struct variable own = *row->variable;
+        own.value = row->value;
+        if (!after.failed && audit_value(&after, check->plugin, &own, &why))
+            check_add(check, setting->line, "dead", "%s", why.text);
     }
+    check_turn_to(check, 0, NULL);
     check->text.failed |= after.failed;
     report_free(&after);
 }
@@ -260,10 +306,10 @@ static void check_named_rules(struct check *check, const struct verdicts *verdic
     FOR_EACH (row, *verdicts) {
         struct buffer bytes = {0};
         struct mpit_error err;
-        if (!counts(row) ||
-            !same(row->variable->name, dialect_of_library(check->plugin)->rules_variable) ||
+        if (!counts(row) || !same(row->variable->name, check->plugin->ops->rules_file) ||
             !*text_or(row->value, ""))
             continue;
+        check_turn_to(check, row->setting->line, row->setting->name);
         if (settings_file_load(&bytes, row->value, &err) < 0) {
             check_add(check, row->setting->line, "value", "%s", err.text);
         } else {
@@ -272,6 +318,7 @@ static void check_named_rules(struct check *check, const struct verdicts *verdic
             check->path = path;
         }
         buffer_free(&bytes);
+        check_turn_to(check, 0, NULL);
     }
 }
 
@@ -286,11 +333,17 @@ static void check_form(struct check *check, struct settings_file *file)
     else if (too_old)
         check_add(check, 0, CHECK_UNCHECKED, "%s", too_old);
     FOR_EACH (remark, file->remarks) {
-        if (remark->kind != REMARK_VARIES)
-            check_add(check, remark->line,
-                      remark->kind == REMARK_WRONG ? "syntax" : CHECK_UNCHECKED, "%s",
-                      remark->text);
+        check_turn_to(check, remark->line,
+                      remark->line && (remark->kind == REMARK_WRONG || mentions_any(remark->text))
+                          ? remark->text
+                          : NULL);
+        check_add(check, remark->line,
+                  file->form == FORM_OTHER       ? "unreadable"
+                  : remark->kind == REMARK_WRONG ? "syntax"
+                                                 : CHECK_UNCHECKED,
+                  "%s", remark->text);
     }
+    check_turn_to(check, 0, NULL);
 }
 
 void check_settings(struct check *check, enum settings_form form, const struct buffer *bytes)
@@ -308,8 +361,14 @@ void check_settings(struct check *check, enum settings_form form, const struct b
                                       .form = dialect_of_library(check->plugin)->forms[0]};
         settings_file_parse(&file, buffer_text(bytes), bytes->size);
     }
+    if (file.form == FORM_HINTS)
+        hints_check(check, bytes);
     check_form(check, &file);
     check_bytes(check, &file, bytes);
+    struct report asked = {0};
+    FOR_EACH (setting, file.settings)
+        *REPORT_ADD(&asked, settings) =
+            (struct setting){.name = setting->name, .value = setting->value};
 
     struct verdicts verdicts = {.rows = calloc(file.settings.count + 1, sizeof *verdicts.rows)};
     check->text.failed |= file.text.failed || !verdicts.rows;
@@ -317,12 +376,14 @@ void check_settings(struct check *check, enum settings_form form, const struct b
         const struct file_setting *setting = &file.settings.rows[i];
         if (check_is_export(check, &file, setting))
             continue;
+        check_turn_to(check, setting->line, setting->name);
         check_spelling(check, &file, setting);
         const struct variable *variable = check_name(check, &file, setting);
         verdicts.rows[verdicts.count++] = (struct verdict){
-            setting, variable, variable ? check_value(check, &file, setting, variable) : NULL};
+            setting, variable,
+            variable ? check_value(check, &file, setting, variable, &asked) : NULL};
         if (setting->idle)
-            check_add(check, setting->line, "dead", "%s %s", setting->name, setting->idle);
+            check_add(check, setting->line, "dead", "%.200s %s", setting->name, setting->idle);
     }
     if (check->library_path && !file.given_up)
         check_exports(check, &file);
@@ -331,6 +392,7 @@ void check_settings(struct check *check, enum settings_form form, const struct b
     check_together(check, &file, &verdicts);
     if (check->library_path)
         check_named_rules(check, &verdicts);
+    report_free(&asked);
     free(verdicts.rows);
     settings_file_free(&file);
 }

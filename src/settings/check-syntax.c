@@ -62,7 +62,8 @@ void check_bytes(struct check *check, const struct settings_file *file, const st
     const struct dialect *dialect = dialect_of_form(file->form);
     if (dialect && dialect->check_text)
         dialect->check_text(check, text);
-    if (carriage_return && !(dialect && dialect->takes_carriage_returns))
+    if (carriage_return && file->form <= FORM_SCRIPT &&
+        !(dialect && dialect->takes_carriage_returns))
         check_add(check, line_at(bytes, carriage_return), "encoding",
                   "the carriage return at the end of a line becomes part of its value; save the "
                   "file with Unix line ends");

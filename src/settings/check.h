@@ -8,6 +8,9 @@
 
 /* The kind of a finding that is none: it says what could not be checked. */
 #define CHECK_UNCHECKED "unchecked"
+/* In the text of a finding in a rules file, if it costs all of that file. */
+#define CHECK_DROPPED "drops the whole file"
+#define UNKNOWN_VALUE "the value of %.200s is not checked: it is known only when a shell runs it"
 
 struct check {
     const struct report *library; /* its variables, before the file is read */
@@ -21,12 +24,20 @@ struct check {
     } * rows;
     size_t count, room;
     const char *path; /* of the file at hand */
+    struct standing {
+        uint64_t key;
+        enum { STANDS_FINE, STANDS_UNCHECKED, STANDS_FOUND } worst;
+    } * standings, *subject; /* of that file's settings, as a hash table; and of the one at hand */
+    size_t counts[3];        /* of all files' settings, by `worst` */
     struct report text;
 };
 
 /* Keeps a file's findings in the order of its lines, and each only once. */
 PRINTF_LIKE(4, 5)
 void check_add(struct check *check, size_t line, const char *kind, const char *format, ...);
+/* What is added from now on counts against this setting, or with a NULL name, against none. Each
+ * setting is counted once, however often this is called for it. */
+void check_turn_to(struct check *check, size_t line, const char *name);
 void check_free(struct check *check);
 
 /* The bytes end with a NUL. */

@@ -28,7 +28,6 @@ struct dialect {
     /* How the library would misread what mpit took for `value`, or NULL. */
     const char *(*misreads)(struct check *check, const struct variable *variable, const char *typed,
                             const char *value);
-    const char *rules_variable; /* names a file for check_rules() */
 };
 
 extern const struct dialect *const dialects[]; /* ends with NULL; the last serves any library */

@@ -7,10 +7,12 @@
 #include <sys/stat.h>
 
 #include "launch/recorded.h"
+#include "settings/as-script.h"
 #include "settings/assignments.h"
 #include "settings/form.h"
 #include "settings/job-script.h"
 #include "settings/library-names.h"
+#include "settings/mentions.h"
 #include "util/base.h"
 #include "util/encoding.h"
 #include "util/text.h"
@@ -31,7 +33,9 @@ void settings_file_remark(struct settings_file *file, size_t line, enum remark_k
                           const char *format, ...)
 {
     bool complains = kind != REMARK_SKIPPED;
-    if (file->given_up || (!complains && file->remarks.count - file->complaints == MOST_COMPLAINTS))
+    bool is_full = !complains && file->remarks.count - file->complaints == MOST_COMPLAINTS;
+    file->unshown += is_full;
+    if (file->given_up || is_full)
         return;
     char text[512];
     va_list arguments;
@@ -43,15 +47,27 @@ void settings_file_remark(struct settings_file *file, size_t line, enum remark_k
     file->given_up = complains && ++file->complaints == MOST_COMPLAINTS;
 }
 
+void settings_file_limit(struct settings_file *file, bool is_passed, const char *limit)
+{
+    if (is_passed && !file->given_up) {
+        file->given_up = true;
+        file->limit = limit;
+    }
+}
+
 void settings_file_add(struct settings_file *file, struct file_setting setting)
 {
     if (!file->settings.rows)
-        file->settings.rows = calloc(MOST_SETTINGS, sizeof setting);
+        file->settings.rows = calloc(MOST_ROWS, sizeof setting);
     setting.name = report_text(&file->text, setting.name);
     setting.value = report_text(&file->text, setting.value);
     setting.text = report_text(&file->text, setting.text);
     file->text.failed |= !file->settings.rows;
-    file->given_up |= file->text.failed || file->settings.count == MOST_SETTINGS;
+    file->given_up |= file->text.failed;
+    if (file->form < FORM_SCRIPT)
+        settings_file_limit(file, file->settings.count == MOST_SETTINGS, "more than 4096 settings");
+    settings_file_limit(file, file->settings.count == MOST_ROWS,
+                        "more than 32768 settings in all its different jobs");
     if (!file->given_up && file->settings.rows)
         file->settings.rows[file->settings.count++] = setting;
 }
@@ -126,7 +142,7 @@ static void read_lines(struct settings_file *file, const char *at)
         } else if (starts_with(at, "/*")) {
             skip_block_comment(file, &at, &number);
         } else if (!*at || *at == '#' || starts_with(at, "//") ||
-                   (*at == '[' && file->form == FORM_MPIT)) {
+                   (strchr("[;", *at) && file->form == FORM_MPIT)) {
             at += strcspn(at, "\n");
         } else if (*at == '-') {
             job_script_read_options(file, &at, &number);
@@ -136,7 +152,7 @@ static void read_lines(struct settings_file *file, const char *at)
     }
 }
 
-static const char *key_of(const struct file_setting *setting)
+const char *settings_file_key(const struct file_setting *setting)
 {
     const struct library_prefix *prefix = assignments_prefix_of(setting->name);
     return setting->name + (prefix && prefix->rank ? strlen(prefix->text) : 0);
@@ -145,7 +161,7 @@ static const char *key_of(const struct file_setting *setting)
 static int strength(const struct settings_file *file, const struct file_setting *setting)
 {
     const struct library_prefix *prefix = assignments_prefix_of(setting->name);
-    if (file->form != FORM_SCRIPT && file->form != FORM_CONF)
+    if (file->form < FORM_SCRIPT && file->form != FORM_CONF)
         return 0;
     if (setting->written == WRITTEN_AS_MCA_OPTION)
         return INT32_MAX;
@@ -156,8 +172,8 @@ static bool later_wins(struct settings_file *file, const struct file_setting *ea
                        const struct file_setting *later)
 {
     int lead = strength(file, later) - strength(file, earlier);
-    if (file->form == FORM_SCRIPT && earlier->written == WRITTEN_AS_MCA_OPTION && !lead &&
-        !same(earlier->value, later->value))
+    if (file->form >= FORM_SCRIPT && !earlier->conditional && earlier->launch &&
+        earlier->written == WRITTEN_AS_MCA_OPTION && !lead && !same(earlier->value, later->value))
         settings_file_remark(
             file, later->line, REMARK_WRONG,
             "%.100s is given twice with different values, which the launcher refuses", later->name);
@@ -168,12 +184,14 @@ static void find_shadowed(struct settings_file *file)
 {
     uint64_t *keys = calloc(file->settings.count + 1, sizeof *keys);
     file->text.failed |= !keys;
-    for (size_t i = 0; keys && i < file->settings.count; i++) {
+    for (size_t i = 0, first = 0; keys && i < file->settings.count; i++) {
         struct file_setting *later = &file->settings.rows[i];
-        keys[i] = hash_text(later->launch, key_of(later));
-        for (size_t j = 0; j < i && !later->idle && !later->shadowed_by; j++) {
+        first = later->launch == file->settings.rows[first].launch ? first : i;
+        keys[i] = hash_text(later->launch, settings_file_key(later));
+        for (size_t j = first; j < i && !later->idle && !later->shadowed_by; j++) {
             struct file_setting *earlier = &file->settings.rows[j];
-            if (keys[j] != keys[i] || earlier->idle || earlier->shadowed_by)
+            if (keys[j] != keys[i] || earlier->idle || earlier->shadowed_by ||
+                (earlier->conditional && later->conditional))
                 continue;
             if (later_wins(file, earlier, later))
                 earlier->shadowed_by = later->line;
@@ -195,24 +213,53 @@ int settings_file_load(struct buffer *bytes, const char *path, struct mpit_error
                 errno == EFBIG ? "a settings file may have 16 MB at most" : strerror(errno));
 }
 
+static void read_text(struct settings_file *file, const char *text)
+{
+    static void (*const rewriters[])(struct buffer *,
+                                     const char *) = {[FORM_OPTIONS] = script_from_options,
+                                                      [FORM_LUA] = script_from_lua,
+                                                      [FORM_TCL] = script_from_tcl,
+                                                      [FORM_DOCKER] = script_from_dockerfile};
+    struct buffer script = {0};
+    const char *other = file->form ? NULL : settings_form_other(file->path, text);
+    file->form = other ? FORM_OTHER : file->form ? file->form : settings_form_of(file->path, text);
+    if (other)
+        settings_file_remark(file, 0, REMARK_WRONG, "is %s, which mpit does not read", other);
+    if (file->form > FORM_SCRIPT)
+        rewriters[file->form](&script, text);
+    if (file->form >= FORM_SCRIPT)
+        job_script_read(file, file->form > FORM_SCRIPT ? buffer_text(&script) : text);
+    else if (file->form < FORM_HINTS)
+        read_lines(file, text);
+    find_shadowed(file);
+    if (file->form >= FORM_SCRIPT)
+        mentions_remark(file, text);
+    file->text.failed |= script.failed;
+    buffer_free(&script);
+}
+
+static void add_last_remark(struct settings_file *file, enum remark_kind kind, const char *text)
+{
+    file->remarks.rows[file->remarks.count++] = (struct file_remark){0, kind, text_or(text, "")};
+}
+
 void settings_file_parse(struct settings_file *file, const char *bytes, size_t size)
 {
     struct buffer lines = {0};
-    if (encoding_to_lines(&lines, bytes, size)) {
-        const char *text = buffer_text(&lines);
-        file->form = file->form ? file->form : settings_form_of(file->path, text);
-        if (file->form == FORM_SCRIPT)
-            job_script_read(file, text);
-        else
-            read_lines(file, text);
-        find_shadowed(file);
-    } else {
+    if (encoding_to_lines(&lines, bytes, size))
+        read_text(file, buffer_text(&lines));
+    else
         settings_file_remark(file, 0, REMARK_WRONG,
                              "is not a text file in UTF-8, or in UTF-16 with a byte-order mark");
-    }
+    if (file->unshown)
+        add_last_remark(
+            file, REMARK_SKIPPED,
+            report_printf(&file->text, "has %zu more lines that were not followed", file->unshown));
     if (file->given_up)
-        file->remarks.rows[file->remarks.count++] = (struct file_remark){
-            0, REMARK_WRONG, "does not look like settings; the rest was not read"};
+        add_last_remark(
+            file, REMARK_WRONG,
+            file->limit ? report_printf(&file->text, "has %s; the rest was not read", file->limit)
+                        : "does not look like settings; the rest was not read");
     file->text.failed |= lines.failed || file->others.failed;
     buffer_free(&lines);
 }

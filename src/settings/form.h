@@ -6,5 +6,7 @@
 
 /* By its first line, then by its name, and then by what its lines look like. */
 enum settings_form settings_form_of(const char *path, const char *text);
+/* "YAML", or NULL if it may be a form that mpit reads. */
+const char *settings_form_other(const char *path, const char *text);
 
 #endif

@@ -1,9 +1,11 @@
 #include "settings/job-script.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 #include "launch/options.h"
 #include "settings/assignments.h"
+#include "settings/constants.h"
 #include "settings/launcher-options.h"
 #include "settings/library-names.h"
 #include "util/base.h"
@@ -12,14 +14,15 @@
 
 #define SHELL_NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-enum { DEEPEST = 64, MOST_LAUNCHES = 256 };
+enum { DEEPEST = 64, REMEMBERED_LAUNCHES = 1024 };
 
 /* One assignment to, or removal of, a variable that is a setting. */
 struct binding {
     const char *name, *value; /* NULL for a removal */
+    uint64_t hash;
     size_t line, replaced_at;
     size_t block; /* the branch, loop or function that it is in; 0 for none */
-    bool expands, exported, used;
+    bool expands, exported, used, is_alternative;
 };
 
 struct script {
@@ -33,13 +36,15 @@ struct script {
     } open[DEEPEST];
     size_t depth, blocks;
     bool exports_all;
-    size_t launches, first_launch;
-    uint64_t last_settings, last_exports;
+    bool may_launch_later; /* a command that is not known came after the last export */
+    struct constants constants;
+    size_t launches;
+    uint64_t seen[REMEMBERED_LAUNCHES]; /* hashes of their settings, as a direct-mapped cache */
 };
 
 static void open_block(struct script *script, bool condition, bool subshell)
 {
-    script->file->given_up |= script->depth == DEEPEST;
+    settings_file_limit(script->file, script->depth == DEEPEST, "blocks more than 64 deep");
     if (script->depth < DEEPEST)
         script->open[script->depth++] =
             (__typeof__(*script->open)){++script->blocks, condition, subshell};
@@ -67,10 +72,58 @@ static bool is_open(const struct script *script, size_t block)
     return !block;
 }
 
+static size_t innermost(const struct script *script)
+{
+    return script->depth ? script->open[script->depth - 1].id : 0;
+}
+
+static const char *look_up(void *context, const char *name)
+{
+    struct script *script = context;
+    struct constant *constant = constants_find(&script->constants, name);
+    if (!constant || !constant->value || !is_open(script, constant->block) ||
+        (constant->expands && !launch_options_within(constant->value)))
+        return NULL;
+    constant->is_used = true;
+    return constant->value;
+}
+
+/* Options in a variable that no launch was seen to use are checked, and not taken. */
+static void add_unused_options(struct script *script, const struct constant *constant)
+{
+    struct settings_file *file = script->file;
+    size_t first = file->settings.count;
+    struct buffer line = {0};
+    if (!constant || !constant->value || constant->is_used)
+        return;
+    for (const char *at = constant->value; *at; at++)
+        buffer_add(&line, strchr(SHELL_BETWEEN_WORDS "\n", *at) ? " " : at, 1);
+    struct shell shell = {.at = buffer_text(&line), .line = constant->line};
+    if (launch_options_within(shell.at) && shell_next(&shell) && shell.count)
+        launcher_options_read(&(struct launcher_options){.file = file}, shell.rows,
+                              shell.rows + shell.count);
+    for (size_t i = first; i < file->settings.count; i++) {
+        file->settings.rows[i].conditional = true;
+        file->settings.rows[i].branch = constant->block;
+    }
+    shell_free(&shell);
+    buffer_free(&line);
+}
+
+static void remember(struct script *script, const char *name, const char *value,
+                     const struct shell_word *word)
+{
+    struct constant *old = constants_find(&script->constants, name);
+    add_unused_options(script, old);
+    constants_put(&script->constants, (struct constant){name, value, word->line, innermost(script),
+                                                        word->expands, false});
+}
+
 static struct binding *current(const struct script *script, const char *name)
 {
+    uint64_t hash = hash_text(0, name);
     FOR_EACH (binding, *script) {
-        if (!binding->replaced_at && same(binding->name, name))
+        if (binding->hash == hash && !binding->replaced_at && same(binding->name, name))
             return binding;
     }
     return NULL;
@@ -81,30 +134,30 @@ static void bind(struct script *script, const char *name, const char *value,
 {
     struct settings_file *file = script->file;
     bool holds_options = value && launch_options_within(value);
+    remember(script, name, value, word);
     if (!assignments_name_is_mpi(name) && (holds_options || !settings_name_counts(name))) {
-        if (holds_options)
-            settings_file_remark(file, word->line, REMARK_UNKNOWN,
-                                 "%.100s holds launcher options; put them on the launcher's line",
-                                 name);
-        else if (value && exported)
+        if (value && exported && !holds_options)
             settings_file_add_other(file, name);
         return;
     }
     struct binding *old = current(script, name);
+    script->may_launch_later = false;
     if (old)
         old->replaced_at = word->line;
     struct binding binding = {
         .name = report_text(&file->text, name),
         .value = report_text(&file->text, value),
+        .hash = hash_text(0, name),
         .line = word->line,
-        .block = script->depth ? script->open[script->depth - 1].id : 0,
+        .block = innermost(script),
         .expands = word->expands,
         .exported = value && (exported || script->exports_all || (old && old->exported)),
     };
     /* One in a branch is an alternative to the old one, and so no slip. */
     if (old && (old->block != binding.block || !value))
-        old->used = true;
-    file->given_up |= script->count == MOST_SETTINGS || file->text.failed;
+        old->is_alternative = true;
+    file->given_up |= file->text.failed;
+    settings_file_limit(file, script->count == MOST_SETTINGS, "more than 4096 settings");
     if (!file->given_up && (value || old))
         script->rows[script->count++] = binding;
 }
@@ -125,8 +178,17 @@ static void assign(struct script *script, struct shell_word word, bool exported)
     char name[ENV_NAME_ROOM];
     const char *value = split(word.text, name);
     struct binding *old = value ? NULL : current(script, name);
-    if (value) {
-        word.expands |= value[-2] == '+';
+    if (value && value[-2] == '+') {
+        const char *before = look_up(script, name);
+        word.expands |= !before;
+        bind(script, name,
+             text_or(report_printf(
+                         &script->file->text, "%.8192s%s%s", text_or(before, ""),
+                         before && strstr(value, SHELL_BETWEEN_WORDS) ? SHELL_BETWEEN_WORDS : "",
+                         value),
+                     ""),
+             &word, exported);
+    } else if (value) {
         bind(script, name, value, &word, exported);
     } else if (old && old->value && exported && !old->exported) {
         old->exported = true;
@@ -137,27 +199,22 @@ static void assign(struct script *script, struct shell_word word, bool exported)
 static void add_binding(struct script *script, struct binding *binding, size_t launch,
                         const char *idle)
 {
-    struct file_setting setting = {binding->line,
-                                   binding->name,
-                                   binding->value,
-                                   WRITTEN_AS_ENVIRONMENT,
-                                   .launch = launch,
-                                   .idle = idle,
-                                   .shadowed_by = binding->replaced_at};
+    bool is_replaced = binding->replaced_at && !binding->is_alternative;
+    struct file_setting setting = {
+        binding->line,
+        binding->name,
+        binding->value,
+        WRITTEN_AS_ENVIRONMENT,
+        .launch = launch,
+        .branch = binding->block,
+        .expands = binding->expands,
+        .conditional =
+            !idle && !is_replaced && (binding->is_alternative || !is_open(script, binding->block)),
+        .idle = idle,
+        .shadowed_by = is_replaced ? binding->replaced_at : 0};
     binding->used = true;
-    setting.expands = binding->expands;
-    bool counts = !idle && !binding->replaced_at;
-    setting.conditional = counts && !is_open(script, binding->block);
-    if (setting.conditional)
-        settings_file_remark(script->file, binding->line,
-                             assignments_name_is_mpi(binding->name) ? REMARK_UNKNOWN
-                                                                    : REMARK_SKIPPED,
-                             "whether %s is %s depends on a branch, a loop or a function",
-                             binding->name, binding->value ? "set" : "unset");
-    if (!counts)
+    if (binding->value)
         settings_file_add(script->file, setting);
-    else if (binding->value)
-        launcher_options_add(script->file, setting, binding->expands);
 }
 
 /* `only` is NULL, or lists the variables that the launcher passes on. */
@@ -173,35 +230,20 @@ static void add_environment(struct script *script, size_t launch, const char *on
     }
 }
 
-/* Jobs that start with the same settings count as one. */
-static void compare_launch(struct script *script, size_t first, size_t line)
+/* Jobs that have their settings from the same lines count as one. */
+static void finish_launch(struct script *script, size_t first)
 {
     struct settings_file *file = script->file;
-    uint64_t sum = 0, exports = 0;
-    for (size_t i = first; i < file->settings.count; i++) {
-        const struct file_setting *row = &file->settings.rows[i];
-        *(assignments_name_is_exported(row->name) ? &exports : &sum) +=
-            hash_text(hash_text(0, row->name), text_or(row->value, ""));
+    uint64_t sum = 1;
+    for (struct file_setting *row = file->settings.rows + first;
+         row && row < file->settings.rows + file->settings.count; row++) {
+        row->branch = row->branch ? row->branch : innermost(script);
+        sum += hash_text(hash_text(row->line, row->name), text_or(row->value, ""));
     }
-    if (!script->launches++) {
-        script->first_launch = line;
-    } else if (sum != script->last_settings) {
-        settings_file_remark(file, line, REMARK_VARIES,
-                             "this starts a job with other settings than line %zu does; keep one "
-                             "of them in the file",
-                             script->first_launch);
-    } else if (exports == script->last_exports) {
-        file->settings.count = first;
-    } else if (!file->exports_vary) {
-        file->exports_vary = true;
-        settings_file_remark(file, line, REMARK_SKIPPED,
-                             "this job and that of line %zu differ in settings that are not MPI's, "
-                             "so mpit-run leaves all of those out",
-                             script->first_launch);
-    }
-    script->last_settings = sum;
-    script->last_exports = exports;
-    file->given_up |= script->launches == MOST_LAUNCHES;
+    uint64_t *seen = &script->seen[sum % REMEMBERED_LAUNCHES];
+    file->settings.count = *seen == sum ? first : file->settings.count;
+    *seen = sum;
+    script->launches++;
 }
 
 /* Assignments between `word` and the launcher are for this job only. */
@@ -223,7 +265,7 @@ static void launch(struct script *script, const struct shell_word *word,
                                                        .launch = launcher->line},
                                  word->expands);
     }
-    compare_launch(script, first, launcher->line);
+    finish_launch(script, first);
 }
 
 /* A command that is given MPI's settings starts a job, whatever it is called. */
@@ -243,11 +285,13 @@ static void run_other(struct script *script, const struct shell_word *start,
         given |= word < command ? split(word->text, name) && assignments_name_is_mpi(name)
                                 : text_in_list("--mca,-mca,-genv", word->text);
         if (launcher == end && word > command && launch_options_within(word->text))
-            settings_file_remark(script->file, word->line, REMARK_UNKNOWN,
+            settings_file_remark(script->file, word->line, REMARK_SKIPPED,
                                  "the launcher options within '%.60s' are not read", word->text);
     }
     if (launcher < end || given)
         launch(script, start, launcher < end ? launcher : command, end);
+    else
+        script->may_launch_later = true;
 }
 
 /* Slurm's own --export comes before everything that the script does. */
@@ -286,6 +330,11 @@ static bool run_builtin(struct script *script, const struct shell_word *word,
         else
             bind(script, first, word + 2 < end ? word[2].text : "", LESSER(word + 2, end - 1),
                  true);
+    } else if (text_in_list("read,getopts", command)) {
+        while (++word < end)
+            remember(script, word->text, NULL, word);
+    } else if (same(command, "set") && word + 3 < end && same(word[2].text, "=")) { /* csh */
+        remember(script, first, word[3].text, word + 3);
     } else if (same(command, "set")) {
         if (*first && strchr("-+", *first) && strchr(first, 'a'))
             script->exports_all = *first == '-';
@@ -323,6 +372,8 @@ static const struct shell_word *take_keywords(struct script *script, const struc
         if (same(word->text, "else") && word + 2 == end && same(word[1].text, "if"))
             close_block(script);
     }
+    if (word + 1 < end)
+        remember(script, word[1].text, NULL, word);
     if (word < end && same(word->text, "foreach"))
         open_block(script, false, false);
     return end;
@@ -342,6 +393,34 @@ static void run(struct script *script, const struct shell_word *word, const stru
     } else if (!run_builtin(script, command, end)) {
         run_other(script, start, command, end);
     }
+}
+
+/* echo "NAME = VALUE" >>mca-params.conf */
+static void read_echo(struct script *script, const struct shell *shell)
+{
+    const struct shell_word *word = shell->rows;
+    struct buffer line = {0};
+    char name[ENV_NAME_ROOM];
+    if (!shell->output || !same(word->text, "echo") ||
+        fnmatch(library_forms->file_pattern, basename(shell->output), 0) != 0)
+        return;
+    bool expands = false;
+    while (++word < shell->rows + shell->count) {
+        buffer_item(&line, " ", line.size || *word->text != '-' ? word->text : "");
+        expands |= word->expands;
+    }
+    const char *text = buffer_text(&line), *equals = strchr(text, '=');
+    text_part_or_empty(name, sizeof name, text, strcspn(text, " ="));
+    if (equals && *text != '#' && !strstr(text, "\\n"))
+        launcher_options_add(script->file,
+                             (struct file_setting){shell->rows->line, name,
+                                                   equals + 1 + strspn(equals + 1, " "),
+                                                   WRITTEN_AS_MCA_OPTION, .conditional = true},
+                             expands);
+    else if (*text != '#')
+        settings_file_remark(script->file, shell->rows->line, REMARK_SKIPPED,
+                             "what this writes to %.100s is not read", shell->output);
+    buffer_free(&line);
 }
 
 static void follow_end(struct script *script, const struct shell *shell)
@@ -378,13 +457,15 @@ static bool has_settings(const char *text)
 void job_script_read(struct settings_file *file, const char *text)
 {
     struct script script = {.file = file, .rows = calloc(MOST_SETTINGS, sizeof *script.rows)};
-    struct shell shell = {.at = text, .line = 1, .failed = !script.rows};
+    struct shell shell = {text, 1, look_up, &script, .failed = !script.rows};
     while (script.rows && !file->given_up && shell_next(&shell)) {
         const char *document = shell.document.text;
         /* csh's "if (...) COMMAND" has no keyword after its test. */
         bool guarded = shell.count == 1 && same(shell.rows->text, "if") && shell.end == SHELL_OPEN;
-        if (shell.count)
+        if (shell.count) {
+            read_echo(&script, &shell);
             run(&script, shell.rows, shell.rows + shell.count);
+        }
         if (guarded)
             open_block(&script, true, false);
         follow_end(&script, &shell);
@@ -392,18 +473,25 @@ void job_script_read(struct settings_file *file, const char *text)
             settings_file_remark(file, shell.document.line, REMARK_SKIPPED,
                                  "the settings in this here-document are not read");
     }
-    if (!script.launches)
-        add_environment(&script, 0, NULL);
+    if (!script.launches || file->form > FORM_OPTIONS) /* a module or an image is for later jobs */
+        add_environment(&script, script.launches ? shell.line + 1 : 0, NULL);
+    for (size_t i = 0; script.constants.table && i < CONSTANTS_ROOM; i++)
+        add_unused_options(&script, &script.constants.table[i]);
     FOR_EACH (binding, script) {
         /* Scripts have variables of their own with names such as MPI_RANKS. */
-        if (binding->value && !binding->used &&
-            (assignments_name_is_mpi(binding->name) || source_of_name(binding->name)))
+        const struct constant *constant = constants_find(&script.constants, binding->name);
+        bool is_copied = !binding->exported && constant && constant->is_used;
+        if (binding->value && !binding->used && !is_copied &&
+            (assignments_name_is_mpi(binding->name) || source_of_name(binding->name) ||
+             binding->exported))
             add_binding(&script, binding, 0,
-                        binding->replaced_at ? NULL
-                        : binding->exported  ? "is set after the last job has started"
-                                             : "is not exported when the job starts");
+                        binding->replaced_at                           ? NULL
+                        : binding->exported && script.may_launch_later ? NULL
+                        : binding->exported ? "is set after the last job has started"
+                                            : "is not exported when the job starts");
     }
     free(script.rows);
+    constants_free(&script.constants);
     finish(file, &shell);
 }
 

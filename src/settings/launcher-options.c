@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 /* In one file. Each is looked up in every description, which would be slow for millions. */
-enum { MOST_OPTIONS = 8 * MOST_SETTINGS };
+enum { MOST_OPTIONS = 8 * MOST_ROWS };
 
 void launcher_options_add(struct settings_file *file, struct file_setting setting, bool expands)
 {
@@ -16,17 +16,10 @@ void launcher_options_add(struct settings_file *file, struct file_setting settin
     }
     bool is_name = *setting.name && !setting.name[strspn(setting.name, SETTING_NAME_LETTERS)];
     setting.expands = expands;
-    if (expands && setting.written != WRITTEN_AS_MCA_OPTION &&
-        !assignments_name_is_mpi(setting.name))
-        settings_file_remark(file, setting.line, REMARK_SKIPPED,
-                             "%.100s=%.100s is known only when a shell runs it, so it is left out",
-                             setting.name, setting.value);
-    else if (expands)
-        settings_file_remark(file, setting.line, REMARK_UNKNOWN,
-                             "%.100s=%.100s is known only when a shell runs it; write it out",
-                             setting.name, setting.value);
-    else if (!is_name)
-        settings_file_remark(file, setting.line, REMARK_WRONG, "'%.100s' is not a name",
+    if (!is_name)
+        settings_file_remark(file, setting.line, expands ? REMARK_SKIPPED : REMARK_WRONG,
+                             expands ? "the name %.100s is known only when a shell runs it"
+                                     : "'%.100s' is not a name",
                              setting.name);
     if (is_name)
         settings_file_add(file, setting);
@@ -73,8 +66,9 @@ static size_t take_option(struct launcher_options *options, const struct launch_
         option->role != OPTION_EXPORT && option->role != OPTION_SETTINGS_FILE)
         return 0;
     if (!option->value || (is_mca && starts_with(option->value, "--"))) {
-        settings_file_remark(options->file, word->line, REMARK_WRONG, "%.20s needs %s", word->text,
-                             has_key ? "a name and a value" : "a word after it");
+        settings_file_remark(
+            options->file, word->line, word[count > 1].expands ? REMARK_SKIPPED : REMARK_WRONG,
+            "%.20s needs %s", word->text, has_key ? "a name and a value" : "a word after it");
         return LESSER(count, 2);
     }
     if (has_key)
@@ -94,16 +88,6 @@ static size_t take_option(struct launcher_options *options, const struct launch_
     return count;
 }
 
-static void note_one_program(struct settings_file *file, struct file_setting *setting,
-                             const char *option)
-{
-    bool is_mpi = assignments_name_is_mpi(setting->name);
-    setting->conditional |= !is_mpi;
-    settings_file_remark(file, setting->line, is_mpi ? REMARK_UNKNOWN : REMARK_SKIPPED,
-                         "%s is for only one of the job's programs",
-                         is_mpi ? option : setting->name);
-}
-
 /* After a shell variable, which may hold options, or a command that is not known to be a launcher,
  * only a word that starts with ./ is sure to be the program. */
 static void read_words(struct launcher_options *options, const struct shell_word *word, char **text)
@@ -117,10 +101,14 @@ static void read_words(struct launcher_options *options, const struct shell_word
         struct launch_option option = {.end = text};
         size_t before = file->settings.count;
         bool is_option = !in_program && launch_next_option(&line, &option);
-        file->given_up |= is_option && ++file->launcher_options > MOST_OPTIONS;
+        settings_file_limit(file, is_option && ++file->launcher_options > MOST_OPTIONS,
+                            "more than 262144 launcher options");
         step = is_option ? take_option(options, &option, word) : 0;
         if (several && option.per_program && file->settings.count > before)
-            note_one_program(file, &file->settings.rows[before], *text);
+            file->settings.rows[before].one_program = true;
+        if (is_option && !step && option.role == OPTION_TWO_VALUES && strstr(option.name, "mca"))
+            settings_file_remark(file, word->line, REMARK_SKIPPED, "%.20s %.100s is not read",
+                                 *text, text_or(option.key, ""));
         if (step)
             continue;
         if (options->only_them) {

@@ -10,7 +10,10 @@ struct library_prefix {
     const char *text;
     int rank;               /* 0 if the variable has no other name */
     bool only_for_settings; /* no build tool or module file uses it */
+    int family;             /* from 1; the first row's is also that of --mca */
 };
+
+enum { LIBRARY_FAMILIES = 5 };
 
 struct library_form {
     enum settings_form form;

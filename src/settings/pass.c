@@ -8,6 +8,7 @@
 #include "util/command.h"
 #include "util/text.h"
 #include "vars/launch-plan.h"
+#include "vars/library.h"
 #include "vars/source.h"
 #include "vars/which-mpi.h"
 
@@ -18,7 +19,7 @@ static size_t print_refusals(const struct report *report)
     size_t count = 0;
     FOR_EACH (note, report->notes) {
         count += same(note->kind, "refused");
-        if (text_in_list("refused,skipped,unchecked", note->kind))
+        if (text_in_list("refused,skipped,unchecked,dead", note->kind))
             command_fail("%s", note->text);
     }
     return count;
@@ -50,8 +51,9 @@ static void make_plan(struct launch_plan *plan, const struct report *asked, char
 {
     char library[PATH_MAX];
     struct launch_line line = launch_line_of(command);
+    struct mpit_error err = {""};
     if (asked->settings.count && which_mpi_of_command(library, command) &&
-        launch_plan_make(plan, asked, library, launch_line_ranks(&line), NULL) == 0) {
+        launch_plan_make(plan, asked, library, launch_line_ranks(&line), &err) == 0) {
         check_sources(plan);
         return;
     }
@@ -59,8 +61,11 @@ static void make_plan(struct launch_plan *plan, const struct report *asked, char
     report_merge(&plan->report, asked, PART_NOTES);
     FOR_EACH (setting, asked->settings) {
         if (!assignments_name_is_exported(setting->name) &&
-            !(recorded_name(setting->name) && recorded_is_for_a_launcher(setting->name)))
+            !(recorded_name(setting->name) && recorded_is_for_a_launcher(setting->name))) {
+            if (starts_with(err.text, NO_BACK_END))
+                report_note_once(&plan->report, "refused", "no setting can be made: %s", err.text);
             continue;
+        }
         struct setting *copy = report_add_copy(&plan->exports, TABLE_settings, setting);
         copy->change = setting - asked->settings.rows;
     }

@@ -8,6 +8,8 @@
 
 #define BLANKS " \t"
 
+enum { LONGEST_EXPANDED = 1 << 16, MOST_EXPANDED = 16 << 20 }; /* bytes of a word, and of all */
+
 static void take(struct shell *shell, struct buffer *word)
 {
     shell->line += *shell->at == '\n';
@@ -53,8 +55,36 @@ static bool starts_expansion(const char *at)
            (*at == '$' && at[1] && (isalnum((unsigned char)at[1]) || strchr("_{(@*#?!$-", at[1])));
 }
 
-static bool take_expansion(struct shell *shell, struct buffer *word, bool *expands)
+/* $NAME, ${NAME}, ${NAME[@]} or ${NAME:-other}, if its value is known. */
+static bool take_known(struct shell *shell, struct buffer *word, bool splits)
 {
+    char name[128];
+    const char *start = shell->at + 1 + (shell->at[1] == '{'), *end = start;
+    if (!shell->look_up || *shell->at != '$')
+        return false;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    text_part_or_empty(name, sizeof name, start, (size_t)(end - start));
+    if (start[-1] == '{') {
+        end += starts_with(end, "[@]") || starts_with(end, "[*]") ? 3 : 0;
+        end += starts_with(end, ":-") || starts_with(end, ":=") ? strcspn(end, "{}\n") : 0;
+        if (*end++ != '}')
+            return false;
+    }
+    const char *value = *name ? shell->look_up(shell->context, name) : NULL;
+    if (!value || word->size > LONGEST_EXPANDED ||
+        (shell->expanded += strlen(value)) > MOST_EXPANDED)
+        return false;
+    for (; *value; value++)
+        buffer_add(word, splits && strchr(BLANKS "\n", *value) ? SHELL_BETWEEN_WORDS : value, 1);
+    shell->at = end;
+    return true;
+}
+
+static bool take_expansion(struct shell *shell, struct buffer *word, bool *expands, bool splits)
+{
+    if (take_known(shell, word, splits))
+        return true;
     *expands = true;
     if (*shell->at == '$')
         take(shell, word);
@@ -71,7 +101,7 @@ static bool take_quoted(struct shell *shell, struct buffer *word, bool *expands)
         if (quote == '"' && skip_continuation(shell))
             continue;
         if (quote == '"' && starts_expansion(shell->at)) {
-            if (!take_expansion(shell, word, expands))
+            if (!take_expansion(shell, word, expands, false))
                 return false;
             continue;
         }
@@ -82,21 +112,47 @@ static bool take_quoted(struct shell *shell, struct buffer *word, bool *expands)
     return *shell->at && shell->at++;
 }
 
+static bool is_assignment(const struct buffer *text)
+{
+    const char *at = buffer_text(text);
+    while (isalnum((unsigned char)*at) || *at == '_')
+        at++;
+    return at > buffer_text(text) && (*at == '=' || starts_with(at, "+="));
+}
+
+/* Between the brackets of an array, where a blank, a line break or a comment ends a word. */
+static bool pass_array_gap(struct shell *shell, struct buffer *text)
+{
+    bool is_gap = strchr(BLANKS "\n", *shell->at);
+    if (*shell->at == '#' && strchr("=" SHELL_BETWEEN_WORDS, text->data[text->size - 1]))
+        shell->at += strcspn(shell->at, "\n");
+    else if (is_gap)
+        shell->line += *shell->at++ == '\n';
+    else
+        return false;
+    buffer_add(text, SHELL_BETWEEN_WORDS, 1);
+    return true;
+}
+
 static struct shell_word take_word(struct shell *shell)
 {
+    bool in_array = false;
     struct shell_word word = {.line = shell->line};
     struct buffer text = {0};
     while (*shell->at && !shell->unclosed) {
         const char *at = shell->at;
         size_t line = shell->line;
         bool closed = true, after_equals = text.size && text.data[text.size - 1] == '=';
-        if (skip_continuation(shell))
+        if (skip_continuation(shell) || (in_array && pass_array_gap(shell, &text)))
             continue;
-        if (starts_expansion(at) || (*at == '(' && after_equals)) {
-            closed = take_expansion(shell, &text, &word.expands);
+        if (in_array ? *at == ')' : *at == '(' && after_equals && shell->look_up) {
+            in_array = !in_array;
+            shell->at++;
+        } else if (starts_expansion(at) || (*at == '(' && after_equals)) {
+            closed = take_expansion(shell, &text, &word.expands, in_array || !is_assignment(&text));
         } else if (*at == '"' || *at == '\'') {
             closed = take_quoted(shell, &text, &word.expands);
-        } else if (strchr(BLANKS "\n;&|()<>", *at)) {
+        } else if (!in_array && strchr(BLANKS "\n;&|()<>", *at)) {
             break;
         } else {
             word.expands |= *at == '~' && (!text.size || after_equals);
@@ -106,6 +162,8 @@ static struct shell_word take_word(struct shell *shell)
         }
         shell->unclosed = closed ? 0 : line;
     }
+    if (in_array && !*shell->at)
+        shell->unclosed = word.line;
     word.text = text_or(report_text(&shell->text, buffer_text(&text)), "");
     shell->failed |= text.failed || shell->text.failed;
     buffer_free(&text);
@@ -127,14 +185,34 @@ static void add_word(struct shell *shell, struct shell_word word)
     shell->rows[shell->count++] = word;
 }
 
+/* A variable's value may have made several words, or none. An assignment stays whole. */
+static void take_words(struct shell *shell)
+{
+    const char *start = shell->at;
+    struct shell_word word = take_word(shell);
+    size_t name = strcspn(start, "=$\"' \t\n");
+    if (name && start[name] == '=' && *start != '-') {
+        add_word(shell, word);
+        return;
+    }
+    if (!*word.text && *start != '$')
+        add_word(shell, word);
+    char *rest = NULL;
+    for (char *part = *word.text ? strtok_r((char *)word.text, SHELL_BETWEEN_WORDS, &rest) : NULL;
+         part; part = strtok_r(NULL, SHELL_BETWEEN_WORDS, &rest))
+        add_word(shell, (struct shell_word){part, word.line, word.expands && strpbrk(part, "$`~")});
+}
+
 static void skip_redirection(struct shell *shell)
 {
     shell->at += strspn(shell->at, "0123456789");
     bool is_document = starts_with(shell->at, "<<") && shell->at[2] != '<';
+    bool writes = *shell->at == '>';
     shell->at += strspn(shell->at, "<>&|");
     shell->at += is_document && *shell->at == '-';
     shell->at += strspn(shell->at, BLANKS);
     const char *target = take_word(shell).text;
+    shell->output = writes && !shell->output ? target : shell->output;
     /* A number is the right side of a shift in (( )). */
     if (is_document && !isdigit((unsigned char)*target))
         text_copy_or_empty(shell->delimiter, sizeof shell->delimiter, target);
@@ -191,7 +269,7 @@ bool shell_next(struct shell *shell)
     report_free(&shell->text);
     shell->count = 0;
     shell->end = SHELL_END;
-    shell->document.text = NULL;
+    shell->document.text = shell->output = NULL;
     if (!*shell->at)
         return false;
     while (*(shell->at += strspn(shell->at, BLANKS)) && !shell->unclosed && !shell->failed) {
@@ -205,7 +283,7 @@ bool shell_next(struct shell *shell)
         else if (take_end(shell))
             break;
         else
-            add_word(shell, take_word(shell));
+            take_words(shell);
     }
     return !shell->unclosed && !shell->failed;
 }

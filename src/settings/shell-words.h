@@ -1,4 +1,5 @@
-/* Splitting shell text into commands and words. Nothing is expanded, and nothing is run. */
+/* Splitting shell text into commands and words. Nothing is run, and only the variables that the
+ * caller knows are expanded. */
 #ifndef MPIT_SETTINGS_SHELL_WORDS_H
 #define MPIT_SETTINGS_SHELL_WORDS_H
 
@@ -9,6 +10,8 @@ struct shell_word {
     size_t line;
     bool expands; /* it has a $, ` or ~ that a shell would replace */
 };
+
+#define SHELL_BETWEEN_WORDS "\x1f"
 
 enum shell_end {
     SHELL_END,       /* a line break, ; or & */
@@ -23,14 +26,20 @@ enum shell_end {
 struct shell {
     const char *at;
     size_t line;
+    /* If not NULL, it gives a variable's value, or NULL. The words of an array are joined by
+     * SHELL_BETWEEN_WORDS, both in such a value and in its assignment. */
+    const char *(*look_up)(void *context, const char *name);
+    void *context;
 
     /* The last command, less its redirections. These last until the next one is read. */
     struct shell_word *rows;
     size_t count, room;
     enum shell_end end;
+    const char *output;         /* the file that it writes to, if any */
     struct shell_word document; /* the body of a here-document that followed it, if any */
 
     size_t unclosed; /* the line of a quote or bracket that is never closed, or 0 */
+    size_t expanded; /* bytes, from variables */
     char delimiter[1024];
     struct report text;
     bool failed;

@@ -23,16 +23,17 @@ int logs_path(char path[PATH_MAX], const struct log_entry *entry, struct mpit_er
     return path_in_home(path, relative, err);
 }
 
-int logs_name(char path[PATH_MAX], const char *id, double started, struct mpit_error *err)
+struct log_entry logs_name(const char *id, double started)
 {
-    char relative[64];
+    struct log_entry entry = {0};
     struct tm parts;
     time_t seconds = (time_t)started;
     size_t used =
-        strftime(relative, sizeof relative, "jobs/%Y%m%dT%H%M%S", gmtime_r(&seconds, &parts));
-    snprintf(relative + used, sizeof relative - used, ".%03dZ-%s.db",
+        strftime(entry.file, sizeof entry.file, "%Y%m%dT%H%M%S", gmtime_r(&seconds, &parts));
+    snprintf(entry.file + used, sizeof entry.file - used, ".%03dZ-%s.db",
              (int)((started - (double)seconds) * 1000), id);
-    return path_in_home_as_given(path, relative, err);
+    text_copy_or_empty(entry.id, sizeof entry.id, id);
+    return entry;
 }
 
 static int create_file(const char *path, struct mpit_error *err)

@@ -14,8 +14,8 @@ struct log_entry {
     char id[JOB_ID_LENGTH + 1];
 };
 
-/* Gives the path of a new job's log, without touching the file system. */
-int logs_name(char path[PATH_MAX], const char *id, double started, struct mpit_error *err);
+/* Names a new job's log, without touching the file system. */
+struct log_entry logs_name(const char *id, double started);
 /* Creates it empty, with its folder and for its owner alone, unless it is there. */
 int logs_create(const char *path, struct mpit_error *err);
 /* Tries whether a file can be written beside it, and leaves none. */

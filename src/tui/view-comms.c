@@ -106,6 +106,8 @@ static void draw_details(const struct scene *scene, struct area area, const stru
     if (comm->seconds >= 0)
         put_line(&area, ROLE_PLAIN, "%s in its calls, summed over its ranks; %s collectives",
                  text_duration(comm->seconds).s, text_number(comm->collectives).s);
+    if (comm->owners)
+        put_wrapped(&area, ROLE_PLAIN, "Collectives with no change are run by: %s", comm->owners);
     if (comm->unsuited > 0)
         put_wrapped(&area, ROLE_WARNING, "%s calls ran as before: a setting could not be used.",
                     text_number(comm->unsuited).s);

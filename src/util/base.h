@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-#define MPIT_VERSION "0.1.0"
+#define MPIT_VERSION "0.2.0"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))

@@ -47,7 +47,7 @@ static const char *set_variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-int path_in_home_as_given(char path[PATH_MAX], const char *relative, struct mpit_error *err)
+int path_in_home_as_given(char path[PATH_MAX], struct mpit_error *err)
 {
     const char *base = set_variable("MPIT_HOME"), *below = NULL;
     if (!base && (base = set_variable("XDG_STATE_HOME")))
@@ -60,19 +60,36 @@ int path_in_home_as_given(char path[PATH_MAX], const char *relative, struct mpit
     *path = '\0';
     if (*base != '/' && !getcwd(path, PATH_MAX))
         return FAIL(err, "cannot find the working directory: %s", strerror(errno));
-    if (append(path, base, err) < 0 || append(path, below, err) < 0)
+    return append(path, base, err) < 0 ? -1 : append(path, below, err);
+}
+
+/* In a home that others may write to, only one user has the top level: the one whose logs are
+ * there, or else its owner. Each other user has a folder below it. */
+static int enter_own_folder(char path[PATH_MAX], struct mpit_error *err)
+{
+    char name[PATH_MAX + 8];
+    struct stat home, below;
+    if (stat(path, &home) < 0 || !(home.st_mode & (S_IWGRP | S_IWOTH)))
+        return 0;
+    snprintf(name, sizeof name, "%s/jobs", path);
+    if ((lstat(name, &below) == 0 ? below : home).st_uid == geteuid())
+        return 0;
+    snprintf(name, sizeof name, "user-%u", geteuid());
+    if (append(path, name, err) < 0)
         return -1;
-    return append(path, relative, err);
+    if (lstat(path, &below) == 0 && below.st_uid != geteuid())
+        return FAIL(err, "%.300s belongs to another user", path);
+    return 0;
 }
 
 int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *err)
 {
-    if (path_in_home_as_given(path, NULL, err) < 0)
+    if (path_in_home_as_given(path, err) < 0)
         return -1;
     char resolved[PATH_MAX];
     if (realpath(path, resolved))
         text_copy_or_empty(path, PATH_MAX, resolved);
-    return append(path, relative, err);
+    return relative && enter_own_folder(path, err) < 0 ? -1 : append(path, relative, err);
 }
 
 int path_make_directory(const char *path, struct mpit_error *err)

@@ -10,10 +10,11 @@
 
 /* A path below the folder that holds bin/ and lib/, such as "lib/mpit/plugins". */
 int path_in_tree(char path[PATH_MAX], const char *relative, struct mpit_error *err);
-/* $MPIT_HOME or its default, made absolute, with `relative` below it unless that is NULL. */
+/* With NULL, $MPIT_HOME or its default, made absolute. Otherwise `relative` in this user's part of
+ * it, which is all of it unless it is shared. */
 int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *err);
-/* The same without following links, so that it never waits for the file system. */
-int path_in_home_as_given(char path[PATH_MAX], const char *relative, struct mpit_error *err);
+/* The home without following links, so that it never waits for the file system. */
+int path_in_home_as_given(char path[PATH_MAX], struct mpit_error *err);
 /* Makes a directory and its missing parents, for their owner alone. */
 int path_make_directory(const char *path, struct mpit_error *err);
 /* What matches a glob, which may have {a,b}, below a folder whose name is taken as it is. False if

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -122,21 +123,35 @@ static bool alike(char a, char b)
 
 size_t text_distance(const char *a, const char *b)
 {
+    return text_distance_within(a, b, SIZE_MAX / 2);
+}
+
+size_t text_distance_within(const char *a, const char *b, size_t limit)
+{
     enum { LONGEST = 128 };
-    size_t rows[3][LONGEST + 1] = {{0}};
-    size_t height = strnlen(a, LONGEST), width = strnlen(b, LONGEST);
+    while (*a && alike(*a, *b))
+        a++, b++;
+    size_t rows[3][LONGEST + 1], height = strnlen(a, LONGEST), width = strnlen(b, LONGEST);
+    if (height > width + limit || width > height + limit)
+        return limit + 1;
     for (size_t j = 0; j <= width; j++)
         rows[0][j] = j;
     for (size_t i = 1; i <= height; i++) {
         size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
-        row[0] = i;
-        for (size_t j = 1; j <= width; j++) {
+        size_t first = i > limit ? i - limit : 1, last = LESSER(width, i + limit), least = i;
+        row[first - 1] = first > 1 ? limit + 1 : i;
+        if (last < width)
+            row[last + 1] = limit + 1;
+        for (size_t j = first; j <= last; j++) {
             size_t replaced = above[j - 1] + !alike(a[i - 1], b[j - 1]);
             size_t shifted = LESSER(above[j], row[j - 1]) + 1;
             row[j] = LESSER(replaced, shifted);
             if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
                 row[j] = LESSER(row[j], two_above[j - 2] + 1);
+            least = LESSER(least, row[j]);
         }
+        if (least > limit)
+            return limit + 1;
     }
     return rows[height % 3][width];
 }
@@ -198,4 +213,40 @@ void text_utf8(struct buffer *out, const char *text)
 void text_printable(struct buffer *out, const char *text)
 {
     escape(out, text, true);
+}
+
+void text_quoted(struct buffer *out, const char *text, char quote)
+{
+    buffer_add(out, &quote, 1);
+    for (; *text; text++) {
+        buffer_add(out, text, 1);
+        buffer_add(out, text, *text == quote);
+    }
+    buffer_add(out, &quote, 1);
+}
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless a ' comes first. */
+void text_csv_cell(struct buffer *out, const char *text, const char *end)
+{
+    struct buffer cell = {0};
+    const char *start = text + strspn(text, " \t\r\n");
+    bool is_number = *text == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789.")];
+    buffer_add(&cell, "'", *start && strchr("=+-@", *start) && !is_number);
+    text_utf8(&cell, text);
+    if (strpbrk(text, ",;\" \t\r\n"))
+        text_quoted(out, buffer_text(&cell), '"');
+    else
+        buffer_add(out, cell.data, cell.size);
+    buffer_printf(out, "%s", end);
+    out->failed |= cell.failed;
+    buffer_free(&cell);
+}
+
+double text_read_age(const char *typed)
+{
+    static const char units[] = "smhdw";
+    static const double seconds[] = {1, 60, 3600, 86400, 7 * 86400};
+    size_t digits = strspn(typed, "0123456789");
+    const char *unit = digits && typed[digits] ? strchr(units, typed[digits]) : NULL;
+    return unit && !typed[digits + 1] ? strtod(typed, NULL) * seconds[unit - units] : NAN;
 }

@@ -2,11 +2,14 @@
 
 #include <unistd.h>
 
+#include "model/owners.h"
+#include "model/value.h"
 #include "util/base.h"
-#include "vars/needs.h"
+#include "vars/job-settings.h"
+#include "vars/limit.h"
 #include "vars/variable.h"
 
-enum { SLIP = 2, MOST_NOTES = 32 }; /* SLIP: edits that still look like a typing error */
+enum { MOST_NOTES = 32 };
 
 static bool sets_a_variable(const struct report *report, const struct plugin *plugin,
                             const char *name)
@@ -25,22 +28,20 @@ static bool sets_a_variable(const struct report *report, const struct plugin *pl
 static bool nearest(const struct report *report, const struct plugin *plugin, const char *name,
                     char best[ENV_NAME_ROOM])
 {
-    size_t least = SLIP + 1;
+    size_t least = TEXT_SLIP + 1;
     const char *wanted = plugin_without_prefix(plugin, name);
     FOR_EACH (variable, report->variables) {
         char env[ENV_NAME_ROOM];
         if (!plugin_env_name(plugin, variable, 0, env))
             continue;
         const char *other = plugin_without_prefix(plugin, env);
-        size_t length = strlen(other), distance = least;
-        if (length + SLIP >= strlen(wanted) && length <= strlen(wanted) + SLIP)
-            distance = text_distance(wanted, other);
+        size_t length = strlen(other), distance = text_distance_within(wanted, other, TEXT_SLIP);
         if (distance < least && 2 * distance < length) {
             least = distance;
             text_copy_or_empty(best, ENV_NAME_ROOM, env);
         }
     }
-    return least <= SLIP;
+    return least <= TEXT_SLIP;
 }
 
 static void audit_name(struct report *report, const struct plugin *plugin, const char *name)
@@ -75,40 +76,78 @@ void audit_environment(struct report *report, const struct plugin *plugin)
         const char *bare = plugin_without_prefix(plugin, name);
         if (bare != name && report->notes.count < most &&
             !plugin_set_has(plugin, plugin->ops->launcher_names, bare) &&
+            !plugin_set_has(plugin, plugin->ops->unlisted, name) &&
             !sets_a_variable(report, plugin, name))
             audit_name(report, plugin, name);
     }
 }
 
-static bool audit_needs(struct report *report, const struct plugin *plugin,
-                        const struct variable *variable)
-{
-    struct needs needs;
-    needs_of(&needs, report, plugin, variable, variable->value);
-    for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++) {
-        if (need->strength == NEED_SOMETIMES || same(need->variable->value, need->value))
-            continue;
-        report_note(report, "dead", "%s is %s, but %s unless %s is %s", variable->name,
-                    value_describe(variable, variable->value).s,
-                    need->strength == NEED_ALWAYS ? "does nothing" : "can be bypassed",
-                    need->variable->name, value_describe(need->variable, need->value).s);
-        return false;
-    }
-    return true;
-}
-
 void audit_values(struct report *report, const struct plugin *plugin)
 {
+    struct mpit_error why;
     FOR_EACH (variable, report->variables) {
+        if (variable->value && !variable->synonym_of && !same(variable->source, "default") &&
+            (job_was_given(plugin, variable) || PLUGIN_ROW(plugin, gates, variable->name) ||
+             plugin_algorithm(plugin, variable->name, NULL)) &&
+            audit_value(report, plugin, variable, &why))
+            report_note(report, "dead", "%s", why.text);
+    }
+}
+
+/* Other communicators may lie otherwise, and some components hand calls on; "can be bypassed" keeps
+ * such a note from becoming a finding. */
+static void audit_algorithm(struct report *report, const struct plugin *plugin,
+                            const struct variable *variable, enum collective collective,
+                            struct audited_world world)
+{
+    const struct mpit_setting *component = PLUGIN_ROW(plugin, components, variable->name);
+    const struct mpit_restriction *restriction =
+        limit_restriction(plugin, variable, variable->value);
+    struct phrase owner = owner_in(world.owners, collective);
+    struct phrase value = value_describe(variable, variable->value);
+    unsigned by_layout = condition_unmet_by_layout(limit_layout(plugin, variable, variable->value),
+                                                   world.ranks, world.hosts);
+    unsigned by_size =
+        restriction
+            ? condition_unmet_by_size(restriction->conditions & SIZE_CONDITIONS, world.ranks)
+            : 0;
+    if (component && *owner.s && !same(owner.s, component->value))
+        report_note(report, "dead", "%s is %s, but %s: %s runs %s on world, and only %s reads it",
+                    variable->name, value.s,
+                    text_in_list(plugin->ops->hands_calls_on, owner.s) ? "can be bypassed"
+                                                                       : "does nothing",
+                    owner.s, collective_name(collective), component->value);
+    else if (by_layout || by_size)
+        report_note(report, "dead", "%s is %s, but %s: it needs %s, which world lacks",
+                    variable->name, value.s, by_layout ? "does nothing" : "can be bypassed",
+                    condition_describe(by_layout ? by_layout : by_size));
+}
+
+/* How sure the first `count` notes are that it is dead: 0 not at all, 1 perhaps, 2 for certain. */
+static int deadness(const struct report *report, size_t count, const char *name)
+{
+    int most = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct note *note = &report->notes.rows[i];
+        if (same(note->kind, "dead") && starts_with(note->text, name) &&
+            note->text[strlen(name)] == ' ')
+            most = GREATER(most, strstr(note->text, "can be bypassed") ? 1 : 2);
+    }
+    return most;
+}
+
+void audit_algorithms(struct report *report, const struct plugin *plugin,
+                      struct audited_world world)
+{
+    FOR_EACH (variable, report->variables) {
+        enum collective collective;
+        size_t before = report->notes.count;
         if (!variable->value || variable->synonym_of || same(variable->source, "default") ||
-            !audit_needs(report, plugin, variable))
+            same(variable->value, "0") || !plugin_algorithm(plugin, variable->name, &collective))
             continue;
-        const struct mpit_algorithm *algorithm = plugin_algorithm(plugin, variable->name, NULL);
-        const struct variable *winner = algorithm && algorithm->overridden_by
-                                            ? variable_find(report, algorithm->overridden_by)
-                                            : NULL;
-        if (winner && *text_or(winner->value, "") && !same(variable->value, "0"))
-            report_note(report, "dead", "%s is %s, but %s wins wherever it has a rule",
-                        variable->name, value_describe(variable, variable->value).s, winner->name);
+        audit_algorithm(report, plugin, variable, collective, world);
+        if (deadness(report, report->notes.count, variable->name) ==
+            deadness(report, before, variable->name))
+            report->notes.count = before;
     }
 }

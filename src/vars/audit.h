@@ -10,5 +10,19 @@
 void audit_environment(struct report *report, const struct plugin *plugin);
 /* Adds a note of kind "dead" for each value that another variable keeps from counting. */
 void audit_values(struct report *report, const struct plugin *plugin);
+/* The same for one variable of the report, whose other values may be unknown. True, with a sentence
+ * in `why`, if its value does nothing or can be bypassed. */
+bool audit_value(const struct report *report, const struct plugin *plugin,
+                 const struct variable *variable, struct mpit_error *why);
+
+struct audited_world {
+    const char *owners;   /* as in model/owners.h, or NULL */
+    int64_t ranks, hosts; /* the second may be UNKNOWN */
+};
+
+/* Adds a "dead" note for each algorithm that was set, and that the library will not use on world.
+ */
+void audit_algorithms(struct report *report, const struct plugin *plugin,
+                      struct audited_world world);
 
 #endif

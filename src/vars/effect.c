@@ -86,6 +86,12 @@ static struct known_effect by_route(const struct plugin *plugin, const char *nam
                : finding(MPIT_LIVE, "rule", "is read as each collective is called");
 }
 
+bool effect_is_held_anyway(const struct plugin *plugin, const struct variable *variable)
+{
+    return same(variable->scope, "constant") && plugin->ops->constant_scope_is_settable &&
+           plugin->ops->storage && plugin_algorithm(plugin, variable->name, NULL);
+}
+
 static struct known_effect by_mpi_t(const struct plugin *plugin, const struct variable *variable)
 {
     bool told = same(variable->evidence, "mpi_t"), constant = same(variable->scope, "constant");
@@ -123,6 +129,8 @@ static struct known_effect by_rule(const struct plugin *plugin, const struct var
 struct known_effect effect_of(const struct plugin *plugin, const struct measured *measured,
                               const struct variable *variable)
 {
+    if (effect_is_held_anyway(plugin, variable))
+        return by_route(plugin, variable->name);
     struct known_effect told = by_mpi_t(plugin, variable);
     if (told.effect)
         return told;

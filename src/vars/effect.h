@@ -24,6 +24,8 @@ void effect_fill_from(struct report *report, const struct plugin *plugin,
 /* The same for one variable, with the reason. `measured` may be NULL. */
 struct known_effect effect_of(const struct plugin *plugin, const struct measured *measured,
                               const struct variable *variable);
+/* Whether mpit can hold it for a call or a twin, though MPI_T gives it a constant scope. */
+bool effect_is_held_anyway(const struct plugin *plugin, const struct variable *variable);
 /* What one measurement shows by itself. */
 struct known_effect effect_measured(unsigned seen);
 /* Whether a measurement speaks against a rule's effect. */

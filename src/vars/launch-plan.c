@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "util/base.h"
+#include "vars/audit.h"
 #include "vars/effect.h"
 #include "vars/inspect.h"
 #include "vars/limit.h"
 #include "vars/needs.h"
+#include "vars/unlisted.h"
 #include "vars/variable.h"
 
 struct planner {
@@ -76,44 +78,103 @@ static int plan_export(struct planner *planner, const struct setting *asked, con
     return 0;
 }
 
-/* MPI_T does not list all of the launcher's variables, so only the start of such a name is known.
- */
-static bool is_for_launcher(const struct plugin *plugin, const char *name, char env[ENV_NAME_ROOM])
+static bool library_starts_with(const struct planner *planner, const char *const *changes)
 {
-    const char *bare = plugin_without_prefix(plugin, name);
-    if (bare != name ? !text_copy(env, ENV_NAME_ROOM, name)
-                     : !plugin_env_name(plugin, &(struct variable){.name = name}, 0, env))
-        return false;
-    return !PLUGIN_ROW(plugin, renames, bare) && plugin_read_outside_ranks(plugin, env) &&
-           plugin_without_prefix(plugin, env) != env;
+    struct report trial = {0};
+    bool starts = inspect_library(&trial, planner->path, changes, NULL) == 0;
+    report_free(&trial);
+    return starts;
+}
+
+static void note_on(struct planner *planner, const struct setting *asked, const char *kind,
+                    const char *text, const char *ending)
+{
+    report_note(&planner->plan->report, kind, "%s%s%s%s", text_or(asked->previous, ""),
+                asked->previous ? ": " : "", text, ending);
+}
+
+/* For what the library reads in MPI_Init, so that a rank is still in time to set it. */
+static int pass_on(struct planner *planner, const struct setting *asked, const char *env,
+                   const char *value)
+{
+    if (planner->plan->starts_launcher)
+        return plan_export(planner, asked, env, value, NULL);
+    report_add_copy(&planner->plan->exports, TABLE_settings,
+                    &(struct setting){.name = env, .value = value});
+    return 0;
+}
+
+/* A file may also serve other builds and libraries, so only a likely slip in it stops the job. */
+static int accept_unlisted(struct planner *planner, const struct setting *asked,
+                           struct mpit_error *err)
+{
+    char env[ENV_NAME_ROOM];
+    const struct plugin *plugin = &planner->plugin;
+    enum unlisted verdict = unlisted_judge(&planner->library, plugin, asked->name, env, err);
+    bool is_own = plugin_without_prefix(plugin, asked->name) != asked->name;
+    if (verdict == UNLISTED_LAUNCHER && (is_own || plugin_read_outside_ranks(plugin, env)))
+        return plan_export(planner, asked, env, asked->value, err);
+    if (verdict == UNLISTED_MISSPELT || (verdict > UNLISTED_ABSENT && !asked->previous))
+        return -1;
+    bool passes = *env && (is_own || verdict == UNLISTED_READ || verdict == UNLISTED_ABSENT);
+    if (verdict != UNLISTED_READ || strchr(err->text, '?'))
+        note_on(planner, asked, "unchecked", err->text,
+                verdict == UNLISTED_READ ? ""
+                : passes                 ? "; it is passed on"
+                                         : "; it is left out");
+    return passes ? pass_on(planner, asked, env, asked->value) : 0;
+}
+
+static int accept_value(struct planner *planner, const struct setting *asked,
+                        const struct variable *variable, const char *env, struct mpit_error *err)
+{
+    char value[VALUE_ROOM], own[ENV_NAME_ROOM];
+    const struct plugin *plugin = &planner->plugin;
+    bool by_own_name = unlisted_is_read(plugin, asked->name, own);
+    bool is_long = same(variable->type, "string") && strlen(asked->value) >= VALUE_ROOM;
+    if (is_long && plugin->ops->strict_environment &&
+        !library_starts_with(
+            planner, (const char *[]){
+                         report_printf(&planner->plan->report, "%s=%s", env, asked->value), NULL}))
+        return FAIL(err, "the value for %s is too long: %s would abort on it", variable->name,
+                    plugin->library);
+    if (is_long)
+        return pass_on(planner, asked, by_own_name ? own : env, asked->value);
+    if (value_parse(variable, asked->value, value, err) < 0)
+        return by_own_name && !variable->choices ? pass_on(planner, asked, own, asked->value) : -1;
+    if ((!limit_is_waived(plugin, variable, planner->asked) &&
+         limit_check(&planner->library, plugin, variable, value, err) < 0) ||
+        limit_check_harm(plugin, variable, value, err) < 0 ||
+        check_size(planner, variable, value, err) < 0)
+        return -1;
+    plan_setting(planner, variable, value);
+    return by_own_name ? pass_on(planner, asked, own, asked->value) : 0;
 }
 
 static int accept(struct planner *planner, const struct setting *asked, struct mpit_error *err)
 {
-    char value[VALUE_ROOM], env[ENV_NAME_ROOM];
+    char env[ENV_NAME_ROOM];
     const struct plugin *plugin = &planner->plugin;
-    const struct variable *variable = variable_resolve(&planner->library, plugin, asked->name, err);
+    const struct variable *variable = variable_spelt(&planner->library, plugin, asked->name);
+    if (!variable)
+        variable_renamed(&planner->library, plugin, asked->name, &variable);
     if (!variable && planner->plan->is_exported && planner->plan->is_exported(asked->name))
         return plan_export(planner, asked, asked->name, asked->value, err);
     if (!variable)
-        return is_for_launcher(plugin, asked->name, env)
-                   ? plan_export(planner, asked, env, asked->value, err)
-                   : -1;
+        return accept_unlisted(planner, asked, err);
     struct known_effect finding = effect_of(plugin, NULL, variable);
-    if (finding.effect == MPIT_CONSTANT)
-        return FAIL(err, "%s %s", variable->name, finding.why);
+    if (finding.effect == MPIT_CONSTANT) {
+        error_set(err, "%s %s", variable->name, finding.why);
+        if (asked->previous)
+            note_on(planner, asked, "skipped", err->text, "; it is left out");
+        return asked->previous ? 0 : -1;
+    }
     if (!plugin_env_name(plugin, variable, 0, env))
         return FAIL(err, "no plugin says how the environment sets %s in %s; see mpit-plugin(7)",
                     variable->name, plugin->library);
     if (plugin_read_outside_ranks(plugin, env)) /* the launcher has a parser of its own */
         return plan_export(planner, asked, env, asked->value, err);
-    if (value_parse(variable, asked->value, value, err) < 0 ||
-        limit_check(&planner->library, plugin, variable, value, err) < 0 ||
-        limit_check_harm(plugin, variable, value, err) < 0 ||
-        check_size(planner, variable, value, err) < 0)
-        return -1;
-    plan_setting(planner, variable, value);
-    return 0;
+    return accept_value(planner, asked, variable, env, err);
 }
 
 static const char *change_for(struct planner *planner, const struct setting *setting)
@@ -135,12 +196,17 @@ static int list_changes(struct planner *planner)
     struct launch_plan *plan = planner->plan;
     size_t count = 0;
     free(plan->changes);
-    plan->changes = calloc(plan->report.settings.count + planner->library.variables.count + 1,
+    plan->changes = calloc(plan->report.settings.count + plan->exports.settings.count +
+                               planner->library.variables.count + 1,
                            sizeof *plan->changes);
     if (!plan->changes)
         return -1;
     FOR_EACH (setting, plan->report.settings)
         plan->changes[count++] = change_for(planner, setting);
+    for (size_t i = 0; !plan->starts_launcher && i < plan->exports.settings.count; i++)
+        plan->changes[count++] =
+            report_printf(&plan->report, "%s=%s", plan->exports.settings.rows[i].name,
+                          plan->exports.settings.rows[i].value);
     FOR_EACH (variable, planner->library.variables) {
         char env[ENV_NAME_ROOM];
         if (variable->synonym_of && planned(planner, variable->synonym_of) &&
@@ -148,14 +214,6 @@ static int list_changes(struct planner *planner)
             plan->changes[count++] = report_text(&plan->report, env);
     }
     return plan->report.failed ? -1 : 0;
-}
-
-static bool library_starts_with(const struct planner *planner, const char *const *changes)
-{
-    struct report trial = {0};
-    bool starts = inspect_library(&trial, planner->path, changes, NULL) == 0;
-    report_free(&trial);
-    return starts;
 }
 
 /* Such a library has rules that MPI_T does not show, as that an int is really a switch. */
@@ -260,14 +318,32 @@ static void note_unswept(struct planner *planner)
     }
 }
 
+/* The library's rows take the planned values, so this comes last. In a rank, the job's own
+ * variables are audited instead. */
+static void note_dead(struct planner *planner, size_t count)
+{
+    struct report *report = &planner->plan->report;
+    struct mpit_error why;
+    FOR_EACH (variable, planner->library.variables) {
+        const struct setting *setting = planned(planner, variable->name);
+        variable->value = setting ? setting->value : variable->value;
+        variable->source = setting ? "mpit" : variable->source;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct variable *variable =
+            variable_find(&planner->library, report->settings.rows[i].name);
+        if (variable && audit_value(&planner->library, &planner->plugin, variable, &why))
+            report_note(report, "dead", "%s", why.text);
+    }
+}
+
 static int make(struct planner *planner, const struct report *asked)
 {
     struct report *report = &planner->plan->report;
     struct mpit_error why;
     FOR_EACH (setting, asked->settings) {
         if (accept(planner, setting, &why) < 0)
-            report_note(report, "refused", "%s%s%s", text_or(setting->previous, ""),
-                        setting->previous ? ": " : "", why.text);
+            note_on(planner, setting, "refused", why.text, "");
     }
     if (planner->plan->for_pvars)
         offer_pvars(planner);
@@ -281,6 +357,8 @@ static int make(struct planner *planner, const struct report *asked)
     }
     for (size_t i = by_user, needed = report->settings.count; i < needed; i++)
         keep_dormant(planner, variable_find(&planner->library, report->settings.rows[i].name));
+    if (planner->plan->starts_launcher)
+        note_dead(planner, by_user);
     return list_changes(planner);
 }
 

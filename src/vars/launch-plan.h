@@ -25,7 +25,8 @@ struct launch_plan {
     bool starts_launcher;
 
     /* With `starts_launcher`, those settings, by their names in the environment. A row's `change`
-     * is its index among those that were asked for. */
+     * is its index among those that were asked for. Without it, those that are set as they were
+     * typed. */
     struct report exports;
     const char *library; /* its name; `report` has its `software` rows */
     /* `settings` are those that passed, by their present names, and then what they need. A note

@@ -7,6 +7,7 @@
 
 #include "abis.h"
 #include "util/base.h"
+#include "vars/plugin.h"
 
 int library_identify(struct library *library, void *get_library_version)
 {
@@ -15,7 +16,17 @@ int library_identify(struct library *library, void *get_library_version)
     if (!get_library_version || !dladdr(get_library_version, &object) ||
         !realpath(object.dli_fname, library->path))
         return -1;
-    return ((int (*)(char *, int *))get_library_version)(library->text, &length) == 0 ? 0 : -1;
+    if (((int (*)(char *, int *))get_library_version)(library->text, &length) != 0)
+        return -1;
+    void *handle = dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    library->abi = handle ? abi_of(handle) : NULL;
+    if (handle)
+        dlclose(handle);
+    size_t used = strnlen(library->text, sizeof library->text - 64);
+    if (library->abi && !plugin_serves(library->text))
+        snprintf(library->text + used, sizeof library->text - used, MPIT_ABI_MARK "%s",
+                 library->abi);
+    return 0;
 }
 
 static bool module_exists(char path[PATH_MAX], const char *kind, const char *abi, size_t length)
@@ -30,16 +41,11 @@ int library_module_path(char path[PATH_MAX], const struct library *library, cons
 {
     const char *file = strrchr(library->path, '/') + 1, *version = strstr(file, ".so.");
     size_t soname = version ? (size_t)(strchrnul(version + 4, '.') - file) : strlen(file);
-    bool found = module_exists(path, kind, file, soname);
-    for (size_t i = 0; !found && i < COUNT_OF(abi_families); i++) {
-        found = starts_with(library->text, abi_families[i].text_start) &&
-                starts_with(file, abi_families[i].file_start) &&
-                module_exists(path, kind, abi_families[i].abi, strlen(abi_families[i].abi));
-    }
-    if (!found)
+    if (!module_exists(path, kind, file, soname) &&
+        !(library->abi && module_exists(path, kind, library->abi, strlen(library->abi))))
         return FAIL(err,
-                    "mpit has no back end for %s; in mpit's sources, run make (or for an installed "
-                    "tree, make install-backend) with MPICC=/path/to/its/mpicc",
+                    NO_BACK_END " for %s; in mpit's sources, run make (or for an installed "
+                                "tree, make install-backend) with MPICC=/path/to/its/mpicc",
                     library->path);
     return 0;
 }

@@ -6,13 +6,16 @@
 
 struct library {
     char path[PATH_MAX];
-    char text[8192]; /* MPI_Get_library_version, at the largest size that any ABI allows */
+    const char *abi; /* as in plugins/abis.h, or NULL */
+    /* MPI_Get_library_version, at the largest size that any ABI allows, and any MPIT_ABI_MARK. */
+    char text[8192 + 64];
 };
 
 /* Takes the address of the library's PMPI_Get_library_version, which may be called before
  * MPI_Init. */
 int library_identify(struct library *library, void *get_library_version);
-/* Finds lib/mpit/KIND-ABI.so, for the library's ABI. */
+#define NO_BACK_END "mpit has no back end"
+/* Finds lib/mpit/KIND-ABI.so, for the library's ABI. Its error starts with those words. */
 int library_module_path(char path[PATH_MAX], const struct library *library, const char *kind,
                         struct mpit_error *err);
 /* Opens that file. It names no library of its own, so the library's symbols are made global, which

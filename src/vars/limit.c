@@ -1,6 +1,7 @@
 #include "vars/limit.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,14 +91,51 @@ static int check(const struct report *report, const struct plugin *plugin,
     }
 }
 
+/* The first item of a value that this version no longer has. */
+static int check_removed(const struct plugin *plugin, const struct variable *variable,
+                         const char *value, struct mpit_error *err)
+{
+    char item[NAME_ROOM], env[ENV_NAME_ROOM] = "";
+    plugin_env_name(plugin, variable, 0, env);
+    for (const struct mpit_rename *row = plugin->ops->removed_values; row && row->name; row++) {
+        for (const char *at = *value == '^' ? "" : value; *at;) {
+            at = next_item(at, item);
+            if (fnmatch(row->present, item, FNM_EXTMATCH | FNM_CASEFOLD) == 0 &&
+                plugin_row_fits(plugin, row->name, row->versions, env, NULL))
+                return FAIL(err, "%s %s has no '%s': %s", plugin->library, plugin->version, item,
+                            row->why);
+        }
+    }
+    return 0;
+}
+
+bool limit_is_waived(const struct plugin *plugin, const struct variable *variable,
+                     const struct report *asked)
+{
+    char env[ENV_NAME_ROOM];
+    const struct mpit_gate *waiver = PLUGIN_ROW(plugin, waivers, variable->name);
+    if (!waiver)
+        return false;
+    const char *value = plugin_env_name(plugin, &(struct variable){.name = waiver->gate}, 0, env)
+                            ? getenv(env)
+                            : NULL;
+    FOR_EACH (setting, asked->settings) {
+        if (same(plugin_without_prefix(plugin, setting->name), waiver->gate))
+            value = setting->value;
+    }
+    return value && fnmatch(waiver->open, value, FNM_EXTMATCH) == 0;
+}
+
 int limit_check(const struct report *report, const struct plugin *plugin,
                 const struct variable *variable, const char *value, struct mpit_error *err)
 {
     struct mpit_error why;
     /* What the library chose for itself is legal, whatever it means: often -1 for "decide". */
-    if (same(value, variable->default_value) || check(report, plugin, variable, value, &why) == 0)
+    if (same(value, variable->default_value) ||
+        (check_removed(plugin, variable, value, &why) == 0 &&
+         check(report, plugin, variable, value, &why) == 0))
         return 0;
-    return FAIL(err, "'%s' is not a value for %s: %s", value, variable->name, why.text);
+    return FAIL(err, "'%.255s' is not a value for %s: %s", value, variable->name, why.text);
 }
 
 const struct mpit_restriction *limit_restriction(const struct plugin *plugin,
@@ -108,6 +146,16 @@ const struct mpit_restriction *limit_restriction(const struct plugin *plugin,
     if (!named && same(value, "0"))
         return NULL;
     return plugin_restriction(plugin, variable->name, named ? choice.name : MPIT_UNLESS_ZERO);
+}
+
+unsigned limit_layout(const struct plugin *plugin, const struct variable *variable,
+                      const char *value)
+{
+    struct choice choice;
+    const struct mpit_restriction *row = PLUGIN_ROW(plugin, layouts, variable->name);
+    return row && value_name(variable, value, &choice) && text_in_list(row->algorithms, choice.name)
+               ? row->conditions
+               : 0;
 }
 
 int limit_check_harm(const struct plugin *plugin, const struct variable *variable,

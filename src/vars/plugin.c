@@ -58,7 +58,27 @@ const struct mpit_plugin *plugin_first(plugin_test *wanted, void *context)
 
 static bool serves(const struct mpit_plugin *ops, void *library_text)
 {
-    return starts_with(library_text, ops->version_prefix);
+    const char *mark = strstr(library_text, MPIT_ABI_MARK);
+    return starts_with(library_text, ops->version_prefix) || same(mark, ops->version_prefix);
+}
+
+static bool note_if_serving(const struct mpit_plugin *ops, void *text)
+{
+    if (*(const char **)text && serves(ops, *(void **)text))
+        *(const char **)text = NULL;
+    return false;
+}
+
+bool plugin_serves(const char *library_text)
+{
+    plugin_first(note_if_serving, (void *)&library_text);
+    return !library_text;
+}
+
+static void take_version(char *version, size_t room, const char *text)
+{
+    text += strcspn(text, "0123456789");
+    text_part_or_empty(version, room, text, strspn(text, "0123456789."));
 }
 
 struct plugin plugin_find(const char *library_text)
@@ -67,18 +87,25 @@ struct plugin plugin_find(const char *library_text)
     const char *text = text_or(library_text, "this MPI library");
     const struct mpit_plugin *ops = plugin_first(serves, (void *)text);
     struct plugin plugin = {.ops = ops ? ops : &none};
-    size_t length = ops ? strlen(ops->library) : strcspn(text, "\n,:");
+    bool by_name = ops && starts_with(text, ops->version_prefix);
+    size_t length = by_name ? strlen(ops->library) : strcspn(text, "\n,:0123456789");
+    while (!by_name && length && (text[length - 1] == ' ' || text[length - 1] == '\t'))
+        length--;
     text_shorten(plugin.library, LESSER(length + 1, sizeof plugin.library),
-                 ops ? ops->library : text);
-    text += strlen(plugin.ops->version_prefix);
-    text += strcspn(text, "0123456789");
-    text_part_or_empty(plugin.version, sizeof plugin.version, text, strspn(text, "0123456789."));
+                 by_name ? ops->library : text);
+    take_version(plugin.version, sizeof plugin.version,
+                 text + (by_name ? strlen(ops->version_prefix) : 0));
+    const char *base =
+        ops && ops->base_version_after ? strstr(text, ops->base_version_after) : NULL;
+    /* A stranger's number says nothing of what it was built from, so it counts as the oldest. */
+    if (base || (ops && !by_name))
+        take_version(plugin.base, sizeof plugin.base, text_or(base, "0"));
     return plugin;
 }
 
 bool plugin_version_in(const struct plugin *plugin, const char *versions)
 {
-    const char *version = plugin->version;
+    const char *version = *plugin->base ? plugin->base : plugin->version;
     if (!versions)
         return true;
     char from[24];
@@ -259,6 +286,11 @@ unsigned condition_unmet_by_size(unsigned conditions, int64_t size)
     return unmet & (0 - unmet);
 }
 
+unsigned condition_unmet_by_layout(unsigned conditions, int64_t ranks, int64_t hosts)
+{
+    return conditions & (hosts == 1 ? MPIT_SEVERAL_HOSTS : hosts == ranks ? MPIT_SHARED_HOST : 0U);
+}
+
 const char *condition_describe(enum mpit_condition condition)
 {
     switch (condition) {
@@ -282,6 +314,10 @@ const char *condition_describe(enum mpit_condition condition)
         return "at least one element for each rank";
     case MPIT_AS_BYTES:
         return "less than 2 GiB of data";
+    case MPIT_SEVERAL_HOSTS:
+        return "ranks on several hosts";
+    case MPIT_SHARED_HOST:
+        return "several ranks on some host";
     }
     return "what no call has";
 }

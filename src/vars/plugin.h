@@ -14,10 +14,13 @@ struct plugin {
     const struct mpit_plugin *ops; /* never NULL: a library with no plugin gets empty tables */
     char library[48];
     char version[24];
+    char base[24]; /* the version that the tables go by, if that is another */
 };
 
 /* Looks in the folders of $MPIT_PLUGIN_PATH, then in the tree. What it loads stays loaded. */
 struct plugin plugin_find(const char *library_text);
+/* Whether one is for this text's library by name. It leaves none loaded. */
+bool plugin_serves(const char *library_text);
 /* Offers each plugin in turn, and gives the first that is wanted. The others are unloaded. */
 typedef bool plugin_test(const struct mpit_plugin *ops, void *context);
 const struct mpit_plugin *plugin_first(plugin_test *wanted, void *context);
@@ -60,6 +63,8 @@ bool plugin_read_outside_ranks(const struct plugin *plugin, const char *env);
 #define SIZE_CONDITIONS (MPIT_TWO_RANKS | MPIT_POWER_OF_TWO_RANKS | MPIT_EVEN_RANKS)
 /* The first of these conditions that a communicator of this size does not meet, or 0. */
 unsigned condition_unmet_by_size(unsigned conditions, int64_t size);
+/* The same for the `layouts` of a whole job. */
+unsigned condition_unmet_by_layout(unsigned conditions, int64_t ranks, int64_t hosts);
 /* "exactly 2 ranks" */
 const char *condition_describe(enum mpit_condition condition);
 

@@ -10,7 +10,6 @@
 #include "vars/variable.h"
 
 enum {
-    SLIP = 2,              /* edits that still look like a typing error */
     LONGEST_VALUE = 16384, /* that is passed to the throw-away process */
 };
 
@@ -105,14 +104,11 @@ static bool find_part(const struct variable_source *source, const char *name, ch
 static size_t find_nearest(const struct report *listing, const char *glob, const char *name,
                            const char **nearest)
 {
-    size_t least = SIZE_MAX, length = strnlen(name, NAME_ROOM);
+    size_t least = SIZE_MAX;
     FOR_EACH (variable, listing->variables) {
         if (!variable_matches(variable->name, glob))
             continue;
-        size_t other = strlen(variable->name);
-        size_t distance = length < NAME_ROOM && other <= length + SLIP && length <= other + SLIP
-                              ? text_distance(name, variable->name)
-                              : SLIP + 1;
+        size_t distance = text_distance_within(name, variable->name, TEXT_SLIP);
         if (distance < least) {
             least = distance;
             *nearest = variable->name;
@@ -129,7 +125,7 @@ enum source_verdict source_judge_unlisted(const struct variable_source *source,
     const char *nearest = NULL, *version = text_or(listing->jobs.rows->version, "");
     bool optional = find_part(source, name, part);
     size_t distance = find_nearest(listing, optional ? part : "*", name, &nearest);
-    if (distance <= SLIP && 2 * distance < strlen(nearest) - strlen(source->prefix)) {
+    if (distance <= TEXT_SLIP && 2 * distance < strlen(nearest) - strlen(source->prefix)) {
         error_set(why, "%s %s has no variable named '%.200s'; did you mean %s?", source->name,
                   version, name, nearest);
         return SOURCE_MISSPELT;

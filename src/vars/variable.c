@@ -27,16 +27,21 @@ const struct variable *variable_spelt(const struct report *report, const struct 
     const struct variable *found = variable_find(report, typed);
     const char *wanted = plugin_without_prefix(plugin, typed);
     /* Two variables may differ only in their prefix, so a whole name comes first. */
+    const struct variable *bare = NULL;
+    size_t length = strlen(wanted);
     FOR_EACH (variable, report->variables) {
         char env[ENV_NAME_ROOM];
-        for (int nth = 0; !found && plugin_env_name(plugin, variable, nth, env); nth++)
+        const char *name = text_or(variable->name, "");
+        size_t own = strlen(name);
+        bool ends_alike = own >= length && strcasecmp(name + own - length, wanted) == 0;
+        for (int nth = 0; !found && (ends_alike || plugin->ops->env_name) &&
+                          plugin_env_name(plugin, variable, nth, env);
+             nth++)
             found = strcasecmp(env, typed) == 0 ? variable : NULL;
+        if (!bare && ends_alike && plugin_without_prefix(plugin, name) == name + own - length)
+            bare = variable;
     }
-    FOR_EACH (variable, report->variables) {
-        const char *name = plugin_without_prefix(plugin, text_or(variable->name, ""));
-        if (!found && strcasecmp(name, wanted) == 0)
-            found = variable;
-    }
+    found = found ? found : bare;
     const struct variable *present =
         found && found->synonym_of ? variable_find(report, found->synonym_of) : NULL;
     return present ? present : found;
@@ -59,34 +64,45 @@ const struct mpit_rename *variable_renamed(const struct report *report, const st
     return *present ? rename : NULL;
 }
 
-static void offer_nearest(const struct report *report, const struct plugin *plugin,
-                          const char *typed, struct mpit_error *err)
+bool variable_suggest(const struct report *report, const struct plugin *plugin, const char *typed,
+                      struct mpit_error *err)
 {
     struct {
-        const char *name;
+        char name[ENV_NAME_ROOM];
         size_t distance;
-    } best[4] = {{0}};
+    } best[4] = {0};
     const char *wanted = plugin_without_prefix(plugin, typed);
+    size_t length = strnlen(wanted, NAME_ROOM);
     FOR_EACH (variable, report->variables) {
-        if (variable->synonym_of)
+        char env[ENV_NAME_ROOM];
+        const char *own = text_or(variable->name, "");
+        if (wanted != typed && plugin->ops->env_name && plugin_env_name(plugin, variable, 0, env))
+            own = env;
+        const char *name = *own >= 'a' ? own : plugin_without_prefix(plugin, own);
+        size_t distance = text_distance_within(wanted, name, TEXT_SLIP);
+        /* Half a name is worth a hint too, though it is no slip. */
+        bool is_near = distance <= TEXT_SLIP && 2 * distance < length;
+        if (!is_near && (variable->synonym_of || length <= 3 || strlen(name) <= length ||
+                         !strcasestr(name, wanted)))
             continue;
-        const char *name = plugin_without_prefix(plugin, text_or(variable->name, ""));
-        size_t distance = text_distance(wanted, name);
-        /* Half a name is a likelier slip than a few wrong letters in a short one. */
-        if (strlen(wanted) > 3 && strcasestr(name, wanted))
-            distance = 1 + distance / 8;
+        distance = is_near ? distance : TEXT_SLIP + strlen(name) - length;
         size_t place = COUNT_OF(best) - 1;
-        for (; place && (!best[place - 1].name || distance < best[place - 1].distance); place--)
+        for (; place && (!*best[place - 1].name || distance < best[place - 1].distance); place--)
             best[place] = best[place - 1];
-        best[place].name = variable->name;
+        snprintf(best[place].name, sizeof best->name, "%.*s%.*s", (int)LESSER(wanted - typed, 24),
+                 typed, NAME_ROOM, wanted != typed ? name : own);
         best[place].distance = distance;
     }
     struct buffer names = {0};
-    for (size_t i = 0; i < COUNT_OF(best) - 1 && best[i].name; i++)
-        buffer_item(&names, ", ", best[i].name);
+    bool is_slip = *best->name && best->distance <= TEXT_SLIP;
+    for (size_t i = 0; i < COUNT_OF(best) - 1 && *best[i].name; i++) {
+        if (!is_slip || best[i].distance <= TEXT_SLIP)
+            buffer_item(&names, ", ", best[i].name);
+    }
     error_set(err, "%s has no variable named '%.200s'%s%s", plugin->library, typed,
               names.size ? "; the nearest names are " : "", buffer_text(&names));
     buffer_free(&names);
+    return is_slip;
 }
 
 const struct variable *variable_resolve(const struct report *report, const struct plugin *plugin,
@@ -99,7 +115,7 @@ const struct variable *variable_resolve(const struct report *report, const struc
         error_set(err, "%s %s has no %.200s: %s", plugin->library, plugin->version, typed,
                   text_or(rename->why, "it was removed"));
     else if (!found)
-        offer_nearest(report, plugin, typed, err);
+        variable_suggest(report, plugin, typed, err);
     return found;
 }
 

@@ -18,6 +18,10 @@ const struct variable *variable_spelt(const struct report *report, const struct 
                                       const char *typed);
 const struct mpit_rename *variable_renamed(const struct report *report, const struct plugin *plugin,
                                            const char *typed, const struct variable **present);
+/* Says that there is no such variable, with any names that are close, spelt as this one is. True if
+ * one is only a slip away. */
+bool variable_suggest(const struct report *report, const struct plugin *plugin, const char *typed,
+                      struct mpit_error *err);
 /* The one that picks a collective's algorithm, or NULL. */
 const struct variable *variable_for_algorithm(const struct report *report,
                                               const struct plugin *plugin,

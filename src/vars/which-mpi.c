@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "util/base.h"
+#include "util/file-symbols.h"
 #include "util/spawn.h"
 #include "util/text.h"
 
@@ -57,6 +58,7 @@ static const char *file_names(void)
     if (!names.size) {
         buffer_printf(&names, "libmpi");
         plugin_first(add_file_name, &names);
+        buffer_item(&names, ",", "libmpi_abi");
     }
     return buffer_text(&names);
 }
@@ -71,12 +73,11 @@ static bool linked_by(char library[PATH_MAX], const char *program)
     if (!is_elf(program) || spawn_start(&ldd, NULL) < 0)
         return false;
     for (const char *line; !found && (line = spawn_line(&ldd));) {
-        char name[NAME_MAX], *path = strstr(line, " => /"), *end = strrchr(line, '(');
-        line += strspn(line, " \t");
-        text_part_or_empty(name, sizeof name, line, strcspn(line, "."));
-        if (path && end > path && text_in_list(file_names(), name)) {
+        char *path = strstr(line, " => /"), *end = strrchr(line, '(');
+        if (path && end > path) {
             end[-1] = '\0';
-            found = realpath(path + strlen(" => "), library) != NULL;
+            path += strlen(" => ");
+            found = file_defines(path, "PMPI_Get_library_version") && realpath(path, library);
         }
     }
     spawn_finish(&ldd);

@@ -1,6 +1,6 @@
-/* nonstop DIR bcast|allreduce: until DIR/stop exists, calls that collective without a pause on
- * world and on "rows", which is all ranks but the first, and checks every element. Now and then one
- * rank is late.
+/* nonstop DIR bcast|allreduce [multiple]: until DIR/stop exists, calls that collective without a
+ * pause on world and on "rows", which is all ranks but the first, and checks every element. Now and
+ * then one rank is late.
  *
  * After each call, the communicator's first rank collects what every rank's witness saw. When that
  * is new, it adds "CALL SEEN,SEEN,..." to DIR/seen.COMM. These are the odd blocking collectives. */
@@ -53,7 +53,8 @@ int main(int argc, char **argv)
 {
     int rank, size, stop = 0, sums = strcmp(argv[2], "allreduce") == 0;
     struct watched world = {.comm = MPI_COMM_WORLD}, rows = {0};
-    MPI_Init(&argc, &argv);
+    int level, multiple = argc > 3 && strcmp(argv[3], "multiple") == 0;
+    MPI_Init_thread(&argc, &argv, multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (size > MOST_RANKS || chdir(argv[1]) < 0)

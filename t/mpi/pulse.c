@@ -11,8 +11,11 @@
  *   fresh     also makes, uses and frees one, "fresh", in every step
  *   quiet     leaves world alone: a copy of it, "copy", takes its place
  *   halves    "rows" has every other rank (otherwise all ranks, in reverse)
- *   multiple  asks for MPI_THREAD_MULTIPLE */
+ *   multiple  asks for MPI_THREAD_MULTIPLE
+ *   thread    the same, and once DIR/thread exists, a second thread sums on a communicator of its
+ *             own; rank 0 starts it at once, and the others ten steps later */
 #include <limits.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,12 +98,38 @@ static struct watched copy_of(MPI_Comm parent, const char *name)
     return named(copy, name);
 }
 
+static volatile int stopping;
+
+static void *sum_meanwhile(void *comm)
+{
+    for (int size, sums[2] = {0}; !sums[1];) {
+        MPI_Comm_size(*(MPI_Comm *)comm, &size);
+        MPI_Allreduce((int[]){1, stopping}, sums, 2, MPI_INT, MPI_SUM, *(MPI_Comm *)comm);
+        expect(sums[0] == size, "the second thread's MPI_Allreduce");
+        usleep(300);
+    }
+    return NULL;
+}
+
+/* Gives the steps since DIR/thread was seen, or 0. */
+static int start_thread(pthread_t *thread, MPI_Comm *comm, int rank, int since)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/thread", words[0]);
+    if (!since && access(path, F_OK) < 0)
+        return 0;
+    if (since == (rank ? 10 : 0))
+        pthread_create(thread, NULL, sum_meanwhile, comm);
+    return since + 1;
+}
+
 int main(int argc, char **argv)
 {
     int rank, size, level, steps = 0;
     char path[PATH_MAX];
     words = argv + 1;
-    MPI_Init_thread(&argc, &argv, has("multiple") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+    MPI_Init_thread(&argc, &argv,
+                    has("multiple") || has("thread") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                     &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -115,6 +144,9 @@ int main(int argc, char **argv)
                                         : (struct watched){.name = "world", .comm = MPI_COMM_WORLD};
     if (has("idle"))
         copy_of(MPI_COMM_WORLD, "idle");
+    MPI_Comm second = has("thread") ? copy_of(MPI_COMM_WORLD, "second").comm : MPI_COMM_NULL;
+    pthread_t thread;
+    int since = 0;
 
     for (int stop = 0; !stop; steps++) {
         char last[32];
@@ -129,9 +161,14 @@ int main(int argc, char **argv)
             beat(&fresh, steps % 100000, 0);
             MPI_Comm_free(&fresh.comm);
         }
+        if (has("thread"))
+            since = start_thread(&thread, &second, rank, since);
         if (!has("fast"))
             usleep(1000);
     }
+    stopping = 1;
+    if (since > (rank ? 10 : 0))
+        pthread_join(thread, NULL);
     if (rank == 0)
         printf("%d steps\n", steps);
     MPI_Finalize();

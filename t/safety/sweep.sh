@@ -7,8 +7,15 @@ settings_swept=0 settings_refused=0 calls_checked=0
 # conda-forge's Open MPI 3.1 has MPI-IO components that do not load.
 export OMPI_MCA_mca_base_component_show_load_errors=0
 
-# use_version NAME: use_library for one version, such as mpich-3.4.3, that scripts/test-mpis has
-# installed. Only the sweep runs on these, so its program is compiled here and not by the build.
+# compile_for_version PROGRAM LINK_OPTION...: compiles one of t/mpi into $programs, for $mpi.
+compile_for_version() {
+    mkdir -p "$programs"
+    cc -O2 -D_GNU_SOURCE -I"$top/src" -I"$top/examples" -rdynamic -pthread "$top/t/mpi/$1.c" "$top/examples/witness.c" \
+        -L"$mpi/lib" "${@:2}" -isystem "$mpi/include" -Wl,-rpath,"$mpi/lib" -ldl -o "$programs/$1"
+}
+
+# use_version NAME [PROGRAM]: use_library for one version, such as mpich-3.4.3, that scripts/test-mpis
+# has installed. Few tests run on these, so the program (sweep) is compiled here and not by the build.
 use_version() {
     library=$1 family=${1%-*} context="$1: " mpi=$test_mpis/versions/$1 programs=$scratch/$1
     if [ ! -x "$mpi/bin/mpiexec" ]; then
@@ -19,9 +26,7 @@ use_version() {
     [ "$family" != openmpi ] || launcher+=(--allow-run-as-root --oversubscribe --bind-to none)
     # MPICH 4.1 never returns from MPI_Comm_free with its own libfabric's shm provider.
     [[ $1 != mpich-4.1* ]] || launcher=(env FI_PROVIDER=tcp FI_TCP_IFACE=lo "${launcher[@]}")
-    mkdir -p "$programs"
-    cc -O2 -D_GNU_SOURCE -I"$top/src" -isystem "$mpi/include" -rdynamic "$top/t/mpi/sweep.c" \
-        -L"$mpi/lib" -Wl,-rpath,"$mpi/lib" -lmpi -ldl -o "$programs/sweep"
+    compile_for_version "${2:-sweep}" -lmpi
 }
 
 start_sweep() {

@@ -32,13 +32,13 @@ static void which_evidence_wins(void)
 {
     static const struct mpit_rule rules[] = {{"x_%_@(a|b)", "2:3", MPIT_LIVE, "", NULL, NULL}, {0}};
     static const struct mpit_plugin ops = {.rules = rules};
-    struct plugin plugin = {&ops, "X", "2.10"};
+    struct plugin plugin = {&ops, "X", "2.10", ""};
     struct variable variable = {.name = "x_bcast_b", .scope = "all"};
     struct measured measured = {0};
     ASSERT_TEXT(effect_of(&plugin, &measured, &variable).evidence, "rule");
     measured_set(&measured, variable.name, SEEN_CALLS | SEEN_HARM);
     CU_ASSERT_EQUAL(effect_of(&plugin, &measured, &variable).effect, MPIT_BEFORE_INIT);
-    plugin = (struct plugin){&ops, "X", "3.0"};
+    plugin = (struct plugin){&ops, "X", "3.0", ""};
     CU_ASSERT_EQUAL(effect_of(&plugin, NULL, &variable).effect, MPIT_UNKNOWN);
     variable.scope = "readonly";
     ASSERT_TEXT(effect_of(&plugin, NULL, &variable).evidence, "mpi_t");

@@ -2,16 +2,22 @@
 
 #include "unit.h"
 
-/* What counts, as "a=<1>", and then each remark's kind and line, as "unknown:3". */
+/* What counts, as "a=<1>"; the line of each setting that only a shell could tell, as "unknown:3";
+ * and then each remark's kind and line. */
 static void assert_gives(const char *path, const char *text, const char *wanted, unsigned line)
 {
-    static const char *const kinds[] = {"wrong", "unknown", "varies", "skipped"};
+    static const char *const kinds[] = {[REMARK_WRONG] = "wrong", [REMARK_SKIPPED] = "skipped"};
     struct settings_file file = {.path = path};
     struct buffer got = {0};
     settings_file_parse(&file, text, strlen(text));
     FOR_EACH (setting, file.settings) {
         if (!setting->idle && !setting->shadowed_by && !setting->expands && !setting->conditional)
             buffer_printf(&got, "%s%s=<%s>", got.size ? " " : "", setting->name, setting->value);
+    }
+    FOR_EACH (setting, file.settings) {
+        if (!setting->idle && !setting->shadowed_by &&
+            (setting->expands || setting->conditional || setting->one_program))
+            buffer_printf(&got, "%sunknown:%zu", got.size ? " " : "", setting->line);
     }
     FOR_EACH (remark, file.remarks)
         buffer_printf(&got, "%s%s:%zu", got.size ? " " : "", kinds[remark->kind], remark->line);
@@ -49,8 +55,8 @@ static void the_environment_of_a_script(void)
           A "=<1> " B "=<it's> OMP_NUM_THREADS=<4>");
     GIVES(A "=1\n" B "=2\nexport " A "\nmpirun ./a", A "=<1>");
     GIVES("set -a\n" A "=\"x \\\"y\\\"\" # why\nmpirun ./a", A "=<x \"y\">");
-    GIVES("setenv " A " 1\nsetenv " B " 2\nunsetenv " B, A "=<1>");
-    GIVES("export " A "=1; unset " A "\nmpirun ./a\nexport " B "=2", "");
+    GIVES("setenv " A " 1\nsetenv " B " 2\nunsetenv " B, A "=<1> unknown:2");
+    GIVES("export " A "=1; unset " A "\nmpirun ./a\nexport " B "=2", "unknown:1");
     GIVES("export " A "=1\n" A "=2 time mpirun ./a >out 2>&1", A "=<2>");
     GIVES("env " A "=1 ./launch ./a", A "=<1>");
     GIVES("#SBATCH --export=ALL," A "=1\n# export " B "=2\nsrun ./a", A "=<1>");
@@ -74,15 +80,15 @@ static void the_options_of_a_launcher(void)
     GIVES("jsrun -e individual -EMPICH_A=1 app", "MPICH_A=<1>");
     GIVES("mpirun --mca a 1 --mca a 2 ./a", "a=<2> wrong:1");
     GIVES("mpiexec -env MPICH_A 1 ./a : ./b", "MPICH_A=<1> unknown:1");
-    GIVES("mpirun --mca a 1 ./a\nmpirun --mca a 1 ./b", "a=<1>");
-    GIVES("mpirun --mca a 1 ./a\nmpirun --mca a 2 ./b", "a=<1> a=<2> varies:2");
+    GIVES("mpirun --mca a 1 ./a\nmpirun --mca a 1 ./b", "a=<1> a=<1>");
+    GIVES("mpirun --mca a 1 ./a\nmpirun --mca a 2 ./b", "a=<1> a=<2>");
 }
 
 static void what_only_a_shell_knows(void)
 {
     GIVES("export " A "=$(touch x; echo ')')\nexport " B "='$x'", B "=<$x> unknown:1");
     GIVES("export " A "=1\nmpirun --mca a \"${X:-2}\" ./a", "unknown:2");
-    GIVES("export " A "=1\nif true; then\n export " A "=2\nfi\nmpirun ./a", "unknown:3");
+    GIVES("export " A "=1\nif true; then\n export " A "=2\nfi\nmpirun ./a", "unknown:3 unknown:1");
     GIVES("[ -n x ] && export " A "=1\nexport " B "=2\nmpirun ./a", B "=<2> unknown:1");
     GIVES("case x in\n a) export " A "=1;;\n *) mpirun ./a;;\nesac", "unknown:2");
     GIVES("f() {\n export " A "=1\n}\nmpirun ./a", "unknown:2");
@@ -90,7 +96,7 @@ static void what_only_a_shell_knows(void)
     GIVES("if ($x) then\n setenv " A " 1\nelse if ($y) then\n echo\nendif\nsetenv " B " 2",
           B "=<2> unknown:2");
     GIVES("if ($x) setenv " A " 1\nsetenv " B " 2", B "=<2> unknown:1");
-    GIVES("OPTIONS='--mca a 1'\nmpirun $OPTIONS ./a", "unknown:1 skipped:2");
+    GIVES("OPTIONS='--mca a 1'\nmpirun $OPTIONS ./a", "a=<1>");
     GIVES("module load mpi\ncat <<-'END' >x\nexport " A "=1\n\tEND\nexport " B "=2",
           B "=<2> skipped:1 skipped:3");
     GIVES("#!/bin/sh\nexport " A " = 1\nexport " B "='2\n", "wrong:2 wrong:3");

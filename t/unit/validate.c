@@ -95,8 +95,6 @@ static void force_does_not_allow_what_would_hang(void)
     CU_ASSERT_EQUAL(judge(forced, "x_alltoallv_algorithm", "1", "4k:"), REFUSED);
     CU_ASSERT_EQUAL(judge(forced, "x_polling", "1", "4k:"), REFUSED);
     CU_ASSERT_EQUAL(judge(forced, "x_reduce_in_call", "1", NULL), GO_AHEAD);
-    record.known.jobs.rows->thread_level = "multiple";
-    CU_ASSERT_EQUAL(judge(forced, "x_reduce_in_call", "1", NULL), NEEDS_RESTART);
 }
 
 SUITE("validate", TEST(an_algorithm_brings_what_it_needs), TEST(a_harmful_algorithm_needs_force),

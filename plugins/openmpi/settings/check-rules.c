@@ -10,7 +10,7 @@
 #include "vars/variable.h"
 
 #define SPACE " \t\n\r\v\f"
-#define DROPPED "; Open MPI drops the whole file"
+#define DROPPED "; Open MPI " CHECK_DROPPED
 
 struct reader {
     struct check *check;
@@ -195,7 +195,8 @@ bool check_looks_like_rules(const struct buffer *bytes)
     struct buffer lines = {0};
     encoding_to_lines(&lines, buffer_text(bytes), bytes->size);
     const char *word = first_word(buffer_text(&lines));
-    bool like = starts_number(word) || starts_with(word, RULES_HEADER) || *word == '{';
+    bool like =
+        starts_number(word) || starts_with(word, RULES_HEADER) || (*word == '{' && word[1] != '{');
     buffer_free(&lines);
     return like;
 }

@@ -93,5 +93,4 @@ const struct dialect openmpi_dialect = {
     .refuses_repeats = refuses_repeats,
     .respell = respell,
     .misreads = misreads,
-    .rules_variable = RULES_FILE,
 };

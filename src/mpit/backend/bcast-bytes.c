@@ -40,3 +40,13 @@ int bcast_as_bytes(struct communicator *comm, void *buffer, int count, MPI_Datat
     free(packed);
     return status;
 }
+
+int bcast_c_as_bytes(struct communicator *comm, void *buffer, MPI_Count count,
+                     MPI_Datatype datatype, int root, MPI_Comm target)
+{
+    if (count >= 0 && count <= INT_MAX)
+        return bcast_as_bytes(comm, buffer, (int)count, datatype, root, target);
+    comm->slot->unsuited++;
+    return ((int (*)(void *, MPI_Count, MPI_Datatype, int, MPI_Comm))real[CALL_Bcast_c])(
+        buffer, count, datatype, root, comm->handle);
+}

@@ -9,5 +9,8 @@
 /* MPI_Bcast on `target`, which is where the route of `comm` leads. */
 int bcast_as_bytes(struct communicator *comm, void *buffer, int count, MPI_Datatype datatype,
                    int root, MPI_Comm target);
+/* The same for MPI_Bcast_c, which other ranks may match with MPI_Bcast. */
+int bcast_c_as_bytes(struct communicator *comm, void *buffer, MPI_Count count,
+                     MPI_Datatype datatype, int root, MPI_Comm target);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "mpit/backend/creation-lock.h"
+#include "mpit/backend/owners.h"
 #include "mpit/backend/pvars.h"
 #include "mpit/backend/session.h"
 #include "mpit/backend/trial.h"
@@ -42,6 +43,8 @@ static void comm_add(const struct new_comm *made_comm)
         made_comm->made_by != CALL_Comm_idup && made_comm->made_by != CALL_Comm_idup_with_info;
     if (usable && made_comm->size > 1)
         pvars_offer_comm(made_comm->handle, made_comm->id);
+    if (usable && comm && (comm->switchable || made_comm->id == COMM_ID_WORLD))
+        comm->slot->owners = owners_publish(comm->handle);
 }
 
 struct visit comm_create_begin(enum call_id call, MPI_Comm parent)

@@ -22,6 +22,8 @@ struct communicator {
     uint64_t spare_key;
     uint64_t asks_again; /* for a twin, after a refusal: from this blocking collective on */
     unsigned refusals;
+    bool is_outranked; /* the last twin that it tried to make went to another component */
+    bool has_threads;  /* some member was found to have a second thread in MPI */
 
     uint64_t id;
     uint64_t children, nonblocking;   /* communicators derived, nonblocking collectives started */

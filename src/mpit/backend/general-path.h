@@ -5,6 +5,7 @@
 #include "mpit/backend/agree.h"
 #include "mpit/backend/call-traits.h"
 #include "mpit/backend/creation-lock.h"
+#include "mpit/backend/owners.h"
 #include "mpit/backend/peers.h"
 #include "mpit/backend/replay.h"
 #include "mpit/backend/trial.h"
@@ -15,7 +16,8 @@ static COLD void at_trigger(struct communicator *record)
 {
     struct slot *slot = record->slot;
     replay_stop_if_due(record);
-    slot->collectives++;
+    if (!slot->collectives++ && !slot->owners && record->switchable)
+        slot->owners = owners_publish(record->handle);
     uint64_t trigger = slot->trigger;
     if (trigger == slot->collectives)
         agree_on_change(record);

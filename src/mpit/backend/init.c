@@ -5,7 +5,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "launch/rank-environment.h"
 #include "model/pack.h"
+#include "mpit/backend/abi-check.h"
 #include "mpit/backend/alone.h"
 #include "mpit/backend/channel.h"
 #include "mpit/backend/clock.h"
@@ -221,7 +223,11 @@ static int start(enum call_id call, int *argc, char ***argv, int required, int *
     int status = start_library(call, argc, argv, required, provided);
     saved = errno;
     int started = 0; /* a serial stub that was linked before the library starts nothing */
-    if (status == MPI_SUCCESS && PMPI_Initialized(&started) == MPI_SUCCESS && started) {
+    started = status == MPI_SUCCESS && PMPI_Initialized(&started) == MPI_SUCCESS && started;
+    if (started && abi_check(&err) < 0) {
+        self.rank = GREATER(launcher_rank(), 0);
+        init_give_up(&err);
+    } else if (started) {
         PMPI_Comm_rank(MPI_COMM_WORLD, &self.rank);
         PMPI_Comm_size(MPI_COMM_WORLD, &self.size);
         if (alone_check() && announced)

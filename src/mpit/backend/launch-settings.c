@@ -1,12 +1,16 @@
 #include "mpit/backend/launch-settings.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "launch/rank-environment.h"
 #include "model/value.h"
 #include "mpit/backend/context.h"
+#include "mpit/backend/owners.h"
 #include "mpit/backend/route.h"
 #include "settings/assignments.h"
+#include "settings/check.h"
 #include "vars/audit.h"
 #include "vars/inspect.h"
 #include "vars/launch-plan.h"
@@ -98,6 +102,57 @@ static void mark_set(struct report *report, struct variable *variable,
         !variable->value || same(variable->value, setting->value) ? "mpit" : "library";
 }
 
+/* Why a value that mpit set was seen to be in vain; rank 0 says so once. */
+static struct mpit_error in_vain;
+
+static void audit_world(struct report *report)
+{
+    int here = launcher_ranks_here();
+    size_t first = report->notes.count;
+    if (self.by_sessions || self.size < 2)
+        return;
+    uint8_t place = owners_publish(MPI_COMM_WORLD);
+    audit_algorithms(report, &self.plugin,
+                     (struct audited_world){place ? self.page->owners[place] : NULL, self.size,
+                                            here == self.size ? 1 : UNKNOWN});
+    for (const struct note *note = report->notes.rows + first;
+         note && note < report->notes.rows + report->notes.count; note++) {
+        FOR_EACH (setting, plan.report.settings) {
+            if (starts_with(note->text, setting->name) && note->text[strlen(setting->name)] == ' ')
+                error_set(&in_vain, "%s", note->text);
+        }
+    }
+}
+
+/* The library has read that file just now, and says nothing if it has dropped it. */
+static void audit_rules(struct report *report)
+{
+    const struct variable *variable = variable_find(report, self.plugin.ops->rules_file);
+    struct check check = {.library = report, .plugin = &self.plugin};
+    struct buffer bytes = {0};
+    const char *why = NULL;
+    if (!variable || !*text_or(variable->value, "") ||
+        audit_value(report, &self.plugin, variable, &(struct mpit_error){0}))
+        return;
+    struct stat file;
+    check.path = variable->value;
+    if (stat(check.path, &file) == 0 && !S_ISREG(file.st_mode))
+        return;
+    if (buffer_read_file(&bytes, check.path, LARGEST_SETTINGS_FILE) == 0)
+        check_rules(&check, &bytes);
+    else if (errno != EFBIG)
+        why = report_printf(report, "that file cannot be read: %s", strerror(errno));
+    FOR_EACH (problem, check) {
+        if (!why && strstr(problem->text, CHECK_DROPPED))
+            why = report_printf(report, "on line %zu, %s", problem->line, problem->text);
+    }
+    if (why)
+        report_note(report, "dead", "%s is %s, but does nothing: %s", variable->name, check.path,
+                    why);
+    buffer_free(&bytes);
+    check_free(&check);
+}
+
 void launch_report(struct report *report)
 {
     FOR_EACH (note, plan.report.notes)
@@ -118,4 +173,8 @@ void launch_report(struct report *report)
         report_note(report, "unchecked", "%s", warning.text);
     audit_environment(report, &self.plugin);
     audit_values(report, &self.plugin);
+    audit_rules(report);
+    audit_world(report);
+    if (*in_vain.text && self.rank == 0)
+        rank_warn("%s", in_vain.text);
 }

@@ -10,7 +10,9 @@ static bool make_hold(struct hold *hold, const char *name, int value)
 
 static bool make_entry(struct layer_entry *entry, const struct order_setting *setting)
 {
+    const struct mpit_setting *component = PLUGIN_ROW(&self.plugin, components, setting->name);
     *entry = (struct layer_entry){
+        .component = component ? component->value : NULL,
         .collective = setting->collective,
         .route = setting->route,
         .conditions = setting->conditions,

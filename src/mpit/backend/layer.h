@@ -27,6 +27,7 @@ struct layer_entry {
     struct hold holds[3]; /* the setting, then what it needs; unused ones have no cvar */
     enum collective collective;
     enum mpit_route route;
+    const char *component; /* that reads the setting, or NULL */
     unsigned conditions;
     struct sizes sizes;
     uint32_t stamp;

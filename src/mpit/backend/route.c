@@ -4,6 +4,7 @@
 
 #include "model/precedence.h"
 #include "mpit/backend/creation-lock.h"
+#include "mpit/backend/owners.h"
 #include "mpit/backend/spare.h"
 #include "mpit/backend/twin.h"
 
@@ -18,7 +19,9 @@ struct recipe {
     struct holds for_twin, in_call;
     unsigned conditions;
     uint64_t twin_key;
-    uint32_t change; /* the newest that asks for the twin */
+    uint32_t change; /* the newest that has a part in it */
+    enum collective collective;
+    const char *component;
     bool wanted, guarded;
 };
 
@@ -65,22 +68,38 @@ static void add_layer(struct recipe *recipe, enum collective collective, uint64_
             continue;
         for (size_t j = 0; j < COUNT_OF(entry->holds); j++)
             add_hold(recipe, entry->route, entry->holds[j]);
-        if (entry->route == MPIT_ROUTE_TWIN)
-            recipe->change = GREATER(recipe->change, entry->stamp);
+        recipe->change = GREATER(recipe->change, entry->stamp);
+        if (!entry->neutral)
+            recipe->component = entry->component;
         recipe->conditions |= entry->conditions;
         recipe->wanted |= !entry->neutral;
     }
 }
 
+static void note_miss(enum collective collective, uint32_t change, enum miss why)
+{
+    if (!is_trial_id(change))
+        self.page->missed_change[collective % COLLECTIVE_NONBLOCKING] = change * MISSES + why;
+}
+
+/* Without a twin, a value counts only if the component that reads it has the call. */
+static bool is_outranked(const struct communicator *comm, const struct recipe *recipe)
+{
+    const char *owner = recipe->component && !recipe->for_twin.count
+                            ? owner_of(comm->handle, recipe->collective)
+                            : NULL;
+    return owner && !same(owner, recipe->component);
+}
+
 static struct recipe recipe_for(const struct communicator *comm, const struct layer *own,
                                 enum collective collective, uint64_t bytes)
 {
-    struct recipe recipe = {.band = SIZES_ALL};
+    struct recipe recipe = {.band = SIZES_ALL, .collective = collective};
     add_layer(&recipe, collective, bytes, comm->job_wide, own);
     add_layer(&recipe, collective, bytes, own, comm->job_wide);
     if (!recipe.wanted)
         recipe = (struct recipe){.band = recipe.band};
-    if (condition_unmet_by_size(recipe.conditions, comm->size))
+    if (condition_unmet_by_size(recipe.conditions, comm->size) || is_outranked(comm, &recipe))
         recipe = (struct recipe){.band = recipe.band, .conditions = MPIT_NEVER, .wanted = true};
     recipe.conditions &= ~(unsigned)SIZE_CONDITIONS;
     recipe.conditions |= guards[collective].as_bytes ? MPIT_AS_BYTES : 0U;
@@ -118,12 +137,14 @@ static void fill_route(struct route *route, const struct recipe *recipe, MPI_Com
         .target = target,
         .band = recipe->band,
         .has_twin = recipe->for_twin.count > 0,
+        .excludes_threads = recipe->in_call.count && self.thread_level == MPI_THREAD_MULTIPLE,
+        .change = recipe->change,
         .as_bytes = recipe->conditions & MPIT_AS_BYTES,
         .conditions = recipe->conditions & ~(unsigned)MPIT_AS_BYTES,
         .in_call = recipe->in_call,
         .twin_key = recipe->twin_key,
     };
-    if (recipe->conditions || recipe->guarded || !fill_pair(route))
+    if (recipe->conditions || recipe->guarded || route->excludes_threads || !fill_pair(route))
         return;
     route->kind = !sizes_are_all(route->band) ? ROUTE_BAND
                   : route->in_call.count      ? ROUTE_PAIR
@@ -157,7 +178,9 @@ static bool build(struct communicator *comm, struct route **list, struct recipe 
     if (found)
         *found = route->next;
     else if (recipe->for_twin.count)
-        target = twin_make(comm, &recipe->for_twin, route && may_make_twin);
+        target = twin_make(
+            comm, (struct twin_order){recipe->for_twin, recipe->collective, recipe->component},
+            route && may_make_twin);
     if (target == MPI_COMM_NULL) {
         free(route);
         return false;
@@ -243,7 +266,7 @@ struct route *route_ready(struct communicator *comm, enum collective collective,
         recipe_for(comm, trial_route ? trial_route->own : comm->own, collective, bytes);
     route = refresh(comm, list, &recipe, trial_route ? TWIN_ASKED_FOR : TWIN_INHERITED);
     if (route == &unswitched && !trial_route)
-        self.page->missed_change[collective % COLLECTIVE_NONBLOCKING] = recipe.change;
+        note_miss(collective, recipe.change, comm->is_outranked ? MISS_OUTRANKED : MISS_NO_TWIN);
     return route;
 }
 
@@ -304,6 +327,21 @@ static COLD struct route *fallback(struct communicator *comm, enum collective co
     return route->conditions ? NULL : route;
 }
 
+/* A held value is the whole process's, so no other thread may start a call meanwhile. One that is
+ * kept waiting may be what another rank needs in order to get here, so threads are kept out only
+ * once all members have come. From then on the call ends without any other thread's help. */
+static bool exclude_threads(struct communicator *comm)
+{
+    if (comm->has_threads)
+        return false;
+    true_on_all_members(comm, true);
+    bool here = thread_exclude_others();
+    comm->has_threads = !true_on_all_members(comm, here);
+    if (here && comm->has_threads)
+        thread_admit_others();
+    return !comm->has_threads;
+}
+
 struct route *route_enter(struct communicator *comm, const struct route_call *call,
                           struct trial_route *trial_route)
 {
@@ -319,6 +357,8 @@ struct route *route_enter(struct communicator *comm, const struct route_call *ca
     bool fallbacks =
         guarded && (condition_unmet_by_size(guarded, comm->size) ||
                     !suits(guarded & ~(unsigned)SIZE_CONDITIONS, in_place, op, enough));
+    if (suited && route->excludes_threads && !(suited = exclude_threads(comm)))
+        note_miss(collective, route->change, MISS_THREADS);
     if (UNLIKELY(!suited || fallbacks)) {
         ++*(trial_route ? &trial_route->unsuited : &comm->slot->unsuited);
         route = fallbacks ? fallback(comm, collective) : NULL;
@@ -331,6 +371,8 @@ struct route *route_enter(struct communicator *comm, const struct route_call *ca
 void route_leave(struct communicator *comm, struct route *route, int status)
 {
     holds_exchange(&route->in_call);
+    if (route->excludes_threads)
+        thread_admit_others();
     if (UNLIKELY(status != MPI_SUCCESS) && route->has_twin)
         PMPI_Comm_call_errhandler(comm->handle, status);
 }

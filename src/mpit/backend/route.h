@@ -24,7 +24,9 @@ struct route {
     struct route *next;
     bool stale; /* in a list's first: the settings have changed since the list was built */
     bool has_twin;
-    bool as_bytes; /* a broadcast goes through bcast_as_bytes() */
+    bool excludes_threads; /* other threads must be kept out of MPI while `in_call` is held */
+    uint32_t change;       /* the newest that it carries out */
+    bool as_bytes;         /* a broadcast goes through bcast_as_bytes() */
     unsigned conditions;
     struct {
         int *cell;

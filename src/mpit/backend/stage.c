@@ -163,7 +163,9 @@ enum verdict stage_commit(void)
         return VERDICT_COMMITTED;
     }
     trade_layers(staged.comm);
-    enum verdict verdict = build_routes(staged.comm) ? VERDICT_COMMITTED : VERDICT_NO_TWIN;
+    enum verdict verdict = build_routes(staged.comm)   ? VERDICT_COMMITTED
+                           : staged.comm->is_outranked ? VERDICT_OUTRANKED
+                                                       : VERDICT_NO_TWIN;
     if (verdict == VERDICT_COMMITTED && !write_everywhere())
         verdict = VERDICT_REJECTED;
     if (verdict != VERDICT_COMMITTED) {

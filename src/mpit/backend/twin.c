@@ -1,6 +1,9 @@
 #include "mpit/backend/twin.h"
 
+#include <stdio.h>
+
 #include "mpit/backend/creation-lock.h"
+#include "mpit/backend/owners.h"
 
 enum {
     USUAL_LIMIT = 2048, /* on communicators, in a library that does not say */
@@ -63,10 +66,8 @@ bool true_on_all_members(const struct communicator *comm, bool here)
 
 /* MPI_Comm_dup would run the program's attribute callbacks. MPI_Comm_create does not, but takes
  * no info, so a twin that needs info is a duplicate of what it made. */
-MPI_Comm twin_make(const struct communicator *comm, struct holds *holds, bool able)
+static MPI_Comm make_copy(const struct communicator *comm, struct holds *holds)
 {
-    if (!true_on_all_members(comm, able))
-        return MPI_COMM_NULL;
     const struct mpit_plugin *ops = self.plugin.ops;
     MPI_Comm handle = comm->handle, copy = MPI_COMM_NULL, twin = MPI_COMM_NULL;
     MPI_Errhandler theirs;
@@ -98,6 +99,40 @@ MPI_Comm twin_make(const struct communicator *comm, struct holds *holds, bool ab
     PMPI_Comm_set_errhandler(handle, theirs);
     PMPI_Errhandler_free(&theirs);
     return usable ? twin : MPI_COMM_NULL;
+}
+
+/* Holds a component's priority at 0, below any that runs collectives. */
+static bool hold_back(struct holds *holds, const char *component)
+{
+    char name[NAME_ROOM];
+    const char *form = self.plugin.ops->priority_of, *mark = form ? strstr(form, "%s") : NULL;
+    if (!mark || holds->count == COUNT_OF(holds->each))
+        return false;
+    snprintf(name, sizeof name, "%.*s%s%s", (int)(mark - form), form, component, mark + 2);
+    const struct cvar *priority = cvar_named(&self.plugin, name);
+    for (size_t i = 0; i < holds->count; i++)
+        priority = holds->each[i].cvar == priority ? NULL : priority;
+    if (!priority || !cvar_can_exchange(priority))
+        return false;
+    holds->each[holds->count++] = (struct hold){priority, 0};
+    return true;
+}
+
+MPI_Comm twin_make(struct communicator *comm, struct twin_order order, bool able)
+{
+    comm->is_outranked = false;
+    while (true_on_all_members(comm, able)) {
+        MPI_Comm twin = make_copy(comm, &order.holds);
+        if (twin == MPI_COMM_NULL || !order.component)
+            return twin;
+        const char *owner = owner_of(twin, order.collective);
+        bool is_right = !owner || same(owner, order.component);
+        if (!(comm->is_outranked = !true_on_all_members(comm, is_right)))
+            return twin;
+        twin_free(&twin);
+        able = is_right || hold_back(&order.holds, owner);
+    }
+    return MPI_COMM_NULL;
 }
 
 /* No rank suspends creations until all have arrived,

@@ -29,8 +29,14 @@ void twin_free(MPI_Comm *twin);
 bool true_on_all_members(const struct communicator *comm, bool here);
 /* If true, the caller owes a creation_resume(). */
 bool twin_suspend_creation(const struct communicator *comm);
+struct twin_order {
+    struct holds holds;
+    enum collective collective;
+    const char *component; /* that must run it on the twin, if that can be seen; or NULL */
+};
+
 /* Creations are suspended. MPI_COMM_NULL if the library will not, or any member is not `able`. */
-MPI_Comm twin_make(const struct communicator *comm, struct holds *holds, bool able);
+MPI_Comm twin_make(struct communicator *comm, struct twin_order order, bool able);
 
 #pragma GCC visibility pop
 

@@ -16,10 +16,12 @@
 #define CALL_LIBRARY(name, parameters, values) ((int(*) parameters)real[CALL_##name]) values
 #define POSTS(name) __builtin_types_compatible_p(__typeof__(MADE_BY_##name), MPI_Request *)
 #define SPREAD(...) __VA_ARGS__
-/* Only MPI_Bcast gets here. The cast lets it compile in the other wrappers, where it folds away. */
-#define CALL_AS_BYTES(parameters, values)                                                          \
-    ((int (*)(struct communicator *, SPREAD parameters))bcast_bytes)(record, SPREAD values)
-static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
+/* Only broadcasts get here. The cast lets it compile in the other wrappers, where it folds away. */
+#define CALL_AS_BYTES(is_large, parameters, values)                                                \
+    ((int (*)(struct communicator *, SPREAD parameters))bcast_bytes[is_large])(record,             \
+                                                                               SPREAD values)
+static any_function volatile const bcast_bytes[] = {(any_function)bcast_as_bytes,
+                                                    (any_function)bcast_c_as_bytes};
 
 /* A route that holds a pair of values or has a band gets a function of its own, to spare all others
  * its cost. That takes up the call where the first left it, with the shape in the stats block. */
@@ -105,8 +107,8 @@ static any_function volatile const bcast_bytes = (any_function)bcast_as_bytes;
             route = take_route(traits_##name, arguments, record, moved);                           \
         }                                                                                          \
         int active = note_progress(stats, traits_##name, arguments);                               \
-        int outcome = CALL_##name == CALL_Bcast && route && route->as_bytes                        \
-                          ? CALL_AS_BYTES(parameters, values)                                      \
+        int outcome = traits_##name.collective == COLLECTIVE_bcast && route && route->as_bytes     \
+                          ? CALL_AS_BYTES(CALL_##name == CALL_Bcast_c, parameters, values)         \
                           : CALL_LIBRARY(name, parameters, values);                                \
         after_call(traits_##name, record, route, outcome);                                         \
         if (outcome == MPI_SUCCESS)                                                                \

@@ -6,12 +6,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "launch/rank-environment.h"
 #include "mpit/front/callers.h"
 #include "mpit/front/env-reads.h"
 #include "mpit/front/getenv.h"
 #include "mpit/front/modules.h"
 #include "util/base.h"
 #include "util/build-id.h"
+#include "util/paths.h"
 #include "vars/library.h"
 
 static bool has_tool[CALL_COUNT];
@@ -107,15 +109,37 @@ static bool starts_with_stub(void)
            !mentions(first, "dlsym") && !mentions(first, "dlvsym");
 }
 
+static void say_unserved(const char *why)
+{
+    if (launcher_rank() <= 0)
+        dprintf(STDERR_FILENO, "mpit: this job is not watched%s: %s\n",
+                getenv("MPIT_SET") || getenv("MPIT_SETTINGS") ? ", and gets no launch setting" : "",
+                why);
+}
+
+/* A site's staff can stop the watching of all new jobs but those of mpit-run; see docs/site.md. */
+static bool is_off_for_site(void)
+{
+    char path[PATH_MAX];
+    return !getenv("MPIT_LAUNCHER") && path_in_tree(path, "lib/mpit/off", NULL) == 0 &&
+           access(path, F_OK) == 0;
+}
+
 static void attach_backend(void)
 {
     static struct library library;
     char path[PATH_MAX];
-    if (is_switched_on("MPIT_DISABLE") || starts_with_stub() ||
-        library_identify(&library, followed.get_library_version) < 0 ||
-        library_module_path(path, &library, "backend", NULL) < 0)
+    struct mpit_error err = {"its MPI library does not say what it is"};
+    if (is_switched_on("MPIT_DISABLE") || is_off_for_site() || starts_with_stub())
         return;
+    if (library_identify(&library, followed.get_library_version) < 0 ||
+        library_module_path(path, &library, "backend", &err) < 0) {
+        say_unserved(err.text);
+        return;
+    }
     void *backend = module_open_backend(path);
+    if (!backend)
+        say_unserved(text_or(dlerror(), "its back end does not load"));
     __typeof__(&mpit_backend_attach) attach =
         backend ? dlsym(backend, "mpit_backend_attach") : NULL;
     static const struct front front = {build_id,       library.path,      library.text,

@@ -43,6 +43,20 @@ static const struct word bindings[] = {
     {0},
 };
 
+/* From 1 to 9. The constants are in order, but need not be consecutive. */
+static int64_t level_of(int verbosity)
+{
+    static const int levels[] = {
+        MPI_T_VERBOSITY_USER_BASIC,   MPI_T_VERBOSITY_USER_DETAIL,   MPI_T_VERBOSITY_USER_ALL,
+        MPI_T_VERBOSITY_TUNER_BASIC,  MPI_T_VERBOSITY_TUNER_DETAIL,  MPI_T_VERBOSITY_TUNER_ALL,
+        MPI_T_VERBOSITY_MPIDEV_BASIC, MPI_T_VERBOSITY_MPIDEV_DETAIL, MPI_T_VERBOSITY_MPIDEV_ALL};
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        if (levels[i] == verbosity)
+            return (int64_t)i + 1;
+    }
+    return UNKNOWN;
+}
+
 static const char *enumeration(struct report *report, MPI_T_enum handle, bool open_ended)
 {
     struct buffer choices = {0};
@@ -183,7 +197,7 @@ static struct variable *add_variable(struct report *report, const struct plugin 
     char listed[2048];
     row->scope = word_for(scope, scopes);
     row->binding = word_for(binding, bindings);
-    row->verbosity = verbosity - MPI_T_VERBOSITY_USER_BASIC + 1;
+    row->verbosity = level_of(verbosity);
     if (choices != MPI_T_ENUM_NULL)
         row->choices =
             enumeration(report, choices, plugin_set_has(plugin, plugin->ops->open_ended, name));
@@ -268,7 +282,7 @@ static struct pvar *add_pvar(struct report *report, int index)
         .class = pvar_class_name(class),
         .type = cvar_type_of(datatype, &type) ? type.name : NULL,
         .binding = word_for(binding, bindings),
-        .verbosity = verbosity - MPI_T_VERBOSITY_USER_BASIC + 1,
+        .verbosity = level_of(verbosity),
         .continuous = continuous != 0,
         .read_only = read_only != 0,
         .description = *description ? report_text(report, description) : NULL,

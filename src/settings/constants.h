@@ -1,0 +1,29 @@
+/* The variables of a script, for as long as their values can be told from its text. */
+#ifndef MPIT_SETTINGS_CONSTANTS_H
+#define MPIT_SETTINGS_CONSTANTS_H
+
+#include "model/report.h"
+
+struct constant {
+    const char *name, *value;
+    size_t line, block; /* of its assignment, as in job-script.c */
+    bool expands;       /* a part of the value is not known */
+    bool is_used;
+};
+
+enum { CONSTANTS_ROOM = 1 << 14 };
+
+/* Start it zeroed. */
+struct constants {
+    struct constant *table;
+    struct report text;
+    size_t count, bytes;
+};
+
+/* NULL if it has no row. */
+struct constant *constants_find(const struct constants *constants, const char *name);
+/* Copies the text. Past the limits on their number and size, a variable is not known. */
+void constants_put(struct constants *constants, struct constant constant);
+void constants_free(struct constants *constants);
+
+#endif

@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# "In force" is said only where the component that reads a setting runs the collective.
+. t/lib/harness.sh
+. t/safety/sweep.sh
+job_limit=120 bcast=coll_tuned_bcast_algorithm
+once=$scratch/once && mkdir "$once" && touch "$once/stop"
+owner() { mpit-get "$1" --comm world --json | jq -r '.[0].owner'; }
+launch() { mpit-run -s "$1" -- "${launcher[@]:4}" -n 2 "$programs/$2" "$once" </dev/null; }
+
+# is_taken_from COMPONENT: it has the broadcast at first, and a change gives that to tuned.
+is_taken_from() {
+    start_pulse 2
+    is "$1 outranks tuned, and mpit-get says so" "$(owner $bcast)" "$1"
+    ok "a change is made all the same" mpit-set $bcast=pipeline --comm world
+    ok "and runs" await all_see world bcast pipeline
+    is "in tuned" "$(owner $bcast)" tuned
+    stop_job
+}
+
+if use_library openmpi; then
+    OMPI_MCA_coll_basic_priority=90 is_taken_from basic
+    like "the Comms view has the owner" "$(mpit-log show last --json | jq -r '.comms[0].owners')" basic
+    OMPI_MCA_coll_basic_priority=90 run launch $bcast=pipeline pulse
+    like "at launch, the user is told" "$status $err" "^0 .*$bcast .*does nothing.*basic"
+    like "and so is the log" "$(mpit-report)" "$bcast .*does nothing.*basic"
+
+    OMPI_MCA_coll_tuned_priority=-1 start_pulse 2
+    fails "where tuned takes no communicator, a change is refused" 1 'would not give these calls.*nothing was changed' mpit-set $bcast=pipeline --comm world
+    unlike "and does not run" "$(seen world bcast)" pipeline
+    stop_job
+fi
+
+if [ -n "${MPIT_TEST_LONG:-}" ] && use_version openmpi-4.0.5 pulse; then
+    OMPI_MCA_coll_sm_priority=90 is_taken_from sm
+fi
+
+if use_library openmpi5; then
+    export OMPI_MCA_coll_ucc_enable=1 UCC_LOG_LEVEL=error
+    start_job 2 nonblocking
+    ok "UCC takes MPI_Ibcast" await all_see world ibcast ucc
+    fails "so libnbc's algorithm is refused" 1 'ucc runs ibcast on world' mpit-set coll_libnbc_ibcast_algorithm=binomial
+    stop_job
+    OMPI_MCA_coll_ucc_priority=100 run launch $bcast=binomial pulse
+    like "a launch setting that UCC outranks" "$status $err" "^0 .*$bcast .*does nothing.*ucc"
+    unset OMPI_MCA_coll_ucc_enable
+fi
+
+if use_library mpich5; then
+    smp=MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp
+    like "MPICH itself says that it falls back from smp on one host" \
+        "$(MPIR_CVAR_COLLECTIVE_FALLBACK=print MPIR_CVAR_DEVICE_COLLECTIVES=none env $smp "${launcher[@]}" -n 2 "$programs/pulse" "$once" 2>&1 </dev/null)" \
+        'not usable'
+    start_job 3 nonblocking
+    fails "so mpit-set refuses it" 1 'silently use another algorithm' mpit-set $smp
+    fails "and an algorithm that needs a power of two" 1 'power of two' \
+        mpit-set MPIR_CVAR_IBCAST_INTRA_ALGORITHM=sched_scatter_recursive_doubling_allgather --comm world
+    stop_job
+fi
+done_testing
