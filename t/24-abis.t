@@ -65,7 +65,7 @@ if [ -n "${MPIT_TEST_LONG:-}" ]; then
         context="Open MPI under another name: "
         perl -0777 -pe 's/Open MPI v%/Acme MPI v%/ or die' "$mpi/lib/libmpi.so.40" >"$programs/libmpi.so.40"
         patchelf --set-rpath "$mpi/lib" "$programs/libmpi.so.40"
-        compile_for_version pulse "$programs/libmpi.so.40" -Wl,-rpath,"$programs"
+        compile_for_version pulse "$programs/libmpi.so.40" -Wl,--disable-new-dtags,-rpath,"$programs"
         ok "mpit-run sets an algorithm" launch -s coll_tuned_bcast_algorithm=pipeline
         is "which runs" "$(job_dir=$once job_ranks=2 seen world bcast)" 'pipeline pipeline'
         like "and the job is logged" "$(library_in_log)" '^Acme MPI.* finished$'

@@ -25,7 +25,7 @@ use_version() {
     launcher=(timeout -k 5 "$job_limit" "$mpi/bin/mpiexec")
     [ "$family" != openmpi ] || launcher+=(--allow-run-as-root --oversubscribe --bind-to none)
     # MPICH 4.1 never returns from MPI_Comm_free with its own libfabric's shm provider.
-    [[ $1 != mpich-4.1* ]] || launcher=(env FI_PROVIDER=tcp FI_TCP_IFACE=lo "${launcher[@]}")
+    [[ $1 != mpich-4.1* ]] || launcher=(env FI_PROVIDER=tcp "FI_TCP_IFACE=${FI_TCP_IFACE:-lo}" "${launcher[@]}")
     compile_for_version "${2:-sweep}" -lmpi
 }
 

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Files as people really write them: no working setting is refused, and none is passed unread.
+# shellcheck disable=SC2016,SC1003 # the files are scripts
+. t/lib/harness.sh
+cd "$scratch" || exit
+once=$scratch/once && mkdir "$once" && touch "$once/stop"
+bcast=coll_tuned_bcast_algorithm gate=coll_tuned_use_dynamic_rules
+
+write() { printf '%s\n' "${@:2}" >"$1"; }
+# verdict FILE: the status, the kinds of finding, and the settings that are fine, found and unchecked.
+verdict() {
+    local json
+    json=$(mpit-check --mpi "$mpi" --json "$1")
+    echo "$? $(jq -r '[.findings[].kind] + [.settings | "\(.fine)/\(.with_finding)/\(.unchecked)"] | join(" ")' <<<"$json")"
+}
+through() { mpit-run -f "$1" -- "${launcher[@]:4}" -n 2 "$programs/pulse" "$once" </dev/null; }
+runs_pipeline() { rm -f "$once"/seen.* && through "$1" && job_dir=$once job_ranks=2 all_see world bcast pipeline; }
+
+use_library openmpi || done_testing
+unset OMPI_MCA_btl OMPI_MCA_pml
+
+write constants.sh '#!/bin/bash' 'ALG=pipeline' "OPTS=\"--mca $gate 1\"" "MORE=(--mca $bcast \$ALG)" 'mpirun $OPTS "${MORE[@]}" ./app'
+write branches.sh '#!/bin/sh' 'case $MPI in' "ompi) export OMPI_MCA_$gate=1 OMPI_MCA_$bcast=3 ;;" \
+    'intel) export I_MPI_ADJUST_BCAST=1 ;;' esac 'mpirun ./app'
+write module.lua "local algorithm = \"pipeline\"" "setenv(\"OMPI_MCA_$gate\", \"1\") -- why" "setenv('OMPI_MCA_$bcast', algorithm)"
+write modulefile '#%Module1.0' 'set algorithm pipeline' "setenv OMPI_MCA_$gate {1}" "setenv OMPI_MCA_$bcast \$algorithm"
+write Dockerfile 'FROM debian' "env OMPI_MCA_$gate 1" 'ENV A=1 \' "    OMPI_MCA_$bcast=\"pipeline\""
+write many.sh "export OMPI_MCA_$gate=1 OMPI_MCA_$bcast=3" 'mpirun -n '{1..300}' ./app'
+for file in constants.sh branches.sh module.lua modulefile Dockerfile many.sh; do
+    like "$file has no finding" "$(verdict $file)" '^0 2/0/'
+    ok "and its algorithm runs" runs_pipeline $file
+    sed -i "s/$gate/coll_tuned_use_dynamic_rulse/" $file
+    like "a slip in it is found" "$(verdict $file)" '^1 .*name'
+done
+sed 's/rulse/rules/; s/$/\r/' module.lua >windows.lua
+is "a module with Windows' line ends" "$(verdict windows.lua)" '0 2/0/0'
+
+write absent.sh 'export OMPI_MCA_coll_hcoll_enable=0 OMPI_MCA_orte_tmpdir_base=/tmp' "export OMPI_MCA_opal_cr_tmp_dir=/$(printf %0300d 0)"
+run through absent.sh
+like "what this build lacks, the launcher's and a long value do not stop a job" "$status $out $err" '^0 1 steps .*no coll component hcoll'
+write ucx-mca-params.conf 'pml = ucx' 'btl = self'
+is "btl = self beside pml = ucx" "$(verdict ucx-mca-params.conf)" '0 2/0/0'
+
+write outranked-mca-params.conf 'coll_basic_priority = 90' "$gate = 1" "$bcast = 3"
+is "an outranked component" "$(verdict outranked-mca-params.conf)" '1 dead 2/1/0'
+through outranked-mca-params.conf >/dev/null 2>&1
+unlike "whose algorithm indeed does not run" "$(job_dir=$once job_ranks=2 seen world bcast)" pipeline
+write lists-mca-params.conf 'btl_tcp_if_include = lo' 'btl_tcp_if_exclude = docker0'
+is "lists that exclude each other" "$(verdict lists-mca-params.conf)" '1 dead 1/1/0'
+write ring-mca-params.conf "$gate = 1" 'coll_tuned_reduce_scatter_algorithm = ring'
+like "an algorithm that is wrong for some calls" "$(mpit-check --mpi "$mpi" ring-mca-params.conf)" 'commutative'
+
+write short.rules 1 7 1 2 1
+for rules in short.rules:'the file ends' none.rules:'cannot be read'; do
+    env "OMPI_MCA_$gate=1" "OMPI_MCA_coll_tuned_dynamic_rules_filename=$PWD/${rules%:*}" LD_PRELOAD="$shim" \
+        "${launcher[@]}" -n 2 "$programs/pulse" "$once" >/dev/null 2>&1 </dev/null
+    like "the log tells of ${rules%:*}" "$(mpit-log show last --json | jq -r '.notes[].text')" "does nothing: .*${rules#*:}"
+done
+
+write job.yaml 'kind: MPIJob' 'args: [mpirun, --mca, pml, ob1]'
+write chart '{{ if .Values.mpi }}' 'args: mpirun --mca pml ob1'
+for file in job.yaml chart; do
+    run mpit-check --mpi "$mpi" $file
+    like "$file is named as not read" "$status $out" "^1 $file: is YAML, which mpit does not read"
+done
+write far.sh 'export OMPI_MCA_frobnicate_widgets=1'
+unlike "a name that is like no other gets no suggestion" "$(mpit-check --mpi "$mpi" far.sh)" nearest
+
+if use_library mpich; then
+    write hints 'romio_cb_write enable' 'cb_buffer_size 16M' 'romio_ds_wirte disable'
+    like "ROMIO's hints" "$(verdict hints)" '^1 value name 1/2/0$'
+    write options '-genv MPIR_CVAR_BCAST_MIN_PRCOS 4' '-n 2 ./app'
+    is "Hydra's options" "$(verdict options)" '1 name 0/1/0'
+fi
+if use_library intelmpi; then
+    write intel.sh 'export I_MPI_FABRIC=shm'
+    like "a suggestion in the user's spelling" "$(mpit-check --mpi "$mpi" intel.sh)" 'nearest names are I_MPI_FABRICS'
+fi
+done_testing
