@@ -10,7 +10,7 @@ context=
 install -m 755 "$programs/script" "$scratch/solver"
 cd "$scratch" || exit
 alice=61001 bob=61002 staff=61003
-as() { setpriv --reuid "$1" --regid "$([ "$1" = $staff ] && echo $staff || echo 100)" --clear-groups env HOME=/nonexistent "${@:2}"; }
+as() { setpriv --reuid "$1" --regid "$([ "$1" = "$staff" ] && echo "$staff" || echo 100)" --clear-groups env HOME=/nonexistent "${@:2}"; }
 # job_of UID [NAME=VALUE]... ACT
 job_of() { as "$1" LD_PRELOAD="$shim" "${@:2:$#-2}" "${launcher[@]}" -n 2 ./solver /hunter2 "${!#}" </dev/null; }
 daemons_gone() { ! pgrep -x mpitd -u $alice,$bob -r R,S,D,T >/dev/null; }

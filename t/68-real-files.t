@@ -21,7 +21,7 @@ unset OMPI_MCA_btl OMPI_MCA_pml
 
 write constants.sh '#!/bin/bash' 'ALG=pipeline' "OPTS=\"--mca $gate 1\"" "MORE=(--mca $bcast \$ALG)" 'mpirun $OPTS "${MORE[@]}" ./app'
 write branches.sh '#!/bin/sh' 'case $MPI in' "ompi) export OMPI_MCA_$gate=1 OMPI_MCA_$bcast=3 ;;" \
-    'intel) export I_MPI_ADJUST_BCAST=1 ;;' esac 'mpirun ./app'
+    'intel) export I_MPI_ADJUST_BCAST=1 ;;' 'esac' 'mpirun ./app'
 write module.lua "local algorithm = \"pipeline\"" "setenv(\"OMPI_MCA_$gate\", \"1\") -- why" "setenv('OMPI_MCA_$bcast', algorithm)"
 write modulefile '#%Module1.0' 'set algorithm pipeline' "setenv OMPI_MCA_$gate {1}" "setenv OMPI_MCA_$bcast \$algorithm"
 write Dockerfile 'FROM debian' "env OMPI_MCA_$gate 1" 'ENV A=1 \' "    OMPI_MCA_$bcast=\"pipeline\""

@@ -51,7 +51,7 @@ winners() {
     like "those that fail, hang or do nothing are dropped" "$(result '.candidates[].dropped // empty')" \
         '^it failed with status 7\|it hung.*\|UCX_RNDV_TRESH was never read'
     is "after one run" "$(runs_like fail) $(runs_like hang)" '1 1'
-    is "no log or process is left" "$(mpit-log list --json | jq length) $(ls "$MPIT_HOME" | grep -c relaunch) $(leftovers)" '0 0 '
+    is "no log or process is left" "$(mpit-log list --json | jq length) $(find "$MPIT_HOME" -name "relaunch*" | wc -l) $(leftovers)" '0 0 '
 
     mapfile -t words < <(jq -r '.winner.command[]' <<<"$out")
     : >"$scratch/runs"

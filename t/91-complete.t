@@ -9,7 +9,7 @@ for path in "$build"/bin/mpit-*; do
     is "$name offers the options of its help" "$(offers "$name" --)" \
         "words $("$name" --help | sed -En 's/^  (-., |    )(--[a-z-]+).*/\2/p' | paste -sd ' ')"
 done
-is "actions" "$(offers mpit-log '')" "words list show diff export prune"
+is "actions" "$(offers mpit-log '')" "words list show diff export summary prune"
 like "the words that an option takes" "$(offers mpit-log export --format '')" '^words env mca .*csv$'
 is "after =" "$(offers mpit-vars --effect=l)" "words --effect=live"
 is "in a list" "$(offers mpit-log --state lost,r)" "words lost,running"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # harness.sh sets scratch and build
+# shellcheck shell=bash disable=SC2154,SC2034 # harness.sh sets and reads these variables
 # A site: an installed tree that all users can read, its module, and a drop folder.
 
 tree=$scratch/tree

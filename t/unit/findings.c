@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "made-up-job.h"
+#include "site/job-summary.h"
 
 /* A finished job of 100 s. Each rank's work is a digit, in tens of seconds, and a space starts the
  * next host. The ranks wait in one function, which each calls that often. */
@@ -93,6 +94,31 @@ static void a_slow_host_hides_its_imbalance(void)
     CU_ASSERT_PTR_NOT_NULL(why_unchecked("slow-host"));
 }
 
+static void a_summary_charges_the_slow_host(void)
+{
+    struct buffer text = {0}, layout = {0};
+    struct job_summary summary;
+    for (int host = 0; host < 300; host++)
+        buffer_item(&layout, " ", host == 250 ? "99" : "55");
+    make_job(layout.data, "MPI_Allreduce", 1000);
+    job.jobs.rows->started = 1000;
+    job.jobs.rows->ended = 4600;
+    job.jobs.rows->command = "'/a b/ocean' --token x";
+    job_summary_write(&text, &job);
+    CU_ASSERT(text.size < 4096);
+    CU_ASSERT_FATAL(job_summary_parse(&summary, text.data, text.size));
+    ASSERT_TEXT(summary.program, "ocean");
+    CU_ASSERT_DOUBLE_EQUAL(summary.core_hours, 600, 1e-6);
+    ASSERT_TEXT(summary.hosts.rows[0].name, "node250");
+    CU_ASSERT(summary.hosts.rows[0].at_fault && !summary.hosts.rows[1].at_fault);
+    CU_ASSERT_DOUBLE_EQUAL(summary.hosts.rows[0].lost_share, summary.findings.rows[0].lost_share,
+                           1e-3);
+    ASSERT_TEXT(summary.hosts.rows[MOST_SUMMARY_ITEMS].name, SUMMARY_OTHER_HOSTS);
+    CU_ASSERT_DOUBLE_EQUAL(summary.hosts.rows[MOST_SUMMARY_ITEMS].share, 2.0 / 3, 1e-3);
+    buffer_free(&text);
+    buffer_free(&layout);
+}
+
 static void small_io_is_charged_to_the_ranks_that_do_it(void)
 {
     make_job("5555", "MPI_File_write_at", 1000);
@@ -166,7 +192,8 @@ static void rows_with_nothing_known_give_no_finding(void)
 }
 
 SUITE("findings", TEST(efficiencies_multiply), TEST(imbalance_is_told_from_what_is_normal),
-      TEST(a_slow_host_hides_its_imbalance), TEST(small_io_is_charged_to_the_ranks_that_do_it),
-      TEST(what_cannot_be_checked_is_listed), TEST(settings_that_sites_give_every_job_are_normal),
+      TEST(a_slow_host_hides_its_imbalance), TEST(a_summary_charges_the_slow_host),
+      TEST(small_io_is_charged_to_the_ranks_that_do_it), TEST(what_cannot_be_checked_is_listed),
+      TEST(settings_that_sites_give_every_job_are_normal),
       TEST(a_setting_for_one_other_library_is_dead), TEST(settings_differ_unless_programs_do),
       TEST(rows_with_nothing_known_give_no_finding))
