@@ -65,9 +65,7 @@ enum mpit_condition {
     MPIT_ELEMENT_PER_RANK = 1 << 8, /* a reduction of at least as many elements as ranks */
     /* A blocking broadcast with one datatype on all ranks. mpit meets it by passing bytes. */
     MPIT_AS_BYTES = 1 << 9,
-    /* These two are only for `layouts`. */
-    MPIT_SEVERAL_HOSTS = 1 << 10,
-    MPIT_SHARED_HOST = 1 << 11, /* some host has more than one of the ranks */
+    MPIT_SHARED_HOST = 1 << 10, /* some host has several of the ranks; only for `layouts` */
 };
 
 /* As a restriction's `algorithms`, for a parameter: every value but 0. Give its exact name. */
@@ -353,7 +351,8 @@ struct mpit_plugin {
     const char *priority_of;
     /* The components, joined by commas, that run a collective by calling others. */
     const char *hands_calls_on;
-    /* Algorithms that the library silently replaces unless a communicator's ranks lie so. */
+    /* Algorithms that the library silently replaces unless a communicator's ranks lie so. A
+     * `why` is told to whoever sets one. */
     const struct mpit_restriction *layouts;
 
     /* Whole names in the environment that the library may read, though MPI_T does not list them
@@ -374,7 +373,8 @@ struct mpit_plugin {
     /* Items of a value that a version no longer has. The name is as in the environment, and
      * `present` is a glob for the item. Every row that fits is used. */
     const struct mpit_rename *removed_values;
-    /* The variable's row of `limits` does not apply if `gate` is set to a value like `open`. */
+    /* The variable's row of `limits` does not apply if `gate` is set to a value like `open`.
+     * Its `least` and `words` do not apply if the gate, a list of components, allows `resting`. */
     const struct mpit_gate *waivers;
     const char *rules_file; /* the variable that names a file of rules for algorithms */
 };

@@ -22,6 +22,8 @@ if use_library openmpi; then
     like "the Comms view has the owner" "$(mpit-log show last --json | jq -r '.comms[0].owners')" basic
     OMPI_MCA_coll_basic_priority=90 run launch $bcast=pipeline pulse
     like "at launch, the user is told" "$status $err" "^0 .*$bcast .*does nothing.*basic"
+    run mpit-run -s $bcast=pipeline -- "${launcher[@]:4}" --mca coll_basic_priority 90 -n 2 "$programs/pulse" "$once" </dev/null
+    like "also if the cause is on the launch line" "$status $err" "^0 .*$bcast .*does nothing.*basic"
     like "and so is the log" "$(mpit-report)" "$bcast .*does nothing.*basic"
 
     OMPI_MCA_coll_tuned_priority=-1 start_pulse 2
@@ -47,12 +49,12 @@ fi
 
 if use_library mpich5; then
     smp=MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp
-    like "MPICH itself says that it falls back from smp on one host" \
+    like "MPICH itself says that it falls back within smp" \
         "$(MPIR_CVAR_COLLECTIVE_FALLBACK=print MPIR_CVAR_DEVICE_COLLECTIVES=none env $smp "${launcher[@]}" -n 2 "$programs/pulse" "$once" 2>&1 </dev/null)" \
         'not usable'
     start_job 3 nonblocking
-    fails "so mpit-set refuses it" 1 'silently use another algorithm' mpit-set $smp
-    fails "and an algorithm that needs a power of two" 1 'power of two' \
+    like "and so does mpit-set" "$(mpit-set --dry-run $smp 2>&1)" 'MPICH falls back'
+    fails "an algorithm that needs a power of two is refused" 1 'power of two' \
         mpit-set MPIR_CVAR_IBCAST_INTRA_ALGORITHM=sched_scatter_recursive_doubling_allgather --comm world
     stop_job
 fi

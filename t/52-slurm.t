@@ -10,7 +10,7 @@ state_is() { [ "$(logged "$job" .job.state)" = "$1" ]; }
 use_srun() { launcher=("${launcher[@]::4}" srun -w 'node1,node2' "$@"); }
 # Kills a host's daemons as soon as its one task has gone, as Slurm does where it tracks by cgroup.
 reaper=$scratch/reaper
-printf '%s\n' '#!/bin/sh' 'pgrep -x mpitd --ns $$ --nslist net | xargs -r kill -KILL' >"$reaper"
+printf '%s\n' '#!/bin/sh' 'pgrep -x mpitd --ns $$ --nslist net | xargs -r kill -KILL 2>/dev/null || true' >"$reaper"
 chmod +x "$reaper"
 
 for each in openmpi openmpi5; do
@@ -32,7 +32,8 @@ done
 if use_library mpich; then
     use_srun --mpi=pmi2
     start_pulse 2
-    ok "a change under PMI-2" on node3 mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp
+    fails "smp would fall back, with one rank on each host" 1 'silently use another' mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp
+    ok "a change under PMI-2" on node3 mpit-set MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=recursive_doubling
     ok "is on both hosts" await ranks_are 'node1:running node2:running' node3
     let_it_run
     count=$(logged "$job" .calls.MPI_Allreduce.count)

@@ -20,6 +20,16 @@ for system in modules lmod; do
             variables | diff "$scratch/before" -
         )" "${before:+$before:}$shim"
     done
+    # The login module of docs/site.md.
+    mkdir -p "$scratch/modules/site"
+    { echo '#%Module1.0' && sed -n "/^       setenv MPIT_SITE_DIR/,/^$/p" docs/site.md |
+        sed "s|/shared/mpit/[0-9.]*/|$tree/|"; } >"$scratch/modules/site/1"
+    is "opting out leaves the module that loaded it" "$(
+        export MODULEPATH=$scratch/modules
+        [ $system != lmod ] || export LMOD_VERSION=8
+        module_by $system load site 2>/dev/null && echo "$LD_PRELOAD"
+        module_by $system unload mpit-site && echo "${LD_PRELOAD:-none} $MPIT_LOGS_MAX_SIZE"
+    )" "$shim"$'\nnone 500M'
     is "a user's own launch agent is kept" "$(
         export OMPI_MCA_orte_launch_agent='nice orted'
         module_by $system load mpit-site && echo "$OMPI_MCA_orte_launch_agent"
@@ -33,7 +43,7 @@ site_job() (
     bare_job "${@:2}"
 )
 bare_job() {
-    local hosts=(-hosts 'node2,node3')
+    local hosts=(-hosts 'node2,node3' -ppn 1)
     [ "$family" != openmpi ] || hosts=(-H 'node2,node3')
     "${launcher[@]}" "${hosts[@]}" "$@" -n 2 "$programs/script" count </dev/null
 }

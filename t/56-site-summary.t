@@ -32,7 +32,7 @@ hers=$(find "$MPIT_SITE_DIR" -user $alice)
 unlike "a summary has no argument and no value" "$(cat "$MPIT_SITE_DIR"/*)" $'hunter2|\t4242\t'
 fails "another user cannot read it" 1 'Permission denied' as $bob cat "$hers"
 fails "or remove it" 1 'not permitted' as $bob rm -f "$hers"
-fails "or sum up the folder" 1 'Permission denied; without --site' as $bob "$tree/bin/mpit-log" summary --site "$MPIT_SITE_DIR"
+fails "or sum up the folder" 1 'Permission denied; for your own jobs' as $bob "$tree/bin/mpit-log" summary --site "$MPIT_SITE_DIR"
 is "staff can, without root" "$(as $staff "$tree/bin/mpit-log" summary --site "$MPIT_SITE_DIR" --by user --json |
     jq -r 'sort_by(.key)[] | "\(.key):\(.jobs)"' | paste -sd ' ')" "$alice:1 $bob:2"
 is "a dead setting that is copied around comes first" "$(totals '.[0] | .key, .dead_jobs, .users' --by setting)" \
@@ -97,8 +97,10 @@ first=$(echo "$MPIT_HOME"/jobs/*.db) now=$(date -u +%Y)
 for year in 2001 2002 2003 2004; do cp "$first" "$MPIT_HOME/jobs/${year}0101T000000.000Z-00000000$year.db"; done
 touch -d '100 days ago' "$MPIT_HOME"/jobs/2002*
 sqlite3 "$MPIT_HOME"/jobs/2001*.db "UPDATE jobs SET state = 'running'"
-MPIT_LOGS_MAX_AGE=soon shimmed 2 script count >/dev/null
-like "a bound that makes no sense is noted" "$(mpit-log show last)" "MPIT_LOGS_MAX_AGE is 'soon'"
+MPIT_LOGS_MAX_SIZE=500 shimmed 2 script count >/dev/null
+like "a bound with no unit is noted" "$(mpit-log show last)" "MPIT_LOGS_MAX_SIZE is '500'"
+like "also by mpit-doctor, as is a missing folder" "$(MPIT_LOGS_MAX_AGE=soon MPIT_SITE_DIR=none mpit-doctor --mpi "$mpi" 2>&1)" \
+    "jobs will leave no summary.*MPIT_LOGS_MAX_AGE is 'soon'"
 is "and removes nothing" "$(logs)" "2001 2002 2003 2004 $now $now"
 MPIT_LOGS_MAX_AGE=90d shimmed 2 script count >/dev/null
 ok "by age" await logs_are "2001 2003 2004 $now $now $now"

@@ -30,7 +30,7 @@ like "and exported" "$(mpit-log export "$second" --format env 2>/dev/null)" 'btl
 unlike "no kept log names the host that made it" "$(cat t/logs/*.db | tr -d '\0')" '/(root|home|work|tmp)/'
 
 # The manual has a subsection for each table, in which every column is set in bold.
-documented=$(awk '/^\.S[SH]/ { gsub(/[",]/, ""); tables = $1 == ".SS" ? substr($0, 5) : "" }
+documented=$(awk '/^\.SH QUERIES/ { exit } /^\.S[SH]/ { gsub(/[",]/, ""); tables = $1 == ".SS" ? substr($0, 5) : "" }
     last == ".TP" { gsub(/[",]/, ""); n = split(tables, each); for (t = 1; t <= n; t++) for (i = 2; i <= NF; i++) print each[t] "|" $i }
     { last = $0 }' man/mpit-log.5 | sort)
 if use_library mpich; then

@@ -66,14 +66,29 @@ done
 write far.sh 'export OMPI_MCA_frobnicate_widgets=1'
 unlike "a name that is like no other gets no suggestion" "$(mpit-check --mpi "$mpi" far.sh)" nearest
 
+write ucx.conf UCX_RNDV_THRESH=1k '[AMD Milan]' 'CPU model=Milan' UCX_RNDV_THRESH=2k '[Grace]' 'CPU model=Grace' UCX_RNDV_THRESH=3k
+is "ucx.conf with sections for some hosts" "$(verdict ucx.conf) $(mpit-run -f ucx.conf -- printenv UCX_RNDV_THRESH 2>/dev/null)" '0 3/0/0 1k'
+write own.sh '#!/bin/sh' "mpirun --mca spml ucx -x $gate=1 \$HOME/app --mca btl tpc"
+is "OpenSHMEM's name, one without its prefix, and a program's own options" "$(verdict own.sh)" '1 name 0/1/1'
+write rsh.sh '#!/bin/sh' 'mpirun_rsh -np 2 MV2_ENABLE_AFFINITY=0 MV2_SHOW_CPU_BINDING=1 ./app'
+is "what is not followed is counted" "$(verdict rsh.sh)" '0 0/0/2'
+
+if use_library openmpi5; then
+    write self-mca-params.conf 'btl = self'
+    is "btl = self, where UCX may be chosen" "$(verdict self-mca-params.conf)" '0 1/0/0'
+    is "and where it may not" "$(OMPI_MCA_pml=ob1 verdict self-mca-params.conf)" '1 value 0/1/0'
+fi
 if use_library mpich; then
-    write hints 'romio_cb_write enable' 'cb_buffer_size 16M' 'romio_ds_wirte disable'
-    like "ROMIO's hints" "$(verdict hints)" '^1 value name 1/2/0$'
+    write hints 'romio_cb_write enable' 'cb_buffer_size 16M' 'romio_ds_wirte disable' 'romio_cb_write disable'
+    is "ROMIO's hints" "$(verdict hints)" '1 value name shadowed 1/3/0'
     write options '-genv MPIR_CVAR_BCAST_MIN_PRCOS 4' '-n 2 ./app'
     is "Hydra's options" "$(verdict options)" '1 name 0/1/0'
 fi
 if use_library intelmpi; then
     write intel.sh 'export I_MPI_FABRIC=shm'
     like "a suggestion in the user's spelling" "$(mpit-check --mpi "$mpi" intel.sh)" 'nearest names are I_MPI_FABRICS'
+    write old.sh 'export I_MPI_SHM_LMT=shm I_MPI_FABRICS=shm:ofa'
+    is "a name and a value that were removed are findings" "$(verdict old.sh)" '1 name value 0/2/0'
+    ok "with which the job runs, as it does without mpit" through old.sh
 fi
 done_testing

@@ -94,7 +94,7 @@ if [ -n "${MPIT_TEST_LONG:-}" ]; then
     use_library openmpi5 && winners_by_size
     if use_library mpich; then
         start_sized 2 multiple
-        fails "a job that cannot be switched" 1 MPI_THREAD_MULTIPLE mpit-tune bcast
+        ok "a job with MPI_THREAD_MULTIPLE and one thread in MPI" mpit-tune bcast
         stop_job
     fi
 fi

@@ -76,11 +76,14 @@ never_deadlocks() {
     stop_job
 }
 
+no_job_runs() { [ "$(mpit-log list --state running --json | jq length)" = 0 ]; }
+
 points_to_relaunch() {
     start_job 2 paced 300
     run mpit-tune --budget 0.5
     like "time in point-to-point calls is named" "$out" 'in point-to-point calls.*--relaunch'
     end_job_left_running
+    await no_job_runs
 }
 
 use_library openmpi && { killed; points_to_relaunch; }

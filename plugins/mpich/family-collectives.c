@@ -141,8 +141,8 @@ const struct mpit_restriction mpich_restrictions[] = {
 
 /* MPIR_Comm_is_parent_comm(), in src/mpi/comm/commutil.c. */
 const struct mpit_restriction mpich_layouts[] = {
-    {"MPIR_CVAR_*_INTRA_ALGORITHM", "5:", "smp,sched_smp", MPIT_SEVERAL_HOSTS | MPIT_SHARED_HOST,
-     NULL},
+    {"MPIR_CVAR_*_INTRA_ALGORITHM", "5:", "smp,sched_smp", MPIT_SHARED_HOST,
+     "only splits a call by host: for the step between hosts MPICH falls back to its own choice"},
     {OF("*"), "smp,sched_smp", MPIT_SHARED_HOST, NULL},
     {0},
 };

@@ -74,4 +74,4 @@ const struct mpit_rename openmpi_removed_values[] = {
 };
 
 /* Only ob1 sends through the btls. */
-const struct mpit_gate openmpi_waivers[] = {{"btl", NULL, "pml", "@(ucx|cm|^*ob1*)", NULL}, {0}};
+const struct mpit_gate openmpi_waivers[] = {{"btl", NULL, "pml", "@(ucx|cm|^*ob1*)", "ucx"}, {0}};

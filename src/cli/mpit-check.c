@@ -4,6 +4,7 @@
 #include "settings/library-names.h"
 #include "util/base.h"
 #include "util/command.h"
+#include "util/encoding.h"
 #include "util/text-table.h"
 #include "util/text.h"
 #include "vars/inspect.h"
@@ -30,6 +31,15 @@ static enum settings_form form_named(const char *name)
     return FORM_UNTOLD;
 }
 
+static bool looks_like_rules(const struct buffer *bytes)
+{
+    struct buffer lines = {0};
+    encoding_to_lines(&lines, buffer_text(bytes), bytes->size);
+    bool like = check_looks_like_rules(buffer_text(&lines));
+    buffer_free(&lines);
+    return like;
+}
+
 static void check_file(struct check *check, const char *path, const char *as)
 {
     struct buffer bytes = {0};
@@ -37,7 +47,7 @@ static void check_file(struct check *check, const char *path, const char *as)
     check->path = path;
     if (settings_file_load(&bytes, path, &err) < 0)
         check_add(check, 0, "unreadable", "%s", err.text);
-    else if (as ? same(as, "rules") : check_looks_like_rules(&bytes))
+    else if (as ? same(as, "rules") : looks_like_rules(&bytes))
         check_rules(check, &bytes);
     else
         check_settings(check, form_named(as), &bytes);

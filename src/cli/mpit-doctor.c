@@ -23,6 +23,7 @@ static void examine(struct doctor *doctor, const char *program)
         check_launcher(doctor, asked.launcher);
     check_shim(doctor);
     check_logs(doctor);
+    check_site(doctor);
     check_network(doctor);
     check_watchpoints(doctor);
     check_verbs(doctor);

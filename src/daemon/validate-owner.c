@@ -61,12 +61,15 @@ enum validity validate_layout(struct validation *validation, const struct variab
                   label.s, condition_describe(unmet), record->plugin.library);
         return validate_unless_forced(validation);
     }
-    for (unsigned bit = MPIT_SEVERAL_HOSTS; hosts > 1 && bit <= MPIT_SHARED_HOST; bit <<= 1) {
-        if (!(conditions & bit) ||
-            (validation->comm && validation->comm->size == record->known.jobs.rows->ranks))
-            continue;
+    const struct mpit_restriction *row = PLUGIN_ROW(&record->plugin, layouts, variable->name);
+    if (conditions && row && row->why) {
+        error_set(&validation->why, "%s %s", label.s, row->why);
+        validate_add_limit(validation);
+    }
+    if (conditions && hosts > 1 &&
+        !(validation->comm && validation->comm->size == record->known.jobs.rows->ranks)) {
         error_set(&validation->why, "%s is used only on communicators with %s", label.s,
-                  condition_describe(bit));
+                  condition_describe(conditions));
         validate_add_limit(validation);
     }
     return GO_AHEAD;

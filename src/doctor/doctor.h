@@ -50,6 +50,8 @@ void check_launcher(struct doctor *doctor, const char *typed);
 /* check-links.c */
 void check_links(struct doctor *doctor);
 void check_own_files(struct doctor *doctor);
+/* check-site.c */
+void check_site(struct doctor *doctor);
 /* check-host.c */
 void check_shim(struct doctor *doctor);
 void check_logs(struct doctor *doctor);

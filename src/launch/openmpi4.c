@@ -84,7 +84,8 @@ static bool change_option(struct edit *edit, const struct launch_option *option)
 
 static const char *keeps_preload_back(bool on_line, struct mpit_error *why)
 {
-    if (!on_line || strstr(text_or(getenv("OMPI_MCA_" ENV_LIST), ""), PRELOAD))
+    if (!on_line || strstr(text_or(getenv("OMPI_MCA_" ENV_LIST), ""), PRELOAD) ||
+        strstr(text_or(getenv("OMPI_MCA_orte_launch_agent"), ""), "/with-shim ")) /* the site's */
         return NULL;
     error_set(why, "over ssh, Open MPI passes on only what it is told to");
     return "mpirun -x " PRELOAD;

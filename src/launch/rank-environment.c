@@ -210,6 +210,12 @@ void launcher_restore_variables(void)
     }
 }
 
+bool launcher_gave_unchecked_settings(void)
+{
+    const char *line = getenv("MPIT_LAUNCHER");
+    return !line || strstr(line, "mca") || strstr(line, "-tune") || strchr(line, '=');
+}
+
 bool launcher_owns_file(const char *path)
 {
     return strstr(path, "/pmix") || strstr(path, "/hwloc");

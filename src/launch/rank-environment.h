@@ -18,6 +18,8 @@ int launcher_rank_here(void);
 bool launcher_started_us(void);
 /* Whether MPI_Publish_name is known to work. Under srun it fails, prints, or crashes. */
 bool launcher_has_names(void);
+/* Whether the job may have settings that mpit-run did not see as it checked its own. */
+bool launcher_gave_unchecked_settings(void);
 /* False only if it is sure that MPI_Comm_spawn did not start this process. */
 bool launcher_spawned_us(void);
 /* Where Open MPI cannot be told to forward one of our variables, mpit-run sends it as one of Open

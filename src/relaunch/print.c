@@ -71,9 +71,12 @@ void relaunch_print_plan(struct relaunch *relaunch)
                         "Left out: ", report_printf(text, "%s: %s", row->kind, row->why), width);
     text_table_wrap(
         &table, STYLE_PLAIN, "",
-        report_printf(text, "That is about %zu more runs, or %s; the budget is %s. %s%s",
+        report_printf(text, "That is about %zu more runs, or %s; the budget is %s%s. %s%s",
                       likely_runs(relaunch), text_duration(each * (double)likely_runs(relaunch)).s,
                       text_duration(relaunch->budget).s,
+                      each * (double)likely_runs(relaunch) > relaunch->budget
+                          ? ", which may be too little for a verdict"
+                          : "",
                       relaunch->each > 0
                           ? report_printf(text,
                                           "Each is timed from MPI call %.0f, which came %s after "
@@ -114,6 +117,22 @@ static bool is_kept(const struct relaunch *relaunch)
     return !relaunch->control;
 }
 
+static void add_leader(struct text_table *table, const struct relaunch *relaunch)
+{
+    const char *label = NULL;
+    double best = 0;
+    FOR_EACH (candidate, relaunch->candidates) {
+        if (candidate->rounds && !candidate->dropped &&
+            candidate->log_sum / candidate->rounds < best) {
+            best = candidate->log_sum / candidate->rounds;
+            label = candidate->label;
+        }
+    }
+    if (label)
+        text_table_line(table, STYLE_PLAIN, "Ahead so far, by %s, which may be chance: %s",
+                        text_percent(-expm1(best)).s, label);
+}
+
 static void add_verdict(struct text_table *table, struct relaunch *relaunch)
 {
     const struct race_result *result = &relaunch->result;
@@ -134,6 +153,8 @@ static void add_verdict(struct text_table *table, struct relaunch *relaunch)
         if (relaunch->best & set_of(relaunch, candidate) && result->verdict > RACE_UNSUITED)
             text_table_line(table, STYLE_PLAIN, "  %s", candidate->label);
     }
+    if (!relaunch->winners && result->verdict == RACE_UNFINISHED)
+        add_leader(table, relaunch);
     if (!relaunch->winners || relaunch->control)
         return;
     text_table_line(table, STYLE_PLAIN, "The launch line%s:",

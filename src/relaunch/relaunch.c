@@ -148,10 +148,11 @@ int relaunch_tune(struct relaunch *relaunch)
     if (relaunch->winners && !relaunch->control)
         keep_winners(relaunch);
     if (relaunch->is_unfinished)
-        report_note(&relaunch->text, "tune", "%s",
-                    race_interrupted
-                        ? "interrupted"
-                        : "the budget ran out; give a larger --budget, or a smaller --each");
+        report_note(
+            &relaunch->text, "tune", "%s",
+            race_interrupted
+                ? "interrupted"
+                : "the budget ran out; give a larger --budget, or shorter runs with --each");
     if (!relaunch->dry_run || relaunch->json)
         relaunch_print(relaunch);
     return relaunch->is_unfinished ? EXIT_UNSETTLED : EXIT_DONE;

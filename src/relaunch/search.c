@@ -70,10 +70,11 @@ static void run_entrant(struct search *search, size_t entrant, struct run *run)
 {
     struct arena *arena = &search->arena;
     struct relaunch *relaunch = arena->relaunch;
+    bool is_control = relaunch->control;
     struct candidate *candidate = only_one(relaunch, arena->sets[entrant]);
-    bool checks = candidate && !candidate->is_checked && !relaunch->control;
+    bool checks = candidate && !candidate->is_checked && !is_control;
     char **command =
-        relaunch_command(relaunch, relaunch->control ? 0 : arena->base | arena->sets[entrant]);
+        relaunch_command(relaunch, is_control ? 0 : arena->base | arena->sets[entrant]);
     relaunch_run(relaunch, command, checks ? PART_CONTEXT : 0, run);
     free(command);
     const char *idle =

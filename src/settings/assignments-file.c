@@ -91,7 +91,9 @@ static const char *why_left_out(const struct import *import, const struct file_s
     if (setting->one_program)
         return "is for only one of the job's programs";
     if (setting->conditional && !(import->by_branch & family))
-        return "is set in a branch, a loop or a function";
+        return import->file->form < FORM_SCRIPT
+                   ? "is in a section for certain hosts"
+                   : "is set or used only on some paths through the script";
     if (setting->launch &&
         tally_of(import, setting)->launches < import->launches[__builtin_ctz(family)])
         return "is not the same for all jobs that the file starts";

@@ -154,9 +154,13 @@ static const char *check_value(struct check *check, const struct settings_file *
     }
     if (same(variable->type, "string") && strlen(typed) >= VALUE_ROOM) {
         check_add(check, setting->line, CHECK_UNCHECKED,
-                  "the value of %s is not checked: it is too long", variable->name);
+                  "the value of %s is not checked: it has over %d bytes", setting->name,
+                  VALUE_ROOM - 1);
         return NULL;
     }
+    if (strstr(variable->name, "env_list") && strchr(typed, '='))
+        check_add(check, setting->line, CHECK_UNCHECKED,
+                  "the settings in the value of %s are not checked", setting->name);
     if (value_parse(variable, typed, value, &why) < 0 ||
         (!limit_is_waived(plugin, variable, asked) &&
          limit_check(check->library, plugin, variable, value, &why) < 0)) {
@@ -346,6 +350,24 @@ static void check_form(struct check *check, struct settings_file *file)
     check_turn_to(check, 0, NULL);
 }
 
+/* Some scripts put a variable's own name in the environment, without the library's prefix. */
+static void check_others(struct check *check, const struct settings_file *file)
+{
+    char name[NAME_ROOM], env[ENV_NAME_ROOM];
+    for (const char *at = buffer_text(&file->others); *at; at += *at == ',') {
+        text_part_or_empty(name, sizeof name, at, strcspn(at, ","));
+        at += strcspn(at, ",");
+        const struct variable *variable =
+            strchr(name, '_') ? variable_find(check->library, name) : NULL;
+        if (!variable || !plugin_env_name(check->plugin, variable, 0, env) || same(env, name))
+            continue;
+        check_turn_to(check, 0, name);
+        check_add(check, 0, "name", "%s is put in the environment, where %s reads only %s", name,
+                  check->plugin->library, env);
+    }
+    check_turn_to(check, 0, NULL);
+}
+
 void check_settings(struct check *check, enum settings_form form, const struct buffer *bytes)
 {
     struct settings_file file = {.path = check->path, .form = form};
@@ -365,6 +387,8 @@ void check_settings(struct check *check, enum settings_form form, const struct b
         hints_check(check, bytes);
     check_form(check, &file);
     check_bytes(check, &file, bytes);
+    if (file.form >= FORM_SCRIPT)
+        check_others(check, &file);
     struct report asked = {0};
     FOR_EACH (setting, file.settings)
         *REPORT_ADD(&asked, settings) =

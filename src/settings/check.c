@@ -20,6 +20,7 @@ void check_turn_to(struct check *check, size_t line, const char *name)
     check->subject = &check->standings[at];
     check->counts[STANDS_FINE] += !check->subject->key;
     check->subject->key = key;
+    check->subject->has_line = line > 0;
 }
 
 static void lower_standing(struct check *check, const char *kind)
@@ -40,7 +41,7 @@ void check_add(struct check *check, size_t line, const char *kind, const char *f
     vsnprintf(made.text, sizeof made.text, format, arguments);
     va_end(arguments);
 
-    if (line)
+    if (line || (check->subject && !check->subject->has_line))
         lower_standing(check, kind);
     size_t place = check->count;
     for (size_t i = place; i && check->rows[i - 1].path == check->path; i--) {

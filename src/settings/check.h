@@ -27,6 +27,7 @@ struct check {
     struct standing {
         uint64_t key;
         enum { STANDS_FINE, STANDS_UNCHECKED, STANDS_FOUND } worst;
+        bool has_line;
     } * standings, *subject; /* of that file's settings, as a hash table; and of the one at hand */
     size_t counts[3];        /* of all files' settings, by `worst` */
     struct report text;
@@ -47,7 +48,7 @@ bool check_is_export(const struct check *check, const struct settings_file *file
                      const struct file_setting *setting);
 void check_exports(struct check *check, const struct settings_file *file);
 /* Rules files, which choose algorithms by size; see plugins/openmpi/settings/. */
-bool check_looks_like_rules(const struct buffer *bytes);
+bool check_looks_like_rules(const char *text);
 void check_rules(struct check *check, const struct buffer *bytes);
 
 const char *check_next_line(const char *line);

@@ -81,9 +81,10 @@ void settings_file_add_other(struct settings_file *file, const char *name)
 }
 
 /* `line` is the start of the line, and *at that of its first word. */
-static void take_pair(struct settings_file *file, const char *line, const char **at, size_t number)
+static void take_pair(struct settings_file *file, const char *line, const char **at, size_t number,
+                      size_t branch)
 {
-    struct file_setting setting = {.line = number};
+    struct file_setting setting = {.line = number, .branch = branch, .conditional = branch > 0};
     struct buffer name = {0}, value = {0}, text = {0};
     const char *start = *at;
     if (starts_with(*at, "export ") || starts_with(*at, "export\t"))
@@ -131,8 +132,16 @@ static void skip_block_comment(struct settings_file *file, const char **at, size
         *number += **at == '\n';
 }
 
+/* In ucx.conf, a line such as "CPU model=Milan" limits its section to some hosts. */
+static bool is_filter(const char *line)
+{
+    return starts_with(line, "CPU model") || starts_with(line, "CPU vendor") ||
+           starts_with(line, "Product name");
+}
+
 static void read_lines(struct settings_file *file, const char *at)
 {
+    size_t section = 0, branch = 0;
     for (size_t number = 1; *at && !file->given_up;) {
         const char *line = at;
         at += strspn(at, BLANKS);
@@ -142,12 +151,16 @@ static void read_lines(struct settings_file *file, const char *at)
         } else if (starts_with(at, "/*")) {
             skip_block_comment(file, &at, &number);
         } else if (!*at || *at == '#' || starts_with(at, "//") ||
-                   (strchr("[;", *at) && file->form == FORM_MPIT)) {
+                   (*at == ';' && file->form == FORM_MPIT)) {
+            at += strcspn(at, "\n");
+        } else if (file->form == FORM_MPIT && (*at == '[' || (section && is_filter(at)))) {
+            branch = *at == '[' ? 0 : section;
+            section = *at == '[' ? number : section;
             at += strcspn(at, "\n");
         } else if (*at == '-') {
             job_script_read_options(file, &at, &number);
         } else {
-            take_pair(file, line, &at, number);
+            take_pair(file, line, &at, number, branch);
         }
     }
 }
@@ -191,7 +204,7 @@ static void find_shadowed(struct settings_file *file)
         for (size_t j = first; j < i && !later->idle && !later->shadowed_by; j++) {
             struct file_setting *earlier = &file->settings.rows[j];
             if (keys[j] != keys[i] || earlier->idle || earlier->shadowed_by ||
-                (earlier->conditional && later->conditional))
+                (later->conditional && (earlier->conditional || file->form < FORM_SCRIPT)))
                 continue;
             if (later_wins(file, earlier, later))
                 earlier->shadowed_by = later->line;

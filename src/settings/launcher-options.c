@@ -88,6 +88,13 @@ static size_t take_option(struct launcher_options *options, const struct launch_
     return count;
 }
 
+/* As $HOME/app does, but not $OPTIONS or ${OPTIONS/a/b}. */
+static bool names_a_file(const char *word)
+{
+    const char *slash = strrchr(word, '/');
+    return slash && !strpbrk(slash, "})$");
+}
+
 /* After a shell variable, which may hold options, or a command that is not known to be a launcher,
  * only a word that starts with ./ is sure to be the program. */
 static void read_words(struct launcher_options *options, const struct shell_word *word, char **text)
@@ -125,7 +132,7 @@ static void read_words(struct launcher_options *options, const struct shell_word
         } else if (!is_local && launcher_by_name(*text, text[1], &inner)) {
             line.launcher = inner; /* as in: srun -N 1 mpirun ... */
             in_program = false;
-        } else if (**text == '$' && !in_program && text[1]) {
+        } else if (**text == '$' && !in_program && text[1] && !names_a_file(*text)) {
             settings_file_remark(file, word->line, REMARK_SKIPPED,
                                  "any options in %.80s are not known", *text);
             known = false;

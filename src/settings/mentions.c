@@ -47,10 +47,12 @@ void mentions_remark(struct settings_file *file, const char *text)
         char name[ENV_NAME_ROOM];
         const char *first = text + strspn(text, " \t"), *end = first + strcspn(first, "#\n"),
                    *after;
-        if (!is_read[line] && !starts_with(first, "--") && !starts_with(first, "echo ") &&
-            find_name(first, end, name, &after) && (*after == '=' || starts_with(after, "\",")))
-            settings_file_remark(file, line, REMARK_SKIPPED,
-                                 "%s is named here, in a way that mpit does not follow", name);
+        bool is_left = !is_read[line] && !starts_with(first, "--") && !starts_with(first, "echo ");
+        for (after = first; is_left && find_name(after, end, name, &after);) {
+            if (*after == '=' || starts_with(after, "\","))
+                settings_file_remark(file, line, REMARK_SKIPPED,
+                                     "%s is named here, in a way that mpit does not follow", name);
+        }
         text = end + strcspn(end, "\n");
         text += *text != '\0';
     }

@@ -18,8 +18,12 @@ static size_t print_refusals(const struct report *report)
 {
     size_t count = 0;
     FOR_EACH (note, report->notes) {
+        if (text_in_list("skipped,unchecked,dead", note->kind))
+            command_fail("%s", note->text);
+    }
+    FOR_EACH (note, report->notes) { /* last, next to the line that says what follows from them */
         count += same(note->kind, "refused");
-        if (text_in_list("refused,skipped,unchecked,dead", note->kind))
+        if (same(note->kind, "refused"))
             command_fail("%s", note->text);
     }
     return count;

@@ -128,7 +128,7 @@ int drop_read(const char *path, struct drop_reading *reading, struct mpit_error 
     struct stat folder;
     if (!walk.folder)
         return FAIL(err, "cannot read %s: %s%s", path, strerror(errno),
-                    errno == EACCES ? "; without --site, your own jobs are summed up" : "");
+                    errno == EACCES ? "; for your own jobs, leave out --site" : "");
     reading->is_unprotected = fstat(dirfd(walk.folder), &folder) == 0 &&
                               (folder.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH;
     pthread_t helpers[THREADS - 1];

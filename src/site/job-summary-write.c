@@ -199,14 +199,15 @@ static void add_settings(struct buffer *out, const struct report *job)
                 same(variable->source, "environment"))
                 continue;
             bool dead = is_noted_as_dead(job, variable->name);
-            if (dead == wanted && count++ < MOST_SUMMARY_ITEMS)
+            if (dead == wanted && (dead || !job_has_from_site(&plugin, variable)) &&
+                count++ < MOST_SUMMARY_ITEMS)
                 add_item(out, "setting", use_word(dead ? USE_UNUSED : USE_READ),
                          (struct summary_item){variable->name, dead, 1, NAN});
         }
     }
 }
 
-static void add_findings(struct buffer *out, const struct report *job)
+static void add_findings(struct buffer *out, const struct report *job, size_t hosts)
 {
     FOR_EACH (finding, job->findings)
         add_item(out, "finding", NULL,
@@ -214,7 +215,9 @@ static void add_findings(struct buffer *out, const struct report *job)
                                        finding->lost_share});
     const char *last = NULL;
     FOR_EACH (row, job->unchecked) {
-        if (!same(row->kind, last))
+        bool is_about_hosts = same(row->kind, kind_name(KIND_SLOW_HOST)) ||
+                              same(row->kind, kind_name(KIND_RDMA_UNUSED));
+        if (!same(row->kind, last) && (hosts != 1 || !is_about_hosts))
             add_field(out, "unchecked", last = row->kind);
     }
 }
@@ -248,7 +251,7 @@ void job_summary_write(struct buffer *out, struct report *job)
     add_figure(out, "cores", cores);
     add_figure(out, "core_hours", cores * seconds / 3600);
     add_figure(out, "efficiency", isnan(efficiency) ? NAN : fmin(fmax(efficiency, 0), 1));
-    add_findings(out, job);
+    add_findings(out, job, job->ranks.count == (size_t)row->ranks ? hosts.count : 0);
     add_settings(out, job);
     add_hosts(out, hosts, cores);
     buffer_printf(out, SUMMARY_FOOTER);

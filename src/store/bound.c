@@ -1,52 +1,18 @@
 #include "store/bound.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/value.h"
 #include "store/logs.h"
 #include "store/store.h"
 #include "util/base.h"
-#include "util/text.h"
 
 #define SILENT_TOO_LONG                                                                            \
     (7 * 86400.0)        /* a job that runs writes twice a minute, unless suspended                \
                           */
 #define LOGS_A_SECOND 20 /* that all of a user's jobs together look at, on average */
 #define LONGEST_PAUSE 3600
-
-static double bytes_in(const char *typed)
-{
-    static const struct variable size = {.name = "a size", .type = "unsigned long", .count = 1};
-    char value[VALUE_ROOM];
-    return value_parse(&size, typed, value, NULL) == 0 ? strtod(value, NULL) : NAN;
-}
-
-static bool read_one(double *bound, const char *name, double (*parse)(const char *),
-                     const char *example, struct mpit_error *err)
-{
-    const char *typed = text_or(getenv(name), "");
-    double parsed = *typed ? parse(typed) : INFINITY;
-    *bound = parsed > 0 ? parsed : INFINITY;
-    if (!(parsed > 0))
-        error_set(err, "%s is '%.100s', and not like %s, so it removes no log", name, typed,
-                  example);
-    return parsed > 0;
-}
-
-int bound_read(struct bound *bound, struct mpit_error *err)
-{
-    bool size = read_one(&bound->bytes, "MPIT_LOGS_MAX_SIZE", bytes_in, "500M or 2G", err);
-    bool age = read_one(&bound->seconds, "MPIT_LOGS_MAX_AGE", text_read_age, "30d or 12w", err);
-    return size && age ? 0 : -1;
-}
-
-bool bound_is_set(struct bound bound)
-{
-    return isfinite(bound.bytes) || isfinite(bound.seconds);
-}
 
 /* The file's time is that of the next turn, so a job array does not list the logs for each job. */
 static void set_next_turn(const char *path, time_t pause)

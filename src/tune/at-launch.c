@@ -88,7 +88,7 @@ static bool find_winners(struct replay *replay, char ***command)
     else if (!tuned)
         command_fail("no log has winners for this program, library and number of ranks and hosts, "
                      "so it starts without%s",
-                     asked->tune ? "" : "; --tune finds some");
+                     asked->tune ? "" : "; --tune finds some, and so does mpit-tune --relaunch");
     return found;
 }
 

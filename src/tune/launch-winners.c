@@ -92,6 +92,11 @@ char **launch_winners_apply(char **command, const char *library)
     FOR_EACH (remedy, kept.remedies)
         command_fail("  %s%s", remedy_label(&kept, remedy),
                      applied[remedy - kept.remedies.rows] ? "" : " (not done: this line cannot)");
+    struct buffer line = {0};
+    for (char **word = tuned; word && *word; word++)
+        buffer_shell_word(&line, *word);
+    command_fail("the line is now: %s", buffer_text(&line));
+    buffer_free(&line);
     free(applied);
     return tuned;
 }

@@ -99,11 +99,19 @@ static void judge_by_part(const struct evidence *it, struct env_variable *row,
         decide(row, USE_UNUSED, part->idle);
 }
 
-/* False if a variable that it depends on settles the matter. */
+/* False if a note of the ranks, or a variable that it depends on, settles the matter. */
 static bool has_its_needs(const struct evidence *it, struct env_variable *row,
                           const struct variable *variable)
 {
     struct needs needs;
+    FOR_EACH (note, it->library->notes) {
+        const char *why = strstr(text_or(note->text, ""), ", but does nothing: ");
+        if (why && starts_with(note->text, variable->name) &&
+            note->text[strlen(variable->name)] == ' ') {
+            decide(row, USE_UNUSED, report_printf(it->job, "it %s", why + strlen(", but ")));
+            return false;
+        }
+    }
     needs_of(&needs, it->library, it->plugin, variable, variable->value);
     for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++) {
         if (need->strength == NEED_SOMETIMES || same(need->variable->value, need->value))

@@ -142,6 +142,11 @@ static int accept_value(struct planner *planner, const struct setting *asked,
         return pass_on(planner, asked, by_own_name ? own : env, asked->value);
     if (value_parse(variable, asked->value, value, err) < 0)
         return by_own_name && !variable->choices ? pass_on(planner, asked, own, asked->value) : -1;
+    if (asked->previous && limit_only_warns(&planner->library, plugin, variable, value)) {
+        limit_check(&planner->library, plugin, variable, value, err);
+        note_on(planner, asked, "unchecked", err->text, "; it is passed on");
+        return pass_on(planner, asked, env, asked->value);
+    }
     if ((!limit_is_waived(plugin, variable, planner->asked) &&
          limit_check(&planner->library, plugin, variable, value, err) < 0) ||
         limit_check_harm(plugin, variable, value, err) < 0 ||

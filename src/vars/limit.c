@@ -10,6 +10,7 @@
 #include "model/value.h"
 #include "util/base.h"
 #include "util/text.h"
+#include "vars/variable.h"
 
 static int check_range(const char *value, int64_t least, int64_t most, struct mpit_error *err)
 {
@@ -39,8 +40,21 @@ static const char *next_item(const char *list, char item[NAME_ROOM])
     return list + length + (list[length] == ',');
 }
 
-static int check_components(const struct report *report, const struct mpit_limit *limit,
-                            const char *framework, const char *value, struct mpit_error *err)
+/* Whether the library may by itself choose a component with which it needs none of these. */
+static bool may_be_spared(const struct report *report, const struct plugin *plugin,
+                          const char *framework)
+{
+    const struct mpit_gate *waiver = PLUGIN_ROW(plugin, waivers, framework);
+    const struct variable *gate = waiver ? variable_find(report, waiver->gate) : NULL;
+    if (!gate || !waiver->resting || !has_component(report, gate->name, waiver->resting))
+        return false;
+    const char *list = text_or(gate->value, "");
+    return !*list || (*list == '^') != text_in_list(list + (*list == '^'), waiver->resting);
+}
+
+static int check_components(const struct report *report, const struct plugin *plugin,
+                            const struct mpit_limit *limit, const char *framework,
+                            const char *value, struct mpit_error *err)
 {
     char item[NAME_ROOM];
     bool excluding = *value == '^';
@@ -53,6 +67,8 @@ static int check_components(const struct report *report, const struct mpit_limit
         if (!has_component(report, framework, item))
             return FAIL(err, "this build has no component '%s'", item);
     }
+    if (may_be_spared(report, plugin, framework))
+        return 0;
     for (const char *at = text_or(limit->words, ""); *value && *at;) {
         at = next_item(at, item);
         if (text_in_list(list, item) == excluding)
@@ -85,7 +101,7 @@ static int check(const struct report *report, const struct plugin *plugin,
                    ? 0
                    : FAIL(err, "that file cannot be read: %s", strerror(errno));
     case MPIT_COMPONENTS:
-        return check_components(report, limit, name, value, err);
+        return check_components(report, plugin, limit, name, value, err);
     default:
         return 0;
     }
@@ -107,6 +123,14 @@ static int check_removed(const struct plugin *plugin, const struct variable *var
         }
     }
     return 0;
+}
+
+bool limit_only_warns(const struct report *report, const struct plugin *plugin,
+                      const struct variable *variable, const char *value)
+{
+    struct mpit_error why;
+    return check_removed(plugin, variable, value, &why) < 0 &&
+           check(report, plugin, variable, value, &why) == 0;
 }
 
 bool limit_is_waived(const struct plugin *plugin, const struct variable *variable,

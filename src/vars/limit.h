@@ -22,5 +22,8 @@ unsigned limit_layout(const struct plugin *plugin, const struct variable *variab
 /* The plugin's restriction on this value of an algorithm or parameter, or NULL. */
 const struct mpit_restriction *
 limit_restriction(const struct plugin *plugin, const struct variable *variable, const char *value);
+/* Whether all that is wrong is a value that this version no longer has, and warns of by itself. */
+bool limit_only_warns(const struct report *report, const struct plugin *plugin,
+                      const struct variable *variable, const char *value);
 
 #endif

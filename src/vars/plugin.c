@@ -288,7 +288,7 @@ unsigned condition_unmet_by_size(unsigned conditions, int64_t size)
 
 unsigned condition_unmet_by_layout(unsigned conditions, int64_t ranks, int64_t hosts)
 {
-    return conditions & (hosts == 1 ? MPIT_SEVERAL_HOSTS : hosts == ranks ? MPIT_SHARED_HOST : 0U);
+    return conditions & (hosts > 1 && hosts == ranks ? MPIT_SHARED_HOST : 0U);
 }
 
 const char *condition_describe(enum mpit_condition condition)
@@ -314,8 +314,6 @@ const char *condition_describe(enum mpit_condition condition)
         return "at least one element for each rank";
     case MPIT_AS_BYTES:
         return "less than 2 GiB of data";
-    case MPIT_SEVERAL_HOSTS:
-        return "ranks on several hosts";
     case MPIT_SHARED_HOST:
         return "several ranks on some host";
     }

@@ -1,5 +1,6 @@
 #include "vars/variable.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <strings.h>
@@ -64,6 +65,21 @@ const struct mpit_rename *variable_renamed(const struct report *report, const st
     return *present ? rename : NULL;
 }
 
+/* The length of the words of `a`, from the first that differs from those of `b` to the last. Two
+ * edits in a short word make another word, and are no slip. */
+static size_t differing_words(const char *a, const char *b)
+{
+    size_t start = 0, end = strlen(a), other_end = strlen(b);
+    while (a[start] && tolower((unsigned char)a[start]) == tolower((unsigned char)b[start]))
+        start++;
+    while (end > start && other_end > start &&
+           tolower((unsigned char)a[end - 1]) == tolower((unsigned char)b[other_end - 1]))
+        end--, other_end--;
+    while (start && a[start - 1] != '_')
+        start--;
+    return GREATER(end + strcspn(a + end, "_") - start, (size_t)3);
+}
+
 bool variable_suggest(const struct report *report, const struct plugin *plugin, const char *typed,
                       struct mpit_error *err)
 {
@@ -81,7 +97,7 @@ bool variable_suggest(const struct report *report, const struct plugin *plugin, 
         const char *name = *own >= 'a' ? own : plugin_without_prefix(plugin, own);
         size_t distance = text_distance_within(wanted, name, TEXT_SLIP);
         /* Half a name is worth a hint too, though it is no slip. */
-        bool is_near = distance <= TEXT_SLIP && 2 * distance < length;
+        bool is_near = distance <= TEXT_SLIP && 2 * distance < differing_words(wanted, name);
         if (!is_near && (variable->synonym_of || length <= 3 || strlen(name) <= length ||
                          !strcasestr(name, wanted)))
             continue;

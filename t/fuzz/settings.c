@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
 
     for (enum settings_form form = FORM_UNTOLD; form <= FORM_SCRIPT; form++)
         check_settings(&check, form, &bytes);
-    check_looks_like_rules(&bytes);
+    check_looks_like_rules(buffer_text(&bytes));
     check_rules(&check, &bytes);
     FOR_EACH (problem, check) {
         if (problem->line > lines)

@@ -6,7 +6,6 @@
 #include "model/value.h"
 #include "openmpi/rules-format.h"
 #include "settings/check.h"
-#include "util/encoding.h"
 #include "vars/variable.h"
 
 #define SPACE " \t\n\r\v\f"
@@ -190,15 +189,11 @@ static const char *first_word(const char *text)
     return text;
 }
 
-bool check_looks_like_rules(const struct buffer *bytes)
+bool check_looks_like_rules(const char *text)
 {
-    struct buffer lines = {0};
-    encoding_to_lines(&lines, buffer_text(bytes), bytes->size);
-    const char *word = first_word(buffer_text(&lines));
-    bool like =
-        starts_number(word) || starts_with(word, RULES_HEADER) || (*word == '{' && word[1] != '{');
-    buffer_free(&lines);
-    return like;
+    const char *word = first_word(text);
+    return starts_number(word) || starts_with(word, RULES_HEADER) ||
+           (*word == '{' && word[1] != '{');
 }
 
 /* Whether the library can read a file that starts so. */

@@ -75,7 +75,8 @@ static void check_value(struct check *check, size_t line, const struct hint *hin
                   hint->name, (int)strlen(hint->values) / 2, hint->values);
 }
 
-static void check_line(struct check *check, size_t line, char *text)
+/* `seen` lists the hints of the lines before. */
+static void check_line(struct check *check, size_t line, char *text, struct buffer *seen)
 {
     char *rest, *name = strtok_r(text, BLANKS, &rest);
     if (!name || *name == '#')
@@ -86,6 +87,9 @@ static void check_line(struct check *check, size_t line, char *text)
     if (!value || strtok_r(NULL, BLANKS, &rest))
         check_add(check, line, "syntax",
                   "ROMIO skips a line that is not just a name, a blank and a value");
+    else if (hint && text_in_list(seen->data, name))
+        check_add(check, line, "shadowed", "%s is also set on an earlier line, and that one wins",
+                  name);
     else if (hint)
         check_value(check, line, hint, value);
     else if (near)
@@ -94,12 +98,15 @@ static void check_line(struct check *check, size_t line, char *text)
     else
         check_add(check, line, CHECK_UNCHECKED,
                   "%.100s is not checked: it may be a hint of one file system's driver", name);
+    if (hint && value && !text_in_list(seen->data, name))
+        buffer_item(seen, ",", name);
     check_turn_to(check, 0, NULL);
 }
 
 void hints_check(struct check *check, const struct buffer *bytes)
 {
     const char *text = buffer_text(bytes);
+    struct buffer seen = {0};
     size_t number = 1;
     bool is_wide = strlen(text) != bytes->size;
     if (is_wide || strchr(text, '\r') || starts_with(text, "\ufeff"))
@@ -114,6 +121,7 @@ void hints_check(struct check *check, const struct buffer *bytes)
     for (; !is_wide && *text; text = check_next_line(text)) {
         char line[1024];
         snprintf(line, sizeof line, "%.*s", (int)LESSER(strcspn(text, "\r\n"), sizeof line), text);
-        check_line(check, number++, line);
+        check_line(check, number++, line, &seen);
     }
+    buffer_free(&seen);
 }

@@ -102,24 +102,28 @@ static void mark_set(struct report *report, struct variable *variable,
         !variable->value || same(variable->value, setting->value) ? "mpit" : "library";
 }
 
-/* Why a value that mpit set was seen to be in vain; rank 0 says so once. */
-static struct mpit_error in_vain;
-
 static void audit_world(struct report *report)
 {
     int here = launcher_ranks_here();
-    size_t first = report->notes.count;
     if (self.by_sessions || self.size < 2)
         return;
     uint8_t place = owners_publish(MPI_COMM_WORLD);
     audit_algorithms(report, &self.plugin,
                      (struct audited_world){place ? self.page->owners[place] : NULL, self.size,
                                             here == self.size ? 1 : UNKNOWN});
-    for (const struct note *note = report->notes.rows + first;
-         note && note < report->notes.rows + report->notes.count; note++) {
-        FOR_EACH (setting, plan.report.settings) {
-            if (starts_with(note->text, setting->name) && note->text[strlen(setting->name)] == ' ')
-                error_set(&in_vain, "%s", note->text);
+}
+
+/* Rank 0 tells of the first value that mpit set in vain, going by the notes from `first` on. */
+static void warn_if_in_vain(const struct report *report, size_t first)
+{
+    FOR_EACH (setting, plan.report.settings) {
+        for (size_t i = first; self.rank == 0 && i < report->notes.count; i++) {
+            const struct note *note = &report->notes.rows[i];
+            if (same(note->kind, "dead") && starts_with(note->text, setting->name) &&
+                note->text[strlen(setting->name)] == ' ') {
+                rank_warn("%s", note->text);
+                return;
+            }
         }
     }
 }
@@ -172,9 +176,10 @@ void launch_report(struct report *report)
     if (lacks_guard(&warning))
         report_note(report, "unchecked", "%s", warning.text);
     audit_environment(report, &self.plugin);
+    size_t before_values = report->notes.count;
     audit_values(report, &self.plugin);
     audit_rules(report);
+    size_t before_world = report->notes.count;
     audit_world(report);
-    if (*in_vain.text && self.rank == 0)
-        rank_warn("%s", in_vain.text);
+    warn_if_in_vain(report, launcher_gave_unchecked_settings() ? before_values : before_world);
 }
