@@ -12,8 +12,6 @@ for each in openmpi5 mpich5; do
     programs=$scratch
     printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$python" "$top/t/mpi/languages/sums.py" >"$scratch/sums"
     chmod +x "$scratch/sums"
-    # MPICH takes no change from a job that asks for MPI_THREAD_MULTIPLE, as mpi4py does by default.
-    [ "$family" = openmpi ] || export MPI4PY_RC_THREAD_LEVEL=funneled
     start_job 2 sums
     switches world
     is "mpit-top shows it" "$(mpit-top --json --once --job "$job" |
