@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The site's module watches every job, with no word on its launch line, and takes only itself away.
+# shellcheck disable=SC2030,SC2031 # each module is loaded in a subshell
 . t/lib/cluster.sh 3
 . t/lib/site.sh
 unset LD_PRELOAD

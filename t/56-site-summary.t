@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Users' jobs leave summaries in a drop folder, and staff add them up. Nothing there can harm a job.
+# shellcheck disable=SC2086 # user ids are numbers
 [ -n "${in_own_mounts:-}" ] || ! unshare --mount true 2>/dev/null || in_own_mounts=1 exec unshare --mount bash "$0"
 . t/lib/harness.sh
 [ -n "${in_own_mounts:-}" ] || skip_all "it needs root, for other users and for mounts"
