@@ -45,7 +45,7 @@ const struct mpit_variable_set openmpi_read_outside_ranks[] = {
 /* These come into being only in MPI_Init, or are OpenSHMEM's. */
 const struct mpit_variable_set openmpi_unlisted[] = {
     {"OMPI_MCA_@(spml|scoll|sshmem|memheap|atomic|oshmem)?(_*)", NULL},
-    {"OMPI_MCA_opal_event_include", NULL},
+    {"OMPI_MCA_@(opal_event_include|ompi_timing)", NULL},
     {"OMPI_MCA_btl_tcp_@(bandwidth|latency)_*", NULL},
     {"OMPI_MCA_@(@(opal|ompi)_cr_*|ft_cr_enabled|snapc_base_*|vprotocol)", ":5"},
     {0},
