@@ -4,7 +4,7 @@
 
 # ends NAME STATUS REGEX CODE: a script with that code exits so, and its output matches.
 ends() {
-    run bash -c ". t/lib/harness.sh; await_seconds=0; $4; done_testing"
+    run env -u MPIT_TEST_FAILURES bash -c ". t/lib/harness.sh; await_seconds=0; $4; done_testing"
     like "$1" "$status $out" "^$2 .*$3"
 }
 

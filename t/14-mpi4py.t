@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # mpi4py 4.1, which loads its library privately and tests weak symbols for what that can do.
 . t/lib/steps.sh
+thread_level=multiple # with which MPICH 5 chooses otherwise by itself
 
 for each in openmpi5 mpich5; do
     use_library "$each" || continue

@@ -20,9 +20,9 @@ counted() {
 # what the witnesses then see.
 choose_change() {
     change=MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=recursive_doubling changed='1x1024 1x1024'
-    case $library in
+    case $library${thread_level:+:$thread_level} in
     openmpi*) change=coll_tuned_allreduce_algorithm=basic_linear changed='1x1024 0x0' ;;
-    mpich) change=MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp changed='1x1024 0x0' ;;
+    mpich | mpich5:multiple) change=MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp changed='1x1024 0x0' ;;
     intelmpi) change=MPIR_CVAR_USE_ALLREDUCE=2 changed= ;;
     esac
 }
