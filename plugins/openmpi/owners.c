@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "openmpi/openmpi.h"
@@ -52,13 +53,14 @@ static struct kind {
 static const struct class *base_class;
 static size_t table_word, class_word; /* the second is 1 in a build for debugging */
 
+/* It makes the system call itself, since a program's sanitizer would check what write() reads. */
 static bool read_safely(void *to, const void *from, size_t size)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
         return false;
-    bool whole =
-        write(ends[1], from, size) == (ssize_t)size && read(ends[0], to, size) == (ssize_t)size;
+    bool whole = syscall(SYS_write, ends[1], from, size) == (ssize_t)size &&
+                 read(ends[0], to, size) == (ssize_t)size;
     close(ends[0]);
     close(ends[1]);
     return whole;
