@@ -235,8 +235,8 @@ static void finish_launch(struct script *script, size_t first)
 {
     struct settings_file *file = script->file;
     uint64_t sum = 1;
-    for (struct file_setting *row = file->settings.rows + first;
-         row && row < file->settings.rows + file->settings.count; row++) {
+    for (size_t i = first; i < file->settings.count; i++) {
+        struct file_setting *row = &file->settings.rows[i];
         row->branch = row->branch ? row->branch : innermost(script);
         sum += hash_text(hash_text(row->line, row->name), text_or(row->value, ""));
     }

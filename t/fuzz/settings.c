@@ -16,7 +16,7 @@ static struct variable variables[] = {
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
     struct report library = {.variables = {{variables, COUNT_OF(variables)}}};
-    struct plugin plugin = {&mpit_plugin, "Open MPI", "5.0.7"};
+    struct plugin plugin = {&mpit_plugin, "Open MPI", "5.0.7", ""};
     struct check check = {.library = &library, .plugin = &plugin, .path = "fuzzed"};
     struct buffer bytes = {0};
     size_t lines = 1;
