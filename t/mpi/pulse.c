@@ -167,7 +167,12 @@ int main(int argc, char **argv)
             usleep(1000);
     }
     stopping = 1;
-    if (since > (rank ? 10 : 0))
+    /* A rank that has had fewer than ten steps still owes the others its thread. */
+    for (int before = -1; has("thread") && since != before && since <= 10;) {
+        before = since;
+        since = start_thread(&thread, &second, rank, since);
+    }
+    if (since)
         pthread_join(thread, NULL);
     if (rank == 0)
         printf("%d steps\n", steps);
