@@ -145,7 +145,7 @@ int main(int argc, char **argv)
     if (has("idle"))
         copy_of(MPI_COMM_WORLD, "idle");
     MPI_Comm second = has("thread") ? copy_of(MPI_COMM_WORLD, "second").comm : MPI_COMM_NULL;
-    pthread_t thread;
+    pthread_t thread = 0;
     int since = 0;
 
     for (int stop = 0; !stop; steps++) {
