@@ -60,17 +60,12 @@ static bool tells_of_dead_setting(const struct note *note)
            !strstr(note->text, "can be bypassed");
 }
 
-static bool is_about(const struct note *note, const char *name)
-{
-    return starts_with(note->text, name) && note->text[strlen(name)] == ' ';
-}
-
 /* A note of the library's own variable knows better why it is dead than a row of its name does. */
 static bool has_note(const struct report *job, const struct plugin *plugin, const char *name)
 {
     FOR_EACH (note, job->notes) {
         if (same(note->kind, "dead") && tells_of_dead_setting(note) &&
-            (is_about(note, name) || is_about(note, plugin_without_prefix(plugin, name))))
+            (note_is_about(note, name) || note_is_about(note, plugin_without_prefix(plugin, name))))
             return true;
     }
     return false;

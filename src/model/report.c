@@ -360,6 +360,11 @@ void report_note_once(struct report *report, const char *kind, const char *forma
     *REPORT_ADD(report, notes) = (struct note){report_text(report, kind), text};
 }
 
+bool note_is_about(const struct note *note, const char *name)
+{
+    return note->text && starts_with(note->text, name) && note->text[strlen(name)] == ' ';
+}
+
 bool report_lacks(const struct report *report, unsigned parts)
 {
     return parts & FORMAT_2_PARTS && report->jobs.count && report->jobs.rows->format < 2;

@@ -134,6 +134,8 @@ void report_note(struct report *report, const char *kind, const char *format, ..
 /* The same, unless the report has a note with that text. */
 PRINTF_LIKE(3, 4)
 void report_note_once(struct report *report, const char *kind, const char *format, ...);
+/* Whether its first word is this setting's name. */
+bool note_is_about(const struct note *note, const char *name);
 /* Whether the job ran under a release that did not record one of these parts. Its tables are then
  * unknown, and not empty. */
 bool report_lacks(const struct report *report, unsigned parts);

@@ -172,8 +172,7 @@ static double lost_by_setting(const struct report *job, const char *name)
 static bool is_noted_as_dead(const struct report *job, const char *name)
 {
     FOR_EACH (note, job->notes) {
-        if (same(note->kind, "dead") && starts_with(text_or(note->text, ""), name) &&
-            note->text[strlen(name)] == ' ')
+        if (same(note->kind, "dead") && note_is_about(note, name))
             return true;
     }
     return false;

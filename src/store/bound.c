@@ -8,9 +8,8 @@
 #include "store/store.h"
 #include "util/base.h"
 
-#define SILENT_TOO_LONG                                                                            \
-    (7 * 86400.0)        /* a job that runs writes twice a minute, unless suspended                \
-                          */
+/* A job that runs writes twice a minute, unless it is suspended. */
+#define SILENT_TOO_LONG (7 * 86400.0)
 #define LOGS_A_SECOND 20 /* that all of a user's jobs together look at, on average */
 #define LONGEST_PAUSE 3600
 

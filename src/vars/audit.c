@@ -129,8 +129,7 @@ static int deadness(const struct report *report, size_t count, const char *name)
     int most = 0;
     for (size_t i = 0; i < count; i++) {
         const struct note *note = &report->notes.rows[i];
-        if (same(note->kind, "dead") && starts_with(note->text, name) &&
-            note->text[strlen(name)] == ' ')
+        if (same(note->kind, "dead") && note_is_about(note, name))
             most = GREATER(most, strstr(note->text, "can be bypassed") ? 1 : 2);
     }
     return most;

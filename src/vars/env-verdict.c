@@ -106,8 +106,7 @@ static bool has_its_needs(const struct evidence *it, struct env_variable *row,
     struct needs needs;
     FOR_EACH (note, it->library->notes) {
         const char *why = strstr(text_or(note->text, ""), ", but does nothing: ");
-        if (why && starts_with(note->text, variable->name) &&
-            note->text[strlen(variable->name)] == ' ') {
+        if (why && note_is_about(note, variable->name)) {
             decide(row, USE_UNUSED, report_printf(it->job, "it %s", why + strlen(", but ")));
             return false;
         }

@@ -102,8 +102,7 @@ const char *job_given_value(const struct report *job, const struct plugin *plugi
 static bool mpit_set_it(const struct report *job, const char *name)
 {
     FOR_EACH (note, job->notes) {
-        if (same(note->kind, "launch") && starts_with(text_or(note->text, ""), name) &&
-            note->text[strlen(name)] == ' ')
+        if (same(note->kind, "launch") && note_is_about(note, name))
             return true;
     }
     return false;

@@ -119,8 +119,7 @@ static void warn_if_in_vain(const struct report *report, size_t first)
     FOR_EACH (setting, plan.report.settings) {
         for (size_t i = first; self.rank == 0 && i < report->notes.count; i++) {
             const struct note *note = &report->notes.rows[i];
-            if (same(note->kind, "dead") && starts_with(note->text, setting->name) &&
-                note->text[strlen(setting->name)] == ' ') {
+            if (same(note->kind, "dead") && note_is_about(note, setting->name)) {
                 rank_warn("%s", note->text);
                 return;
             }
