@@ -3,6 +3,14 @@
 . t/lib/terminal.sh
 use_library openmpi || done_testing
 
+start_job 3 deadlock early
+open_window "mpit-top -i 0.1 -j $job"
+await shows "job $job"
+press 3
+comes "it says who has not reached a collective" 'Not yet in collective [0-9]+ of world: ranks 1-2~'
+press q
+end_job_left_running
+
 start_job 2 deadlock ring
 ring=$job ring_pid=$job_pid
 trap 'kill "$ring_pid" 2>/dev/null; wait "$ring_pid"; terminal kill-server 2>/dev/null; clean_up' EXIT
@@ -18,10 +26,11 @@ press 9 /
 press -l "$job"
 await shows "JOB[^~]*~$job [^~]*~~"
 press Enter Enter
-comes "the first screen says who waits in what" \
-    'Stuck: ranks 0-1 in MPI_Allreduce on world for [0-9][^;]*; rank 2[ ~]+in[ ~]+MPI_Recv[ ~]+from[ ~]+0,[ ~]+tag[ ~]+7'
+comes "the first screen names the deadlock, and who waits in what" \
+    "$(wrapped 'Stuck: Deadlock: ranks 0,2 wait for each other; ranks 0-1 in MPI_Allreduce on world for [0-9]')"
 press 3
-comes "and who has not reached the collective" 'Not yet in collective [0-9]+ of world: rank 2~'
+comes "and the view of waits has the message that never comes" \
+    'Rank 2 has been in MPI_Recv from rank 0 \(tag 7\).*rank 2 [^~]*MPI_Recv from 0, tag 7'
 press 5 j
 comes "a name from the job is only text" '── \\x1b]2;owned\\x07\\x1b\[2J'
 unlike "which did not reach the terminal" "$(terminal display -p '#{pane_title}')" owned
