@@ -65,11 +65,7 @@ void site_work_update(struct site_work *work)
 
     struct report now = {0};
     record_report(record, &now, FINDINGS_PARTS, false);
-    drop = (struct drop){work->folder, record->host->log, {.failed = now.failed}};
-    if (!now.failed) {
-        report_add_copy(&drop.job, TABLE_jobs, now.jobs.rows);
-        report_merge(&drop.job, &now, FINDINGS_PARTS);
-    }
+    drop = (struct drop){work->folder, record->host->log, report_copy(&now, FINDINGS_PARTS)};
     report_free(&now);
     work->dropping = task_start(write_summary, &drop, sizeof drop);
     if (!work->dropping)

@@ -84,12 +84,7 @@ static void start(struct writer *writer, struct transaction *it)
 
 void writer_replace(struct writer *writer, const struct report *report, unsigned parts)
 {
-    struct transaction it = {.parts = parts};
-    if (!report->failed) {
-        report_add_copy(&it.rows, TABLE_jobs, report->jobs.rows);
-        report_merge(&it.rows, report, parts);
-    }
-    it.rows.failed |= report->failed;
+    struct transaction it = {.parts = parts, .rows = report_copy(report, parts)};
     writer->unwritten &= ~parts;
     start(writer, &it);
 }

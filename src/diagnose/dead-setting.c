@@ -57,18 +57,14 @@ static bool is_dead(const struct report *job, const struct env_variable *variabl
 static bool tells_of_dead_setting(const struct note *note)
 {
     return note->text && text_in_list("dead,misspelt,refused", text_or(note->kind, "")) &&
-           !strstr(note->text, "can be bypassed");
+           note_deadness(note) != MAYBE_DEAD;
 }
 
 /* A note of the library's own variable knows better why it is dead than a row of its name does. */
 static bool has_note(const struct report *job, const struct plugin *plugin, const char *name)
 {
-    FOR_EACH (note, job->notes) {
-        if (same(note->kind, "dead") && tells_of_dead_setting(note) &&
-            (note_is_about(note, name) || note_is_about(note, plugin_without_prefix(plugin, name))))
-            return true;
-    }
-    return false;
+    return report_deadness(job, name) == SURELY_DEAD ||
+           report_deadness(job, plugin_without_prefix(plugin, name)) == SURELY_DEAD;
 }
 
 static void offer(struct report *job, struct buffer *trial, const char *name, const char *value)

@@ -360,9 +360,36 @@ void report_note_once(struct report *report, const char *kind, const char *forma
     *REPORT_ADD(report, notes) = (struct note){report_text(report, kind), text};
 }
 
+struct report report_copy(const struct report *from, unsigned parts)
+{
+    struct report copy = {.failed = from->failed};
+    if (!from->failed) {
+        report_add_copy(&copy, TABLE_jobs, from->jobs.rows);
+        report_merge(&copy, from, parts);
+    }
+    return copy;
+}
+
 bool note_is_about(const struct note *note, const char *name)
 {
     return note->text && starts_with(note->text, name) && note->text[strlen(name)] == ' ';
+}
+
+enum deadness note_deadness(const struct note *note)
+{
+    if (!note->text || !same(note->kind, "dead"))
+        return NOT_DEAD;
+    return strstr(note->text, CAN_BE_BYPASSED) ? MAYBE_DEAD : SURELY_DEAD;
+}
+
+enum deadness report_deadness(const struct report *report, const char *name)
+{
+    enum deadness most = NOT_DEAD;
+    FOR_EACH (note, report->notes) {
+        if (note_is_about(note, name))
+            most = GREATER(most, note_deadness(note));
+    }
+    return most;
 }
 
 bool report_lacks(const struct report *report, unsigned parts)

@@ -126,6 +126,8 @@ void *report_add(struct report *report, enum table_id table);
 void *report_add_copy(struct report *report, enum table_id table, const void *row);
 /* Adds copies of all rows in the tables of these parts, except the job's row. */
 void report_merge(struct report *report, const struct report *from, unsigned parts);
+/* A new report with copies of the job's row and of those rows. It has failed if `from` has. */
+struct report report_copy(const struct report *from, unsigned parts);
 /* A copy that lives as long as the report. NULL stays NULL. */
 const char *report_text(struct report *report, const char *text);
 PRINTF_LIKE(2, 3) const char *report_printf(struct report *report, const char *format, ...);
@@ -136,6 +138,12 @@ PRINTF_LIKE(3, 4)
 void report_note_once(struct report *report, const char *kind, const char *format, ...);
 /* Whether its first word is this setting's name. */
 bool note_is_about(const struct note *note, const char *name);
+/* A note of kind "dead" has these words if its setting may still count for some calls. */
+#define CAN_BE_BYPASSED "can be bypassed"
+enum deadness { NOT_DEAD, MAYBE_DEAD, SURELY_DEAD };
+enum deadness note_deadness(const struct note *note);
+/* The most that any note says against this setting. */
+enum deadness report_deadness(const struct report *report, const char *name);
 /* Whether the job ran under a release that did not record one of these parts. Its tables are then
  * unknown, and not empty. */
 bool report_lacks(const struct report *report, unsigned parts);

@@ -169,15 +169,6 @@ static double lost_by_setting(const struct report *job, const char *name)
     return lost;
 }
 
-static bool is_noted_as_dead(const struct report *job, const char *name)
-{
-    FOR_EACH (note, job->notes) {
-        if (same(note->kind, "dead") && note_is_about(note, name))
-            return true;
-    }
-    return false;
-}
-
 /* Those that did nothing come first, in case there is no room for all. */
 static void add_settings(struct buffer *out, const struct report *job)
 {
@@ -197,7 +188,7 @@ static void add_settings(struct buffer *out, const struct report *job)
             if (!variable->name || !job_was_given(&plugin, variable) ||
                 same(variable->source, "environment"))
                 continue;
-            bool dead = is_noted_as_dead(job, variable->name);
+            bool dead = report_deadness(job, variable->name) == SURELY_DEAD;
             if (dead == wanted && (dead || !job_has_from_site(&plugin, variable)) &&
                 count++ < MOST_SUMMARY_ITEMS)
                 add_item(out, "setting", use_word(dead ? USE_UNUSED : USE_READ),

@@ -26,7 +26,7 @@ static bool lacks_a_need(const struct report *report, const struct plugin *plugi
         if (need->strength != NEED_SOMETIMES && need->variable->value &&
             !same(need->variable->value, need->value))
             return IS_DEAD(why, "%s unless %s is %s",
-                           need->strength == NEED_ALWAYS ? "does nothing" : "can be bypassed",
+                           need->strength == NEED_ALWAYS ? "does nothing" : CAN_BE_BYPASSED,
                            need->variable->name, value_describe(need->variable, need->value).s);
     }
     return false;
@@ -92,7 +92,7 @@ static bool is_outranked(const struct report *report, const struct plugin *plugi
             !is_excluded(report, theirs, NULL) &&
             plugin_row_fits(plugin, row->name, row->versions, name, NULL))
             return IS_DEAD(why, "%s: %s outranks %s (%s is %s, and %s is %ld)",
-                           enable ? "can be bypassed" : "does nothing", row->value, own->value,
+                           enable ? CAN_BE_BYPASSED : "does nothing", row->value, own->value,
                            theirs->name, theirs->value, priority->name, rank);
     }
     return false;

@@ -94,8 +94,7 @@ void audit_values(struct report *report, const struct plugin *plugin)
     }
 }
 
-/* Other communicators may lie otherwise, and some components hand calls on; "can be bypassed" keeps
- * such a note from becoming a finding. */
+/* Other communicators may lie otherwise, and some components hand calls on. */
 static void audit_algorithm(struct report *report, const struct plugin *plugin,
                             const struct variable *variable, enum collective collective,
                             struct audited_world world)
@@ -114,25 +113,13 @@ static void audit_algorithm(struct report *report, const struct plugin *plugin,
     if (component && *owner.s && !same(owner.s, component->value))
         report_note(report, "dead", "%s is %s, but %s: %s runs %s on world, and only %s reads it",
                     variable->name, value.s,
-                    text_in_list(plugin->ops->hands_calls_on, owner.s) ? "can be bypassed"
+                    text_in_list(plugin->ops->hands_calls_on, owner.s) ? CAN_BE_BYPASSED
                                                                        : "does nothing",
                     owner.s, collective_name(collective), component->value);
     else if (by_layout || by_size)
         report_note(report, "dead", "%s is %s, but %s: it needs %s, which world lacks",
-                    variable->name, value.s, by_layout ? "does nothing" : "can be bypassed",
+                    variable->name, value.s, by_layout ? "does nothing" : CAN_BE_BYPASSED,
                     condition_describe(by_layout ? by_layout : by_size));
-}
-
-/* How sure the first `count` notes are that it is dead: 0 not at all, 1 perhaps, 2 for certain. */
-static int deadness(const struct report *report, size_t count, const char *name)
-{
-    int most = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct note *note = &report->notes.rows[i];
-        if (same(note->kind, "dead") && note_is_about(note, name))
-            most = GREATER(most, strstr(note->text, "can be bypassed") ? 1 : 2);
-    }
-    return most;
 }
 
 void audit_algorithms(struct report *report, const struct plugin *plugin,
@@ -144,9 +131,9 @@ void audit_algorithms(struct report *report, const struct plugin *plugin,
         if (!variable->value || variable->synonym_of || same(variable->source, "default") ||
             same(variable->value, "0") || !plugin_algorithm(plugin, variable->name, &collective))
             continue;
+        enum deadness known = report_deadness(report, variable->name);
         audit_algorithm(report, plugin, variable, collective, world);
-        if (deadness(report, report->notes.count, variable->name) ==
-            deadness(report, before, variable->name))
+        if (report_deadness(report, variable->name) == known)
             report->notes.count = before;
     }
 }

@@ -118,7 +118,7 @@ static bool has_its_needs(const struct evidence *it, struct env_variable *row,
         bool always = need->strength == NEED_ALWAYS;
         decide(row, always ? USE_UNUSED : USE_READ,
                report_printf(it->job, "it %s unless %s is %s",
-                             always ? "does nothing" : "can be bypassed", need->variable->name,
+                             always ? "does nothing" : CAN_BE_BYPASSED, need->variable->name,
                              value_describe(need->variable, need->value).s));
         return false;
     }
