@@ -1,33 +1,26 @@
 #include "daemon/record.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "daemon/catalog.h"
 #include "daemon/context.h"
-#include "daemon/missed.h"
 #include "daemon/readings.h"
+#include "daemon/record-rows.h"
 #include "daemon/writes.h"
 #include "fabric/ports.h"
 #include "launch/batch.h"
 #include "model/pack.h"
-#include "model/transports.h"
 #include "store/schema.h"
 #include "util/text.h"
 #include "vars/effect.h"
-#include "vars/env-verdict.h"
 #include "vars/variable.h"
 
-#define GROWING (PART_CHANGES | SERIES_PARTS)
-/* Those that have no rows from the ranks. */
-#define KNOWN_PARTS (PART_VARIABLES | PART_NOTES | PART_CHANGE_TIMES | GROWING)
 #define CHANGING_PARTS                                                                             \
     (PART_SITES | PART_PEERS | PART_CONTEXT | PART_HOSTS | PART_COUNTERS | PART_RANK_CALLS |       \
      PART_CALL_SIZES | PART_READINGS | FABRIC_PARTS)
 
 #define CHANGE_TIMEOUT (4 * NS_PER_S / 5) /* for the file system, before a change is refused */
 #define EFFECTS_TIMEOUT (NS_PER_S / 10)   /* at the start */
-#define LONGEST_GAP 3.0 /* seconds between two looks at the job, unless mpitd was held up */
 
 struct measuring {
     struct plugin plugin;
@@ -122,30 +115,6 @@ static void find_effects(struct record *record)
         effect_fill_from(&record->known, &record->plugin, &it.measured);
 }
 
-/* When the rows that are made now hold: once the job is over, that is its end, however late we come
- * to see it. Ranks note their own ends, unless they are killed. */
-static double time_of_rows(const struct record *record)
-{
-    if (!cluster_is_over(record->tree))
-        return clock_wall();
-    double time = record->seen_running;
-    FOR_EACH_MEMBER (member, record->host) {
-        if (member->page->ended <= clock_wall())
-            time = fmax(time, member->page->ended);
-    }
-    return time;
-}
-
-/* Not if the ranks were killed while mpitd was held up. */
-static bool is_end_known(const struct record *record)
-{
-    FOR_EACH_MEMBER (member, record->host) {
-        if (member->page->ended > 0)
-            return true;
-    }
-    return clock_wall() - record->seen_running < LONGEST_GAP;
-}
-
 void record_open(struct record *record, struct tree *tree)
 {
     struct host *host = tree->host;
@@ -186,17 +155,9 @@ bool record_sample(struct record *record)
     struct report now = {0};
     cluster_report(record->tree, &now, PART_READINGS, false);
     readings_sum_up(&now);
-    bool thinned = series_add_pvars(&record->series, &now, time_of_rows(record));
+    bool thinned = series_add_pvars(&record->series, &now, record_time(record));
     report_free(&now);
     return thinned;
-}
-
-static void describe_state(const struct record *record, struct job *job)
-{
-    job->state = cluster_state(record->tree);
-    job->updated = time_of_rows(record);
-    if (job->state != JOB_RUNNING && is_end_known(record))
-        job->ended = job->updated;
 }
 
 static int explain_stall(const struct task *task, struct mpit_error *err)
@@ -217,110 +178,9 @@ static void add_log_note(const struct record *record, struct report *report)
         report_note(report, "log", "the log is not being written: %s", why.text);
 }
 
-static void add_passing_notes(const struct record *record, struct report *report)
-{
-    const struct host *host = record->host;
-    struct rank_counts counts = tree_rank_counts(record->tree);
-    int64_t silent = cluster_silent_hosts(record->tree);
-    if (counts.missed_writes || counts.writes > MOST_WRITES)
-        report_note(report, "writes", "the program wrote variables too often for all to be logged");
-    if (*host->problem.text)
-        report_note(report, "network", "%s", host->problem.text);
-    if (silent)
-        report_note(report, "stale",
-                    "%" PRId64 " of %d hosts are not answering, so their ranks are stale; behind "
-                    "a firewall, set MPIT_INTERFACE and MPIT_PORTS",
-                    silent, host->tree_place.nodes);
-    if (counts.dropped)
-        report_note(report, "dropped",
-                    "%" PRId64
-                    " connections or messages were dropped: they did not show the job's key, "
-                    "or were oversized or malformed",
-                    counts.dropped);
-}
-
-static void take_missed_changes(struct record *record)
-{
-    struct rank_counts counts = tree_rank_counts(record->tree);
-    if (missed_mark_changes(&record->known, &counts))
-        record->writer.unwritten |= PART_CHANGES;
-}
-
-/* The log's last write waits for names, but those on the way do not. */
-static void name_sites(struct record *record, struct report *report, unsigned parts, bool watched)
-{
-    bool is_last =
-        record->is_closed || host_got_sigterm() || cluster_state(record->tree) != JOB_RUNNING;
-    bool whole = site_names_fill(&record->site_names, &record->symbols, report, watched || is_last);
-    record->site_names.log_lacks_some |= !whole && !watched;
-    if (!(parts & PART_NOTES))
-        return;
-    if (*record->symbols.problem.text)
-        report_note(report, "sites", "some places in the program have no names: %s",
-                    record->symbols.problem.text);
-    if (!whole && is_last)
-        report_note(report, "sites", "the names of some call sites had yet to be read");
-}
-
-static void add_ranks_rows(struct record *record, struct report *report, unsigned parts,
-                           bool watched)
-{
-    if (record->is_closed)
-        report_merge(report, &record->last, parts);
-    else if (parts & ~(unsigned)KNOWN_PARTS)
-        cluster_report(record->tree, report, parts & ~(unsigned)KNOWN_PARTS, watched);
-    readings_sum_up(report);
-    if (parts & PART_SITES)
-        name_sites(record, report, parts, watched);
-    transports_add(report);
-}
-
-static void judge_context(struct record *record, struct report *report, unsigned parts)
-{
-    enum { WORK_PARTS = PART_COUNTERS | PART_HOSTS };
-    struct report work = {0};
-    bool has_work = (parts & WORK_PARTS) == WORK_PARTS;
-    if (!has_work)
-        add_ranks_rows(record, &work, WORK_PARTS, false);
-    int64_t ranks = record->known.jobs.count ? record->known.jobs.rows->ranks : 0;
-    context_finish(report, record->host, ranks, &record->known);
-    env_verdicts(report, has_work ? report : &work, &record->known, &record->plugin);
-    report_free(&work);
-}
-
-static void add_change_times(struct record *record, struct report *report, unsigned parts)
-{
-    struct report now = {0};
-    if (!(parts & PART_CALL_SIZES) && record->change_times.edge.change)
-        add_ranks_rows(record, &now, PART_CALL_SIZES, false);
-    change_times_report(&record->change_times, report, parts & PART_CALL_SIZES ? report : &now,
-                        time_of_rows(record));
-    report_free(&now);
-}
-
-static void add_rows(struct record *record, struct report *report, unsigned parts, bool watched)
-{
-    take_missed_changes(record);
-    add_ranks_rows(record, report, parts & ~(unsigned)TROUBLE_PARTS, watched);
-    if (parts & PART_CONTEXT)
-        judge_context(record, report, parts);
-    if (parts & PART_CHANGE_TIMES)
-        add_change_times(record, report, parts);
-    report->writes.count = LESSER(report->writes.count, MOST_WRITES);
-    struct job *job = REPORT_ADD(report, jobs);
-    if (record->known.jobs.count)
-        *job = record->known.jobs.rows[0];
-    if (!record->is_closed)
-        describe_state(record, job);
-    trouble_report(&record->trouble, report, parts);
-    report_merge(report, &record->known, parts);
-    if (parts & PART_NOTES)
-        add_passing_notes(record, report);
-}
-
 void record_report(struct record *record, struct report *report, unsigned parts, bool watched)
 {
-    add_rows(record, report, parts, watched);
+    record_add_rows(record, report, parts, watched);
     if (parts & PART_NOTES)
         add_log_note(record, report);
 }
@@ -328,7 +188,7 @@ void record_report(struct record *record, struct report *report, unsigned parts,
 void record_sample_calls(struct record *record)
 {
     struct report now = {0};
-    add_rows(record, &now, PART_COUNTERS, false);
+    record_add_rows(record, &now, PART_COUNTERS, false);
     if (!now.failed)
         series_add_calls(&record->series, &now, now.jobs.rows->updated);
     report_free(&now);
@@ -341,7 +201,7 @@ static void write_all(struct record *record, bool with_sample)
     if (!record->compared && !record->is_closed && !cluster_silent_hosts(record->tree))
         compare_values(record);
     writes_take(record->host);
-    take_missed_changes(record);
+    record_take_missed_changes(record);
     int64_t writes = tree_rank_counts(record->tree).writes;
     if (writes != record->writes_logged || record->is_closed)
         writer->unwritten |= PART_WRITES;
@@ -350,7 +210,7 @@ static void write_all(struct record *record, bool with_sample)
     unsigned parts = writer->unwritten | CHANGING_PARTS | PART_NOTES | PART_CHANGE_TIMES;
     if (!record->flush_due)
         parts |= trouble_parts_to_log(&record->trouble);
-    add_rows(record, &now, parts, false);
+    record_add_rows(record, &now, parts, false);
     if (with_sample && !now.failed)
         series_add_calls(&record->series, &now, now.jobs.rows->updated);
     if (!record->flush_due)
@@ -371,7 +231,7 @@ void record_amend(struct record *record)
 void record_amend_job(struct record *record)
 {
     struct report now = {0};
-    add_rows(record, &now, PART_JOB, false);
+    record_add_rows(record, &now, PART_JOB, false);
     if (record->writer.store && writer_wait(&record->writer, 0))
         writer_replace(&record->writer, &now, PART_JOB);
     record->flush_due = true;
@@ -443,8 +303,8 @@ int record_change(struct record *record, const struct report *change, bool keep,
     struct report now = {0};
     cluster_report(record->tree, &now, PART_COUNTERS | PART_CALL_SIZES, false);
     change_times_note(&record->change_times, &record->plugin, change, keep, &now,
-                      time_of_rows(record));
-    series_add_change(&record->series, change, keep, &now, time_of_rows(record));
+                      record_time(record));
+    series_add_change(&record->series, change, keep, &now, record_time(record));
     report_free(&now);
 
     struct writer *writer = &record->writer;
@@ -470,7 +330,7 @@ void record_close(struct record *record)
     record->variables_read = context_count_read(record->host);
     cluster_report(record->tree, &record->last, CHANGING_PARTS | PART_WRITES, false);
     if (record->known.jobs.count)
-        describe_state(record, record->known.jobs.rows);
+        record_describe_state(record, record->known.jobs.rows);
     record->is_closed = true;
     record_flush(record);
 }

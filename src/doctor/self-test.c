@@ -2,7 +2,6 @@
  * the library shared out the additions, so a change is known by what it did; see rank/sums.c. */
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -179,13 +178,6 @@ static void run(struct test *test, const char *folder)
     stop(test, stop_file);
 }
 
-static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
-{
-    (void)file, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 /* Its log goes to a folder of its own, on the file system that the real ones use. */
 void self_test(struct doctor *doctor)
 {
@@ -203,7 +195,7 @@ void self_test(struct doctor *doctor)
         setenv("MPIT_HOME", folder, 1);
         setenv("MPIT_SITE_DIR", "", 1);
         run(&test, folder);
-        nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        path_remove_tree(folder);
     } else {
         test.failure = SAY(doctor, "cannot create %s: %s", folder, strerror(errno));
     }

@@ -2,7 +2,6 @@
 #include "relaunch/relaunch.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,13 +17,6 @@ enum { SHOWN_LINES = 12 };
 double relaunch_seconds_left(const struct relaunch *relaunch)
 {
     return race_interrupted ? 0 : GREATER(seconds_of(relaunch->deadline - clock_ns()), 0);
-}
-
-static int remove_file(const char *path, const struct stat *file, int kind, struct FTW *place)
-{
-    (void)file, (void)kind, (void)place;
-    remove(path);
-    return 0;
 }
 
 /* The runs get a home of their own, inside the user's since other hosts may have to share it. */
@@ -141,7 +133,7 @@ int relaunch_tune(struct relaunch *relaunch)
 
     int status = tune(relaunch, &err);
     relaunch_show_progress(relaunch, NULL);
-    nftw(relaunch->folder, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+    path_remove_tree(relaunch->folder);
     setenv("MPIT_HOME", home, 1);
     if (status < 0)
         return command_fail("%s", err.text), race_interrupted ? EXIT_UNSETTLED : EXIT_FAILED;

@@ -6,7 +6,7 @@
 
 struct constant {
     const char *name, *value;
-    size_t line, block; /* of its assignment, as in job-script.c */
+    size_t line, block; /* of its assignment, as in script-variables.h */
     bool expands;       /* a part of the value is not known */
     bool is_used;
 };

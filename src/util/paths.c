@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <ftw.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,6 +103,18 @@ int path_make_directory(const char *path, struct mpit_error *err)
             return FAIL(err, "cannot create %s: %s", part, strerror(errno));
     }
     return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *file, int kind, struct FTW *place)
+{
+    (void)file, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void path_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 bool path_glob(glob_t *files, const char *folder, const char *pattern)

@@ -17,6 +17,8 @@ int path_in_home(char path[PATH_MAX], const char *relative, struct mpit_error *e
 int path_in_home_as_given(char path[PATH_MAX], struct mpit_error *err);
 /* Makes a directory and its missing parents, for their owner alone. */
 int path_make_directory(const char *path, struct mpit_error *err);
+/* Removes what it can of a directory and all in it. It follows no link. */
+void path_remove_tree(const char *path);
 /* What matches a glob, which may have {a,b}, below a folder whose name is taken as it is. False if
  * nothing does. The caller calls globfree() in any case. */
 bool path_glob(glob_t *files, const char *folder, const char *pattern);
