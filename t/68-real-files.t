@@ -26,12 +26,17 @@ write module.lua "local algorithm = \"pipeline\"" "setenv(\"OMPI_MCA_$gate\", \"
 write modulefile '#%Module1.0' 'set algorithm pipeline' "setenv OMPI_MCA_$gate {1}" "setenv OMPI_MCA_$bcast \$algorithm"
 write Dockerfile 'FROM debian' "env OMPI_MCA_$gate 1" 'ENV A=1 \' "    OMPI_MCA_$bcast=\"pipeline\""
 write many.sh "export OMPI_MCA_$gate=1 OMPI_MCA_$bcast=3" 'mpirun -n '{1..300}' ./app'
-for file in constants.sh branches.sh module.lua modulefile Dockerfile many.sh; do
+write added.sh '#!/bin/bash' "OPTS=\"--mca $gate 1 --mca $bcast 3\"" 'if [ -n "$DEBUG" ]; then' 'OPTS+=" --report-bindings"' 'fi' \
+    '[ -z "$TAG" ] || OPTS="$OPTS --tag-output"' 'mpirun $OPTS ./app'
+for file in constants.sh added.sh branches.sh module.lua modulefile Dockerfile many.sh; do
     like "$file has no finding" "$(verdict $file)" '^0 2/0/'
     ok "and its algorithm runs" runs_pipeline $file
     sed -i "s/$gate/coll_tuned_use_dynamic_rulse/" $file
     like "a slip in it is found" "$(verdict $file)" '^1 .*name'
 done
+sed -i 's/rulse/rules/; s/--tag-output/--mca coll_basic_priority 90/' added.sh
+run runs_pipeline added.sh
+like "a setting that a branch adds to the options is left out, with a note" "$status $err" '^0 .*coll_basic_priority'
 sed 's/rulse/rules/; s/$/\r/' module.lua >windows.lua
 is "a module with Windows' line ends" "$(verdict windows.lua)" '0 2/0/0'
 

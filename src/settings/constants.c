@@ -30,6 +30,7 @@ void constants_put(struct constants *constants, struct constant constant)
     constants->count += !place->name;
     constant.name = place->name ? place->name : report_text(&constants->text, constant.name);
     constant.value = fits ? report_text(&constants->text, constant.value) : NULL;
+    constant.start = fits ? constant.start : NULL;
     *place = constant;
 }
 

@@ -9,6 +9,10 @@ struct constant {
     size_t line, block; /* of its assignment, as in script-variables.h */
     bool expands;       /* a part of the value is not known */
     bool is_used;
+    /* If a branch has added to a list of options: the list before that, and its block. */
+    const char *start;
+    size_t start_block;
+    bool start_is_used;
 };
 
 enum { CONSTANTS_ROOM = 1 << 14 };
@@ -22,7 +26,7 @@ struct constants {
 
 /* NULL if it has no row. */
 struct constant *constants_find(const struct constants *constants, const char *name);
-/* Copies the text. Past the limits on their number and size, a variable is not known. */
+/* Copies the name and value. Past the limits on their number and size, a variable is not known. */
 void constants_put(struct constants *constants, struct constant constant);
 void constants_free(struct constants *constants);
 

@@ -50,6 +50,11 @@ const char *script_look_up(void *context, const char *name)
 {
     struct script *script = context;
     struct constant *constant = constants_find(&script->constants, name);
+    if (constant && constant->start && !is_open(script, constant->block) &&
+        is_open(script, constant->start_block)) {
+        constant->start_is_used = true;
+        return constant->start;
+    }
     if (!constant || !constant->value || !is_open(script, constant->block) ||
         (constant->expands && !launch_options_within(constant->value)))
         return NULL;
@@ -65,7 +70,8 @@ static void add_unused_options(struct script *script, const struct constant *con
     struct buffer line = {0};
     if (!constant || !constant->value || constant->is_used)
         return;
-    for (const char *at = constant->value; *at; at++)
+    size_t used = constant->start_is_used ? strlen(constant->start) : 0;
+    for (const char *at = constant->value + used; *at; at++)
         buffer_add(&line, strchr(SHELL_BETWEEN_WORDS "\n", *at) ? " " : at, 1);
     struct shell shell = {.at = buffer_text(&line), .line = constant->line};
     if (launch_options_within(shell.at) && shell_next(&shell) && shell.count)
@@ -79,14 +85,32 @@ static void add_unused_options(struct script *script, const struct constant *con
     buffer_free(&line);
 }
 
+/* Options that a variable had before a branch added others hold after the branch too. */
+static void keep_start(const struct script *script, const struct constant *old,
+                       struct constant *fresh)
+{
+    bool is_outer = old->block != fresh->block && is_open(script, old->block);
+    const char *start = is_outer ? old->value : old->start;
+    if (!start || !fresh->value || !starts_with(fresh->value, start) ||
+        !launch_options_within(start))
+        return;
+    const char *rest = fresh->value + strlen(start);
+    if (strchr(" \t\n" SHELL_BETWEEN_WORDS, *rest) || rest[-1] == ' ') {
+        fresh->start = start;
+        fresh->start_block = is_outer ? old->block : old->start_block;
+    }
+}
+
 void script_remember(struct script *script, const char *name, const char *value,
                      const struct shell_word *word)
 {
     struct constant *old = constants_find(&script->constants, name);
     add_unused_options(script, old);
-    constants_put(
-        &script->constants,
-        (struct constant){name, value, word->line, script_innermost(script), word->expands, false});
+    struct constant fresh = {name, value, word->line, script_innermost(script),
+                             .expands = word->expands};
+    if (old)
+        keep_start(script, old, &fresh);
+    constants_put(&script->constants, fresh);
 }
 
 static struct binding *current(const struct script *script, const char *name)
