@@ -1,2 +1,2 @@
-# What t/15-handshake.t and t/16-footprint.t preload beside the shim.
+# What tests preload beside the shim, to make a call fail or to count it.
 test-programs: $(BUILD)/t/fixtures/failing.so $(BUILD)/t/fixtures/clock-reads.so

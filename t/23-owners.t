@@ -5,6 +5,7 @@
 job_limit=120 bcast=coll_tuned_bcast_algorithm
 once=$scratch/once && mkdir "$once" && touch "$once/stop"
 owner() { mpit-get "$1" --comm world --json | jq -r '.[0].owner'; }
+verdict() { mpit-log show last --json | jq -r ".environment[] | select(.name == \"OMPI_MCA_$1\") | \"\(.use) \(.why)\""; }
 launch() { mpit-run -s "$1" -- "${launcher[@]:4}" -n 2 "$programs/$2" "$once" </dev/null; }
 
 # is_taken_from COMPONENT: it has the broadcast at first, and a change gives that to tuned.
@@ -30,6 +31,17 @@ if use_library openmpi; then
     fails "where tuned takes no communicator, a change is refused" 1 'would not give these calls.*nothing was changed' mpit-set $bcast=pipeline --comm world
     unlike "and does not run" "$(seen world bcast)" pipeline
     stop_job
+
+    export OMPI_MCA_coll_tuned_use_dynamic_rules=1
+    OMPI_MCA_coll_tuned_bcast_algorithm=pipeline shimmed 2 pulse "$once" >/dev/null
+    like "where tuned is seen to run it, a launch setting is used" "$(verdict $bcast)" '^used it was in force'
+    OMPI_MCA_coll_tuned_bcast_algorithm=pipeline \
+        FAILING=pipes shim="$shim $build/t/fixtures/failing.so" start_pulse 2
+    like "where the owners cannot be read, it is only read" "$(verdict $bcast)" '^read it is not confirmed'
+    like "and a change is not called in force" "$(mpit-set $bcast=binomial --comm world 2>&1)" 'made, but unconfirmed'
+    ok "though it runs" await all_see world bcast binomial
+    stop_job
+    unset OMPI_MCA_coll_tuned_use_dynamic_rules
 fi
 
 if [ -n "${MPIT_TEST_LONG:-}" ] && use_version openmpi-4.0.5 pulse; then

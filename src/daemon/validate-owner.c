@@ -27,8 +27,8 @@ enum validity validate_owner(struct validation *validation, const struct order_s
         other = *owner.s && !same(owner.s, component->value) && !other ? comm : other;
     }
     if (unknown && !own && !other) {
-        error_set(&validation->why, UNCONFIRMED ": %s does not show which component runs %s",
-                  plugin->library, collective_name(setting->collective));
+        error_set(&validation->why, UNKNOWN_OWNER, plugin->library,
+                  collective_name(setting->collective));
         validate_add_limit(validation);
     }
     if (!other || setting->route == MPIT_ROUTE_TWIN)

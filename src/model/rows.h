@@ -206,6 +206,7 @@ struct change {
 
 /* In a change's reason, if the ranks have made it but nothing shows that the library obeys it. */
 #define UNCONFIRMED "it is not confirmed that the library uses this"
+#define UNKNOWN_OWNER UNCONFIRMED ": %s does not show which component runs %s"
 
 static inline const char *change_reason(const struct change *change)
 {

@@ -133,7 +133,13 @@ void audit_algorithms(struct report *report, const struct plugin *plugin,
             continue;
         enum deadness known = report_deadness(report, variable->name);
         audit_algorithm(report, plugin, variable, collective, world);
-        if (report_deadness(report, variable->name) == known)
-            report->notes.count = before;
+        if (report_deadness(report, variable->name) != known)
+            continue;
+        report->notes.count = before;
+        if (!known && PLUGIN_ROW(plugin, components, variable->name) &&
+            !*owner_in(world.owners, collective).s)
+            report_note(report, "unchecked", "%s is %s, but " UNKNOWN_OWNER, variable->name,
+                        value_describe(variable, variable->value).s, plugin->library,
+                        collective_name(collective));
     }
 }

@@ -20,8 +20,8 @@ struct audited_world {
     int64_t ranks, hosts; /* the second may be UNKNOWN */
 };
 
-/* Adds a "dead" note for each algorithm that was set, and that the library will not use on world.
- */
+/* Adds a "dead" note for each algorithm that was set, and that the library will not use on world,
+ * and an "unchecked" one if it is not known which component would. */
 void audit_algorithms(struct report *report, const struct plugin *plugin,
                       struct audited_world world);
 

@@ -99,17 +99,27 @@ static void judge_by_part(const struct evidence *it, struct env_variable *row,
         decide(row, USE_UNUSED, part->idle);
 }
 
+/* The end of the ranks' note "NAME is VALUE, but WORDS...", from those words on; or NULL. */
+static const char *noted(const struct evidence *it, const struct variable *variable,
+                         const char *words)
+{
+    FOR_EACH (note, it->library->notes) {
+        const char *why = note_is_about(note, variable->name) ? strstr(note->text, words) : NULL;
+        if (why)
+            return why;
+    }
+    return NULL;
+}
+
 /* False if a note of the ranks, or a variable that it depends on, settles the matter. */
 static bool has_its_needs(const struct evidence *it, struct env_variable *row,
                           const struct variable *variable)
 {
     struct needs needs;
-    FOR_EACH (note, it->library->notes) {
-        const char *why = strstr(text_or(note->text, ""), ", but does nothing: ");
-        if (why && note_is_about(note, variable->name)) {
-            decide(row, USE_UNUSED, report_printf(it->job, "it %s", why + strlen(", but ")));
-            return false;
-        }
+    const char *why = noted(it, variable, "does nothing: ");
+    if (why) {
+        decide(row, USE_UNUSED, report_printf(it->job, "it %s", why));
+        return false;
     }
     needs_of(&needs, it->library, it->plugin, variable, variable->value);
     for (const struct need *need = needs.rows; need < needs.rows + needs.count; need++) {
@@ -136,15 +146,21 @@ static bool is_on_one_host(const struct report *work)
 
 /* Across hosts, libraries split a collective into others. They also call some for themselves. */
 static void judge_algorithm(const struct evidence *it, struct env_variable *row,
-                            const struct mpit_algorithm *algorithm, enum collective collective)
+                            const struct variable *variable, const struct mpit_algorithm *algorithm,
+                            enum collective collective)
 {
+    const char *bypass = noted(it, variable, CAN_BE_BYPASSED);
+    const char *doubt =
+        bypass ? report_printf(it->job, "it %s", bypass) : noted(it, variable, UNCONFIRMED);
     const struct variable *winner =
         algorithm->overridden_by ? variable_find(it->library, algorithm->overridden_by) : NULL;
     const char *name = collective_name(collective);
     FOR_EACH (call, it->work->calls) {
         if (call->count <= 0 || collective_named(call->name) != collective)
             continue;
-        if (is_on_one_host(it->work) && !(winner && *text_or(winner->value, "")))
+        if (doubt)
+            decide(row, USE_READ, doubt);
+        else if (is_on_one_host(it->work) && !(winner && *text_or(winner->value, "")))
             decide(row, USE_USED,
                    report_printf(it->job, "it was in force for %" PRId64 " calls of %s",
                                  call->count, call->name));
@@ -196,7 +212,7 @@ static void judge_read(const struct evidence *it, struct env_variable *row)
     if (part)
         judge_by_part(it, row, part);
     if (row->use == USE_READ && algorithm && !(part && part->in_use))
-        judge_algorithm(it, row, algorithm, collective);
+        judge_algorithm(it, row, variable, algorithm, collective);
     else if (row->use == USE_READ && !variable && !(part && part->in_use) &&
              it->plugin->ops->unlists_closed_parts && bare != row->name &&
              variable_is_of_absent_component(it->library, bare))
