@@ -30,7 +30,7 @@ press Enter
 let_it_run
 is "nothing changes without a yes" "$(seen rows bcast) $(mpit-top --once --json | jq -c .settings)" "$before []"
 press y
-comes "the verdict is shown" 'in force on "rows", on 2 of 2 ranks, from collective call [0-9]+'
+comes "the verdict is shown" "$(wrapped 'in force on "rows", on 2 of 2 ranks, from collective call [0-9]+')"
 ok "and the witness confirms it" await all_see rows bcast '.*pipeline'
 is "on that communicator alone" "$(seen world bcast)" "$before"
 press u
@@ -46,7 +46,7 @@ press -l 'lots'
 press Enter
 comes "a bad value is refused where it is typed" "New value: lots.*'lots'"
 press C-u 1 6 k Enter Enter
-comes "a launch setting is not claimed" 'nothing was[ │~]+changed.*mpit-replay'
+comes "a launch setting is not claimed" "$(wrapped 'nothing was changed.*mpit-replay')"
 press Enter
 
 mpit-set coll_tuned_bcast_algorithm=3 --comm rows >/dev/null

@@ -73,7 +73,7 @@ if use_library openmpi; then
     LD_PRELOAD=$shim "${launcher[@]}" -n 2 --mca btl_vader_eager_limt 1 "$programs/uneven" even 100 >/dev/null </dev/null &
     job_pid=$!
     open_window 'mpit-top -i 0.2'
-    comes "a running job's finding is the verdict" '(Misconfigured|Slow): .*F findings'
+    comes "a running job's finding is the verdict" "$(wrapped '(Misconfigured|Slow): .*F findings')"
     press F
     comes "and has a view" 'One setting did nothing.*Did you mean.*Fix: '
     like "a frame for a pipe has it too" "$(mpit-top --once)" 'One setting did nothing.*Fix: '

@@ -22,8 +22,8 @@ click() {
 }
 # shows REGEX: the screen matches, with ~ at the end of each line.
 shows() { screen | tr '\n' '~' | grep -Eq "$1"; }
-# wrapped REGEX: the same words, wherever the lines break.
-wrapped() { echo "${1// /[ ~]+}"; }
+# wrapped REGEX: the same words, wherever the lines break, also in a box.
+wrapped() { echo "${1// /[ ~│]+}"; }
 
 # comes NAME REGEX: one test, that the screen comes to match.
 comes() {
