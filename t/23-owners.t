@@ -21,6 +21,10 @@ is_taken_from() {
 if use_library openmpi; then
     OMPI_MCA_coll_basic_priority=90 is_taken_from basic
     like "the Comms view has the owner" "$(mpit-log show last --json | jq -r '.comms[0].owners')" basic
+    OMPI_MCA_coll_basic_priority=90 OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=3 start_pulse 2
+    like "a value that it had in vain can be set again" "$(mpit-set $bcast=pipeline --comm world)" 'pipeline \(3\), as before'
+    ok "and then runs" await all_see world bcast pipeline
+    stop_job
     OMPI_MCA_coll_basic_priority=90 run launch $bcast=pipeline pulse
     like "at launch, the user is told" "$status $err" "^0 .*$bcast .*does nothing.*basic"
     run mpit-run -s $bcast=pipeline -- "${launcher[@]:4}" --mca coll_basic_priority 90 -n 2 "$programs/pulse" "$once" </dev/null

@@ -175,7 +175,9 @@ void describe_setting(struct buffer *out, const struct report *job, const struct
 {
     const struct variable *variable = variable_find(job, setting->name);
     const char *name = text_or(setting->name, "?");
-    if (setting->previous)
+    if (setting->previous && same(setting->previous, setting->value))
+        buffer_printf(out, "%s: %s, as before", name, value_describe(variable, setting->value).s);
+    else if (setting->previous)
         buffer_printf(out, "%s: %s -> %s", name, value_describe(variable, setting->previous).s,
                       value_describe(variable, setting->value).s);
     else
