@@ -19,6 +19,10 @@ mv "$staged" "$tree"
 main_job "$tree/lib/libmpit-shim.so" "$tree/bin"
 is "each page is in its section" "$(cd "$tree/share/man" && echo man1/mpit-set.1* man5/mpit-log.5* man7/mpit-plugin.7*)" \
     "man1/mpit-set.1 man5/mpit-log.5 man7/mpit-plugin.7"
+for page in "$tree"/share/doc/mpit/{.,docs,t}/*.md; do
+    grep -oP ']\(\K[^:)#]+\.md' "$page" | sed "s|^|${page%/*}/|"
+done >"$scratch/links"
+ok "the pages that the installed pages link to are there" xargs -a "$scratch/links" stat
 
 export PKG_CONFIG_PATH=$tree/lib/pkgconfig
 is "pkg-config has the version" "mpit-run (mpit) $(pkg-config --modversion mpit)" "$("$tree/bin/mpit-run" --version)"
