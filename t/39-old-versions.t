@@ -4,7 +4,6 @@
 . t/lib/harness.sh
 . t/safety/sweep.sh
 job_limit=600 sweep_ranks=3
-long_test
 
 # launch SETTING...: a job of 4 ranks that ends at once.
 launch() {

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Programs that we did not write, from Debian: the same results with the shim, and under changes.
 . t/lib/harness.sh
-long_test
 job_limit=300 use_library openmpi || done_testing
 export OMP_NUM_THREADS=1 GMX_MAXBACKUP=-1
 

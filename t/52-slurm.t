@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Jobs under Slurm, on two hosts and watched from a third.
-[ -n "${MPIT_TEST_LONG:-}" ] || exec echo '1..0 # SKIP it is a long test'
 . t/lib/cluster.sh 3 slurm
 bcast=coll_tuned_bcast_algorithm
 

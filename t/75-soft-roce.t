@@ -2,7 +2,6 @@
 # A real RDMA device, in a guest, with an MPI job running over it.
 if [ "${1:-}" != --in-guest ]; then
     . t/lib/tap.sh
-    long_test
     { why=$(t/lib/rxe-vm bash "$0" --in-guest 2>&1 >&3); } 3>&1
     status=$?
     [[ $status != 77 || $why != *'is not installed' ]] || missing_all "$why"

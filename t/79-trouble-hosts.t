@@ -2,7 +2,6 @@
 # Hangs, stacks and deaths when the odd rank is on another host than the head. With ALL=1 it tries
 # every main kind of hang, on both of the distribution's libraries, in C and Fortran, on one host
 # and on two.
-[ -n "${MPIT_TEST_LONG:-}" ] || exec echo '1..0 # SKIP it is a long test'
 . t/lib/cluster.sh 2
 . t/lib/trouble.sh
 ulimit -c 0

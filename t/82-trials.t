@@ -79,7 +79,7 @@ never_deadlocks() {
 no_job_runs() { [ "$(mpit-log list --state running --json | jq length)" = 0 ]; }
 
 points_to_relaunch() {
-    start_job 2 paced 300
+    start_job 2 paced 100000
     run mpit-tune --budget 0.5
     like "time in point-to-point calls is named" "$out" 'in point-to-point calls.*--relaunch'
     end_job_left_running

@@ -53,7 +53,7 @@ like "eight threads on one CPU" "$(report "${ours}[] | .kind, .evidence")" "^too
 
 taskset -c "$first_cpu" sh -c 'while :; do :; done' &
 other=$!
-mpit-run -- "${launcher[@]}" -n 1 taskset -c "$first_cpu" "$programs/stencil" seconds=1.05 idle=4 >/dev/null
+mpit-run -- "${launcher[@]}" -n 1 taskset -c "$first_cpu" "$programs/stencil" seconds=2 idle=4 >/dev/null
 kill $other
 like "another process on a rank's CPU, and idle threads beside it" "$(report '.findings[] | .kind, .evidence')" \
     '^cpu-starved Rank 0 on node1 had no CPU for [0-9]+% of the time. Other processes kept [^.]*\.?[0-9]* of the job.s CPUs busy.$'

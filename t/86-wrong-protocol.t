@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # srun without the library's protocol, task farms under srun, and a slow host.
-[ -n "${MPIT_TEST_LONG:-}" ] || exec echo '1..0 # SKIP it is a long test'
 . t/lib/cluster.sh 2 slurm
 cd "$scratch" || exit
 

@@ -2,7 +2,6 @@
 # The page of mpit-report --html, as Chromium lays it out.
 . t/lib/harness.sh
 . t/lib/made-up-log.sh
-long_test
 command -v chromium >/dev/null || missing_all "chromium is not installed"
 use_library mpich || done_testing
 context=

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # The Debian package, installed in a throw-away view of this machine and used by an ordinary user.
 . t/lib/installed.sh
-long_test
 need_throwaway
 
 mkdir "$scratch/build" && cp -r "$build/bin" "$build/lib" "$scratch/build"

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # An ordinary user clones the sources, builds and installs them for one MPI, and adds another.
 . t/lib/installed.sh
-long_test
 
 ok "make dist" make -s dist BUILD="$scratch/dist"
 tarball=$(echo "$scratch"/dist/mpit-*.tar.gz)

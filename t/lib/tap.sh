@@ -79,8 +79,6 @@ missing_all() { # WHY
     skip_all "$1"
 }
 
-long_test() { [ -n "${MPIT_TEST_LONG:-}" ] || skip_all "it is slow; set MPIT_TEST_LONG=1"; }
-
 # errors_in FILE: what a command wrote there. Open MPI's launcher races with the remote shell that it
 # starts, and now and then warns of that, with or without mpit.
 errors_in() { sed '/plm:\(rsh\|ssh\): Warning: setpgid(.*) failed in parent/d' "$1"; }
