@@ -39,6 +39,9 @@ if use_library openmpi; then
     export OMPI_MCA_coll_tuned_use_dynamic_rules=1
     OMPI_MCA_coll_tuned_bcast_algorithm=pipeline shimmed 2 pulse "$once" >/dev/null
     like "where tuned is seen to run it, a launch setting is used" "$(verdict $bcast)" '^used it was in force'
+    OMPI_MCA_coll_tuned_allreduce_algorithm=ring shimmed 2 pulse "$once" >/dev/null
+    like "with the calls that it may leave to another" "$(verdict coll_tuned_allreduce_algorithm)" \
+        'but suits only those with a commutative operation and at least one element for each rank$'
     OMPI_MCA_coll_tuned_bcast_algorithm=pipeline \
         FAILING=pipes shim="$shim $build/t/fixtures/failing.so" start_pulse 2
     like "where the owners cannot be read, it is only read" "$(verdict $bcast)" '^read it is not confirmed'

@@ -42,19 +42,21 @@ is "a crash is a finding" "$(totals '.[].key' --by finding --state aborted)" cra
 is "core-hours are ranks times the log's time" "$(totals '.[] | select(.key == "'$alice'").core_hours * 3600 * 1000 | round' --by user)" \
     "$(as $alice "$tree/bin/mpit-log" list --json | jq '.[0] | (.ended - .started) * 2000 | round')"
 
-# dead_in_file NAME VALUE [LINE]: in how many jobs of three ranks that setting of a file did nothing.
+# dead_in_file NAME VALUE [LINE]: in how many jobs that setting of a file did nothing.
 dead_in_file() {
     MPIT_SITE_DIR=$(mktemp -d -p "$scratch")
     printf '%s\n' 'coll_tuned_use_dynamic_rules = 1' "$1 = $2" "${@:3}" >params
-    OMPI_MCA_mca_base_param_files=$PWD/params shimmed 3 script count >/dev/null
+    OMPI_MCA_mca_base_param_files=$PWD/params shimmed 2 script count >/dev/null
     await summaries_are 1
-    totals ".[] | select(.key == \"$1\").dead_jobs" --by setting
+    totals ".[] | select(.key == \"OMPI_MCA_$1\").dead_jobs" --by setting
 }
 if use_library openmpi; then
     is "a setting from a file that does nothing is dead" \
         "$(dead_in_file coll_tuned_bcast_algorithm pipeline 'coll_basic_priority = 90')" 1
-    is "one that can only be bypassed is not" "$(dead_in_file coll_tuned_alltoall_algorithm two_proc)" 0
-    like "though the log has a note of it" "$(mpit-log show last)" 'coll_tuned_alltoall_algorithm .*can be bypassed'
+    printf '%s\n' 1 2 1 1 1 '0 3 0 0' >allreduce.rules
+    is "one that can only be bypassed is not" \
+        "$(dead_in_file coll_tuned_bcast_algorithm pipeline "coll_tuned_dynamic_rules_filename = $PWD/allreduce.rules")" 0
+    like "though the log has a note of it" "$(mpit-log show last)" 'coll_tuned_bcast_algorithm .*can be bypassed'
 fi
 use_library mpich
 context=

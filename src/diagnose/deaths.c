@@ -306,6 +306,10 @@ static const char *evidence_for(struct report *job, struct cause cause)
         buffer_printf(&text, " It did not call exit(), and the kernel did not tell how it ended.");
     if (!cause.launcher)
         describe_rest(&text, job, first);
+    FOR_EACH (note, job->notes) {
+        if (same(note->kind, "harmful") && note->text && cause.ending != ENDING_TERMINATED)
+            buffer_printf(&text, "\nA setting may be the cause: %s.", note->text);
+    }
     const char *kept = report_text(job, buffer_text(&text));
     buffer_free(&text);
     return kept;

@@ -188,11 +188,14 @@ static void add_settings(struct buffer *out, const struct report *job)
             if (!variable->name || !job_was_given(&plugin, variable) ||
                 same(variable->source, "environment"))
                 continue;
+            /* It goes by the name that it has in other jobs' environments. */
+            char env[ENV_NAME_ROOM];
+            const char *name = plugin_env_name(&plugin, variable, 0, env) ? env : variable->name;
             bool dead = report_deadness(job, variable->name) == SURELY_DEAD;
             if (dead == wanted && (dead || !job_has_from_site(&plugin, variable)) &&
                 count++ < MOST_SUMMARY_ITEMS)
                 add_item(out, "setting", use_word(dead ? USE_UNUSED : USE_READ),
-                         (struct summary_item){variable->name, dead, 1, NAN});
+                         (struct summary_item){name, dead, 1, NAN});
         }
     }
 }

@@ -109,20 +109,23 @@ static bool clashes(const struct report *report, const struct plugin *plugin,
                    other->name, plugin->library);
 }
 
-bool audit_value(const struct report *report, const struct plugin *plugin,
-                 const struct variable *variable, struct mpit_error *why)
+enum audited audit_value(const struct report *report, const struct plugin *plugin,
+                         const struct variable *variable, struct mpit_error *why)
 {
     const struct mpit_algorithm *algorithm =
         same(variable->value, "0") ? NULL : plugin_algorithm(plugin, variable->name, NULL);
     const struct variable *winner = algorithm && algorithm->overridden_by
                                         ? variable_find(report, algorithm->overridden_by)
                                         : NULL;
-    if (!is_excluded(report, variable, why) && !lacks_a_need(report, plugin, variable, why) &&
-        !clashes(report, plugin, variable, why) &&
-        !(algorithm && is_outranked(report, plugin, variable, why)) &&
-        !(winner && *text_or(winner->value, "") &&
-          IS_DEAD(why, "%s wins wherever it has a rule", winner->name)))
-        return false;
-    return IS_DEAD(why, "%s is %s, but %s", variable->name,
-                   value_describe(variable, variable->value).s, why->text);
+    bool is_dead = is_excluded(report, variable, why) ||
+                   lacks_a_need(report, plugin, variable, why) ||
+                   clashes(report, plugin, variable, why) ||
+                   (algorithm && is_outranked(report, plugin, variable, why));
+    if (!is_dead && !(winner && *text_or(winner->value, "")))
+        return AUDITED_FINE;
+    if (!is_dead)
+        error_set(why, CAN_BE_BYPASSED ": %s wins wherever it has a rule", winner->name);
+    error_set(why, "%s is %s, but %s", variable->name, value_describe(variable, variable->value).s,
+              why->text);
+    return is_dead ? AUDITED_DEAD : AUDITED_UNDER_RULES;
 }

@@ -94,6 +94,13 @@ void audit_values(struct report *report, const struct plugin *plugin)
     }
 }
 
+static bool is_harmful(const struct plugin *plugin, const struct variable *variable,
+                       struct mpit_error *why)
+{
+    return !same(variable->source, "mpit") &&
+           limit_check_unguarded(plugin, variable, variable->value, why) < 0;
+}
+
 /* Other communicators may lie otherwise, and some components hand calls on. */
 static void audit_algorithm(struct report *report, const struct plugin *plugin,
                             const struct variable *variable, enum collective collective,
@@ -107,7 +114,7 @@ static void audit_algorithm(struct report *report, const struct plugin *plugin,
     unsigned by_layout = condition_unmet_by_layout(limit_layout(plugin, variable, variable->value),
                                                    world.ranks, world.hosts);
     unsigned by_size =
-        restriction
+        restriction && !is_harmful(plugin, variable, NULL)
             ? condition_unmet_by_size(restriction->conditions & SIZE_CONDITIONS, world.ranks)
             : 0;
     if (component && *owner.s && !same(owner.s, component->value))
@@ -133,10 +140,13 @@ void audit_algorithms(struct report *report, const struct plugin *plugin,
             continue;
         enum deadness known = report_deadness(report, variable->name);
         audit_algorithm(report, plugin, variable, collective, world);
-        if (report_deadness(report, variable->name) != known)
-            continue;
-        report->notes.count = before;
-        if (!known && PLUGIN_ROW(plugin, components, variable->name) &&
+        enum deadness deadness = report_deadness(report, variable->name);
+        struct mpit_error why;
+        if (deadness == known)
+            report->notes.count = before;
+        if (deadness != SURELY_DEAD && is_harmful(plugin, variable, &why))
+            report_note(report, "harmful", "%s", why.text);
+        if (!deadness && PLUGIN_ROW(plugin, components, variable->name) &&
             !*owner_in(world.owners, collective).s)
             report_note(report, "unchecked", "%s is %s, but " UNKNOWN_OWNER, variable->name,
                         value_describe(variable, variable->value).s, plugin->library,

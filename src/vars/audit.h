@@ -10,10 +10,15 @@
 void audit_environment(struct report *report, const struct plugin *plugin);
 /* Adds a note of kind "dead" for each value that another variable keeps from counting. */
 void audit_values(struct report *report, const struct plugin *plugin);
-/* The same for one variable of the report, whose other values may be unknown. True, with a sentence
- * in `why`, if its value does nothing or can be bypassed. */
-bool audit_value(const struct report *report, const struct plugin *plugin,
-                 const struct variable *variable, struct mpit_error *why);
+enum audited {
+    AUDITED_FINE,
+    AUDITED_DEAD,        /* it does nothing, or can be bypassed */
+    AUDITED_UNDER_RULES, /* it counts for the calls that a rules file leaves to it */
+};
+/* The same for one variable of the report, whose other values may be unknown. Unless it is fine,
+ * `why` gets a sentence. */
+enum audited audit_value(const struct report *report, const struct plugin *plugin,
+                         const struct variable *variable, struct mpit_error *why);
 
 struct audited_world {
     const char *owners;   /* as in model/owners.h, or NULL */
@@ -21,7 +26,8 @@ struct audited_world {
 };
 
 /* Adds a "dead" note for each algorithm that was set, and that the library will not use on world,
- * and an "unchecked" one if it is not known which component would. */
+ * an "unchecked" one if it is not known which component would, and a "harmful" one if it can end
+ * the job or change its results. */
 void audit_algorithms(struct report *report, const struct plugin *plugin,
                       struct audited_world world);
 

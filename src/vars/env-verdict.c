@@ -5,6 +5,7 @@
 
 #include "util/base.h"
 #include "util/text.h"
+#include "vars/limit.h"
 #include "vars/needs.h"
 #include "vars/variable.h"
 
@@ -144,6 +145,19 @@ static bool is_on_one_host(const struct report *work)
     return work->ranks.count > 1;
 }
 
+/* Finishes "in force for 9 calls", if the algorithm leaves some calls to another. */
+static const char *calls_that_suit(const struct evidence *it, const struct variable *variable)
+{
+    const struct mpit_restriction *row = limit_restriction(it->plugin, variable, variable->value);
+    unsigned conditions = row ? row->conditions & ~(unsigned)(MPIT_NEVER | MPIT_AS_BYTES) : 0;
+    const char *text = "";
+    for (; conditions; conditions &= conditions - 1)
+        text = report_printf(it->job, "%s%s %s", text_or(text, ""),
+                             text && *text ? " and" : ", but suits only those with",
+                             condition_describe(conditions & (0 - conditions)));
+    return text_or(text, "");
+}
+
 /* Across hosts, libraries split a collective into others. They also call some for themselves. */
 static void judge_algorithm(const struct evidence *it, struct env_variable *row,
                             const struct variable *variable, const struct mpit_algorithm *algorithm,
@@ -162,8 +176,8 @@ static void judge_algorithm(const struct evidence *it, struct env_variable *row,
             decide(row, USE_READ, doubt);
         else if (is_on_one_host(it->work) && !(winner && *text_or(winner->value, "")))
             decide(row, USE_USED,
-                   report_printf(it->job, "it was in force for %" PRId64 " calls of %s",
-                                 call->count, call->name));
+                   report_printf(it->job, "it was in force for %" PRId64 " calls of %s%s",
+                                 call->count, call->name, calls_that_suit(it, variable)));
         return;
     }
     bool is_inner = text_in_list("allgather,allgatherv,allreduce,barrier,bcast,gather,gatherv,"

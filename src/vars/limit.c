@@ -200,3 +200,16 @@ int limit_check_harm(const struct plugin *plugin, const struct variable *variabl
                 variable->name, word, condition_describe(row->conditions & (0 - row->conditions)),
                 plugin->library, plugin->version);
 }
+
+int limit_check_unguarded(const struct plugin *plugin, const struct variable *variable,
+                          const char *value, struct mpit_error *err)
+{
+    struct choice choice;
+    const struct mpit_restriction *row = limit_restriction(plugin, variable, value);
+    if (limit_check_harm(plugin, variable, value, err) < 0)
+        return -1;
+    if (!row || !(row->conditions & MPIT_TWO_RANKS) || !value_name(variable, value, &choice))
+        return 0;
+    return FAIL(err, "%s=%s aborts on any communicator without %s", variable->name, choice.name,
+                condition_describe(MPIT_TWO_RANKS));
+}

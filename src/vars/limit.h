@@ -16,6 +16,9 @@ bool limit_is_waived(const struct plugin *plugin, const struct variable *variabl
  * one of the library's own files. */
 int limit_check_harm(const struct plugin *plugin, const struct variable *variable,
                      const char *value, struct mpit_error *err);
+/* The same, and also for a value that is safe only while mpit keeps it from some communicators. */
+int limit_check_unguarded(const struct plugin *plugin, const struct variable *variable,
+                          const char *value, struct mpit_error *err);
 /* The conditions of the plugin's `layouts` for this value of an algorithm. */
 unsigned limit_layout(const struct plugin *plugin, const struct variable *variable,
                       const char *value);
