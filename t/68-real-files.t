@@ -37,6 +37,30 @@ done
 sed -i 's/rulse/rules/; s/--tag-output/--mca coll_basic_priority 90/' added.sh
 run runs_pipeline added.sh
 like "a setting that a branch adds to the options is left out, with a note" "$status $err" '^0 .*coll_basic_priority'
+
+# leaves_out NAME REGEX LINE...: mpit-run takes no setting from that script, and says so.
+leaves_out() {
+    write doubtful.sh '#!/bin/bash' "${@:3}"
+    run mpit-run -f doubtful.sh -- env
+    like "$1" "$status $(grep -c ^MPIT_SET= <<<"$out") $err" "^0 0 .*$2"
+}
+eager=btl_self_eager_limit
+leaves_out "options that change before a function runs" "$eager .*some paths" \
+    "OPTS='--mca $eager 2048'" 'run() { mpirun $OPTS ./app; }' 'OPTS=' run
+leaves_out "an export that does" "$eager .*some paths" \
+    "export OMPI_MCA_$eager=2048" 'run() { mpirun ./app; }' "export OMPI_MCA_$eager=4096" run
+leaves_out "a value that changes between a loop's turns" "$eager .*some paths" \
+    'LIMIT=2048' 'for i in 1 2; do' "mpirun --mca $eager \$LIMIT ./app" 'LIMIT=4096' 'done'
+leaves_out "an array without [@]" 'options in \$OPTS are not known' "OPTS=(--mca $eager 2048)" 'mpirun $OPTS ./app'
+leaves_out "an array with one element replaced" 'are not known' "OPTS=(--mca $eager 2048)" 'OPTS[2]=4096' 'mpirun "${OPTS[@]}" ./app'
+leaves_out "options quoted as one word" "within '--mca $eager" "OPTS='--mca $eager 2048'" 'mpirun "$OPTS" ./app'
+write after.sh '#!/bin/bash' "OPTS='--mca $gate 1 --mca $bcast 3'" 'for i in 1 2; do mpirun $OPTS ./app; done' 'OPTS='
+ok "options that change after a loop are taken" runs_pipeline after.sh
+write rival.sh '#!/bin/bash' "export OMPI_MCA_$eager=1024" "[ -z \"\$BIG\" ] || OPTS='--mca $eager 2048'" 'mpirun $OPTS ./app'
+like "a branch's other value is named" "$(mpit-run -f rival.sh -- true 2>&1)" "$eager=2048 .*some paths"
+write gated.sh '#!/bin/bash' "OPTS='--mca $bcast 3'" "[ -z \"\$BIG\" ] || OPTS+=' --mca $gate 1'" 'mpirun $OPTS ./app'
+is "an algorithm is unchecked if only a branch turns it on" "$(verdict gated.sh)" '0 1/0/1'
+
 sed 's/rulse/rules/; s/$/\r/' module.lua >windows.lua
 is "a module with Windows' line ends" "$(verdict windows.lua)" '0 2/0/0'
 
@@ -61,6 +85,17 @@ for rules in short.rules:'the file ends' none.rules:'cannot be read'; do
         "${launcher[@]}" -n 2 "$programs/pulse" "$once" >/dev/null 2>&1 </dev/null
     like "the log tells of ${rules%:*}" "$(mpit-log show last --json | jq -r '.notes[].text')" "does nothing: .*${rules#*:}"
 done
+
+write allreduce.rules 1 2 1 1 1 '0 3 0 0'
+write ruled-mca-params.conf "$gate = 1" "$bcast = 3" "coll_tuned_dynamic_rules_filename = $PWD/allreduce.rules"
+is "an algorithm beside a rules file is no finding" "$(verdict ruled-mca-params.conf)" '0 2/0/1'
+ok "since it runs where there is no rule" runs_pipeline ruled-mca-params.conf
+unlike "nor is it one in the job's report" "$(mpit-report --json | jq '.findings[].evidence')" "$bcast"
+
+env "OMPI_MCA_$gate=1" OMPI_MCA_coll_tuned_allgather_algorithm=two_proc LD_PRELOAD="$shim" \
+    "${launcher[@]}" -n 3 "$programs/pulse" "$once" >/dev/null 2>&1 </dev/null
+names_cause() { mpit-report --json | jq -e '.findings[].evidence | select(test("may be the cause: .*two_proc aborts"))'; }
+ok "the report of a job that an algorithm ended names it" await names_cause
 
 write job.yaml 'kind: MPIJob' 'args: [mpirun, --mca, pml, ob1]'
 write chart '{{ if .Values.mpi }}' 'args: mpirun --mca pml ob1'

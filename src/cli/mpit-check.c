@@ -87,11 +87,15 @@ static void print_text(const struct check *check, size_t findings)
                         problem->line ? text_number((int64_t)problem->line).s : "", problem->text,
                         problem->kind);
     }
-    text_table_line(&table, STYLE_PLAIN,
-                    "%s finding%s for %s %s; settings: %zu fine, %zu with a finding, %zu unchecked",
-                    findings ? text_number((int64_t)findings).s : "no", findings == 1 ? "" : "s",
-                    check->plugin->library, check->plugin->version, check->counts[STANDS_FINE],
-                    check->counts[STANDS_FOUND], check->counts[STANDS_UNCHECKED]);
+    text_table_line(
+        &table, STYLE_PLAIN,
+        "%s finding%s for %s %s; settings: %zu fine, %zu with a finding, %zu unchecked%s",
+        findings ? text_number((int64_t)findings).s : "no", findings == 1 ? "" : "s",
+        check->plugin->library, check->plugin->version, check->counts[STANDS_FINE],
+        check->counts[STANDS_FOUND], check->counts[STANDS_UNCHECKED],
+        findings < check->count && !check->counts[STANDS_UNCHECKED]
+            ? "; other things were not checked, as listed"
+            : "");
     text_table_print(&table, stdout);
 }
 

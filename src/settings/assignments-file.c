@@ -110,13 +110,18 @@ static void take_settings(struct report *report, const struct settings_file *fil
     }
     count_launches(&import);
     FOR_EACH (setting, file->settings) {
-        if (setting->shadowed_by ||
-            (counts(setting) && tally_of(&import, setting)->first != setting))
-            continue;
+        const struct file_setting *first =
+            counts(setting) ? tally_of(&import, setting)->first : setting;
         const char *why = why_left_out(&import, setting);
+        /* A branch may give another value to a setting that is taken. */
+        bool is_rival = first != setting && why && setting->conditional &&
+                        !same(setting->value, first->value) && !why_left_out(&import, first);
+        if (setting->shadowed_by || (first != setting && !is_rival))
+            continue;
         if (why)
-            report_note(report, "skipped", "%s:%zu: %.200s %s, so it is left out", file->path,
-                        setting->line, setting->name, why);
+            report_note(report, "skipped", "%s:%zu: %.200s%s%.200s %s, so it is left out",
+                        file->path, setting->line, setting->name, is_rival ? "=" : "",
+                        is_rival ? setting->value : "", why);
         else
             assignments_set(report, setting->name, strlen(setting->name), setting->value)
                 ->previous = report_printf(report, "%s:%zu", file->path, setting->line);

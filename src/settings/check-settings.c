@@ -114,11 +114,8 @@ static void check_harm(struct check *check, const struct settings_file *file, si
     struct choice choice;
     const struct mpit_restriction *row = limit_restriction(check->plugin, variable, value);
     unsigned conditions = row && value_name(variable, value, &choice) ? row->conditions : 0;
-    if (limit_check_harm(check->plugin, variable, value, &why) < 0)
+    if (limit_check_unguarded(check->plugin, variable, value, &why) < 0)
         check_add(check, line, "value", "%s", why.text);
-    else if (conditions & MPIT_TWO_RANKS)
-        check_add(check, line, "value", "%s=%s aborts on any communicator without %s",
-                  variable->name, choice.name, condition_describe(MPIT_TWO_RANKS));
     else if (conditions && row->why && file->form != FORM_MPIT) /* mpit would check each call */
         check_add(check, line, "value", "%s=%s %s; mpit-run --set keeps it from such calls",
                   variable->name, choice.name, row->why);
@@ -277,6 +274,20 @@ static void bring_needs(struct report *after, const struct check *check, const s
     }
 }
 
+static void check_unknown_needs(struct check *check, const struct report *after,
+                                const struct verdict *row)
+{
+    struct needs needs;
+    needs_of(&needs, after, check->plugin, row->variable, row->value);
+    FOR_EACH (need, needs) {
+        if (need->strength == NEED_ALWAYS && !need->variable->value)
+            check_add(check, row->setting->line, CHECK_UNCHECKED,
+                      "%s does nothing unless %s is %s, which is not certain here",
+                      row->variable->name, need->variable->name,
+                      value_describe(need->variable, need->value).s);
+    }
+}
+
 static void check_together(struct check *check, const struct settings_file *file,
                            const struct verdicts *verdicts)
 {
@@ -296,8 +307,13 @@ static void check_together(struct check *check, const struct settings_file *file
             bring_needs(&after, check, row);
         struct variable own = *row->variable;
         own.value = row->value;
-        if (!after.failed && audit_value(&after, check->plugin, &own, &why))
-            check_add(check, setting->line, "dead", "%s", why.text);
+        enum audited audited =
+            after.failed ? AUDITED_FINE : audit_value(&after, check->plugin, &own, &why);
+        if (audited)
+            check_add(check, setting->line, audited == AUDITED_DEAD ? "dead" : CHECK_UNCHECKED,
+                      "%s", why.text);
+        else if (!after.failed)
+            check_unknown_needs(check, &after, row);
     }
     check_turn_to(check, 0, NULL);
     check->text.failed |= after.failed;

@@ -13,6 +13,9 @@ struct constant {
     const char *start;
     size_t start_block;
     bool start_is_used;
+    /* If a loop or function has read it: the loop's block or 0, and the file's rows until then. */
+    bool is_read_again;
+    size_t loop, first_row;
 };
 
 enum { CONSTANTS_ROOM = 1 << 14 };

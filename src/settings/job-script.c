@@ -66,7 +66,8 @@ static void run_other(struct script *script, const struct shell_word *start,
         given |= word < command
                      ? shell_assignment(word->text, name) && assignments_name_is_mpi(name)
                      : text_in_list("--mca,-mca,-genv", word->text);
-        if (launcher == end && word > command && launch_options_within(word->text))
+        bool is_quoted = word > launcher && *word->text == '-' && strchr(word->text, ' ');
+        if ((launcher == end || is_quoted) && word > command && launch_options_within(word->text))
             settings_file_remark(script->file, word->line, REMARK_SKIPPED,
                                  "the launcher options within '%.60s' are not read", word->text);
     }
@@ -149,7 +150,9 @@ static const struct shell_word *take_keywords(struct script *script, const struc
         else if (!text_in_list("then,do,{,case,switch,if,while,until,!", word->text))
             return word;
         if (text_in_list("then,do,{,case,switch,else", word->text))
-            script_open_block(script, false, false);
+            script_open_block(script, same(word->text, "do")  ? BLOCK_LOOP
+                                      : same(word->text, "{") ? BLOCK_BRACES
+                                                              : BLOCK_BRANCH);
         /* csh's "else if (...) then" opens its block at the "then". */
         if (same(word->text, "else") && word + 2 == end && same(word[1].text, "if"))
             script_close_block(script);
@@ -157,7 +160,7 @@ static const struct shell_word *take_keywords(struct script *script, const struc
     if (word + 1 < end)
         script_remember(script, word[1].text, NULL, word);
     if (word < end && same(word->text, "foreach"))
-        script_open_block(script, false, false);
+        script_open_block(script, BLOCK_LOOP);
     return end;
 }
 
@@ -172,6 +175,9 @@ static void run(struct script *script, const struct shell_word *word, const stru
     if (command == end) {
         for (word = start; word < end; word++)
             script_assign(script, *word, false);
+    } else if (fnmatch("+([[:alnum:]_])\\[*\\]?(+)=*", command->text, FNM_EXTMATCH) == 0) {
+        text_part_or_empty(name, sizeof name, command->text, strcspn(command->text, "["));
+        script_remember(script, name, NULL, command); /* one element of an array */
     } else if (!run_builtin(script, command, end)) {
         run_other(script, start, command, end);
     }
@@ -208,10 +214,10 @@ static void read_echo(struct script *script, const struct shell *shell)
 static void follow_end(struct script *script, const struct shell *shell)
 {
     if (shell->end == SHELL_CONDITION || shell->end == SHELL_OPEN)
-        script_open_block(script, shell->end == SHELL_CONDITION, shell->end == SHELL_OPEN);
+        script_open_block(script, shell->end == SHELL_OPEN ? BLOCK_SUBSHELL : BLOCK_CONDITION);
     else if (shell->end != SHELL_PIPE && (shell->count || shell->end != SHELL_END))
         script_close_conditions(script);
-    bool in_subshell = script->depth && script->open[script->depth - 1].subshell;
+    bool in_subshell = script->depth && script->open[script->depth - 1].kind == BLOCK_SUBSHELL;
     if (shell->end == SHELL_CLOSE && in_subshell)
         script_close_block(script);
     else if (shell->end == SHELL_CASE_END && script->depth)
@@ -249,7 +255,7 @@ void job_script_read(struct settings_file *file, const char *text)
             run(&script, shell.rows, shell.rows + shell.count);
         }
         if (guarded)
-            script_open_block(&script, true, false);
+            script_open_block(&script, BLOCK_CONDITION);
         follow_end(&script, &shell);
         if (document && has_settings(document))
             settings_file_remark(file, shell.document.line, REMARK_SKIPPED,

@@ -11,17 +11,16 @@
 
 #define SHELL_NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-void script_open_block(struct script *script, bool condition, bool subshell)
+void script_open_block(struct script *script, enum block_kind kind)
 {
     settings_file_limit(script->file, script->depth == DEEPEST, "blocks more than 64 deep");
     if (script->depth < DEEPEST)
-        script->open[script->depth++] =
-            (__typeof__(*script->open)){++script->blocks, condition, subshell};
+        script->open[script->depth++] = (__typeof__(*script->open)){++script->blocks, kind};
 }
 
 void script_close_conditions(struct script *script)
 {
-    while (script->depth && script->open[script->depth - 1].condition)
+    while (script->depth && script->open[script->depth - 1].kind == BLOCK_CONDITION)
         script->depth--;
 }
 
@@ -46,16 +45,46 @@ size_t script_innermost(const struct script *script)
     return script->depth ? script->open[script->depth - 1].id : 0;
 }
 
-const char *script_look_up(void *context, const char *name)
+/* A loop or function that began after the assignment may read the variable again, later. */
+static void note_reading(const struct script *script, struct constant *constant)
+{
+    for (size_t i = 0; constant && !constant->is_read_again && i < script->depth; i++) {
+        if (script->open[i].id <= constant->block || script->open[i].kind < BLOCK_LOOP)
+            continue;
+        constant->is_read_again = true;
+        constant->loop = script->open[i].kind == BLOCK_LOOP ? script->open[i].id : 0;
+        constant->first_row = script->file->settings.count;
+    }
+}
+
+/* The settings that such a loop or function took from the old value are no longer certain. */
+static void doubt_readings(struct script *script, const struct constant *old, const char *value)
+{
+    if (!old->is_read_again || !is_open(script, old->loop) || !*text_or(old->value, "") ||
+        same(value, old->value) ||
+        (value && starts_with(value, old->value) && launch_options_within(old->value)))
+        return;
+    for (size_t i = old->first_row; i < script->file->settings.count; i++) {
+        struct file_setting *row = &script->file->settings.rows[i];
+        row->conditional |= same(row->name, old->name) || strstr(old->value, row->name) ||
+                            (old->is_used && strstr(text_or(row->value, ""), old->value));
+    }
+}
+
+const char *script_look_up(void *context, const char *name, bool takes_array)
 {
     struct script *script = context;
     struct constant *constant = constants_find(&script->constants, name);
-    if (constant && constant->start && !is_open(script, constant->block) &&
+    /* Shells differ in what an array's bare name gives. */
+    if (!constant || (!takes_array && strstr(text_or(constant->value, ""), SHELL_BETWEEN_WORDS)))
+        return NULL;
+    note_reading(script, constant);
+    if (constant->start && !is_open(script, constant->block) &&
         is_open(script, constant->start_block)) {
         constant->start_is_used = true;
         return constant->start;
     }
-    if (!constant || !constant->value || !is_open(script, constant->block) ||
+    if (!constant->value || !is_open(script, constant->block) ||
         (constant->expands && !launch_options_within(constant->value)))
         return NULL;
     constant->is_used = true;
@@ -105,6 +134,8 @@ void script_remember(struct script *script, const char *name, const char *value,
                      const struct shell_word *word)
 {
     struct constant *old = constants_find(&script->constants, name);
+    if (old)
+        doubt_readings(script, old, value);
     add_unused_options(script, old);
     struct constant fresh = {name, value, word->line, script_innermost(script),
                              .expands = word->expands};
@@ -172,7 +203,7 @@ void script_assign(struct script *script, struct shell_word word, bool exported)
     const char *value = shell_assignment(word.text, name);
     struct binding *old = value ? NULL : current(script, name);
     if (value && value[-2] == '+') {
-        const char *before = script_look_up(script, name);
+        const char *before = script_look_up(script, name, true);
         word.expands |= !before;
         script_bind(
             script, name,
@@ -216,6 +247,8 @@ void script_add_environment(struct script *script, size_t launch, const char *on
     FOR_EACH (binding, *script) {
         if (binding->replaced_at || (binding->value && !binding->exported))
             continue;
+        if (script->depth)
+            note_reading(script, constants_find(&script->constants, binding->name));
         bool passed = !only || text_in_list(only, binding->name);
         if (passed || binding->value)
             add_binding(script, binding, launch,

@@ -18,14 +18,22 @@ struct binding {
     bool expands, exported, used, is_alternative;
 };
 
+enum block_kind {
+    BLOCK_BRANCH,
+    BLOCK_CONDITION, /* what follows && or || */
+    BLOCK_SUBSHELL,
+    BLOCK_LOOP,
+    BLOCK_BRACES, /* as a rule, a function's */
+};
+
 struct script {
     struct settings_file *file;
     struct binding *rows;
     size_t count;
-    /* The blocks that are open. A `condition` one is what follows && or ||. */
+    /* The blocks that are open. */
     struct {
         size_t id;
-        bool condition, subshell;
+        enum block_kind kind;
     } open[DEEPEST];
     size_t depth, blocks;
     bool exports_all;
@@ -35,13 +43,13 @@ struct script {
     uint64_t seen[REMEMBERED_LAUNCHES]; /* hashes of their settings, as a direct-mapped cache */
 };
 
-void script_open_block(struct script *script, bool condition, bool subshell);
+void script_open_block(struct script *script, enum block_kind kind);
 void script_close_conditions(struct script *script);
 void script_close_block(struct script *script);
 size_t script_innermost(const struct script *script);
 
 /* For struct shell, with a script as its context. */
-const char *script_look_up(void *context, const char *name);
+const char *script_look_up(void *context, const char *name, bool takes_array);
 /* Notes a shell variable's value, which is NULL if it is not known. */
 void script_remember(struct script *script, const char *name, const char *value,
                      const struct shell_word *word);

@@ -65,13 +65,14 @@ static bool take_known(struct shell *shell, struct buffer *word, bool splits)
     while (isalnum((unsigned char)*end) || *end == '_')
         end++;
     text_part_or_empty(name, sizeof name, start, (size_t)(end - start));
+    bool takes_array = start[-1] == '{' && (starts_with(end, "[@]") || starts_with(end, "[*]"));
     if (start[-1] == '{') {
-        end += starts_with(end, "[@]") || starts_with(end, "[*]") ? 3 : 0;
+        end += takes_array ? 3 : 0;
         end += starts_with(end, ":-") || starts_with(end, ":=") ? strcspn(end, "{}\n") : 0;
         if (*end++ != '}')
             return false;
     }
-    const char *value = *name ? shell->look_up(shell->context, name) : NULL;
+    const char *value = *name ? shell->look_up(shell->context, name, takes_array) : NULL;
     if (!value || word->size > LONGEST_EXPANDED ||
         (shell->expanded += strlen(value)) > MOST_EXPANDED)
         return false;
@@ -264,6 +265,17 @@ static bool is_comment(const struct shell *shell)
     return !memmem(shell->at, strcspn(shell->at, "\n"), "--export", strlen("--export"));
 }
 
+/* The caller must know of a new block before it is asked for the variables in it. csh's "else if"
+ * stays whole. */
+static bool opens_block(const struct shell *shell)
+{
+    const char *last = shell->count && shell->look_up ? shell->rows[shell->count - 1].text : "";
+    if (shell->count != 1)
+        return same(last, "{") && same(shell->rows->text, "function");
+    return text_in_list("then,do,{", last) ||
+           (same(last, "else") && !starts_with(shell->at + strspn(shell->at, BLANKS), "if"));
+}
+
 bool shell_next(struct shell *shell)
 {
     report_free(&shell->text);
@@ -280,7 +292,7 @@ bool shell_next(struct shell *shell)
             shell->at += strcspn(shell->at, "\n");
         else if (after_digits == '<' || after_digits == '>' || starts_with(shell->at, "&>"))
             skip_redirection(shell);
-        else if (take_end(shell))
+        else if (take_end(shell) || opens_block(shell))
             break;
         else
             take_words(shell);

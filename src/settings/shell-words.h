@@ -28,7 +28,7 @@ struct shell {
     size_t line;
     /* If not NULL, it gives a variable's value, or NULL. The words of an array are joined by
      * SHELL_BETWEEN_WORDS, both in such a value and in its assignment. */
-    const char *(*look_up)(void *context, const char *name);
+    const char *(*look_up)(void *context, const char *name, bool takes_array);
     void *context;
 
     /* The last command, less its redirections. These last until the next one is read. */
