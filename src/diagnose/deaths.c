@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "diagnose/check.h"
 #include "diagnose/stacks.h"
@@ -134,16 +132,6 @@ void deaths_sum_up(struct report *job)
     row->exit_status = from_outside                   ? UNKNOWN
                        : cause.ending == ENDING_ABORT ? cause.first->abort_code
                                                       : cause.first->exit_status;
-}
-
-PRINTF_LIKE(1, 2) static struct phrase phrase_of(const char *format, ...)
-{
-    struct phrase made;
-    va_list args;
-    va_start(args, format);
-    vsnprintf(made.s, sizeof made.s, format, args);
-    va_end(args);
-    return made;
 }
 
 /* For a job with no ending: whether mpitd went before it could log one. */

@@ -9,7 +9,7 @@
 
 #include "util/base.h"
 
-PRINTF_LIKE(1, 2) static struct phrase phrase(const char *format, ...)
+struct phrase phrase_of(const char *format, ...)
 {
     struct phrase made;
     va_list args;
@@ -22,16 +22,16 @@ PRINTF_LIKE(1, 2) static struct phrase phrase(const char *format, ...)
 static struct phrase scaled(double figure, double step, const char *const units[static 6])
 {
     if (!(figure >= 0))
-        return phrase("-");
+        return phrase_of("-");
     size_t unit = 0;
     for (; figure >= 999.5 && unit < 5; unit++)
         figure /= step;
-    return phrase("%.*f%s", unit && figure < 99.95, figure, units[unit]);
+    return phrase_of("%.*f%s", unit && figure < 99.95, figure, units[unit]);
 }
 
 struct phrase text_number(int64_t number)
 {
-    return number < 0 ? phrase("-") : phrase("%" PRId64, number);
+    return number < 0 ? phrase_of("-") : phrase_of("%" PRId64, number);
 }
 
 struct phrase text_count(double count)
@@ -47,33 +47,33 @@ struct phrase text_bytes(double bytes)
 struct phrase text_duration(double seconds)
 {
     if (!(seconds >= 0 && seconds < 1e15))
-        return phrase("-");
+        return phrase_of("-");
     int64_t whole = (int64_t)seconds;
     if (seconds == 0)
-        return phrase("0 s");
+        return phrase_of("0 s");
     if (seconds < 1e-6)
-        return phrase("%.0f ns", seconds * 1e9);
+        return phrase_of("%.0f ns", seconds * 1e9);
     if (seconds < 1e-3)
-        return phrase("%.*f us", seconds < 1e-5, seconds * 1e6);
+        return phrase_of("%.*f us", seconds < 1e-5, seconds * 1e6);
     if (seconds < 1)
-        return phrase("%.*f ms", seconds < 1e-2, seconds * 1e3);
+        return phrase_of("%.*f ms", seconds < 1e-2, seconds * 1e3);
     if (seconds < 60)
-        return phrase("%.1f s", seconds);
+        return phrase_of("%.1f s", seconds);
     if (seconds < 3600)
-        return phrase("%" PRId64 " min %" PRId64 " s", whole / 60, whole % 60);
+        return phrase_of("%" PRId64 " min %" PRId64 " s", whole / 60, whole % 60);
     if (seconds < 86400)
-        return phrase("%" PRId64 " h %" PRId64 " min", whole / 3600, whole / 60 % 60);
-    return phrase("%" PRId64 " d %" PRId64 " h", whole / 86400, whole / 3600 % 24);
+        return phrase_of("%" PRId64 " h %" PRId64 " min", whole / 3600, whole / 60 % 60);
+    return phrase_of("%" PRId64 " d %" PRId64 " h", whole / 86400, whole / 3600 % 24);
 }
 
 struct phrase text_percent(double share)
 {
-    return share >= 0 ? phrase("%.0f%%", share * 100) : phrase("-");
+    return share >= 0 ? phrase_of("%.0f%%", share * 100) : phrase_of("-");
 }
 
 struct phrase text_date(double since_1970)
 {
-    struct phrase made = phrase("-");
+    struct phrase made = phrase_of("-");
     struct tm parts;
     if (since_1970 >= 0 && since_1970 < 1e11 && localtime_r(&(time_t){(time_t)since_1970}, &parts))
         strftime(made.s, sizeof made.s, "%Y-%m-%d %H:%M:%S", &parts);

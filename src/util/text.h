@@ -14,6 +14,9 @@ struct phrase {
     char s[96];
 };
 
+/* What does not fit is cut off. */
+PRINTF_LIKE(1, 2) struct phrase phrase_of(const char *format, ...);
+
 /* Each gives "-" for an unknown figure (a negative one, or NAN). */
 struct phrase text_number(int64_t number);   /* 18240 */
 struct phrase text_count(double count);      /* 18.2k */
