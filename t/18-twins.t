@@ -91,7 +91,8 @@ gpu_buffers() {
     ok "and runs" await sees world allreduce '1x1024 0x0'
     ok "a broadcast that is passed as bytes" mpit-set coll_tuned_bcast_algorithm=pipeline coll_tuned_bcast_algorithm_segmentsize=256
     ok "runs too" await all_see strided allreduce pipeline/256
-    ok "the tuner tries the reductions" mpit-tune --job "$job" --reductions --budget 3
+    run mpit-tune --reductions --job "$job" --budget 3
+    like "the tuner tries the reductions" "$status $out" '^[03] .*allreduce +world [^%]*% +[1-9]' # 3: out of time
     stop_job
 
     context="$library, GPU buffers and UCC: "

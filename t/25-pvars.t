@@ -14,7 +14,7 @@ for each in openmpi openmpi5; do
     start_job 2 queued
     ok "minimum, mean and maximum over ranks" await reads '0 1.5 3' '.[0] | "\(.minimum) \(.mean) \(.maximum)"' $queue --comm world
     is "an array, on one rank" "$(reading '.[0].elements' $queue --comm world --rank 0)" 0:3
-    is "bound to another communicator" "$(reading '.[0].maximum' $queue --comm spare)" 0
+    ok "bound to another communicator" await reads 0 '.[0].maximum' $queue --comm spare # a broadcast may be early
     like "as a table" "$(mpit-get '*msgq*')" "$queue +size +world +0 +1.5 +3"
     fails "one that cannot be reset" 1 'would not reset' mpit-set --reset $queue
     fails "or written" 1 'only be read' mpit-set $queue=1

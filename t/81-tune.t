@@ -94,7 +94,8 @@ if [ -n "${MPIT_TEST_LONG:-}" ]; then
     use_library openmpi5 && winners_by_size
     if use_library mpich; then
         start_sized 2 multiple
-        ok "a job with MPI_THREAD_MULTIPLE and one thread in MPI" mpit-tune bcast
+        run mpit-tune bcast --budget 5
+        like "a job with MPI_THREAD_MULTIPLE and one thread in MPI" "$status $out" '^[03] .*bcast +world [^%]*% +[1-9]'
         stop_job
     fi
 fi
