@@ -114,7 +114,7 @@ static void take_settings(struct report *report, const struct settings_file *fil
             counts(setting) ? tally_of(&import, setting)->first : setting;
         const char *why = why_left_out(&import, setting);
         /* A branch may give another value to a setting that is taken. */
-        bool is_rival = first != setting && why && setting->conditional &&
+        bool is_rival = first && first != setting && why && setting->conditional &&
                         !same(setting->value, first->value) && !why_left_out(&import, first);
         if (setting->shadowed_by || (first != setting && !is_rival))
             continue;
